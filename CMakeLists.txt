@@ -1,0 +1,79 @@
+cmake_minimum_required(VERSION 3.20)
+project(lanfold VERSION 0.1.0 DESCRIPTION "An optimizing compiler for simulation models, with its own checker" LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(LANFOLD_TESTS "Build the tests, if cmocka is installed" ${top_level})
+option(LANFOLD_MPI "Let `lanfold run` work under mpirun, if MPI is installed" ON)
+option(LANFOLD_STRICT "Make warnings errors" OFF)
+option(LANFOLD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Fusing a multiplication with an addition would change the bits of a result.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+add_compile_definitions(_GNU_SOURCE)
+if(LANFOLD_STRICT)
+  add_compile_options(-Werror)
+endif()
+if(LANFOLD_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET libxml-2.0 igraph gsl libffi)
+pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+function(embed table)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  add_custom_command(OUTPUT ${table}.c DEPENDS cmake/embed.cmake ${ARGN} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DTABLE=${table} -DOUTPUT=${table}.c "-DFILES=${ARGN}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+endfunction()
+
+# Generated programs start with these, in this order.
+set(runtime random.h machine.h clock.h ring.h schedule.h index.h tally.h driver.h standalone.h)
+list(TRANSFORM runtime PREPEND engine/runtime/)
+embed(runtime_sources model/arithmetic.h ${runtime})
+file(GLOB components CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} examples/library/*.lan)
+embed(component_library ${components})
+
+# The library's insides, which the tests reach too.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS model/*.c analyzer/*.c engine/*.c transforms/*.c)
+add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c)
+target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+target_link_libraries(lanfold_core PUBLIC PkgConfig::COMMON PkgConfig::CORE ${CSV_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+
+add_library(lanfold SHARED)
+add_library(lanfold::lanfold ALIAS lanfold)
+set_target_properties(lanfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_libraries(lanfold PRIVATE $<BUILD_INTERFACE:lanfold_core>)
+target_include_directories(lanfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+# The command uses only the public API, but carries the library inside so that it can be copied anywhere.
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(lanfold_cli ${cli_sources})
+set_target_properties(lanfold_cli PROPERTIES OUTPUT_NAME lanfold)
+target_link_libraries(lanfold_cli PRIVATE lanfold_core PkgConfig::POPT)
+if(LANFOLD_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(LANFOLD_MPI AND MPI_FOUND)
+  target_link_libraries(lanfold_cli PRIVATE MPI::MPI_C)
+  target_compile_definitions(lanfold_cli PRIVATE LANFOLD_WITH_MPI)
+endif()
+
+if(LANFOLD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

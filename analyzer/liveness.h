@@ -1,0 +1,15 @@
+/* Which attributes of the tokens in each position or activity may still be read. */
+#pragma once
+
+#include "analyzer/uses.h"
+
+typedef struct {
+    uint64_t bits[MOST_ATTRIBUTES / 64];
+} AttributeSet;
+
+static inline bool has_attribute(const AttributeSet *set, const Attribute *attribute) {
+    return set->bits[attribute->index / 64] >> attribute->index % 64 & 1;
+}
+
+/* By element id. */
+const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *arena);

@@ -1,0 +1,81 @@
+#include "cli/commands.h"
+
+json_t *complexity_json(const LanComplexity *complexity) {
+    json_t *elements = json_object(), *links = json_object();
+    for (unsigned i = 0; i < LAN_ELEMENT_KINDS; i++)
+        json_object_set_new(elements, lan_element_kind_name(i), json_integer((json_int_t)complexity->elements[i]));
+    for (unsigned i = 0; i < LAN_LINK_KINDS; i++)
+        json_object_set_new(links, lan_link_kind_name(i), json_integer((json_int_t)complexity->links[i]));
+    return json_pack("{s:o, s:o, s:o}", "complexity", json_figure(complexity->complexity), "elements", elements,
+                     "links", links);
+}
+
+enum { KINDS = LAN_ELEMENT_KINDS + LAN_LINK_KINDS };
+
+/* Elements and links as one list of kinds. */
+static size_t count_of(const LanComplexity *complexity, unsigned kind) {
+    return kind < LAN_ELEMENT_KINDS ? complexity->elements[kind] : complexity->links[kind - LAN_ELEMENT_KINDS];
+}
+
+static void start_kind(Table *table, unsigned kind) {
+    table_row(table);
+    if (kind < LAN_ELEMENT_KINDS) table_cell(table, "%s", lan_element_kind_name(kind));
+    else table_cell(table, "%s link", lan_link_kind_name(kind - LAN_ELEMENT_KINDS));
+}
+
+void print_comparison(const LanComplexity *first, const LanComplexity *second, const char *first_name,
+                      const char *second_name, FILE *file) {
+    Table table = table_new("lr");
+    table_heading(&table, "", first_name, second_name, NULL);
+    for (unsigned kind = 0; kind < KINDS; kind++) {
+        if (!count_of(first, kind) && !count_of(second, kind)) continue;
+        start_kind(&table, kind);
+        table_cell(&table, "%zu", count_of(first, kind));
+        table_cell(&table, "%zu", count_of(second, kind));
+    }
+    table_heading(&table, "S", NULL);
+    table_number(&table, first->complexity, 9);
+    table_number(&table, second->complexity, 9);
+    if (first->complexity > 0 && first->complexity != second->complexity)
+        table_cell(&table, "%+.1f%%", 100 * (second->complexity / first->complexity - 1));
+    table_print(&table, file);
+}
+
+static void print_breakdown(const LanNet *net, const LanComplexity *complexity, const LanWeights *weights) {
+    Table table = table_new("lr");
+    table_heading(&table, lan_net_name(net), "count", "weight", "total", NULL);
+    for (unsigned kind = 0; kind < KINDS; kind++) {
+        double weight = kind < LAN_ELEMENT_KINDS ? weights->elements[kind] : weights->links[kind - LAN_ELEMENT_KINDS];
+        start_kind(&table, kind);
+        table_cell(&table, "%zu", count_of(complexity, kind));
+        table_number(&table, weight, 9);
+        table_number(&table, weight * (double)count_of(complexity, kind), 9);
+    }
+    table_heading(&table, "S", "", "", NULL);
+    table_number(&table, complexity->complexity, 9);
+    table_print(&table, stdout);
+}
+
+static ExitCode analyze(Call *call) {
+    LanWeights weights = lan_default_weights();
+    if (has_option(call, OPTION_WEIGHTS)) lan_weights_read(option_text(call, OPTION_WEIGHTS), &weights, &call->error);
+    g_autoptr(LanNet) net = read_model(call, operand(call, 0));
+    LanComplexity complexity;
+    const char *graph = option_text(call, OPTION_GRAPH);
+    if (!net || !lan_complexity(net, &weights, &complexity, &call->error) ||
+        (graph && !lan_graph_write(net, graph, &call->error)))
+        return EXIT_ERROR;
+    if (!g_strcmp0(graph, "-")) return EXIT_DONE;
+    if (has_option(call, OPTION_JSON)) json_print(complexity_json(&complexity));
+    else print_breakdown(net, &complexity, &weights);
+    return EXIT_DONE;
+}
+
+const Command analyze_command = {"analyze",
+                                 "MODEL",
+                                 "Measures the dependency graph and the complexity S",
+                                 "lanfold analyze examples/mm1.lan --graph mm1.dot",
+                                 1,
+                                 1,
+                                 analyze,
+                                 {OPTION_WEIGHTS, OPTION_GRAPH, READING_OPTIONS}};

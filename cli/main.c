@@ -1,0 +1,44 @@
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static const Command *const commands[] = {&analyze_command, &optimize_command, &verify_command, &run_command,
+                                          &convert_command};
+
+static void print_overview(FILE *file) {
+    fputs("Usage: lanfold COMMAND MODEL [OPTION...]\n\n"
+          "Analyses, transforms and runs Logic Activity Networks. A model is a .lan, PNML,\n"
+          "GreatSPN .PNPRO or PIPE .xml file, or - for standard input.\n\nCommands:\n",
+          file);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(file, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf(file, "\n`lanfold COMMAND --help` lists a command's options.\n\nExample:\n  %s\n", run_command.example);
+}
+
+static ExitCode dispatch(Call *call, int count, const char **words) {
+    if (g_str_equal(words[0], "--version")) return puts("lanfold " LANFOLD_VERSION), EXIT_DONE;
+    if (g_str_equal(words[0], "help") && count > 1)
+        return dispatch(call, 2, (const char *[]){words[1], "--help", NULL});
+    if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, words[0]))
+        return print_overview(stdout), EXIT_DONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(words[0], commands[i]->name))
+            return parse_call(call, commands[i], count, words) ? commands[i]->run(call) : EXIT_DONE;
+    return refuse(call, "unknown command `%s`\n`lanfold --help` lists the commands", words[0]);
+}
+
+int main(int count, const char **words) {
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_ERROR;
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails like any other */
+    Call call = {0};
+    ExitCode code = dispatch(&call, count - 1, words + 1);
+    if (fflush(stdout) || ferror(stdout)) refuse(&call, "cannot write to standard output: %s", g_strerror(errno));
+    if (call.error && !call.quiet) print_error(call.error, "");
+    if (call.error) code = EXIT_ERROR;
+    call_clear(&call);
+    return (int)code;
+}

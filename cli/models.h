@@ -1,0 +1,35 @@
+/* Reading the models that a call names, with its --set, --net and --keep, and writing the one that it makes. */
+#pragma once
+
+#include "cli/options.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanError, lan_error_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanNet, lan_net_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanOptimized, lan_optimized_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanVerdict, lan_verdict_free)
+
+/* A model's text, read once, so that standard input can serve several settings. */
+typedef struct {
+    const char *name;
+    char *text;
+    size_t length;
+    bool noted; /* the reader's notes have been shown */
+} ModelText;
+
+/* All of these return NULL or false after an error. */
+bool read_model_text(Call *call, const char *path, ModelText *model);
+/* The extra settings override those of the call. */
+LanNet *parse_model(Call *call, ModelText *model, const LanSetting *extra, size_t extra_count);
+LanNet *read_model(Call *call, const char *path);
+/* The first two operands. A setting or a kept channel needs to be in only one of them. */
+bool read_two_models(Call *call, LanNet **first, LanNet **second);
+
+/* Where the net goes: the value of -o, or "-". */
+const char *output_path(const Call *call);
+/* Whether standard output is free for a report. */
+bool writes_to_file(const Call *call);
+/* Refuses early what write_model would refuse for its name alone. */
+bool check_output(Call *call);
+/* The text of the net in the format of -o. */
+char *model_text(Call *call, const LanNet *net);
+bool write_text(Call *call, const char *path, const char *text);

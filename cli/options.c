@@ -1,0 +1,171 @@
+#include "cli/options.h"
+
+#include <math.h>
+#include <popt.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *value, *help;
+    char letter;
+} options[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"output", "FILE", "where to write; the extension picks the format", 'o'},
+    [OPTION_SET] = {"set", "NAME=VALUE", "give a parameter a value (repeatable)"},
+    [OPTION_NET] = {"net", "NAME", "the net or page of the file to use"},
+    [OPTION_KEEP] = {"keep", "A,B", "drop every other channel; \"\" drops all"},
+    [OPTION_JSON] = {"json", NULL, "print JSON for scripts"},
+    [OPTION_WEIGHTS] = {"weights", "FILE", "weights for S, in lines such as `queue = 4`"},
+    [OPTION_GRAPH] = {"graph", "FILE", "write the dependency graph as .dot or .graphml"},
+    [OPTION_PRESERVE] = {"preserve", "LEVEL", "the equivalence to keep (default exact)"},
+    [OPTION_EXPLAIN] = {"explain", NULL, "list each step"},
+    [OPTION_NO_VERIFY] = {"no-verify", NULL, "do not run the result beside the original"},
+    [OPTION_UNTIL] = {"until", "TIME", "the model time to run to"},
+    [OPTION_WARMUP] = {"warmup", "TIME", "leave this much out of the statistics, or `auto`"},
+    [OPTION_SEED] = {"seed", "N", "the seed of all streams (default 1)"},
+    [OPTION_SEEDS] = {"seeds", "N", "how many seeds to try"},
+    [OPTION_REPLICATIONS] = {"replications", "N", "independent runs (default 1)"},
+    [OPTION_JOBS] = {"jobs", "N", "threads (default: one on each core)", 'j'},
+    [OPTION_PRECISION] = {"precision", "1%", "run on until every interval is this tight"},
+    [OPTION_SWEEP] = {"sweep", "NAME=FROM:TO:STEP", "run at each value, or at those of NAME=A,B,C (repeatable)"},
+    [OPTION_WATCH_ALL] = {"watch-all", NULL, "measure every queue and activity"},
+    [OPTION_QUANTILES] = {"quantiles", "0.5,0.95", "add these quantiles of each observation"},
+    [OPTION_HISTOGRAM] = {"histogram", NULL, "add a histogram of each observation"},
+    [OPTION_OPTIMIZE] = {"optimize", NULL, "optimize the net before running it"},
+    [OPTION_EVENTS] = {"events", "FILE", "write the reaction as CSV; - for standard output"},
+    [OPTION_TRACE] = {"trace", "FILE", "write every firing as CSV"},
+    [OPTION_CSV] = {"csv", "FILE", "write the table of results as CSV"},
+    [OPTION_INPUT] = {"input", "FILE", "arrivals as CSV: time, input and any attributes"},
+    [OPTION_STEP] = {"step", "H", "use the fixed-step clock"},
+    [OPTION_PLUGIN] = {"plugin", "LIB.so", "a library with the net's extern functions (repeatable)"},
+    [OPTION_ENGINE] = {"engine", "ENGINE", "auto, native, interpret or scan"},
+    [OPTION_MAX_FIRINGS] = {"max-firings", "N", "the most firings in one instant (default 5e7)"},
+    [OPTION_MAX_MEMORY] = {"max-memory", "MIB", "the most memory for a run's tokens (default 1024)"},
+    [OPTION_VERBOSE] = {"verbose", NULL, "say which engine ran", 'v'},
+    [OPTION_HELP] = {"help", NULL, "show this help", 'h'},
+};
+
+ExitCode refuse(Call *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!call->error) call->error = lan_error_new(text);
+    return EXIT_ERROR;
+}
+
+static void print_help(const Command *command, const struct poptOption *table) {
+    printf("Usage: lanfold %s %s [OPTION...]\n\n%s.\n\nOptions:\n", command->name, command->operands, command->summary);
+    for (; table->longName; table++) {
+        g_autofree char *spelling =
+            g_strdup_printf("--%s %s", table->longName, table->argDescrip ? table->argDescrip : "");
+        if (table->shortName) printf("  -%c, %-27s %s\n", table->shortName, spelling, table->descrip);
+        else printf("      %-27s %s\n", spelling, table->descrip);
+    }
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static struct poptOption popt_row(Option option) {
+    return (struct poptOption){options[option].name,
+                               options[option].letter,
+                               options[option].value ? POPT_ARG_STRING : POPT_ARG_NONE,
+                               NULL,
+                               (int)option,
+                               options[option].help,
+                               options[option].value};
+}
+
+static void collect(Call *call, const Command *command, poptContext context) {
+    int found = 0;
+    while ((found = poptGetNextOpt(context)) > 0) g_ptr_array_add(call->values[found], poptGetOptArg(context));
+    if (found < -1)
+        refuse(call, "%s: %s\n`lanfold %s --help` lists the options", poptBadOption(context, 0), poptStrerror(found),
+               command->name);
+    for (const char *word; (word = poptGetArg(context));) g_ptr_array_add(call->operands, strdup(word));
+}
+
+bool parse_call(Call *call, const Command *command, int count, const char **words) {
+    struct poptOption table[OPTION_COUNT + 1] = {0}, *row = table;
+    for (const Option *option = command->options; *option; option++) *row++ = popt_row(*option);
+    *row = popt_row(OPTION_HELP);
+    for (size_t i = 0; i < OPTION_COUNT; i++) call->values[i] = g_ptr_array_new_with_free_func(free);
+    call->operands = g_ptr_array_new_with_free_func(free);
+    poptContext context = poptGetContext("lanfold", count, words, table, POPT_CONTEXT_NO_EXEC);
+    collect(call, command, context);
+    poptFreeContext(context);
+    if (has_option(call, OPTION_HELP) && !call->error) print_help(command, table);
+    else if (call->operands->len < command->least_operands || call->operands->len > command->most_operands)
+        refuse(call, "usage: lanfold %s %s [OPTION...]\nfor example: %s", command->name, command->operands,
+               command->example);
+    return !call->error && !has_option(call, OPTION_HELP);
+}
+
+void call_clear(Call *call) {
+    for (size_t i = 0; i < OPTION_COUNT; i++) g_clear_pointer(&call->values[i], g_ptr_array_unref);
+    g_clear_pointer(&call->operands, g_ptr_array_unref);
+    g_clear_pointer(&call->error, lan_error_free);
+}
+
+const char *operand(const Call *call, unsigned index) { return call->operands->pdata[index]; }
+
+bool has_option(const Call *call, Option option) { return call->values[option]->len; }
+
+const char *option_text(const Call *call, Option option) {
+    return has_option(call, option) ? call->values[option]->pdata[call->values[option]->len - 1] : NULL;
+}
+
+bool read_number(const char *text, double *number) {
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && !*end && isfinite(*number);
+}
+
+double option_number(Call *call, Option option, double absent) {
+    const char *text = option_text(call, option);
+    double number = absent;
+    if (text && (!read_number(text, &number) || number < 0))
+        refuse(call, "--%s takes a number that is not negative, not `%s`\nwrite it like 1000, 0.5 or 1e6",
+               options[option].name, text);
+    return number;
+}
+
+uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least, uint64_t most) {
+    const char *text = option_text(call, option);
+    guint64 count = 0;
+    double number = 0;
+    if (!text) return absent;
+    if (g_ascii_string_to_unsigned(text, 10, least, most, &count, NULL)) return count;
+    if (read_number(text, &number) && number == floor(number) && number >= (double)least &&
+        number <= fmin((double)most, 0x1p53))
+        return (uint64_t)number;
+    refuse(call, "--%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not `%s`",
+           options[option].name, least, most, text);
+    return absent;
+}
+
+LanLevel option_level(Call *call) {
+    const char *text = option_text(call, OPTION_PRESERVE);
+    for (LanLevel level = 0; level < LAN_LEVELS; level++)
+        if (!text || !g_ascii_strcasecmp(text, lan_level_name(level))) return level;
+    refuse(call, "unknown level `%s`\nthe levels are exact, distribution and traces", text);
+    return LAN_EXACT;
+}
+
+static LanEngine option_engine(Call *call) {
+    const char *text = option_text(call, OPTION_ENGINE);
+    for (LanEngine engine = 0; engine < LAN_ENGINES; engine++)
+        if (!text || !g_ascii_strcasecmp(text, lan_engine_name(engine))) return engine;
+    refuse(call, "unknown engine `%s`\nthe engines are auto, native, interpret and scan", text);
+    return LAN_ENGINE_AUTO;
+}
+
+LanEngineOptions engine_options(Call *call) {
+    double step = option_number(call, OPTION_STEP, 0);
+    if (has_option(call, OPTION_STEP) && step == 0) refuse(call, "--step must be positive");
+    return (LanEngineOptions){.engine = option_engine(call),
+                              .input = option_text(call, OPTION_INPUT),
+                              .step = step,
+                              .plugins = (const char *const *)call->values[OPTION_PLUGIN]->pdata,
+                              .plugin_count = call->values[OPTION_PLUGIN]->len,
+                              .max_firings = (int64_t)option_count(call, OPTION_MAX_FIRINGS, 0, 1, INT64_MAX),
+                              .max_memory = option_count(call, OPTION_MAX_MEMORY, 0, 1, 1U << 30) << 20};
+}

@@ -1,0 +1,83 @@
+/* The command line: each option is declared once, and each command lists those that it takes. */
+#pragma once
+
+#include "lanfold.h"
+
+#include <glib.h>
+
+typedef enum {
+    OPTION_NONE,
+    OPTION_OUTPUT,
+    OPTION_SET,
+    OPTION_NET,
+    OPTION_KEEP,
+    OPTION_JSON,
+    OPTION_WEIGHTS,
+    OPTION_GRAPH,
+    OPTION_PRESERVE,
+    OPTION_EXPLAIN,
+    OPTION_NO_VERIFY,
+    OPTION_UNTIL,
+    OPTION_WARMUP,
+    OPTION_SEED,
+    OPTION_SEEDS,
+    OPTION_REPLICATIONS,
+    OPTION_JOBS,
+    OPTION_PRECISION,
+    OPTION_SWEEP,
+    OPTION_WATCH_ALL,
+    OPTION_QUANTILES,
+    OPTION_HISTOGRAM,
+    OPTION_OPTIMIZE,
+    OPTION_EVENTS,
+    OPTION_TRACE,
+    OPTION_CSV,
+    OPTION_INPUT,
+    OPTION_STEP,
+    OPTION_PLUGIN,
+    OPTION_ENGINE,
+    OPTION_MAX_FIRINGS,
+    OPTION_MAX_MEMORY,
+    OPTION_VERBOSE,
+    OPTION_HELP,
+    OPTION_COUNT,
+} Option;
+
+#define READING_OPTIONS OPTION_SET, OPTION_NET, OPTION_KEEP, OPTION_JSON
+#define ENGINE_OPTIONS \
+    OPTION_INPUT, OPTION_STEP, OPTION_PLUGIN, OPTION_ENGINE, OPTION_MAX_FIRINGS, OPTION_MAX_MEMORY, OPTION_VERBOSE
+
+typedef enum { EXIT_DONE, EXIT_DIFFERENT, EXIT_ERROR, EXIT_INCONCLUSIVE, EXIT_INTERRUPTED = 130 } ExitCode;
+
+/* One call of a command. The first error is kept, and main reports it. */
+typedef struct {
+    GPtrArray *values[OPTION_COUNT];
+    GPtrArray *operands;
+    LanError *error;
+    bool quiet; /* another process of the same cluster does the talking */
+} Call;
+
+typedef struct {
+    const char *name, *operands, *summary, *example;
+    unsigned least_operands, most_operands;
+    ExitCode (*run)(Call *call);
+    Option options[OPTION_COUNT];
+} Command;
+
+/* Returns whether the command should run: not after an error, nor after printing its help. */
+bool parse_call(Call *call, const Command *command, int count, const char **words);
+void call_clear(Call *call);
+/* Keeps the first error; what follows the first line is the fix. Returns EXIT_ERROR. */
+ExitCode refuse(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+const char *operand(const Call *call, unsigned index);
+bool has_option(const Call *call, Option option);
+/* The last value given, or NULL. */
+const char *option_text(const Call *call, Option option);
+/* Reads all of `text` as a finite number. */
+bool read_number(const char *text, double *number);
+/* Not negative. */
+double option_number(Call *call, Option option, double absent);
+uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least, uint64_t most);
+LanLevel option_level(Call *call);
+LanEngineOptions engine_options(Call *call);

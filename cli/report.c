@@ -1,0 +1,100 @@
+#include "cli/report.h"
+
+#include <math.h>
+#include <string.h>
+
+Table table_new(const char *alignment) {
+    return (Table){alignment, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+}
+
+void table_row(Table *table) { g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free)); }
+
+void table_cell(Table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(table->rows->pdata[table->rows->len - 1], g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void table_heading(Table *table, ...) {
+    va_list cells;
+    va_start(cells, table);
+    table_row(table);
+    for (const char *cell; (cell = va_arg(cells, const char *));) table_cell(table, "%s", cell);
+    va_end(cells);
+}
+
+void table_number(Table *table, double number, int digits) {
+    if (isnan(number)) table_cell(table, "-");
+    else if (fabs(number) >= pow(10, digits - 1) && fabs(number) < 1e15) table_cell(table, "%.0f", number);
+    else table_cell(table, "%.*g", digits, number);
+}
+
+static int width_of(const char *text) {
+    int width = 0;
+    for (; *text; text = g_utf8_find_next_char(text, NULL)) {
+        gunichar letter = g_utf8_get_char(text);
+        width += g_unichar_iszerowidth(letter) ? 0 : g_unichar_iswide(letter) ? 2 : 1;
+    }
+    return width;
+}
+
+static void print_row(const Table *table, const GPtrArray *row, const int *widths, FILE *file) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; i < row->len; i++) {
+        int padding = widths[i] - width_of(row->pdata[i]);
+        bool left = table->alignment[MIN(i, strlen(table->alignment) - 1)] == 'l';
+        g_string_append_printf(line, "%*s%s%*s", left ? 0 : padding, "", (const char *)row->pdata[i],
+                               2 + (left ? padding : 0), "");
+    }
+    fprintf(file, "%s\n", g_strchomp(line->str));
+}
+
+void table_print(Table *table, FILE *file) {
+    g_autoptr(GArray) widths = g_array_new(false, true, sizeof(int));
+    for (guint r = 0; r < table->rows->len; r++) {
+        const GPtrArray *row = table->rows->pdata[r];
+        if (row->len > widths->len) g_array_set_size(widths, row->len);
+        for (guint i = 0; i < row->len; i++)
+            g_array_index(widths, int, i) = MAX(g_array_index(widths, int, i), width_of(row->pdata[i]));
+    }
+    for (guint r = 0; r < table->rows->len; r++)
+        print_row(table, table->rows->pdata[r], (const int *)widths->data, file);
+    g_ptr_array_unref(table->rows);
+}
+
+json_t *json_figure(double number) {
+    if (!isfinite(number)) return json_null();
+    return number == floor(number) && fabs(number) < 0x1p53 ? json_integer((json_int_t)number) : json_real(number);
+}
+
+void json_print(json_t *value) {
+    json_dumpf(value, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(value);
+}
+
+void note(const Call *call, const char *format, ...) {
+    if (call->quiet) return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    fprintf(stderr, "note: %s\n", text);
+}
+
+static void print_excerpt(const LanError *error) {
+    g_autofree char *line = g_strdelimit(g_strdup(error->excerpt), "\t", ' ');
+    g_autofree char *before = g_utf8_substring(line, 0, error->excerpt_column - 1);
+    fprintf(stderr, "  %s\n  %*s^\n", line, width_of(before), "");
+}
+
+void print_error(const LanError *error, const char *severity) {
+    fflush(stdout);
+    fputs(error->file ? error->file : "lanfold", stderr);
+    if (error->line) fprintf(stderr, ":%u:%u", error->line, MAX(error->column, 1));
+    fprintf(stderr, ": %s%s\n", severity, error->message);
+    if (error->excerpt) print_excerpt(error);
+    if (error->hint) fprintf(stderr, "  fix: %s\n", error->hint);
+}

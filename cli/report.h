@@ -1,0 +1,29 @@
+/* Talking to people and to scripts: aligned tables, JSON, notes and errors. */
+#pragma once
+
+#include "cli/options.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *alignment; /* `l` or `r` for each column; the last stands for all further ones */
+    GPtrArray *rows;
+} Table;
+
+Table table_new(const char *alignment);
+void table_row(Table *table);
+void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Starts a row with these cells; the list ends with NULL. */
+void table_heading(Table *table, ...) G_GNUC_NULL_TERMINATED;
+/* To this many significant digits; "-" for NaN. */
+void table_number(Table *table, double number, int digits);
+/* Prints and frees it. */
+void table_print(Table *table, FILE *file);
+
+/* null unless finite; a whole number without a point. */
+json_t *json_figure(double number);
+/* Prints and frees it. */
+void json_print(json_t *value);
+
+void note(const Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void print_error(const LanError *error, const char *severity);

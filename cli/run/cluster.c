@@ -1,0 +1,50 @@
+#include "cli/run/cluster.h"
+
+/* Starting MPI takes a good part of a second, so it is done only under a launcher. */
+static bool is_launched(void) {
+    return g_getenv("OMPI_COMM_WORLD_SIZE") || g_getenv("PMI_SIZE") || g_getenv("PMIX_RANK");
+}
+
+#ifdef LANFOLD_WITH_MPI
+#include <mpi.h>
+
+static void broadcast(void *data, size_t length, int root) {
+    MPI_Bcast(data, (int)length, MPI_BYTE, root, MPI_COMM_WORLD);
+}
+
+const LanCluster *cluster_join(Call *call) {
+    static LanCluster cluster = {.broadcast = broadcast};
+    if (!is_launched()) return NULL;
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
+    call->quiet = cluster.rank > 0;
+    return &cluster;
+}
+
+void cluster_leave(const LanCluster *cluster) {
+    if (cluster) MPI_Finalize();
+}
+#else
+const LanCluster *cluster_join(Call *call) {
+    if (is_launched())
+        refuse(call, "this build has no MPI, so every process would repeat the whole run\ninstall libopenmpi-dev and "
+                     "build again");
+    return NULL;
+}
+
+void cluster_leave(const LanCluster *cluster G_GNUC_UNUSED) {}
+#endif
+
+bool cluster_agrees(Call *call, const LanCluster *cluster) {
+    for (int rank = 0; cluster && rank < cluster->size; rank++) {
+        bool failed = call->error;
+        cluster->broadcast(&failed, sizeof failed, rank);
+        if (!failed) continue;
+        call->quiet = rank != cluster->rank;
+        refuse(call, "another process failed");
+        break;
+    }
+    return !call->error;
+}

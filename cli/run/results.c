@@ -1,0 +1,216 @@
+#include "cli/run/results.h"
+
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { BINS = 20, BAR_WIDTH = 40, NAMED_POSITIONS = 8 };
+
+#define EACH_CHANNEL(channel, results) \
+    for (const LanChannelResult *channel = (results)->channels; \
+         channel < (results)->channels + (results)->channel_count; channel++)
+
+static double quantile_share(const Outcome *outcome, guint index) {
+    return g_array_index(outcome->quantiles, double, index);
+}
+
+static double quantile(const Outcome *outcome, const LanChannelResult *channel, guint index) {
+    return channel->distribution ? lan_quantile(channel->distribution, quantile_share(outcome, index)) : NAN;
+}
+
+/* "at load=0.5: ", or "" outside a sweep. */
+static char *point_label(const Sweep *sweep, size_t point) {
+    GString *label = g_string_new(NULL);
+    for (guint i = 0; i < sweep->names->len; i++) {
+        LanSetting setting = sweep_setting(sweep, point, i);
+        g_string_append_printf(label, "%s%s=%s%s", i ? ", " : "at ", setting.name, setting.value,
+                               i + 1 == sweep->names->len ? ": " : "");
+    }
+    return g_string_free(label, false);
+}
+
+static void add_row(const Outcome *outcome, Table *table, size_t point, const LanChannelResult *channel) {
+    table_row(table);
+    for (guint i = 0; i < outcome->sweep->names->len; i++)
+        table_cell(table, "%s", sweep_setting(outcome->sweep, point, i).value);
+    table_cell(table, "%s", channel->name);
+    table_cell(table, "%s", lan_channel_kind_name(channel->kind));
+    table_cell(table, "%" PRId64, channel->count);
+    table_number(table, channel->rate, 6);
+    table_number(table, channel->rate_half_width, 2);
+    table_number(table, channel->mean, 6);
+    table_number(table, channel->half_width, 2);
+    table_number(table, channel->min, 6);
+    table_number(table, channel->max, 6);
+    for (guint i = 0; i < outcome->quantiles->len; i++) table_number(table, quantile(outcome, channel, i), 4);
+}
+
+static void print_histogram(const LanChannelResult *channel, const char *label) {
+    LanBin bins[BINS];
+    size_t count = channel->distribution ? lan_histogram(channel->distribution, bins, BINS) : 0;
+    if (!count) return;
+    int64_t tallest = 1;
+    for (size_t i = 0; i < count; i++) tallest = MAX(tallest, bins[i].count);
+    printf("\n%s%s\n", label, channel->name);
+    Table table = table_new("rrrl");
+    table_heading(&table, "from", "to", "count", NULL);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *bar =
+            g_strnfill((gsize)lround((double)BAR_WIDTH * (double)bins[i].count / (double)tallest), '#');
+        table_row(&table);
+        table_number(&table, bins[i].from, 9);
+        table_number(&table, bins[i].to, 9);
+        table_cell(&table, "%" PRId64, bins[i].count);
+        table_cell(&table, "%s", bar);
+    }
+    table_print(&table, stdout);
+}
+
+static void print_footer(const Outcome *outcome) {
+    const LanResults *first = outcome->results[0];
+    int64_t firings = 0;
+    for (size_t point = 0; point < outcome->sweep->points; point++) firings += outcome->results[point]->firings;
+    printf("%" PRId64 " firings", firings);
+    if (outcome->sweep->points > 1) printf(" at %zu points", outcome->sweep->points);
+    else if (first->replications > 1) printf(" in %u replications", first->replications);
+    else printf(" up to time %.15g", first->end);
+    if (outcome->sweep->points == 1 && first->warmup > 0) printf(", measured after a warm-up of %.15g", first->warmup);
+    puts("; +- gives 95% intervals");
+}
+
+void print_results_table(const Outcome *outcome) {
+    const Sweep *sweep = outcome->sweep;
+    g_autofree char *swept = g_strnfill(sweep->names->len, 'r'), *alignment = g_strconcat(swept, "llr", NULL);
+    Table table = table_new(alignment);
+    table_row(&table);
+    for (guint i = 0; i < sweep->names->len; i++) table_cell(&table, "%s", (const char *)sweep->names->pdata[i]);
+    static const char *const columns[] = {"channel", "kind", "count", "rate", "+-", "mean", "+-", "min", "max"};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) table_cell(&table, "%s", columns[i]);
+    for (guint i = 0; i < outcome->quantiles->len; i++) table_cell(&table, "p%g", 100 * quantile_share(outcome, i));
+    for (size_t point = 0; point < sweep->points; point++)
+        EACH_CHANNEL (channel, outcome->results[point]) add_row(outcome, &table, point, channel);
+    table_print(&table, stdout);
+    print_footer(outcome);
+    for (size_t point = 0; point < sweep->points && has_option(outcome->call, OPTION_HISTOGRAM); point++) {
+        g_autofree char *label = point_label(sweep, point);
+        EACH_CHANNEL (channel, outcome->results[point]) print_histogram(channel, label);
+    }
+}
+
+static void write_figure(FILE *file, double number) {
+    if (isnan(number)) fputc(',', file);
+    else fprintf(file, ",%.17g", number);
+}
+
+void write_results_csv(const Outcome *outcome, FILE *file) {
+    const Sweep *sweep = outcome->sweep;
+    for (guint i = 0; i < sweep->names->len; i++) lan_write_csv_text(file, sweep->names->pdata[i]), fputc(',', file);
+    fputs("channel,kind,count,rate,rate_half_width,mean,half_width,min,max", file);
+    for (guint i = 0; i < outcome->quantiles->len; i++) fprintf(file, ",p%g", 100 * quantile_share(outcome, i));
+    fputc('\n', file);
+    for (size_t point = 0; point < sweep->points; point++) {
+        EACH_CHANNEL (channel, outcome->results[point]) {
+            for (guint i = 0; i < sweep->names->len; i++) fprintf(file, "%s,", sweep_setting(sweep, point, i).value);
+            lan_write_csv_text(file, channel->name);
+            fprintf(file, ",%s,%" PRId64, lan_channel_kind_name(channel->kind), channel->count);
+            const double figures[] = {channel->rate, channel->rate_half_width,
+                                      channel->mean, channel->half_width,
+                                      channel->min,  channel->max};
+            for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) write_figure(file, figures[i]);
+            for (guint i = 0; i < outcome->quantiles->len; i++) write_figure(file, quantile(outcome, channel, i));
+            fputc('\n', file);
+        }
+    }
+}
+
+static void add_distribution(const Outcome *outcome, const LanChannelResult *channel, json_t *object) {
+    json_t *quantiles = json_object(), *histogram = json_array();
+    for (guint i = 0; i < outcome->quantiles->len; i++) {
+        g_autofree char *share = g_strdup_printf("%.15g", quantile_share(outcome, i));
+        json_object_set_new(quantiles, share, json_figure(quantile(outcome, channel, i)));
+    }
+    LanBin bins[BINS];
+    for (size_t i = 0, count = lan_histogram(channel->distribution, bins, BINS); i < count; i++)
+        json_array_append_new(histogram, json_pack("{s:o, s:o, s:I}", "from", json_figure(bins[i].from), "to",
+                                                   json_figure(bins[i].to), "count", (json_int_t)bins[i].count));
+    json_object_set_new(object, "quantiles", quantiles);
+    json_object_set_new(object, "histogram", histogram);
+}
+
+static json_t *results_json(const Outcome *outcome, const LanResults *results) {
+    json_t *channels = json_object(), *stuck = json_object();
+    EACH_CHANNEL (channel, results) {
+        json_t *object =
+            json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "kind", lan_channel_kind_name(channel->kind),
+                      "count", (json_int_t)channel->count, "rate", json_figure(channel->rate), "rate_half_width",
+                      json_figure(channel->rate_half_width), "mean", json_figure(channel->mean), "half_width",
+                      json_figure(channel->half_width), "min", json_figure(channel->min), "max",
+                      json_figure(channel->max), "growing", channel->growing);
+        if (channel->distribution) add_distribution(outcome, channel, object);
+        json_object_set_new(channels, channel->name, object);
+    }
+    for (size_t i = 0; i < results->stuck_count; i++)
+        json_object_set_new(stuck, results->stuck[i].name, json_integer(results->stuck[i].tokens));
+    return json_pack("{s:I, s:I, s:o, s:o, s:b, s:b, s:o, s:o}", "firings", (json_int_t)results->firings,
+                     "replications", (json_int_t)results->replications, "warmup", json_figure(results->warmup), "end",
+                     json_figure(results->end), "stopped", results->stopped, "interrupted", results->interrupted,
+                     "stuck", stuck, "channels", channels);
+}
+
+static json_t *point_json(const Outcome *outcome, size_t point) {
+    json_t *settings = json_object(), *object = json_pack("{s:o}", "set", settings);
+    for (guint i = 0; i < outcome->sweep->names->len; i++) {
+        LanSetting setting = sweep_setting(outcome->sweep, point, i);
+        double number = 0;
+        json_object_set_new(settings, setting.name,
+                            read_number(setting.value, &number)
+                                ? json_figure(number)
+                                : json_boolean(!g_ascii_strcasecmp(setting.value, "true")));
+    }
+    json_object_update_new(object, results_json(outcome, outcome->results[point]));
+    return object;
+}
+
+void print_results_json(const Outcome *outcome) {
+    if (!outcome->sweep->names->len) {
+        json_print(results_json(outcome, outcome->results[0]));
+        return;
+    }
+    json_t *points = json_array();
+    for (size_t point = 0; point < outcome->sweep->points; point++)
+        json_array_append_new(points, point_json(outcome, point));
+    json_print(json_pack("{s:o}", "points", points));
+}
+
+static void remark_on_end(const Call *call, const LanResults *results, const char *label) {
+    g_autoptr(GString) where = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(results->stuck_count, NAMED_POSITIONS); i++)
+        g_string_append_printf(where, "%s%" PRId64 " in `%s`", i ? ", " : "", results->stuck[i].tokens,
+                               results->stuck[i].name);
+    if (results->stuck_count > NAMED_POSITIONS) g_string_append(where, ", and more");
+    if (results->stuck_count)
+        note(call, "%sthe net stopped at time %.15g with tokens stuck: %s", label, results->dead_since, where->str);
+    else if (!isnan(results->dead_since)) note(call, "%snothing happens after time %.15g", label, results->dead_since);
+    if (results->stopped && results->replications == 1)
+        note(call, "%sa `stop` condition ended the run at time %.15g", label, results->end);
+}
+
+void print_remarks(const Outcome *outcome) {
+    const Call *call = outcome->call;
+    bool interrupted = false;
+    for (size_t point = 0; point < outcome->sweep->points; point++) {
+        const LanResults *results = outcome->results[point];
+        g_autofree char *label = point_label(outcome->sweep, point);
+        remark_on_end(call, results, label);
+        EACH_CHANNEL (channel, results)
+            if (channel->growing)
+                note(call, "%s`%s` keeps growing, so its mean is no steady state", label, channel->name);
+        if (results->short_warmup) note(call, "%sthe run had not settled by its middle; run it longer", label);
+        if (results->imprecise)
+            note(call, "%sthe precision was not reached; --keep names the channels that need it", label);
+        if (has_option(call, OPTION_VERBOSE)) note(call, "%sengine: %s", label, lan_engine_name(results->engine));
+        interrupted |= results->interrupted;
+    }
+    if (interrupted) note(call, "interrupted; these are the results so far");
+}

@@ -1,0 +1,130 @@
+#include "cli/commands.h"
+#include "cli/run/cluster.h"
+#include "cli/run/progress.h"
+#include "cli/run/results.h"
+
+#include <string.h>
+
+enum { FILE_EVENTS, FILE_TRACE, FILE_CSV, FILE_COUNT };
+
+static const Option file_options[FILE_COUNT] = {OPTION_EVENTS, OPTION_TRACE, OPTION_CSV};
+
+/* A share, written as 0.01 or as 1%. */
+static bool parse_share(const char *text, double *share) {
+    bool percent = g_str_has_suffix(text, "%");
+    g_autofree char *number = g_strstrip(g_strndup(text, strlen(text) - percent));
+    if (!read_number(number, share)) return false;
+    if (percent) *share /= 100;
+    return *share >= 0 && *share <= 1;
+}
+
+static GArray *quantile_shares(Call *call) {
+    GArray *shares = g_array_new(false, false, sizeof(double));
+    g_auto(GStrv) items =
+        g_strsplit(has_option(call, OPTION_QUANTILES) ? option_text(call, OPTION_QUANTILES) : "", ",", -1);
+    for (char **item = items; *item; item++) {
+        double share = 0;
+        if (!parse_share(*item, &share))
+            refuse(call, "`%s` is not a quantile\nwrite shares such as 0.5,0.95 or 50%%,95%%", *item);
+        g_array_append_val(shares, share);
+    }
+    return shares;
+}
+
+static LanRunOptions run_options(Call *call) {
+    const char *warmup = option_text(call, OPTION_WARMUP), *precision = option_text(call, OPTION_PRECISION);
+    LanRunOptions options = {.engine = engine_options(call),
+                             .warmup = warmup && !g_ascii_strcasecmp(warmup, "auto")
+                                           ? LAN_WARMUP_AUTO
+                                           : option_number(call, OPTION_WARMUP, 0),
+                             .until = option_number(call, OPTION_UNTIL, LAN_UNTIL_STOP),
+                             .seed = option_count(call, OPTION_SEED, 1, 0, UINT64_MAX),
+                             .replications = (uint32_t)option_count(call, OPTION_REPLICATIONS, 1, 1, INT32_MAX),
+                             .jobs = (unsigned)option_count(call, OPTION_JOBS, 0, 1, 4096),
+                             .distributions = has_option(call, OPTION_QUANTILES) || has_option(call, OPTION_HISTOGRAM)};
+    if (precision && (!parse_share(precision, &options.precision) || options.precision == 0 || options.precision == 1))
+        refuse(call, "`%s` is not a precision\nwrite 1%% or 0.01", precision);
+    return options;
+}
+
+static LanNet *net_at(Call *call, ModelText *model, const Sweep *sweep, size_t point) {
+    g_autofree LanSetting *settings = g_new(LanSetting, sweep->names->len);
+    for (guint i = 0; i < sweep->names->len; i++) settings[i] = sweep_setting(sweep, point, i);
+    g_autoptr(LanNet) net = parse_model(call, model, settings, sweep->names->len);
+    if (net && has_option(call, OPTION_WATCH_ALL)) lan_net_watch_all(net);
+    if (!net || !has_option(call, OPTION_OPTIMIZE)) return g_steal_pointer(&net);
+    g_autoptr(LanOptimized) optimized =
+        lan_optimize(net, &(LanOptimizeOptions){.fixed_step = has_option(call, OPTION_STEP)}, &call->error);
+    return optimized ? lan_net_copy(optimized->net) : NULL;
+}
+
+static GPtrArray *nets_of_sweep(Call *call, const Sweep *sweep) {
+    GPtrArray *nets = g_ptr_array_new_with_free_func((GDestroyNotify)lan_net_free);
+    ModelText model;
+    read_model_text(call, operand(call, 0), &model);
+    for (size_t point = 0; point < sweep->points && !call->error; point++)
+        g_ptr_array_add(nets, net_at(call, &model, sweep, point));
+    lan_text_free(model.text);
+    return nets;
+}
+
+/* Returns whether one of them takes the place of the summary. */
+static bool open_files(Call *call, LanOutput **files) {
+    unsigned on_standard_output = 0;
+    for (size_t i = 0; i < FILE_COUNT; i++) {
+        const char *path = option_text(call, file_options[i]);
+        on_standard_output += !g_strcmp0(path, "-");
+        if (path && !call->quiet && !call->error) files[i] = lan_output_open(path, &call->error);
+    }
+    if (on_standard_output > 1) refuse(call, "only one of --events, --trace and --csv can go to standard output");
+    return on_standard_output;
+}
+
+static void report(const Outcome *outcome, LanOutput *const *files, bool has_summary) {
+    if (files[FILE_CSV]) write_results_csv(outcome, lan_output_stream(files[FILE_CSV]));
+    if (has_summary) (has_option(outcome->call, OPTION_JSON) ? print_results_json : print_results_table)(outcome);
+    if ((files[FILE_EVENTS] || files[FILE_TRACE]) && outcome->results[0]->replications > 1)
+        note(outcome->call, "the events and the trace are those of the first replication");
+    print_remarks(outcome);
+}
+
+static ExitCode run(Call *call) {
+    const LanCluster *cluster = cluster_join(call);
+    LanRunOptions options = run_options(call);
+    g_autoptr(GArray) quantiles = quantile_shares(call);
+    g_auto(Sweep) sweep = {0};
+    sweep_parse(call, &sweep);
+    g_autoptr(GPtrArray) nets = nets_of_sweep(call, &sweep);
+    LanOutput *files[FILE_COUNT] = {0};
+    bool has_summary = !open_files(call, files), interrupted = false;
+    if (sweep.points > 1 && (files[FILE_EVENTS] || files[FILE_TRACE]))
+        refuse(call, "events and traces are of one run\nleave out the sweep");
+    options.cluster = cluster;
+    options.events = files[FILE_EVENTS] ? lan_output_stream(files[FILE_EVENTS]) : NULL;
+    options.trace = files[FILE_TRACE] ? lan_output_stream(files[FILE_TRACE]) : NULL;
+    g_autofree LanResults **results = g_new0(LanResults *, nets->len + 1);
+    Progress progress;
+    progress_begin(&progress, &options, call->quiet || !has_summary);
+    if (cluster_agrees(call, cluster))
+        lan_run_all((const LanNet *const *)nets->pdata, nets->len, &options, results, &call->error);
+    progress_end(&progress);
+    for (size_t i = 0; i < FILE_CSV; i++) lan_output_close(files[i], !call->error, &call->error);
+    if (!call->error && !call->quiet) report(&(Outcome){call, &sweep, results, quantiles}, files, has_summary);
+    lan_output_close(files[FILE_CSV], !call->error, &call->error);
+    for (LanResults **result = results; *result; result++)
+        interrupted |= (*result)->interrupted, lan_results_free(*result);
+    cluster_leave(cluster);
+    return interrupted ? EXIT_INTERRUPTED : EXIT_DONE;
+}
+
+const Command run_command = {"run",
+                             "MODEL",
+                             "Simulates a model and gives statistics of its channels",
+                             "lanfold run examples/mm1.lan --until 1e6 --set load=0.8",
+                             1,
+                             1,
+                             run,
+                             {OPTION_UNTIL, OPTION_WARMUP, OPTION_SEED, OPTION_REPLICATIONS, OPTION_JOBS,
+                              OPTION_PRECISION, OPTION_SWEEP, OPTION_WATCH_ALL, OPTION_QUANTILES, OPTION_HISTOGRAM,
+                              OPTION_OPTIMIZE, OPTION_EVENTS, OPTION_TRACE, OPTION_CSV, READING_OPTIONS,
+                              ENGINE_OPTIONS}};

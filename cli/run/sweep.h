@@ -1,0 +1,16 @@
+/* The points of a sweep: every combination of the swept values, with the last parameter changing fastest. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef struct {
+    GPtrArray *names;
+    GPtrArray *values; /* an array of texts for each name */
+    size_t points;     /* 1 if nothing is swept */
+} Sweep;
+
+void sweep_parse(Call *call, Sweep *sweep);
+void sweep_clear(Sweep *sweep);
+LanSetting sweep_setting(const Sweep *sweep, size_t point, guint parameter);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)

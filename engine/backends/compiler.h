@@ -1,0 +1,13 @@
+/* Turning C text into a loaded function, through the system compiler and the user's cache. */
+#pragma once
+
+#include "engine/runtime/driver.h"
+#include "model/support/diagnostic.h"
+
+typedef RunState NativeRun(Machine *machine);
+
+/* The function lives as long as the arena. Both return NULL if they cannot give it; only the second says why. */
+NativeRun *native_from_cache(Arena *arena, const GString *source);
+NativeRun *native_compile(Arena *arena, const GString *source, LanError **error);
+/* A rough guess in seconds. */
+double native_compile_cost(const GString *source);

@@ -1,0 +1,17 @@
+/* The distribution of a channel's values in bounded memory. Values share a bucket if they agree in sign, exponent and
+ * the first 8 bits of the fraction. Each bucket keeps its extremes, so a value that stands alone is kept exactly, and
+ * the result does not depend on the order in which values or whole distributions are added. */
+#pragma once
+
+#include "model/support/diagnostic.h"
+
+typedef struct {
+    int64_t count;
+    double least, most;
+} Bucket;
+
+LanDistribution *distribution_new(Arena *arena);
+/* All of the bucket's values belong in one bucket. Passes over what is not finite. */
+void distribution_add(LanDistribution *distribution, Bucket bucket);
+/* Steps through the buckets that are not empty, in ascending order. `*cursor` starts at 0. NULL at the end. */
+const Bucket *distribution_next(const LanDistribution *distribution, size_t *cursor);

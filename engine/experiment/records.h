@@ -1,0 +1,8 @@
+/* A run's log as CSV: its reaction, and its firings. */
+#pragma once
+
+#include "engine/simulator.h"
+
+/* Either file may be NULL. */
+void write_headers(const Net *net, FILE *events, FILE *trace);
+void write_entries(const Net *net, const Machine *machine, FILE *events, FILE *trace);

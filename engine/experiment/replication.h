@@ -1,0 +1,49 @@
+/* One replication, measured: past its warm-up, in batches, and resumable so that it can be made longer. */
+#pragma once
+
+#include "engine/experiment/distribution.h"
+#include "engine/experiment/statistics.h"
+#include "engine/simulator.h"
+
+typedef struct Replication Replication;
+
+typedef struct {
+    Simulator *simulator;
+    RunSetup run;
+    int64_t warmup, until;
+    size_t batches; /* 0 if only totals are wanted */
+    bool distributions;
+    FILE *events, *trace;
+    /* Told of the ticks covered since the last call; returns false to interrupt. */
+    bool (*progress)(void *context, double ticks);
+    void *context;
+} ReplicationSetup;
+
+/* `last` is where the run stands: RUN_AT_HORIZON, RUN_STOPPED, RUN_FAILED, or RUN_PAUSED if it was interrupted. */
+struct Replication {
+    ReplicationSetup setup;
+    Arena *arena;
+    const Net *net;
+    Machine *machine;
+    RunState last;
+    int64_t end; /* how far it has come */
+    bool measuring;
+    int64_t batch_ticks;
+    VECTOR(Totals *) marks; /* at the warm-up's end and at each batch's, by channel id */
+    LanDistribution **distributions;
+};
+
+Replication *replication_start(ReplicationSetup setup);
+void replication_run(Replication *replication, int64_t until);
+void replication_free(Replication *replication);
+
+/* Since the warm-up. A time channel's sum is in ticks. */
+Totals replication_totals(const Replication *replication, const Channel *channel);
+const Tally *replication_tally(const Replication *replication, const Channel *channel);
+/* The batches, for the channel's mean or else for its rate. */
+void replication_series(const Replication *replication, const Channel *channel, bool of_mean, Series *series);
+
+/* What a channel's sum is divided by to give its mean. */
+static inline double mean_weight(const Channel *channel, Totals totals) {
+    return channel->kind == LAN_CHANNEL_WATCH ? totals.ticks : totals.count;
+}

@@ -1,0 +1,107 @@
+/* The instruction set of lowered programs. Each instruction is one C statement over the words D, A, B and C and the
+ * number N. The interpreter compiles these statements and the native back end prints them, so the two cannot differ.
+ * Both define `machine`, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. */
+#pragma once
+
+#include "engine/runtime/clock.h"
+#include "engine/runtime/driver.h"
+#include "engine/runtime/index.h"
+#include "engine/runtime/schedule.h"
+#include "engine/runtime/tally.h"
+
+/* N is the target, the outcome, the shared routine or the external function. */
+#define CONTROL_INSTRUCTIONS(X) \
+    X(JUMP, JUMP) \
+    X(JUMP_IF_EQUAL, if (A.integer == B.integer) JUMP) \
+    X(JUMP_IF_UNEQUAL, if (A.integer != B.integer) JUMP) \
+    X(JUMP_IF_LESS, if (A.integer < B.integer) JUMP) \
+    X(JUMP_IF_AT_LEAST, if (A.integer >= B.integer) JUMP) \
+    X(JUMP_IF_LESS_REAL, if (A.real < B.real) JUMP) \
+    X(JUMP_IF_SAME_REAL, if (same_real(A.real, B.real)) JUMP) \
+    X(EXIT, EXIT) \
+    X(CALL, CALL) \
+    X(CALL_EXTERNAL, CALL_EXTERNAL) \
+    X(FAIL, REQUIRE(false, (Fault)N)) \
+    X(COUNT_FIRING, REQUIRE(++machine->firings <= machine->firing_limit, FAULT_ENDLESS)) \
+    X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
+    X(COUNT_TURN, REQUIRE(--machine->firing_limit >= machine->firings, FAULT_LOOP))
+
+/* N is an offset, a length or the width of a row. A is the first word of an array or a header. */
+#define STORAGE_INSTRUCTIONS(X) \
+    X(PLUS, D.bits = A.bits + B.bits) \
+    X(MINUS, D.bits = A.bits - B.bits) \
+    X(CLAMPED_PLUS, D.integer = clamped_sum(A.integer, B.integer)) \
+    X(CLAMPED_MINUS, D.integer = clamped_difference(A.integer, B.integer)) \
+    X(ORDER_KEY, D.integer = order_key(A.real)) \
+    X(CHECK_COUNT, REQUIRE(A.integer >= 0, FAULT_ARC)) \
+    X(LOAD, D = A.row[N]) \
+    X(STORE, A.row[N] = B) \
+    X(NEXT_ROW, D.row = A.row + N) \
+    X(LOAD_CELL, REQUIRE(B.bits < (uint64_t)N, FAULT_INDEX); D = (&A)[B.bits]) \
+    X(STORE_CELL, REQUIRE(B.bits < (uint64_t)N, FAULT_INDEX); (&A)[B.bits] = C) \
+    X(RING_PUSH, D.row = ring_push(machine, (Ring *)&A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(RING_FRONT, D.row = ring_row((Ring *)&A, 0, (size_t)N)) \
+    X(RING_BACK, D.row = ring_row((Ring *)&A, A.bits - 1, (size_t)N)) \
+    X(RING_DROP_FRONT, ring_drop_front((Ring *)&A, B.bits)) \
+    X(SCHEDULE_PUSH, D.row = schedule_push(machine, (Schedule *)&A, B.integer, (size_t)N); \
+      REQUIRE(D.row, FAULT_MEMORY)) \
+    X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, (Schedule *)&A, B.integer, (size_t)N); \
+      REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
+    X(INDEX_INSERT, D.row = index_insert(machine, (Index *)&A, B.integer, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(INDEX_REMOVE, index_remove((Index *)&A, (size_t)N)) \
+    X(INDEX_FIRST, D.row = index_first((Index *)&A, (size_t)N)) \
+    X(INDEX_SEEK, D.row = index_seek((Index *)&A, B.integer, (size_t)N)) \
+    X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
+    X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
+    X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
+
+/* N is a slot. */
+#define CLOCK_INSTRUCTIONS(X) \
+    X(SET_TIMER, calendar_set(machine, LAYOUT.timers, (uint32_t)N, A.integer)) \
+    X(SET_ALARM, calendar_hasten(machine, LAYOUT.alarms, (uint32_t)N, A.integer)) \
+    X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
+      D.integer = due) \
+    X(DUE_AFTER_REAL, int64_t due; Fault fault = due_after_real(A.integer, B.real, RESOLUTION, &due); \
+      REQUIRE(!fault, fault); D.integer = due) \
+    X(DUE_AT_RATE, REQUIRE(C.real > 0, FAULT_RATE); \
+      REQUIRE(C.real <= exact_ticks(1.0 / FINEST_DELAY, RESOLUTION), FAULT_FINE_DELAY); \
+      D.integer = due_at_rate(A.integer, B.real, C.real, RESOLUTION)) \
+    X(CHECK_DELAY, REQUIRE(!is_too_fine(A.real, RESOLUTION), FAULT_FINE_DELAY)) \
+    X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, B.real, RESOLUTION), FAULT_FINE_DELAY))
+
+/* DRAW takes a stream's next value. The others shape that value, which they get in D, by the parameters A, B and C. */
+#define DRAW_INSTRUCTIONS(X) \
+    X(DRAW, D.bits = stream_next((Stream *)&A)) \
+    X(DRAW_EXPONENTIAL, D.real = exponential_of(stream_next((Stream *)&A))) \
+    X(DRAW_FROM_BLOCK, D.real = stream_next_exponential(machine, (Stream *)&A)) \
+    X(EXPONENTIAL, REQUIRE(A.real >= 0, FAULT_DRAW); D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
+    X(UNIFORM, REQUIRE(A.real <= B.real, FAULT_DRAW); D.real = A.real + unit_of(D.bits) * (B.real - A.real)) \
+    X(UNIFORM_INT, REQUIRE(A.integer <= B.integer, FAULT_DRAW); \
+      D.integer = integer_between(D.bits, A.integer, B.integer)) \
+    X(BERNOULLI, REQUIRE(A.real >= 0 && A.real <= 1, FAULT_DRAW); D.integer = unit_of(D.bits) < A.real) \
+    X(ERLANG, REQUIRE(A.real >= 1 && A.real == floor(A.real) && isfinite(A.real) && B.real > 0, FAULT_DRAW); \
+      D.real = positive(standard_gamma(D.bits, A.real) * (B.real / A.real))) \
+    X(NORMAL, REQUIRE(B.real >= 0, FAULT_DRAW); uint64_t taken = D.bits; \
+      D.real = A.real + B.real * standard_normal(&taken)) \
+    X(LOGNORMAL, REQUIRE(B.real >= 0 && !isnan(A.real), FAULT_DRAW); uint64_t taken = D.bits; \
+      D.real = positive(portable_exp(A.real + B.real * standard_normal(&taken)))) \
+    X(GAMMA, REQUIRE(A.real > 0 && isfinite(A.real) && B.real > 0, FAULT_DRAW); \
+      D.real = positive(standard_gamma(D.bits, A.real) * B.real)) \
+    X(WEIBULL, REQUIRE(A.real > 0 && B.real > 0, FAULT_DRAW); \
+      D.real = positive(B.real * portable_exp(portable_log(exponential_of(D.bits)) / A.real))) \
+    X(TRIANGULAR, REQUIRE(A.real <= B.real && B.real <= C.real, FAULT_DRAW); \
+      D.real = triangular_of(D.bits, A.real, B.real, C.real)) \
+    X(PARETO, REQUIRE(A.real > 0 && B.real > 0, FAULT_DRAW); \
+      D.real = B.real * portable_exp(exponential_of(D.bits) / A.real)) \
+    X(POISSON, REQUIRE(A.real >= 0 && A.real < 1e12, FAULT_DRAW); D.integer = poisson_of(D.bits, A.real)) \
+    X(CHECK_WEIGHT, REQUIRE(A.real >= 0 && A.real < 1e300, FAULT_WEIGHT)) \
+    X(POINT_BELOW, REQUIRE(A.real > 0, FAULT_DRAW); D.real = point_below(D.bits, A.real))
+
+#define INSTRUCTIONS(X) \
+    ARITHMETIC_PRIMITIVES(X) CONTROL_INSTRUCTIONS(X) STORAGE_INSTRUCTIONS(X) CLOCK_INSTRUCTIONS(X) DRAW_INSTRUCTIONS(X)
+
+/* The arithmetic ones come first, so that a Primitive is its own opcode. */
+#define OPCODE_ENUMERATOR(name, ...) DO_##name,
+typedef enum { INSTRUCTIONS(OPCODE_ENUMERATOR) } Opcode;
+
+static inline bool is_jump(Opcode op) { return op >= DO_JUMP && op < DO_EXIT; }

@@ -1,0 +1,104 @@
+/* Writing a program: words, instructions, labels and routines. Wake lists are not stated anywhere. A routine listens
+ * to whatever its test reads and raises whatever its effect changes, and the two are joined at the end. */
+#pragma once
+
+#include "engine/program.h"
+
+typedef uint32_t Label;
+typedef uint32_t Signal;
+
+typedef enum {
+    GAIN, /* of tokens; also any change of a register */
+    LOSS,
+    OWN, /* an activity has a ripe token, or a timed transition has lost its timer */
+    SIGNALS_PER_ELEMENT,
+} Change;
+
+typedef enum {
+    DEAF,
+    TO_ENABLING, /* listens only to the changes that can turn its test true */
+    TO_ALL,
+} Hearing;
+
+typedef struct {
+    RoutineKind kind;
+    uint32_t index;
+} RoutineName;
+
+typedef VECTOR(RoutineName) Listeners;
+
+typedef struct {
+    Program *program;
+    Arena *scratch;
+    const Location *site; /* blamed for faults in what is emitted next */
+    GHashTable *constants;
+    Numbers temporaries, labels;
+    uint32_t temporaries_used;
+    Word fresh; /* the last instruction's result, if nothing else has seen it */
+    RoutineName routine;
+    Hearing hearing;
+    Signal own_signal;
+    int32_t alarm; /* the routine's slot; -1 until it needs one */
+    Numbers alarm_signals;
+    VECTOR(Listeners) listeners; /* by signal */
+    VECTOR(Numbers) raised;      /* by outcome */
+    Numbers raising;
+} Emitter;
+
+Emitter emitter_start(Program *program, Arena *scratch);
+/* Lays out the calendars and agendas, and makes the wake lists. */
+void emitter_finish(Emitter *emitter, bool wake_everything);
+
+/* Zeroed words that last from routine to routine. */
+Word new_state(Emitter *emitter, size_t words);
+#define NEW_STATE(emitter, Type) new_state(emitter, sizeof(Type) / sizeof(Value))
+Word new_temporary(Emitter *emitter);
+Word integer_word(Emitter *emitter, int64_t integer);
+Word value_word(Emitter *emitter, Value value);
+Word real_word(Emitter *emitter, double real);
+bool is_known(const Emitter *emitter, Word word, int64_t *integer);
+
+void emit(Emitter *emitter, Instruction instruction);
+#define EMIT(emitter, ...) emit(emitter, (Instruction){__VA_ARGS__})
+/* Into a new temporary. */
+Word emit_result(Emitter *emitter, Instruction instruction);
+#define COMPUTE(emitter, ...) emit_result(emitter, (Instruction){__VA_ARGS__})
+/* An arithmetic instruction, worked out at once where both words are known ints. */
+Word emit_arithmetic(Emitter *emitter, Opcode op, Word a, Word b);
+void emit_move(Emitter *emitter, Word to, Word from);
+/* A word that keeps the value while the state changes. */
+Word emit_snapshot(Emitter *emitter, Word word);
+void emit_add(Emitter *emitter, Word word, int64_t amount);
+
+Label new_label(Emitter *emitter);
+void place_label(Emitter *emitter, Label label);
+void emit_jump(Emitter *emitter, Label label);
+void emit_jump_if(Emitter *emitter, Opcode test, Word a, Word b, Label label);
+void emit_jump_if_zero(Emitter *emitter, Word word, Label label);
+
+/* Code that runs a given number of times. */
+typedef struct {
+    Word left; /* 0 where it runs just once */
+    Label again, done;
+} Repeat;
+
+Repeat begin_repeat(Emitter *emitter, Word times);
+void end_repeat(Emitter *emitter, Repeat repeat);
+
+/* Checks and watches run in the order in which they are begun. A routine that runs off its end has outcome 0. */
+void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing);
+void end_routine(Emitter *emitter);
+/* Ends the routine with an outcome that wakes the listeners of all that was raised since the last one. */
+void emit_exit(Emitter *emitter);
+
+Signal new_signal(Emitter *emitter);
+static inline Signal element_signal(const Element *element, Change change) {
+    return SIGNALS_PER_ELEMENT * element->id + change;
+}
+void listen_to(Emitter *emitter, Signal signal);
+/* To a change in the number of tokens that can enable; the opposite change can only disable. */
+void listen_for(Emitter *emitter, const Element *holder, Change enabling);
+void listen_to_tokens(Emitter *emitter, const Element *holder);
+void raise_signal(Emitter *emitter, Signal signal);
+/* Has the routine look again no later than that time. */
+void emit_alarm(Emitter *emitter, Word due);

@@ -1,0 +1,133 @@
+#include "engine/lower/lowering.h"
+#include "model/inspect.h"
+
+Word lower_local(Lowering *lowering, const Local *local) {
+    const Word *word = g_hash_table_lookup(lowering->locals, local);
+    return *word;
+}
+
+/* With d = (left - right) * slope, which grows with time, the comparison can change only as d reaches 0 or 1. */
+static void set_alarm_for(Lowering *lowering, const Expression *comparison, Word left, Word right) {
+    Emitter *emitter = &lowering->emitter;
+    int slope = comparison_slope(comparison);
+    if (!slope || emitter->hearing == DEAF) return;
+    Operator op = comparison->op;
+    bool equality = op == OP_EQUAL || op == OP_UNEQUAL, at_zero = (op == OP_AT_LEAST || op == OP_LESS) == (slope > 0);
+    Word wait = COMPUTE(emitter, DO_CLAMPED_MINUS, .a = slope > 0 ? right : left, .b = slope > 0 ? left : right);
+    Word one = integer_word(emitter, 1);
+    Label past = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_LESS, wait, integer_word(emitter, at_zero && !equality), past);
+    if (equality) EMIT(emitter, DO_MAX, .d = wait, .a = wait, .b = one);
+    else if (!at_zero) EMIT(emitter, DO_CLAMPED_PLUS, .d = wait, .a = wait, .b = one);
+    emit_alarm(emitter, COMPUTE(emitter, DO_CLAMPED_PLUS, .a = WORD_NOW, .b = wait));
+    place_label(emitter, past);
+}
+
+static void branch_on_comparison(Lowering *lowering, const Expression *comparison, bool when, Label target) {
+    Word left = lower_value(lowering, comparison->operands[0]), right = lower_value(lowering, comparison->operands[1]);
+    set_alarm_for(lowering, comparison, left, right);
+    Operator op = comparison->op;
+    bool swapped = op == OP_GREATER || op == OP_AT_MOST;
+    Opcode test = (op == OP_LESS || op == OP_GREATER) == when ? DO_JUMP_IF_LESS : DO_JUMP_IF_AT_LEAST;
+    if (op == OP_EQUAL || op == OP_UNEQUAL) test = (op == OP_EQUAL) == when ? DO_JUMP_IF_EQUAL : DO_JUMP_IF_UNEQUAL;
+    emit_jump_if(&lowering->emitter, test, swapped ? right : left, swapped ? left : right, target);
+}
+
+void lower_branch(Lowering *lowering, const Expression *condition, bool when, Label target) {
+    Emitter *emitter = &lowering->emitter;
+    if (condition->op == OP_GATE) lower_branch(lowering, condition->element->condition, when, target);
+    else if (condition->op == OP_NOT) lower_branch(lowering, condition->operands[0], !when, target);
+    else if (condition->op == OP_AND || condition->op == OP_OR) {
+        bool deciding = condition->op == OP_OR;
+        Label decided = new_label(emitter);
+        lower_branch(lowering, condition->operands[0], deciding, deciding == when ? target : decided);
+        lower_branch(lowering, condition->operands[1], when, target);
+        place_label(emitter, decided);
+    } else if (is_comparison(condition->op) && condition->operands[0]->type != TYPE_REAL)
+        branch_on_comparison(lowering, condition, when, target);
+    else {
+        Word value = lower_value(lowering, condition);
+        emit_jump_if(emitter, when ? DO_JUMP_IF_UNEQUAL : DO_JUMP_IF_EQUAL, value, integer_word(emitter, 0), target);
+    }
+}
+
+static Word lower_conditional(Lowering *lowering, const Expression *node) {
+    Emitter *emitter = &lowering->emitter;
+    bool chooses = node->op == OP_IF;
+    Word result = new_temporary(emitter);
+    Label otherwise = new_label(emitter), done = new_label(emitter);
+    lower_branch(lowering, chooses ? node->operands[0] : node, false, otherwise);
+    emit_move(emitter, result, chooses ? lower_value(lowering, node->operands[1]) : integer_word(emitter, true));
+    emit_jump(emitter, done);
+    place_label(emitter, otherwise);
+    emit_move(emitter, result, chooses ? lower_value(lowering, node->operands[2]) : integer_word(emitter, false));
+    place_label(emitter, done);
+    return result;
+}
+
+static Word lower_register(Lowering *lowering, const Expression *node) {
+    Emitter *emitter = &lowering->emitter;
+    const Element *variable = node->element;
+    listen_to(emitter, element_signal(variable, GAIN));
+    if (variable->flow) listen_to(emitter, lowering->flow_signal);
+    if (node->op == OP_REGISTER) return count_of(lowering, variable);
+    Word index = lower_value(lowering, node->operands[0]);
+    emitter->site = &node->location;
+    return COMPUTE(emitter, DO_LOAD_CELL, (int32_t)variable->length, .a = count_of(lowering, variable), .b = index);
+}
+
+/* The arguments go through adjacent words. A time crosses to C, and back, as a real in model units. */
+static Word lower_external(Lowering *lowering, const Expression *call) {
+    Emitter *emitter = &lowering->emitter;
+    Word arguments = new_state(emitter, call->count);
+    for (uint32_t i = 0; i < call->count; i++) {
+        Word value = lower_value(lowering, call->operands[i]);
+        emit_move(emitter, arguments + i,
+                  call->operands[i]->type == TYPE_TIME ? COMPUTE(emitter, DO_TIME_TO_REAL, .a = value) : value);
+    }
+    emitter->site = &call->location;
+    Word result = COMPUTE(emitter, DO_CALL_EXTERNAL, (int32_t)call->external->index, .a = arguments);
+    return call->type == TYPE_TIME ? COMPUTE(emitter, DO_REAL_TO_TIME, .a = result) : result;
+}
+
+static Word lower_operation(Lowering *lowering, const Expression *node) {
+    Word a = lower_value(lowering, node->operands[0]),
+         b = node->count > 1 ? lower_value(lowering, node->operands[1]) : a;
+    Primitive primitive = operator_primitive(node->op, node->operands[0]->type);
+    set_alarm_for(lowering, node, a, b);
+    lowering->emitter.site = &node->location;
+    return primitive == PRIMITIVE_MOVE ? a : emit_arithmetic(&lowering->emitter, (Opcode)primitive, a, b);
+}
+
+Word lower_value(Lowering *lowering, const Expression *expression) {
+    Emitter *emitter = &lowering->emitter;
+    switch (expression->op) {
+    case OP_CONSTANT:
+        if (expression->type == TYPE_REAL || expression->type == TYPE_TIME)
+            return value_word(emitter, expression->value);
+        return integer_word(emitter, expression->value.integer);
+    case OP_NOW: return lowering->now;
+    case OP_GRID_TIME: listen_to(emitter, lowering->flow_signal); return lowering->grid_time;
+    case OP_REGISTER:
+    case OP_CELL: return lower_register(lowering, expression);
+    case OP_GATE: return lower_value(lowering, expression->element->condition);
+    case OP_ATTRIBUTE: return lowering->token.values[expression->attribute->index];
+    case OP_LOCAL: return lower_local(lowering, expression->local);
+    case OP_COUNT: listen_to_tokens(emitter, expression->element); return count_of(lowering, expression->element);
+    case OP_HEAD:
+        listen_to_tokens(emitter, expression->element);
+        return store_first_or_blank(lowering, &plan_of(lowering, expression->element)->store)
+            .values[expression->attribute->index];
+    case OP_EXTERNAL: return lower_external(lowering, expression);
+    case OP_IF:
+    case OP_AND:
+    case OP_OR: return lower_conditional(lowering, expression);
+    default: return is_draw(expression->op) ? lower_draw(lowering, expression) : lower_operation(lowering, expression);
+    }
+}
+
+Word lower_key(Lowering *lowering, const Expression *expression) {
+    Word value = lower_value(lowering, expression);
+    return expression->type == TYPE_REAL ? COMPUTE(&lowering->emitter, DO_ORDER_KEY, .a = value)
+                                         : emit_snapshot(&lowering->emitter, value);
+}

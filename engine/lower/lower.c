@@ -1,0 +1,217 @@
+/* Lowers a whole net. The order in which the checks are lowered here is the order of the steps of a run. */
+#include "analyzer/flows.h"
+#include "engine/lower/lowering.h"
+#include "model/walk.h"
+
+static void plan_register(Lowering *lowering, const Element *variable) {
+    Program *program = lowering->emitter.program;
+    uint32_t cells = MAX(variable->length, 1);
+    Word first = program->counts[variable->id] = new_state(&lowering->emitter, cells);
+    for (uint32_t i = 0; i < cells; i++)
+        program->words.items[first + i] = variable->values.items[i % variable->values.count]->value;
+}
+
+static bool looks_at_tokens(const Expression *condition) { return condition && condition->traits & READS_TOKEN; }
+
+/* By element id: whether tokens are picked from the middle of its store. */
+static bool *searched_stores(const Net *net, Arena *arena) {
+    bool *searched = NEW_ARRAY(arena, bool, net->elements.count);
+    EACH (event, net->elements) {
+        if (!is_event(event)) continue;
+        searched[event->id] = looks_at_tokens(event->until) && element_capacity(event) > 1;
+        EACH (arc, event->from)
+            searched[arc.position->id] |=
+                event->match || (looks_at_tokens(arc.where) && element_capacity(arc.position) > 1);
+    }
+    return searched;
+}
+
+static void plan_storage(Lowering *lowering) {
+    Emitter *emitter = &lowering->emitter;
+    Program *program = emitter->program;
+    const Net *net = lowering->net;
+    bool everything = lowering->options.plain || lowering->options.trace;
+    const AttributeSet *live = everything ? NULL : live_attributes(net, lowering->uses, emitter->scratch);
+    const bool *searched = searched_stores(net, emitter->scratch);
+    EACH (element, net->elements) {
+        const Plan *plan = plan_of(lowering, element);
+        if (element->kind == ELEMENT_REGISTER) plan_register(lowering, element);
+        if (!is_position(element) && element->kind != ELEMENT_ACTIVITY) continue;
+        plan_store(lowering, element, live ? &live[element->id] : NULL, searched[element->id]);
+        program->counts[element->id] = is_position(element) ? plan->store.header : new_state(emitter, 1);
+        if (is_position(element)) continue;
+        program->blocked[element->id] = plan->store.header;
+        plan_stays(lowering, element);
+    }
+}
+
+static void plan_events(Lowering *lowering, Elements events) {
+    Emitter *emitter = &lowering->emitter;
+    int32_t slot = emitter->program->arrival_slot + 1;
+    EACH (event, events) {
+        Plan *plan = plan_of(lowering, event);
+        if (event->kind == ELEMENT_ACTIVITY || is_timed_transition(event)) plan->slot = slot++;
+        if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
+        if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
+        if (event->match) plan->matching = plan_matching(lowering, event);
+        for (uint32_t i = 0; i < event->from.count; i++) {
+            const Arc *arc = &event->from.items[i];
+            if (arc->where && !plan->searches)
+                plan->searches = NEW_ARRAY(emitter->scratch, Search *, event->from.count);
+            if (arc->where)
+                plan->searches[i] = plan_search(lowering, &plan_of(lowering, arc->position)->store, arc->where);
+        }
+    }
+}
+
+static void add_initial_tokens(Lowering *lowering, const Element *holder, InitialToken fields, int64_t copies) {
+    Emitter *emitter = &lowering->emitter;
+    emitter->temporaries_used = 0;
+    lowering->token = blank_token(lowering);
+    EACH (field, fields) lowering->token.values[field.attribute->index] = value_word(emitter, field.value->value);
+    if (is_position(holder)) {
+        store_put(lowering, &plan_of(lowering, holder)->store, lowering->token, integer_word(emitter, copies));
+        return;
+    }
+    Repeat repeat = begin_repeat(emitter, integer_word(emitter, copies));
+    lower_stay(lowering, holder, lower_stay_due(lowering, holder));
+    end_repeat(emitter, repeat);
+}
+
+static void add_marking(Lowering *lowering, const Element *holder) {
+    int64_t size = marking_size(&holder->initial);
+    const Store *store = &plan_of(lowering, holder)->store;
+    if (!size) return;
+    if (is_position(holder) && store->kind == STORE_COUNTER)
+        lowering->emitter.program->words.items[store->header].integer = size;
+    else if (holder->initial.count) add_initial_tokens(lowering, holder, (InitialToken){0}, size);
+    else
+        EACH (token, holder->initial.tokens) add_initial_tokens(lowering, holder, token, 1);
+}
+
+static void await_arrival(Emitter *emitter) {
+    EMIT(emitter, DO_SET_TIMER, emitter->program->arrival_slot,
+         .a = COMPUTE(emitter, DO_LOAD, ARRIVAL_TIME, .a = WORD_ARRIVAL));
+}
+
+/* Every routine is waiting when this runs, so it need wake none. */
+static void lower_beginning(Lowering *lowering, Elements events) {
+    Emitter *emitter = &lowering->emitter;
+    begin_routine(emitter, ROUTINE_CHECK, DEAF);
+    Word begun = new_state(emitter, 1);
+    Label done = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, begun, integer_word(emitter, 0), done);
+    emit_move(emitter, begun, integer_word(emitter, true));
+    EACH (position, lowering->net->elements)
+        if (is_position(position)) add_marking(lowering, position);
+    EACH (event, events) add_marking(lowering, event);
+    if (emitter->program->arrival_slot >= 0) await_arrival(emitter);
+    place_label(emitter, done);
+    end_routine(emitter);
+}
+
+static void lower_arrival(Lowering *lowering) {
+    Emitter *emitter = &lowering->emitter;
+    const Net *net = lowering->net;
+    begin_routine(emitter, ROUTINE_ITEM, DEAF);
+    Word target = COMPUTE(emitter, DO_LOAD, ARRIVAL_INPUT, .a = WORD_ARRIVAL);
+    Token token = load_token(lowering, (Attributes){net->attributes.items, net->attributes.count, 0}, WORD_ARRIVAL,
+                             ARRIVAL_ATTRIBUTES);
+    EMIT(emitter, DO_NEXT_ROW, (int32_t)(ARRIVAL_ATTRIBUTES + net->attributes.count), .d = WORD_ARRIVAL,
+         .a = WORD_ARRIVAL);
+    await_arrival(emitter);
+    EACH (input, net->elements) {
+        if (!is_input(input)) continue;
+        Label other = new_label(emitter);
+        emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, target, integer_word(emitter, input->id), other);
+        if (lowering->flow_inputs && lowering->flow_inputs[input->id]) advance_flows(lowering);
+        store_put(lowering, &plan_of(lowering, input)->store, token, integer_word(emitter, 1));
+        emit_exit(emitter);
+        place_label(emitter, other);
+    }
+    end_routine(emitter);
+}
+
+static void lower_stop(Lowering *lowering, const Expression *condition) {
+    Emitter *emitter = &lowering->emitter;
+    begin_routine(emitter, ROUTINE_CHECK, TO_ALL);
+    Label going = new_label(emitter);
+    lower_branch(lowering, condition, false, going);
+    EMIT(emitter, DO_FAIL, FAULT_STOP);
+    place_label(emitter, going);
+    end_routine(emitter);
+}
+
+static void note_grid_time(void *context, const Expression *node) { *(bool *)context |= node->op == OP_GRID_TIME; }
+
+static bool needs_grid(const Net *net) {
+    bool needed = net_has_flows(net);
+    if (!net->step) return false;
+    EACH (element, net->elements) visit_element_nodes(element, note_grid_time, &needed);
+    EACH (channel, net->channels)
+        if (!channel->dropped) visit_nodes(channel->watched, note_grid_time, &needed);
+    EACH (stop, net->stops) visit_nodes(stop, note_grid_time, &needed);
+    return needed;
+}
+
+static void lower_checks(Lowering *lowering, Elements events) {
+    lower_beginning(lowering, events);
+    if (needs_grid(lowering->net)) lower_grid_check(lowering);
+    EACH (event, events)
+        if (is_timed_transition(event) && event->delay) lower_timer_drop(lowering, event);
+    lower_untimed_checks(lowering, events);
+    /* The net is at rest when these run. */
+    EACH (stop, lowering->net->stops) lower_stop(lowering, stop);
+    EACH (event, events)
+        if (is_timed_transition(event) && event->delay) lower_timer_start(lowering, event);
+    EACH (event, events) {
+        if (event->rate) lower_timer_start(lowering, event);
+        if (event->pause) lower_pause_check(lowering, event);
+    }
+}
+
+static void lower_routines(Lowering *lowering, Elements events) {
+    if (lowering->flow_inputs) lower_integration(lowering);
+    lower_checks(lowering, events);
+    EACH (channel, lowering->net->channels)
+        if (channel->watched && !channel->dropped) lower_watch(lowering, channel);
+    if (lowering->emitter.program->arrival_slot >= 0) lower_arrival(lowering);
+    EACH (event, events) {
+        if (event->kind == ELEMENT_ACTIVITY) lower_ripening(lowering, event);
+        else if (is_timed_transition(event)) lower_timed_firing(lowering, event);
+    }
+}
+
+Program *program_lower(const Net *net, LoweringOptions options) {
+    Arena *arena = arena_new(), *scratch = arena_new();
+    Program *program = NEW(arena, Program);
+    *program = (Program){.arena = arena,
+                         .net = net,
+                         .counts = NEW_ARRAY(arena, Word, net->elements.count),
+                         .blocked = NEW_ARRAY(arena, Word, net->elements.count),
+                         .arrival_slot = net_has_inputs(net) ? 0 : -1};
+    Lowering lowering = {.emitter = emitter_start(program, scratch),
+                         .net = net,
+                         .options = options,
+                         .uses = uses_new(net, scratch),
+                         .flow_inputs = flow_inputs(net, scratch),
+                         .plans = NEW_ARRAY(scratch, Plan, net->elements.count),
+                         .streams = arena_name_table(scratch),
+                         .locals = arena_pointer_table(scratch),
+                         .now = WORD_NOW};
+    lowering.grid_time = new_state(&lowering.emitter, 1);
+    lowering.flow_signal = new_signal(&lowering.emitter);
+    Elements events = net_events_in_order(net, scratch);
+    plan_channels(&lowering);
+    plan_streams(&lowering);
+    plan_storage(&lowering);
+    plan_events(&lowering, events);
+    lower_routines(&lowering, events);
+    emitter_finish(&lowering.emitter, options.plain);
+    arena_release(scratch);
+    return program;
+}
+
+void program_free(Program *program) {
+    if (program) arena_release(program->arena);
+}

@@ -1,0 +1,90 @@
+#include "engine/lower/lowering.h"
+#include "model/walk.h"
+
+static void lower_block(Lowering *lowering, Block block);
+
+static Word declare_local(Lowering *lowering, const Expression *variable) {
+    Word *word = NEW(lowering->emitter.scratch, Word);
+    *word = new_temporary(&lowering->emitter);
+    g_hash_table_insert(lowering->locals, (void *)variable->local, word);
+    return *word;
+}
+
+static void lower_assignment(Lowering *lowering, const Statement *statement) {
+    Emitter *emitter = &lowering->emitter;
+    const Expression *target = statement->target;
+    Word index = target->op == OP_CELL ? lower_value(lowering, target->operands[0]) : 0;
+    Word value = lower_value(lowering, statement->value);
+    emitter->site = &target->location;
+    if (target->op == OP_CELL)
+        EMIT(emitter, DO_STORE_CELL, (int32_t)target->element->length, .a = count_of(lowering, target->element),
+             .b = index, .c = value);
+    else
+        emit_move(emitter,
+                  statement->kind == STATEMENT_LET ? declare_local(lowering, target) : lower_value(lowering, target),
+                  value);
+    if (reads_element(target)) raise_signal(emitter, element_signal(target->element, GAIN));
+}
+
+static void lower_if(Lowering *lowering, const Statement *statement) {
+    Emitter *emitter = &lowering->emitter;
+    Label otherwise = new_label(emitter), done = new_label(emitter);
+    lower_branch(lowering, statement->value, false, otherwise);
+    lower_block(lowering, statement->body);
+    if (statement->otherwise.count) emit_jump(emitter, done);
+    place_label(emitter, otherwise);
+    lower_block(lowering, statement->otherwise);
+    place_label(emitter, done);
+}
+
+/* The range is fixed on entry, and the body cannot change the count of turns. */
+static void lower_for(Lowering *lowering, const Statement *statement) {
+    Emitter *emitter = &lowering->emitter;
+    Word turn = COMPUTE(emitter, DO_MOVE, .a = lower_value(lowering, statement->value));
+    Word last = COMPUTE(emitter, DO_MOVE, .a = lower_value(lowering, statement->last));
+    Label again = new_label(emitter), done = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_LESS, last, turn, done);
+    place_label(emitter, again);
+    emitter->site = &statement->location;
+    EMIT(emitter, DO_COUNT_TURN);
+    emit_move(emitter, declare_local(lowering, statement->target), turn);
+    lower_block(lowering, statement->body);
+    emit_jump_if(emitter, DO_JUMP_IF_EQUAL, turn, last, done);
+    emit_add(emitter, turn, 1);
+    emit_jump(emitter, again);
+    place_label(emitter, done);
+}
+
+static void lower_block(Lowering *lowering, Block block) {
+    EACH_AT (statement, block) {
+        if (statement->kind == STATEMENT_IF) lower_if(lowering, statement);
+        else if (statement->kind == STATEMENT_FOR) lower_for(lowering, statement);
+        else if (statement->kind != STATEMENT_OBSERVE) lower_assignment(lowering, statement);
+        else if (!statement->channel->dropped)
+            lower_observation(lowering, statement->channel, lower_value(lowering, statement->value));
+        else if (statement->value->traits & DRAWS) lower_value(lowering, statement->value);
+    }
+}
+
+typedef struct {
+    Lowering *lowering;
+    const Word *original;
+} Detaching;
+
+/* The token as it was found is still needed to take it, so an attribute that will be assigned gets its own word. */
+static void detach_attribute(void *context, Statement *statement) {
+    Detaching *detaching = context;
+    if (!statement->target || statement->target->op != OP_ATTRIBUTE) return;
+    uint32_t index = statement->target->attribute->index;
+    Word *value = &detaching->lowering->token.values[index];
+    if (*value == detaching->original[index]) *value = COMPUTE(&detaching->lowering->emitter, DO_MOVE, .a = *value);
+}
+
+void lower_statements(Lowering *lowering, Block block) {
+    if (!block.count) return;
+    Detaching detaching = {lowering, lowering->token.values};
+    lowering->token.values =
+        arena_duplicate(lowering->emitter.scratch, detaching.original, lowering->net->attributes.count * sizeof(Word));
+    visit_block(block, detach_attribute, &detaching);
+    lower_block(lowering, block);
+}

@@ -1,0 +1,161 @@
+/* Keeping tokens, each position in the cheapest way that its use allows. */
+#include "engine/lower/lowering.h"
+
+static const Expression *key_of(const Store *store) { return is_position(store->owner) ? store->owner->key : NULL; }
+
+static bool is_lifo(const Store *store) { return is_position(store->owner) && store->owner->lifo; }
+
+static int32_t row_width(const Store *store) {
+    return (int32_t)store->stored.count + (store->kind == STORE_INDEX ? ROW_VALUES : 0);
+}
+
+void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *live, bool searched) {
+    Emitter *emitter = &lowering->emitter;
+    Store *store = &plan_of(lowering, owner)->store;
+    store->owner = owner;
+    EACH (attribute, lowering->net->attributes)
+        if (!live || has_attribute(live, attribute)) PUSH(emitter->scratch, store->stored, attribute);
+    if (is_position(owner) && owner->port == PORT_OUTPUT) store->kind = STORE_SINK;
+    else if (!store->stored.count) store->kind = STORE_COUNTER;
+    else if (searched) store->kind = STORE_INDEX;
+    else if (element_capacity(owner) <= 1 && !lowering->options.plain) store->kind = STORE_CELL;
+    else store->kind = key_of(store) ? STORE_INDEX : STORE_RING;
+    if (store->kind == STORE_INDEX) store->serial = new_state(emitter, 1);
+    if (store->kind == STORE_INDEX) store->header = NEW_STATE(emitter, Index);
+    else if (store->kind == STORE_RING) store->header = NEW_STATE(emitter, Ring);
+    else store->header = new_state(emitter, 1 + (store->kind == STORE_CELL ? store->stored.count : 0));
+}
+
+Token blank_token(Lowering *lowering) {
+    Word zero = integer_word(&lowering->emitter, 0);
+    Token token = {NEW_ARRAY(lowering->emitter.scratch, Word, lowering->net->attributes.count), zero, zero};
+    for (uint32_t i = 0; i < lowering->net->attributes.count; i++) token.values[i] = zero;
+    return token;
+}
+
+Token load_token(Lowering *lowering, Attributes attributes, Word row, int32_t offset) {
+    Token token = blank_token(lowering);
+    for (uint32_t i = 0; i < attributes.count; i++)
+        token.values[attributes.items[i]->index] =
+            offset == IN_WORDS ? COMPUTE(&lowering->emitter, DO_MOVE, .a = row + i)
+                               : COMPUTE(&lowering->emitter, DO_LOAD, offset + (int32_t)i, .a = row);
+    return token;
+}
+
+void save_token(Lowering *lowering, Attributes attributes, Token token, Word row, int32_t offset) {
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        Word value = token.values[attributes.items[i]->index];
+        if (offset == IN_WORDS) EMIT(&lowering->emitter, DO_MOVE, .d = row + i, .a = value);
+        else EMIT(&lowering->emitter, DO_STORE, offset + (int32_t)i, .a = row, .b = value);
+    }
+}
+
+Token load_indexed_token(Lowering *lowering, const Store *store, Word row) {
+    Token token = load_token(lowering, store->stored, row, ROW_VALUES);
+    token.key = COMPUTE(&lowering->emitter, DO_LOAD, ROW_KEY, .a = row);
+    token.serial = COMPUTE(&lowering->emitter, DO_LOAD, ROW_SERIAL, .a = row);
+    return token;
+}
+
+Token store_first(Lowering *lowering, const Store *store) {
+    if (store->kind <= STORE_COUNTER) return blank_token(lowering);
+    if (store->kind == STORE_CELL) return load_token(lowering, store->stored, store->header + 1, IN_WORDS);
+    Opcode first = store->kind == STORE_INDEX ? DO_INDEX_FIRST : is_lifo(store) ? DO_RING_BACK : DO_RING_FRONT;
+    Word row = COMPUTE(&lowering->emitter, first, row_width(store), .a = store->header);
+    return store->kind == STORE_INDEX ? load_indexed_token(lowering, store, row)
+                                      : load_token(lowering, store->stored, row, 0);
+}
+
+Token store_first_or_blank(Lowering *lowering, const Store *store) {
+    if (store->kind <= STORE_COUNTER) return blank_token(lowering);
+    Emitter *emitter = &lowering->emitter;
+    Label empty = new_label(emitter), done = new_label(emitter);
+    emit_jump_if_zero(emitter, store->header, empty);
+    Token token = store_first(lowering, store);
+    emit_jump(emitter, done);
+    place_label(emitter, empty);
+    EACH (attribute, store->stored) emit_move(emitter, token.values[attribute->index], integer_word(emitter, 0));
+    place_label(emitter, done);
+    return token;
+}
+
+void set_probe(Lowering *lowering, Word index, Word group, Word key, Word serial) {
+    const Word parts[] = {[ROW_GROUP] = group, [ROW_KEY] = key, [ROW_SERIAL] = serial};
+    for (Word i = 0; i < G_N_ELEMENTS(parts); i++)
+        EMIT(&lowering->emitter, DO_MOVE, .d = index + INDEX_PROBE + i, .a = parts[i]);
+}
+
+static void put_in_index(Lowering *lowering, const Store *store, Token token) {
+    Emitter *emitter = &lowering->emitter;
+    Word zero = integer_word(emitter, 0);
+    Token outer = lowering->token;
+    lowering->token = token;
+    token.key = key_of(store) ? lower_key(lowering, key_of(store)) : zero;
+    emitter->site = &store->owner->location;
+    emit_add(emitter, store->serial, is_lifo(store) ? -1 : 1);
+    token.serial = store->serial;
+    set_probe(lowering, store->header, zero, token.key, token.serial);
+    save_token(lowering, store->stored, token,
+               COMPUTE(emitter, DO_INDEX_INSERT, row_width(store), .a = store->header, .b = zero), ROW_VALUES);
+    EACH (view, store->views) view_put(lowering, view, token);
+    lowering->token = outer;
+}
+
+static void put_one(Lowering *lowering, const Store *store, Token token) {
+    Emitter *emitter = &lowering->emitter;
+    emitter->site = &store->owner->location;
+    if (store->kind == STORE_SINK) lower_output(lowering, store->owner->channel, token);
+    else if (store->kind == STORE_INDEX) put_in_index(lowering, store, token);
+    else if (store->kind == STORE_RING)
+        save_token(lowering, store->stored, token, COMPUTE(emitter, DO_RING_PUSH, row_width(store), .a = store->header),
+                   0);
+    else {
+        save_token(lowering, store->stored, token, store->header + 1, IN_WORDS);
+        EMIT(emitter, DO_MOVE, .d = store->header, .a = integer_word(emitter, 1));
+    }
+}
+
+void store_put(Lowering *lowering, const Store *store, Token token, Word copies) {
+    Emitter *emitter = &lowering->emitter;
+    if (store->kind == STORE_SINK && store->owner->channel->dropped) return;
+    raise_signal(emitter, element_signal(store->owner, is_position(store->owner) ? GAIN : OWN));
+    int64_t known = 0;
+    if (store->kind == STORE_COUNTER) {
+        emitter->site = &store->owner->location;
+        bool safe =
+            is_known(emitter, copies, &known) && known < 8 && marking_size(&store->owner->initial) < INT64_MAX / 2;
+        EMIT(emitter, safe ? DO_PLUS : DO_ADD, .d = store->header, .a = store->header, .b = copies);
+        return;
+    }
+    Repeat repeat = begin_repeat(emitter, copies);
+    if (repeat.left && store->kind == STORE_SINK) EMIT(emitter, DO_COUNT_TURN);
+    put_one(lowering, store, token);
+    end_repeat(emitter, repeat);
+}
+
+void store_remove(Lowering *lowering, const Store *store, Token token) {
+    Emitter *emitter = &lowering->emitter;
+    if (store->kind != STORE_INDEX) {
+        store_take(lowering, store, integer_word(emitter, 1));
+        return;
+    }
+    raise_signal(emitter, element_signal(store->owner, LOSS));
+    set_probe(lowering, store->header, integer_word(emitter, 0), token.key, token.serial);
+    EMIT(emitter, DO_INDEX_REMOVE, row_width(store), .a = store->header);
+    Token outer = lowering->token;
+    lowering->token = token;
+    EACH (view, store->views) view_remove(lowering, view, token);
+    lowering->token = outer;
+}
+
+void store_take(Lowering *lowering, const Store *store, Word count) {
+    Emitter *emitter = &lowering->emitter;
+    raise_signal(emitter, element_signal(store->owner, LOSS));
+    if (store->kind == STORE_INDEX) {
+        Repeat repeat = begin_repeat(emitter, count);
+        store_remove(lowering, store, store_first(lowering, store));
+        end_repeat(emitter, repeat);
+    } else if (store->kind == STORE_RING && !is_lifo(store))
+        EMIT(emitter, DO_RING_DROP_FRONT, .a = store->header, .b = count);
+    else EMIT(emitter, DO_MINUS, .d = store->header, .a = store->header, .b = count);
+}

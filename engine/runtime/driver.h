@@ -1,0 +1,167 @@
+/* The loop of every run. It knows only timers, and routines that are waiting for their turn. */
+#pragma once
+
+#include "engine/runtime/machine.h"
+
+/* Timers in numbered slots; among equals the lowest slot is first. A few are just scanned. Many are the leaves of a
+ * tournament tree, whose size is a power of two. */
+typedef struct {
+    uint32_t at, size;
+} Calendar;
+
+typedef struct {
+    Value due, slot;
+} Timer;
+
+enum { LARGEST_SCANNED_CALENDAR = 16 };
+
+static ALWAYS_INLINE Value *calendar_due(Machine *machine, Calendar calendar, uint32_t slot) {
+    return machine->words + calendar.at +
+           (calendar.size <= LARGEST_SCANNED_CALENDAR ? slot : 2 * (calendar.size + slot));
+}
+
+static OUT_OF_LINE void calendar_replay(Timer *tree, size_t node) {
+    uint64_t due = tree[node].due.bits, slot = tree[node].slot.bits;
+    for (; node > 1; node /= 2) {
+        uint64_t other_due = tree[node ^ 1].due.bits, loses = -(uint64_t)(other_due < due + (node & 1));
+        slot ^= (slot ^ tree[node ^ 1].slot.bits) & loses;
+        due = other_due < due ? other_due : due;
+        tree[node / 2] = (Timer){{.bits = due}, {.bits = slot}};
+    }
+}
+
+static ALWAYS_INLINE void calendar_set(Machine *machine, Calendar calendar, uint32_t slot, int64_t due) {
+    calendar_due(machine, calendar, slot)->integer = due;
+    if (calendar.size > LARGEST_SCANNED_CALENDAR)
+        calendar_replay((Timer *)(machine->words + calendar.at), calendar.size + slot);
+}
+
+static ALWAYS_INLINE void calendar_hasten(Machine *machine, Calendar calendar, uint32_t slot, int64_t due) {
+    if (due < calendar_due(machine, calendar, slot)->integer) calendar_set(machine, calendar, slot, due);
+}
+
+static ALWAYS_INLINE int64_t calendar_first(const Machine *machine, Calendar calendar, uint32_t *slot) {
+    const Value *words = machine->words + calendar.at;
+    if (calendar.size > LARGEST_SCANNED_CALENDAR) {
+        *slot = (uint32_t)((const Timer *)words)[1].slot.bits;
+        return ((const Timer *)words)[1].due.integer;
+    }
+    int64_t due = calendar.size ? words[0].integer : NEVER;
+    uint32_t first = 0;
+#pragma GCC unroll 16
+    for (uint32_t i = 1; i < calendar.size; i++) {
+        first ^= (first ^ i) & -(uint32_t)(words[i].integer < due);
+        due = words[i].integer < due ? words[i].integer : due;
+    }
+    *slot = first;
+    return due;
+}
+
+/* A set of routines, as `words` words of bits. If there are several, two further levels say which are not empty. */
+typedef struct {
+    uint32_t at, words;
+} Agenda;
+
+static ALWAYS_INLINE uint32_t words_for(uint32_t bits) { return (bits + 63) / 64; }
+
+static ALWAYS_INLINE void agenda_add(Machine *machine, Agenda agenda, uint32_t word, uint64_t mask) {
+    Value *bits = machine->words + agenda.at, *middle = bits + agenda.words, *top = middle + words_for(agenda.words);
+    bits[word].bits |= mask;
+    if (agenda.words > 1) middle[word / 64].bits |= UINT64_C(1) << word % 64;
+    if (agenda.words > 64) top[word / 4096].bits |= UINT64_C(1) << word / 64 % 64;
+}
+
+static ALWAYS_INLINE uint32_t lowest_bit(const Value *words, uint32_t index) {
+    return 64 * index + (uint32_t)__builtin_ctzll(words[index].bits);
+}
+
+static ALWAYS_INLINE bool clear_lowest_bit(Value *word) { return !(word->bits &= word->bits - 1); }
+
+/* Takes out the lowest routine. */
+static ALWAYS_INLINE bool agenda_take(Machine *machine, Agenda agenda, uint32_t *routine) {
+    Value *bits = machine->words + agenda.at, *middle = bits + agenda.words, *top = middle + words_for(agenda.words);
+    uint32_t high = 0;
+    if (agenda.words > 64)
+        while (high + 1 < words_for(words_for(agenda.words)) && !top[high].bits) high++;
+    if (!agenda.words || !(agenda.words > 64 ? top[high] : agenda.words > 1 ? *middle : *bits).bits) return false;
+    uint32_t group = agenda.words > 64 ? lowest_bit(top, high) : 0,
+             word = agenda.words > 1 ? lowest_bit(middle, group) : 0;
+    *routine = lowest_bit(bits, word);
+    if (clear_lowest_bit(bits + word) && agenda.words > 1 && clear_lowest_bit(middle + group) && agenda.words > 64)
+        clear_lowest_bit(top + high);
+    return true;
+}
+
+/* Checks bring the net to rest, and watches report at the end of an instant; both wait in an agenda. An item handles
+ * the timer of its own number. An alarm marks the checks or watches whose conditions on `now` have changed. */
+typedef enum { ROUTINE_CHECK, ROUTINE_WATCH, ROUTINE_ITEM, ROUTINE_ALARM, ROUTINE_SHARED, ROUTINE_KINDS } RoutineKind;
+
+typedef struct {
+    Agenda agendas[ROUTINE_WATCH + 1];
+    Calendar timers, alarms;
+} Layout;
+
+/* Routines to put on an agenda. */
+typedef struct {
+    RoutineKind kind;
+    uint32_t word;
+    uint64_t mask;
+} Wake;
+
+static ALWAYS_INLINE void wake_all(Machine *machine, const Layout *layout, const Wake *wakes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        agenda_add(machine, layout->agendas[wakes[i].kind], wakes[i].word, wakes[i].mask);
+}
+
+typedef enum { RUN_PAUSED, RUN_AT_HORIZON, RUN_STOPPED, RUN_FAILED } RunState;
+
+/* Runs a routine and wakes what it affects. Returns false at a fault or a stop. */
+typedef bool Runner(Machine *machine, RoutineKind kind, uint32_t routine, const void *context);
+
+static ALWAYS_INLINE bool drain(Machine *machine, const Layout *layout, RoutineKind kind, Runner *run,
+                                const void *context) {
+    for (uint32_t routine; agenda_take(machine, layout->agendas[kind], &routine);)
+        if (!run(machine, kind, routine, context)) return false;
+    return true;
+}
+
+static ALWAYS_INLINE int64_t next_instant(const Machine *machine, const Layout *layout, int64_t item_due) {
+    uint32_t slot;
+    int64_t alarm_due = calendar_first(machine, layout->alarms, &slot),
+            due = alarm_due < item_due ? alarm_due : item_due;
+    if (!UNLIKELY(machine->clock_step)) return due;
+    return clamped_sum(due, floor_remainder(-due, machine->clock_step));
+}
+
+static ALWAYS_INLINE bool ring_alarms(Machine *machine, const Layout *layout, Runner *run, const void *context) {
+    bool rang = false;
+    for (uint32_t slot;
+         layout->alarms.size && calendar_first(machine, layout->alarms, &slot) <= machine->words[WORD_NOW].integer;
+         rang = true) {
+        calendar_set(machine, layout->alarms, slot, NEVER);
+        run(machine, ROUTINE_ALARM, slot, context);
+    }
+    return rang;
+}
+
+/* Returns between instants, and can be called again after RUN_PAUSED and RUN_AT_HORIZON. */
+static ALWAYS_INLINE RunState drive(Machine *machine, const Layout *layout, Runner *run, const void *context) {
+    while (drain(machine, layout, ROUTINE_CHECK, run, context)) {
+        uint32_t slot;
+        int64_t due = calendar_first(machine, layout->timers, &slot);
+        if (due > machine->words[WORD_NOW].integer) {
+            if (!drain(machine, layout, ROUTINE_WATCH, run, context)) return RUN_FAILED;
+            due = next_instant(machine, layout, due);
+            if (UNLIKELY(due > machine->horizon) || UNLIKELY(--machine->instants_left < 0)) {
+                machine->next_instant = due;
+                return due > machine->horizon ? RUN_AT_HORIZON : RUN_PAUSED;
+            }
+            machine->words[WORD_NOW].integer = due;
+            machine->firing_limit = machine->firings + machine->firings_per_instant;
+            if (ring_alarms(machine, layout, run, context)) continue;
+        }
+        if (!run(machine, ROUTINE_ITEM, slot, context)) break;
+    }
+    return machine->fault == FAULT_STOP && drain(machine, layout, ROUTINE_WATCH, run, context) ? RUN_STOPPED
+                                                                                               : RUN_FAILED;
+}

@@ -1,0 +1,122 @@
+/* The state of one run: a few counters, and the words that the lowered program works on. */
+#pragma once
+
+#include "engine/runtime/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NEVER INT64_MAX
+#define DEFAULT_FIRINGS_PER_INSTANT 50000000
+#define DEFAULT_MEMORY ((size_t)1 << 30)
+
+enum { WORD_NOW, WORD_RECORDING, WORD_ARRIVAL, FIRST_FREE_WORD };
+
+/* An arrival is a row of its time, its input and every attribute. The last row's time is NEVER. */
+enum { ARRIVAL_TIME, ARRIVAL_INPUT, ARRIVAL_ATTRIBUTES };
+/* A log entry is a row of its tag, its time and its values. */
+enum { ENTRY_TAG, ENTRY_TIME, ENTRY_VALUES };
+enum { LOG_PAUSE_WORDS = 1 << 13 };
+
+typedef struct Allocation {
+    struct Allocation *next, *previous;
+    size_t words;
+    Value data[];
+} Allocation;
+
+typedef struct Machine {
+    int64_t firings, firing_limit, firings_per_instant;
+    int64_t searched;               /* tokens that searches have looked at */
+    int64_t horizon, instants_left; /* when to return to the caller */
+    int64_t clock_step;             /* 0 for the next-event clock */
+    int64_t next_instant;           /* on return: nothing happens before it */
+    Fault fault;
+    uint32_t fault_site;
+    size_t memory_left;
+    Allocation *allocations;
+    Value *log;
+    size_t log_length, log_capacity;
+    void (*fill_block)(Stream *stream);
+    void (*const *externals)(void);
+    Value words[];
+} Machine;
+
+static inline Machine *machine_new(const Value *words, size_t count, void (*fill_block)(Stream *stream)) {
+    Machine *machine = calloc(1, sizeof(Machine) + count * sizeof(Value));
+    if (!machine) return NULL;
+    machine->firing_limit = machine->firings_per_instant = DEFAULT_FIRINGS_PER_INSTANT;
+    machine->memory_left = DEFAULT_MEMORY;
+    machine->fill_block = fill_block;
+    memcpy(machine->words, words, count * sizeof(Value));
+    return machine;
+}
+
+static inline void machine_free(Machine *machine) {
+    for (Allocation *next = machine ? machine->allocations : NULL, *gone; (gone = next); free(gone)) next = gone->next;
+    free(machine);
+}
+
+static OUT_OF_LINE __attribute__((cold)) void machine_note_fault(Machine *machine, Fault fault, uint32_t site) {
+    machine->fault = fault;
+    machine->fault_site = site;
+}
+
+/* What a routine returns at a fault. */
+static ALWAYS_INLINE int32_t machine_fail(Machine *machine, Fault fault, uint32_t site) {
+    machine_note_fault(machine, fault, site);
+    return -1;
+}
+
+/* Like realloc, within the memory limit. The machine frees what is left. */
+static OUT_OF_LINE Value *machine_grow(Machine *machine, Value *data, size_t words) {
+    Allocation *old = data ? (Allocation *)((char *)data - offsetof(Allocation, data)) : NULL;
+    size_t added = (words - (old ? old->words : 0)) * sizeof(Value);
+    Allocation *grown = added <= machine->memory_left ? realloc(old, sizeof(Allocation) + words * sizeof(Value)) : NULL;
+    if (!grown) return NULL;
+    machine->memory_left -= added;
+    if (!data) *grown = (Allocation){.next = machine->allocations};
+    grown->words = words;
+    *(grown->previous ? &grown->previous->next : &machine->allocations) = grown;
+    if (grown->next) grown->next->previous = grown;
+    return grown->data;
+}
+
+/* A long log ends the machine's turn at the end of the instant, so that the caller can empty it. */
+static inline Value *log_entry(Machine *machine, int64_t tag, size_t values) {
+    size_t length = machine->log_length + ENTRY_VALUES + values;
+    if (UNLIKELY(length > machine->log_capacity)) {
+        Value *grown = machine_grow(machine, machine->log, 2 * length);
+        if (!grown) return NULL;
+        machine->log = grown;
+        machine->log_capacity = 2 * length;
+    }
+    if (length > LOG_PAUSE_WORDS) machine->instants_left = 0;
+    Value *entry = machine->log + machine->log_length;
+    machine->log_length = length;
+    entry[ENTRY_TAG].integer = tag;
+    entry[ENTRY_TIME] = machine->words[WORD_NOW];
+    return entry;
+}
+
+static ALWAYS_INLINE double stream_next_exponential(Machine *machine, Stream *stream) {
+    uint64_t position = stream->drawn.bits % STREAM_BLOCK;
+    if (UNLIKELY(!position)) machine->fill_block(stream);
+    stream->drawn.bits++;
+    return stream->block[position].real;
+}
+
+static ALWAYS_INLINE int64_t clamped_sum(int64_t a, int64_t b) {
+    int64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? (b > 0 ? INT64_MAX : INT64_MIN) : sum;
+}
+
+static ALWAYS_INLINE int64_t clamped_difference(int64_t a, int64_t b) {
+    int64_t difference;
+    return __builtin_sub_overflow(a, b, &difference) ? (b < 0 ? INT64_MAX : INT64_MIN) : difference;
+}
+
+/* An int that sorts as the real does. Both zeroes are one key, and NaN comes last. */
+static inline int64_t order_key(double real) {
+    int64_t size = (Value){.real = fabs(real)}.integer;
+    return isnan(real) ? INT64_MAX - 1 : real < 0 ? -size : size;
+}

@@ -1,0 +1,36 @@
+/* A channel's running totals, in constant memory. Times are counted in ticks. */
+#pragma once
+
+#include "model/arithmetic.h"
+
+typedef struct {
+    Value count;
+    Value sum; /* of a watch: its value times the ticks for which it held, up to `since` */
+    Value least, most;
+    Value level, since, last; /* of a watch: its value as a real, when it was entered, and as it is typed */
+} Tally;
+
+static ALWAYS_INLINE void tally_extremes(Tally *tally, double value) {
+    tally->count.integer++;
+    tally->least.real = tally->least.real < value ? tally->least.real : value;
+    tally->most.real = tally->most.real > value ? tally->most.real : value;
+}
+
+static ALWAYS_INLINE void tally_observe(Tally *tally, double value) {
+    tally->sum.real += value;
+    tally_extremes(tally, value);
+}
+
+static ALWAYS_INLINE double tally_area(const Tally *tally, int64_t now) {
+    return tally->sum.real + tally->level.real * (double)(now - tally->since.integer);
+}
+
+static ALWAYS_INLINE void tally_watch(Tally *tally, double value, Value typed, int64_t now) {
+    tally->sum.real = tally_area(tally, now);
+    tally->level.real = value;
+    tally->since.integer = now;
+    tally->last = typed;
+    tally_extremes(tally, value);
+}
+
+static ALWAYS_INLINE bool same_real(double a, double b) { return a == b || (isnan(a) && isnan(b)); }

@@ -1,0 +1,166 @@
+#include "engine/simulator.h"
+
+#include "engine/backends/c_source.h"
+#include "engine/backends/compiler.h"
+#include "engine/backends/interpreter.h"
+
+enum { FIRST_SLICE = 1 << 10, LONGEST_SLICE = 1 << 18 };
+
+struct Simulator {
+    Arena *arena;
+    Program *program;
+    const Plugins *plugins;
+    LanEngineOptions options;
+    int64_t clock_step;
+    NativeRun *_Atomic native;
+    /* The automatic engine interprets, and watches whether compiling would pay. */
+    GMutex lock;
+    _Atomic bool undecided;
+    GString *source;
+    double seconds, ticks_done, ticks_expected;
+};
+
+const char *lan_engine_name(LanEngine engine) {
+    static const char *const names[] = {"auto", "native", "interpret", "scan"};
+    return names[engine];
+}
+
+bool ticks_from_option(const Net *net, double units, const char *option, int64_t *ticks, LanError **error) {
+    Value value = {0};
+    if (!(units >= 0)) return fail(error, NOWHERE, "%s cannot be negative", option);
+    if (!value_parse(real_numeral(units).text, TYPE_TIME, net->resolution, &value))
+        return fail(error, net->location,
+                    "clock overflow: %s %g lies past the clock's end at %.3g\n"
+                    "declare a coarser `resolution`, such as `resolution %.0e`",
+                    option, units, units_of(0x1p63, net->resolution), pow(10, ceil(log10(fmin(units, 1e30))) - 18));
+    *ticks = value.integer;
+    return true;
+}
+
+static void find_in_cache(Simulator *simulator) {
+    simulator->source = g_string_new(NULL);
+    print_program(simulator->program, simulator->source);
+    simulator->native = native_from_cache(simulator->arena, simulator->source);
+}
+
+Simulator *simulator_new(const Net *net, const LanEngineOptions *options, bool trace, LanError **error) {
+    Arena *arena = arena_new();
+    Simulator *simulator = NEW(arena, Simulator);
+    simulator->arena = arena;
+    simulator->options = *options;
+    simulator->undecided = options->engine == LAN_ENGINE_AUTO;
+    g_mutex_init(&simulator->lock);
+    simulator->plugins = plugins_load(arena, net, options, error);
+    ticks_from_option(net, options->step, "--step", &simulator->clock_step, error);
+    if (!*error) simulator->program = program_lower(net, (LoweringOptions){options->engine == LAN_ENGINE_SCAN, trace});
+    if (!*error && options->engine == LAN_ENGINE_NATIVE) {
+        find_in_cache(simulator);
+        if (!simulator->native) simulator->native = native_compile(arena, simulator->source, error);
+    }
+    if (!*error) return simulator;
+    simulator_free(simulator);
+    return NULL;
+}
+
+void simulator_free(Simulator *simulator) {
+    if (!simulator) return;
+    if (simulator->source) g_string_free(simulator->source, true);
+    g_mutex_clear(&simulator->lock);
+    program_free(simulator->program);
+    arena_release(simulator->arena);
+}
+
+const Program *simulator_program(const Simulator *simulator) { return simulator->program; }
+
+LanEngine simulator_engine(const Simulator *simulator) {
+    return simulator->native                              ? LAN_ENGINE_NATIVE
+           : simulator->options.engine == LAN_ENGINE_SCAN ? LAN_ENGINE_SCAN
+                                                          : LAN_ENGINE_INTERPRET;
+}
+
+void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_expected += ticks; }
+
+/* Compiles when the time that it would save exceeds its cost. Where a run may end at any moment the forecast is worth
+ * little, so the interpreter first spends a good share of that cost. */
+static void weigh_compiling(Simulator *simulator) {
+    const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count, share_saved = 0.7;
+    if (simulator->seconds < printing_cost) return;
+    double seconds_left = simulator->ticks_expected
+                              ? simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1)
+                              : INFINITY;
+    if (!simulator->source && seconds_left > 3 * printing_cost) find_in_cache(simulator);
+    if (!simulator->source) return;
+    double cost = native_compile_cost(simulator->source);
+    bool may_end =
+        simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || !simulator->ticks_expected;
+    if (!simulator->native && (seconds_left * share_saved < cost || simulator->seconds < cost * (may_end ? 0.5 : 0.05)))
+        return;
+    LanError *ignored = NULL;
+    if (!simulator->native) simulator->native = native_compile(simulator->arena, simulator->source, &ignored);
+    lan_error_free(ignored);
+    simulator->undecided = false;
+}
+
+static RunState interpret_and_weigh(Simulator *simulator, Machine *machine) {
+    int64_t began = g_get_monotonic_time(), from = run_now(machine);
+    RunState state = interpret(machine, simulator->program, simulator->plugins);
+    double seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
+    if (!g_mutex_trylock(&simulator->lock)) return state; /* another thread is compiling */
+    simulator->seconds += seconds;
+    simulator->ticks_done +=
+        (double)((state == RUN_AT_HORIZON && machine->next_instant == NEVER ? machine->horizon : run_now(machine)) -
+                 from);
+    if (simulator->undecided) weigh_compiling(simulator);
+    g_mutex_unlock(&simulator->lock);
+    return state;
+}
+
+RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
+    NativeRun *native = simulator->native;
+    machine->horizon = MIN(horizon, NEVER - 1);
+    machine->log_length = 0;
+    machine->instants_left = CLAMP(machine->firings / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
+    if (native) return native(machine);
+    return simulator->undecided ? interpret_and_weigh(simulator, machine)
+                                : interpret(machine, simulator->program, simulator->plugins);
+}
+
+static void fill_block(Stream *stream) { stream_fill_block(stream); }
+
+#if defined __x86_64__
+__attribute__((target("avx2"))) static void fill_block_avx2(Stream *stream) { stream_fill_block(stream); }
+
+__attribute__((target("avx512f,avx512dq"))) static void fill_block_avx512(Stream *stream) { stream_fill_block(stream); }
+#endif
+
+static void (*widest_fill(void))(Stream *) {
+#if defined __x86_64__
+    if (__builtin_cpu_supports("avx512dq")) return fill_block_avx512;
+    if (__builtin_cpu_supports("avx2")) return fill_block_avx2;
+#endif
+    return fill_block;
+}
+
+Machine *run_start(const Simulator *simulator, RunSetup setup) {
+    static const Value no_arrivals[] = {{NEVER}};
+    const Program *program = simulator->program;
+    Machine *machine = machine_new(program->words.items, program->words.count, widest_fill());
+    if (!machine) g_error("out of memory");
+    if (simulator->options.max_firings)
+        machine->firing_limit = machine->firings_per_instant = MIN(simulator->options.max_firings, INT64_MAX / 2);
+    if (simulator->options.max_memory) machine->memory_left = simulator->options.max_memory;
+    machine->clock_step = simulator->clock_step;
+    machine->externals = plugins_functions(simulator->plugins);
+    machine->words[WORD_RECORDING].integer = setup.recording;
+    machine->words[WORD_ARRIVAL].row = (Value *)(setup.arrivals ? setup.arrivals : no_arrivals);
+    EACH (stream, program->streams) stream_seed((Stream *)(machine->words + stream), setup.seed, setup.replication);
+    return machine;
+}
+
+bool run_fail(const Simulator *simulator, const Machine *machine, LanError **error) {
+    const Program *program = simulator->program;
+    fail(error, *program->sites.items[machine->fault_site], "at time %s: %s",
+         time_numeral(run_now(machine), program->net->resolution).text, fault_text(machine->fault));
+    (*error)->in_run = true;
+    return false;
+}

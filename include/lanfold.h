@@ -1,0 +1,298 @@
+/* Lanfold: analyses, transforms and runs Logic Activity Networks.
+ * SPDX-License-Identifier: GPL-3.0-or-later
+ *
+ * A function that can fail takes `LanError **error`, which must point at NULL. On failure it returns NULL or false and
+ * leaves an error there for the caller to free. Nothing here prints or exits. A zeroed options struct, or NULL, gives
+ * the defaults. Threads may share a net that none of them changes. */
+#ifndef LANFOLD_H
+#define LANFOLD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define LANFOLD_VERSION "0.1.0"
+
+/* ---- Errors ---- */
+
+typedef struct {
+    char *message;
+    char *hint;            /* the likely fix, or NULL */
+    char *file;            /* or NULL */
+    unsigned line, column; /* from 1; 0 if unknown */
+    char *excerpt;         /* the text of that line, or NULL */
+    unsigned excerpt_column;
+    bool in_run; /* the net was read, and failed when it was run */
+} LanError;
+
+/* For a caller's own errors. What follows the first line is the hint. */
+LanError *lan_error_new(const char *text);
+void lan_error_free(LanError *error);
+
+/* ---- Nets ---- */
+
+typedef struct LanNet LanNet;
+
+typedef struct {
+    const char *name, *value;
+} LanSetting;
+
+typedef struct {
+    const char *net; /* the net or page to read; by default a `.lan` file's last and an XML file's first */
+    const LanSetting *settings;
+    size_t setting_count;
+    bool lenient; /* a `net` or a setting that the file does not know is no error */
+} LanReadOptions;
+
+/* Reads `.lan`, PNML, PNPRO or PIPE, told apart by content. The path "-" is standard input. */
+LanNet *lan_net_read(const char *path, const LanReadOptions *options, LanError **error);
+/* `name` stands for the file in messages, and imports are looked for beside it. */
+LanNet *lan_net_parse(const char *text, size_t length, const char *name, const LanReadOptions *options,
+                      LanError **error);
+LanNet *lan_net_copy(const LanNet *net);
+void lan_net_free(LanNet *net);
+
+const char *lan_net_name(const LanNet *net);
+/* What the reader wants the user to know; NULL past the last. */
+const char *lan_net_note(const LanNet *net, size_t index);
+bool lan_net_has_parameter(const LanNet *net, const char *name);
+bool lan_net_has_channel(const LanNet *net, const char *name);
+/* Drops every other channel from the net's reaction. */
+bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError **error);
+/* Adds NAME.length for each position, and NAME.utilisation (or NAME.busy) and NAME.throughput for each activity. */
+void lan_net_watch_all(LanNet *net);
+
+typedef enum { LAN_CHANNEL_OUTPUT, LAN_CHANNEL_OBSERVE, LAN_CHANNEL_WATCH } LanChannelKind;
+const char *lan_channel_kind_name(LanChannelKind kind);
+
+/* ---- Files ---- */
+
+typedef enum { LAN_FORMAT_LAN, LAN_FORMAT_PNML, LAN_FORMAT_PNPRO } LanFormat;
+
+/* By the path's extension; "-" is standard output, in `.lan`. */
+bool lan_format_of(const char *path, LanFormat *format, LanError **error);
+/* Fails, and names what does not fit, if the format cannot hold the net. */
+char *lan_net_text(const LanNet *net, LanFormat format, LanError **error);
+bool lan_net_write(const LanNet *net, const char *path, LanError **error);
+/* A simulation program that builds on its own. */
+char *lan_net_c_program(const LanNet *net, LanError **error);
+/* The whole of a file, or of standard input for "-", with a terminating zero. */
+char *lan_text_read(const char *path, size_t *length, LanError **error);
+void lan_text_free(char *text);
+
+/* A file that replaces what is at its path, atomically, only when it is closed and kept. "-" is standard output. */
+typedef struct LanOutput LanOutput;
+LanOutput *lan_output_open(const char *path, LanError **error);
+FILE *lan_output_stream(LanOutput *output);
+bool lan_output_close(LanOutput *output, bool keep, LanError **error);
+/* Writes one CSV field of text, such that a spreadsheet will not take it for a formula. */
+void lan_write_csv_text(FILE *file, const char *text);
+
+/* ---- Analysis ---- */
+
+typedef enum {
+    LAN_PLACE,
+    LAN_QUEUE,
+    LAN_GATE,
+    LAN_TRANSITION,
+    LAN_ACTIVITY,
+    LAN_REGISTER,
+    LAN_ELEMENT_KINDS
+} LanElementKind;
+typedef enum { LAN_LINK_NET, LAN_LINK_WRITE, LAN_LINK_READ, LAN_LINK_DATA, LAN_LINK_KINDS } LanLinkKind;
+const char *lan_element_kind_name(LanElementKind kind);
+const char *lan_link_kind_name(LanLinkKind kind);
+
+typedef struct {
+    double elements[LAN_ELEMENT_KINDS], links[LAN_LINK_KINDS];
+} LanWeights;
+
+LanWeights lan_default_weights(void);
+/* Overrides the weights that the file names, in lines such as `queue = 4` or as JSON. */
+bool lan_weights_read(const char *path, LanWeights *weights, LanError **error);
+
+typedef struct {
+    double complexity; /* S */
+    size_t elements[LAN_ELEMENT_KINDS], links[LAN_LINK_KINDS];
+} LanComplexity;
+
+/* `weights` may be NULL. */
+bool lan_complexity(const LanNet *net, const LanWeights *weights, LanComplexity *result, LanError **error);
+/* The dependency graph as DOT or GraphML, by the path's extension. */
+bool lan_graph_write(const LanNet *net, const char *path, LanError **error);
+
+/* ---- Optimizing ---- */
+
+/* The equivalences that a rule can keep. */
+typedef enum { LAN_EXACT, LAN_DISTRIBUTION, LAN_TRACES, LAN_LEVELS } LanLevel;
+const char *lan_level_name(LanLevel level);
+
+typedef struct {
+    const char *name;
+    LanLevel level;
+    const char *summary, *condition;
+} LanRule;
+
+/* NULL past the last. */
+const LanRule *lan_rule(size_t index);
+
+typedef struct {
+    LanLevel preserve;
+    bool fixed_step; /* the result is for the fixed-step clock, which rounds up each stay on its own */
+} LanOptimizeOptions;
+
+typedef struct {
+    const char *rule;
+    const char *subject;         /* the element that it was applied at; NULL for the whole net */
+    const char *const *elements; /* those that it changed or removed */
+    size_t element_count;
+} LanStep;
+
+/* Owns its net. */
+typedef struct {
+    LanNet *net;
+    const LanStep *steps;
+    size_t step_count;
+} LanOptimized;
+
+/* Applies rules until none helps. The result has the same reaction on the channels that the net keeps. */
+LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error);
+void lan_optimized_free(LanOptimized *optimized);
+
+/* ---- Running ---- */
+
+typedef enum { LAN_ENGINE_AUTO, LAN_ENGINE_NATIVE, LAN_ENGINE_INTERPRET, LAN_ENGINE_SCAN, LAN_ENGINES } LanEngine;
+const char *lan_engine_name(LanEngine engine);
+
+typedef struct {
+    LanEngine engine;
+    const char *input;          /* the path of a CSV file of arrivals */
+    double step;                /* of the fixed-step clock; 0 for the next-event clock */
+    const char *const *plugins; /* shared libraries that hold the net's `extern` functions */
+    size_t plugin_count;
+    int64_t max_firings; /* in one instant; 0 for 50 million */
+    size_t max_memory;   /* bytes for the tokens of one run; 0 for 1 GiB */
+} LanEngineOptions;
+
+/* Processes that share an experiment. Each calls with the same arguments, and each gets the whole result. */
+typedef struct {
+    int rank, size;
+    /* Copies `length` bytes from the process `root` to all others. */
+    void (*broadcast)(void *data, size_t length, int root);
+} LanCluster;
+
+#define LAN_UNTIL_STOP (-1.0)
+#define LAN_WARMUP_AUTO (-1.0)
+
+typedef struct {
+    LanEngineOptions engine;
+    double until, warmup;
+    uint64_t seed;
+    uint32_t replications; /* 0 for 1 */
+    unsigned jobs;         /* threads; 0 for one on each core */
+    double precision;      /* if not 0, runs on until each half-width is at most this share of its estimate */
+    bool distributions;    /* keeps what lan_quantile and lan_histogram need */
+    FILE *events, *trace;  /* CSV of the first replication's reaction and firings */
+    /* Called now and then, by one thread at a time. Returning false ends the run with the results so far. */
+    bool (*progress)(void *context, double share_done);
+    void *context;
+    const LanCluster *cluster;
+} LanRunOptions;
+
+typedef struct LanDistribution LanDistribution;
+
+/* A figure for which there is too little data is NaN. Half-widths are those of 95% intervals. */
+typedef struct {
+    const char *name;
+    LanChannelKind kind;
+    int64_t count;
+    double rate, rate_half_width, mean, half_width, min, max;
+    bool growing;                        /* a watched queue that kept growing, so that its mean is no steady state */
+    const LanDistribution *distribution; /* of an `observe` channel, if asked for */
+} LanChannelResult;
+
+typedef struct {
+    const char *name;
+    int64_t tokens;
+} LanStuck;
+
+typedef struct {
+    const LanChannelResult *channels;
+    size_t channel_count;
+    int64_t firings;
+    uint32_t replications;
+    double warmup, end;    /* `end` is that of the first replication */
+    bool stopped;          /* by a `stop` condition */
+    bool interrupted;      /* by `progress` */
+    bool imprecise;        /* gave up before the precision was reached */
+    bool short_warmup;     /* an automatic warm-up found no steady state in the first half */
+    double dead_since;     /* when the first replication came to a state in which nothing more can happen, or NaN */
+    const LanStuck *stuck; /* where tokens were waiting then */
+    size_t stuck_count;
+    LanEngine engine; /* the one in use at the end */
+} LanResults;
+
+LanResults *lan_run(const LanNet *net, const LanRunOptions *options, LanError **error);
+/* Runs several nets with common random numbers, sharing the cores among all of them, and fills `results`. */
+bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *options, LanResults **results,
+                 LanError **error);
+void lan_results_free(LanResults *results);
+
+/* Within 0.4% of the true sample quantile. */
+double lan_quantile(const LanDistribution *distribution, double share);
+
+typedef struct {
+    double from, to; /* `from` is included */
+    int64_t count;
+} LanBin;
+
+/* Fills at most `most` (at least 2) bins of one round width, and returns how many. */
+size_t lan_histogram(const LanDistribution *distribution, LanBin *bins, size_t most);
+
+/* ---- Verifying ---- */
+
+typedef struct {
+    LanEngineOptions engine;
+    bool has_until; /* else each run goes as far as a budget of firings allows */
+    double until;
+    uint64_t seed;  /* the first */
+    unsigned seeds; /* 0 for the default */
+} LanVerifyOptions;
+
+typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;
+const char *lan_verdict_name(LanVerdictKind verdict);
+
+/* The first difference. Values and times are exact, and so are text. */
+typedef struct {
+    const char *channel; /* NULL if the nets differ in how they end */
+    const char *time;    /* NULL if they differ in what channels they have */
+    uint64_t seed;
+    const char *first, *second; /* what each net did */
+    const char *input;          /* the generated arrivals as CSV, or NULL */
+} LanWitness;
+
+typedef struct {
+    LanVerdictKind verdict;
+    bool proved;      /* for all time, not only for what was compared */
+    int64_t compared; /* entries */
+    unsigned runs;
+    const char *reason; /* why it is inconclusive */
+    LanWitness witness; /* if different */
+    LanEngine engines[2];
+} LanVerdict;
+
+/* Runs both nets side by side. An error in a run of the first is an error; in the second alone, a difference. */
+LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error);
+void lan_verdict_free(LanVerdict *verdict);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

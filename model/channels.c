@@ -1,0 +1,118 @@
+/* Choosing the channels that make up the reaction. */
+#include "model/walk.h"
+
+const char *lan_channel_kind_name(LanChannelKind kind) {
+    static const char *const names[] = {"output", "observe", "watch"};
+    return names[kind];
+}
+
+bool lan_net_has_channel(const LanNet *net, const char *name) {
+    const Channel *channel = net_find_channel(net, name);
+    return channel && !channel->dropped;
+}
+
+static bool refuse_channel(const Net *net, const char *name, LanError **error) {
+    enum { LISTED = 12 };
+    Suggestion suggestion = {.wanted = name};
+    g_autoptr(GString) advice = g_string_new(net->channels.count ? "its channels are" : "the net has no channels");
+    EACH (channel, net->channels) {
+        suggestion_offer(&suggestion, channel->name);
+        if (channel->id <= LISTED)
+            g_string_append_printf(advice, "%s %s", channel->id ? "," : "",
+                                   channel->id < LISTED ? channel->name : "...");
+    }
+    return fail_unknown(error, (Location){.source = net->location.source}, "channel", &suggestion, advice->str);
+}
+
+static GHashTable *kept_channels(const Net *net) {
+    GHashTable *kept = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (channel, net->channels)
+        if (!channel->dropped) g_hash_table_insert(kept, (void *)channel->name, channel);
+    return kept;
+}
+
+bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError **error) {
+    g_autoptr(GHashTable) known = kept_channels(net);
+    for (size_t i = 0; i < count; i++)
+        if (!g_hash_table_contains(known, names[i])) return refuse_channel(net, names[i], error);
+    EACH (channel, net->channels) channel->dropped = true;
+    for (size_t i = 0; i < count; i++) ((Channel *)g_hash_table_lookup(known, names[i]))->dropped = false;
+    return true;
+}
+
+/* A dropped observation still draws, because its stream may be shared. */
+static bool feeds_kept_channel(void *context, Statement *statement) {
+    if (statement->kind != STATEMENT_OBSERVE || !statement->channel->dropped) return true;
+    if (!(statement->value->traits & DRAWS)) return false;
+    keep_only_draws(context, statement);
+    return true;
+}
+
+static const Expression *read_nothing(void *context, const Expression *node) {
+    bool gone = (node->op == OP_COUNT || node->op == OP_HEAD) && node->element->removed;
+    return gone ? make_constant(context, node->type, (Value){0}) : node;
+}
+
+static void strip_event(Builder *builder, Element *event) {
+    uint32_t kept = 0;
+    EACH (arc, event->to)
+        if (!arc.position->removed) event->to.items[kept++] = arc;
+    event->to.count = kept;
+    filter_block(&event->start, feeds_kept_channel, builder);
+    filter_block(&event->finish, feeds_kept_channel, builder);
+}
+
+void net_strip_dropped_channels(Net *net) {
+    LanError *error = NULL;
+    Builder builder = {net, &error, NOWHERE};
+    EACH (element, net->elements)
+        if (is_position(element) && element->channel && element->channel->dropped) element->removed = true;
+    EACH (element, net->elements)
+        if (is_event(element)) strip_event(&builder, element);
+    uint32_t kept = 0;
+    EACH (channel, net->channels) {
+        if (channel->dropped) continue;
+        channel->id = kept;
+        net->channels.items[kept++] = channel;
+    }
+    net->channels.count = kept;
+    map_net(&builder, read_nothing, &builder);
+    g_assert(!error);
+}
+
+/* NULL if a kept channel has that name already. */
+static Channel *add_gauge(Net *net, GHashTable *taken, LanChannelKind kind, const Element *element,
+                          const char *suffix) {
+    const char *name = arena_join(net->arena, element->name, suffix);
+    return g_hash_table_contains(taken, name) ? NULL : net_add_channel(net, kind, name, element->location);
+}
+
+static void watch_element(Builder *builder, GHashTable *taken, Element *element) {
+    Net *net = builder->net;
+    bool activity = element->kind == ELEMENT_ACTIVITY,
+         limited = activity && element->capacity && element_capacity(element);
+    Channel *level = add_gauge(net, taken, LAN_CHANNEL_WATCH, element,
+                               limited    ? ".utilisation"
+                               : activity ? ".busy"
+                                          : ".length");
+    if (level) {
+        level->watched = make_count(builder, element);
+        if (limited) level->watched = make_binary(builder, OP_DIVIDE, level->watched, element->capacity);
+        level->type = level->watched->type;
+    }
+    Channel *flow = activity ? add_gauge(net, taken, LAN_CHANNEL_OBSERVE, element, ".throughput") : NULL;
+    if (flow)
+        PUSH(net->arena, element->finish,
+             (Statement){.kind = STATEMENT_OBSERVE,
+                         .location = element->location,
+                         .value = make_int(builder, 1),
+                         .channel = flow});
+}
+
+void lan_net_watch_all(LanNet *net) {
+    LanError *error = NULL;
+    g_autoptr(GHashTable) taken = kept_channels(net);
+    EACH (element, net->elements)
+        if (is_position(element) ? element->port != PORT_OUTPUT : element->kind == ELEMENT_ACTIVITY)
+            watch_element(&(Builder){net, &error, element->location}, taken, element);
+}

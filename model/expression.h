@@ -1,0 +1,126 @@
+/* Typed, immutable expression trees. The constructors check types, insert conversions and fold constants, so every
+ * reader and every rule gets the same language. */
+#pragma once
+
+#include "model/operators.h"
+#include "model/support/diagnostic.h"
+
+typedef struct LanNet Net;
+typedef struct Element Element;
+typedef struct Expression Expression;
+
+typedef struct {
+    const char *name;
+    Type type;
+    uint32_t index;
+} Attribute;
+
+/* A `let` or loop variable. Its address is its identity. */
+typedef struct {
+    const char *name;
+    Type type;
+} Local;
+
+/* A parameter of the outermost net. */
+typedef struct {
+    const char *name;
+    const Expression *value;
+    bool frozen; /* the net's structure depends on it, so the flat net cannot offer it any more */
+} Parameter;
+
+typedef struct {
+    const char *name;
+    Location location;
+    VECTOR(Type) parameters;
+    Type result;
+    uint32_t index;
+} External;
+
+/* What an expression, or any gate in it, depends on. */
+enum {
+    READS_STATE = 1,
+    READS_NOW = 2,
+    READS_TOKEN = 4,
+    READS_LOCAL = 8,
+    DRAWS = 16,
+    CALLS = 32,
+};
+
+enum { DEEPEST_EXPRESSION = 2500, LARGEST_EXPRESSION = 1000000 };
+
+struct Expression {
+    Operator op;
+    Type type;
+    uint16_t traits, depth;
+    uint32_t size; /* nodes, with gates written out */
+    Location location;
+    union {
+        Value value;
+        Element *element;
+        const Local *local;
+        Parameter *parameter;
+        const External *external;
+    };
+    union {
+        const Attribute *attribute;
+        const char *stream;
+        const Expression *formula; /* how a constant follows from parameters, if it does; only writers look */
+    };
+    uint32_t count;
+    const Expression *operands[];
+};
+
+typedef VECTOR(const Expression *) Expressions;
+
+/* After an error the constructors still return a usable expression. */
+typedef struct {
+    Net *net;
+    LanError **error;
+    Location at;
+} Builder;
+
+const Expression *make_constant(Builder *builder, Type type, Value value);
+const Expression *make_int(Builder *builder, int64_t integer);
+const Expression *make_real(Builder *builder, double real);
+const Expression *make_bool(Builder *builder, bool truth);
+const Expression *make_parameter(Builder *builder, Parameter *parameter);
+/* OP_NOW or OP_GRID_TIME. */
+const Expression *make_clock(Builder *builder, Operator op);
+/* The value of a gate or of a register that is not an array. */
+const Expression *make_read(Builder *builder, Element *element);
+const Expression *make_cell(Builder *builder, Element *array, const Expression *index);
+const Expression *make_count(Builder *builder, Element *holder);
+const Expression *make_head(Builder *builder, Element *position, const Attribute *attribute);
+const Expression *make_attribute(Builder *builder, const Attribute *attribute);
+const Expression *make_local(Builder *builder, const Local *local);
+const Expression *make_external(Builder *builder, const External *external, Expressions arguments);
+/* `stream` is NULL except for draws. */
+const Expression *make_operation(Builder *builder, Operator op, Expressions operands, const char *stream);
+const Expression *make_unary(Builder *builder, Operator op, const Expression *operand);
+const Expression *make_binary(Builder *builder, Operator op, const Expression *left, const Expression *right);
+const Expression *make_if(Builder *builder, const Expression *condition, const Expression *then,
+                          const Expression *otherwise);
+/* Converts as an assignment would, or fails. */
+const Expression *make_converted(Builder *builder, const Expression *expression, Type type);
+/* A node like `original` with other operands of the same types, folded if they allow. */
+const Expression *make_like(Builder *builder, const Expression *original, const Expression *const *operands);
+
+#define OPERANDS(...) \
+    ((Expressions){(const Expression *[]){__VA_ARGS__}, G_N_ELEMENTS(((const Expression *[]){__VA_ARGS__})), 0})
+
+/* Returns the constant, or fails with a message about `what`. */
+const Expression *require_constant(Builder *builder, const Expression *expression, const char *what);
+/* Marks the parameters that a constant follows from as frozen. */
+void freeze_parameters(const Expression *constant);
+/* Copies a node alone, for a caller that changes what it refers to. */
+Expression *expression_clone(Arena *arena, const Expression *expression);
+
+static inline bool is_constant(const Expression *expression) { return expression->op == OP_CONSTANT; }
+
+static inline bool reads_element(const Expression *node) {
+    return (node->op >= OP_REGISTER && node->op <= OP_GATE) || node->op == OP_COUNT || node->op == OP_HEAD;
+}
+
+static inline bool is_integer(const Expression *expression, int64_t integer) {
+    return is_constant(expression) && expression->type != TYPE_REAL && expression->value.integer == integer;
+}

@@ -1,0 +1,17 @@
+/* Questions about one expression. */
+#pragma once
+
+#include "model/net.h"
+
+bool expression_equal(const Expression *a, const Expression *b);
+/* Whether evaluating it can end a run, other than by overflow. */
+bool expression_can_fail(const Expression *expression);
+/* Appends the operands of a chain of `and`. */
+void collect_conjuncts(Arena *arena, const Expression *condition, Expressions *conjuncts);
+/* For a comparison in which `now` stands once, within sums and differences: 1 if left minus right grows with time, -1
+ * if it falls. For anything else 0. */
+int comparison_slope(const Expression *comparison);
+/* The mean of a constant or of one draw with constant parameters; NAN for anything else. */
+double expression_mean(const Expression *expression, Resolution resolution);
+/* Whether its form alone shows that it cannot be below zero. */
+bool is_never_negative(const Expression *expression);

@@ -1,0 +1,128 @@
+#include "model/net.h"
+
+#include <stdlib.h>
+
+Net *net_new(void) {
+    Arena *arena = arena_new();
+    Net *net = NEW(arena, Net);
+    net->arena = arena;
+    net->name = "net";
+    net->resolution = DEFAULT_RESOLUTION;
+    return net;
+}
+
+void lan_net_free(LanNet *net) {
+    if (net) arena_release(net->arena);
+}
+
+const char *lan_net_name(const LanNet *net) { return net->name; }
+
+const char *lan_net_note(const LanNet *net, size_t index) {
+    return index < net->notes.count ? net->notes.items[index] : NULL;
+}
+
+bool lan_net_has_parameter(const LanNet *net, const char *name) {
+    EACH (parameter, net->parameters)
+        if (g_str_equal(parameter->name, name)) return true;
+    return false;
+}
+
+Element *net_add_element(Net *net, ElementKind kind, const char *name, Location location) {
+    Element *element = NEW(net->arena, Element);
+    element->kind = kind;
+    element->id = net->elements.count;
+    element->name = name;
+    element->location = location;
+    PUSH(net->arena, net->elements, element);
+    return element;
+}
+
+Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Location location) {
+    Channel *channel = NEW(net->arena, Channel);
+    *channel = (Channel){.name = name, .location = location, .kind = kind, .id = net->channels.count};
+    PUSH(net->arena, net->channels, channel);
+    return channel;
+}
+
+Element *net_find_element(const Net *net, const char *name) {
+    EACH (element, net->elements)
+        if (!element->removed && g_str_equal(element->name, name)) return element;
+    return NULL;
+}
+
+Channel *net_find_channel(const Net *net, const char *name) {
+    EACH (channel, net->channels)
+        if (g_str_equal(channel->name, name)) return channel;
+    return NULL;
+}
+
+const Attribute *net_find_attribute(const Net *net, const char *name) {
+    EACH (attribute, net->attributes)
+        if (g_str_equal(attribute->name, name)) return attribute;
+    return NULL;
+}
+
+bool net_has_flows(const Net *net) {
+    EACH (element, net->elements)
+        if (element->kind == ELEMENT_REGISTER && element->flow && !element->removed) return true;
+    return false;
+}
+
+bool net_has_inputs(const Net *net) {
+    EACH (element, net->elements)
+        if (is_input(element) && !element->removed) return true;
+    return false;
+}
+
+int event_compare_order(const Element *a, const Element *b) {
+    if (event_priority(a) != event_priority(b)) return event_priority(a) > event_priority(b) ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static int compare_order(const void *a, const void *b) {
+    return event_compare_order(*(Element *const *)a, *(Element *const *)b);
+}
+
+Elements net_events_in_order(const Net *net, Arena *arena) {
+    Elements events = {0};
+    EACH (element, net->elements)
+        if (is_event(element) && !element->removed) PUSH(arena, events, element);
+    if (events.count) qsort(events.items, events.count, sizeof(Element *), compare_order);
+    return events;
+}
+
+const char *element_keyword(const Element *element) {
+    if (is_position(element) && element->port) return element->port == PORT_INPUT ? "input" : "output";
+    return lan_element_kind_name((LanElementKind)element->kind);
+}
+
+const char *lan_element_kind_name(LanElementKind kind) {
+    static const char *const names[] = {"place", "queue", "gate", "transition", "activity", "register"};
+    return names[kind];
+}
+
+int64_t element_capacity(const Element *element) {
+    if (element->kind == ELEMENT_PLACE) return 1;
+    return element->capacity ? element->capacity->value.integer : UNLIMITED;
+}
+
+int64_t marking_size(const Marking *marking) {
+    return marking->count ? marking->count->value.integer : marking->tokens.count;
+}
+
+const char *event_default_group(const Element *event) {
+    return event->from.count ? event->from.items[0].position->name : event->name;
+}
+
+const char *default_stream(Arena *arena, const Element *element, unsigned place) {
+    Numeral number = value_numeral((Value){.integer = place}, TYPE_INT, DEFAULT_RESOLUTION);
+    char suffix[sizeof number.text + 1] = "#";
+    g_stpcpy(suffix + 1, number.text);
+    return arena_join(arena, element->name, suffix);
+}
+
+bool activity_can_block(const Element *activity) {
+    EACH (arc, activity->to)
+        if (element_capacity(arc.position) != UNLIMITED) return true;
+    return activity->until;
+}

@@ -1,0 +1,167 @@
+/* The net as data: flat and typed. Every reader gives one, and everything else starts from one. */
+#pragma once
+
+#include "model/expression.h"
+
+enum { MOST_ATTRIBUTES = 256, MOST_ARGUMENTS = 32, MOST_ELEMENTS = 1000000 };
+
+#define UNLIMITED INT64_MAX
+
+/* In the order of LanElementKind. */
+typedef enum {
+    ELEMENT_PLACE,
+    ELEMENT_QUEUE,
+    ELEMENT_GATE,
+    ELEMENT_TRANSITION,
+    ELEMENT_ACTIVITY,
+    ELEMENT_REGISTER,
+} ElementKind;
+
+typedef enum { PORT_NONE, PORT_INPUT, PORT_OUTPUT } Port;
+
+/* The instance of an inner net that an element came from. */
+typedef struct Part {
+    const char *name, *net_name;
+    const struct Part *parent;
+} Part;
+
+typedef struct {
+    const char *name;
+    Location location;
+    LanChannelKind kind;
+    Type type;
+    const Expression *watched;
+    uint32_t id;
+    bool dropped; /* by `--keep`: not part of the reaction, though the code that fed it still stands */
+} Channel;
+
+typedef enum { STATEMENT_ASSIGN, STATEMENT_LET, STATEMENT_OBSERVE, STATEMENT_IF, STATEMENT_FOR } StatementKind;
+
+typedef struct Statement Statement;
+typedef VECTOR(Statement) Block;
+
+struct Statement {
+    StatementKind kind;
+    Location location;
+    const Expression *target; /* a register, cell, attribute or local */
+    const Expression *value;  /* also the condition of an `if` and the first value of a `for` */
+    const Expression *last;
+    Channel *channel;
+    Block body, otherwise;
+};
+
+typedef struct {
+    Element *position;
+    const Expression *count, *where;
+} Arc;
+
+typedef VECTOR(Arc) Arcs;
+
+typedef struct {
+    const Attribute *attribute;
+    const Expression *value;
+} Field;
+
+typedef VECTOR(Field) InitialToken;
+
+/* A count of tokens with zero attributes, or a list. */
+typedef struct {
+    const Expression *count;
+    VECTOR(InitialToken) tokens;
+} Marking;
+
+/* An expression that was not given is NULL. Capacities, priorities and initial values are constants. */
+struct Element {
+    ElementKind kind;
+    uint32_t id; /* its index in the net, which is the order of declaration */
+    const char *name;
+    Location location;
+    const Part *part;
+    bool removed;               /* by a transformation in progress; lan_net_copy leaves it out */
+    const Expression *capacity; /* of a queue; the servers of an activity */
+    Marking initial;
+    const Expression *condition; /* of a gate; the `when` of a transition or activity */
+    union {
+        struct { /* transitions and activities */
+            Arcs from, to;
+            const Attribute *match;
+            const Expression *priority, *weight, *rate, *until, *pause;
+            const Expression *delay; /* also `after`; an int, a real or a time, as written */
+            const char *group, *rate_stream;
+            Block start, finish; /* a transition has only the second */
+        };
+        struct { /* positions */
+            Port port;
+            bool lifo;
+            const Expression *key;
+            Channel *channel; /* of an output */
+        };
+        struct { /* registers */
+            Type type;
+            uint32_t length;    /* 0 unless an array */
+            Expressions values; /* one for all cells, or one each */
+            const Expression *flow;
+        };
+    };
+};
+
+typedef VECTOR(Element *) Elements;
+
+struct LanNet {
+    Arena *arena;
+    const char *name;
+    Location location;
+    Resolution resolution;
+    int64_t step; /* in ticks; 0 if there is no grid */
+    VECTOR(Parameter *) parameters;
+    VECTOR(const Attribute *) attributes;
+    VECTOR(const External *) externals;
+    Elements elements;
+    VECTOR(Channel *) channels;
+    Expressions stops;
+    Names notes; /* what a reader wants the user to know */
+};
+
+Net *net_new(void);
+Element *net_add_element(Net *net, ElementKind kind, const char *name, Location location);
+Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Location location);
+/* These three search the whole list. */
+Element *net_find_element(const Net *net, const char *name);
+Channel *net_find_channel(const Net *net, const char *name);
+const Attribute *net_find_attribute(const Net *net, const char *name);
+bool net_has_flows(const Net *net);
+bool net_has_inputs(const Net *net);
+
+/* Takes out the dropped channels and what fed them. */
+void net_strip_dropped_channels(Net *net);
+
+/* The transitions and activities by priority, then by declaration. */
+Elements net_events_in_order(const Net *net, Arena *arena);
+int event_compare_order(const Element *a, const Element *b);
+
+const char *element_keyword(const Element *element);
+/* The capacity of a position or the servers of an activity; may be UNLIMITED. */
+int64_t element_capacity(const Element *element);
+int64_t marking_size(const Marking *marking);
+/* The group that a weighted event is in unless it names one. */
+const char *event_default_group(const Element *event);
+/* The name of an element's n-th draw, counted from 1, unless it is given one. */
+const char *default_stream(Arena *arena, const Element *element, unsigned place);
+/* Whether a ripe token can be kept waiting inside an activity. */
+bool activity_can_block(const Element *activity);
+
+static inline bool is_position(const Element *element) { return element->kind <= ELEMENT_QUEUE; }
+
+static inline bool is_input(const Element *element) { return is_position(element) && element->port == PORT_INPUT; }
+
+static inline bool is_event(const Element *element) {
+    return element->kind == ELEMENT_TRANSITION || element->kind == ELEMENT_ACTIVITY;
+}
+
+static inline bool is_timed_transition(const Element *element) {
+    return element->kind == ELEMENT_TRANSITION && (element->delay || element->rate);
+}
+
+static inline int64_t event_priority(const Element *event) {
+    return event->priority ? event->priority->value.integer : 0;
+}

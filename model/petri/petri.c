@@ -1,0 +1,100 @@
+#include "model/petri/petri.h"
+
+PetriNode *petri_add_node(PetriNet *petri, bool is_place, const char *id, uint32_t line) {
+    PetriNode *node = NEW(petri->arena, PetriNode);
+    *node = (PetriNode){.is_place = is_place, .id = id ? id : "", .line = line};
+    if (!*node->id)
+        fail(petri->error, petri_line(petri, line), "this %s has no id or name", is_place ? "place" : "transition");
+    if (!g_hash_table_insert(petri->ids, (void *)node->id, node))
+        fail(petri->error, petri_line(petri, line), "there are two nodes `%s`\ngive one of them another id", node->id);
+    if (petri->nodes.count == MOST_ELEMENTS)
+        fail(petri->error, petri_line(petri, line), "the net is over the limit of %d elements", MOST_ELEMENTS);
+    PUSH(petri->arena, petri->nodes, node);
+    return node;
+}
+
+void petri_add_constant(PetriNet *petri, PetriConstant constant) {
+    PetriConstant *added = arena_duplicate(petri->arena, &constant, sizeof constant);
+    if (!constant.name || !g_hash_table_insert(petri->constant_names, (void *)added->name, added))
+        fail(petri->error, petri_line(petri, constant.line), "this constant has no name of its own");
+    else PUSH(petri->arena, petri->constants, added);
+}
+
+static PetriNode *arc_end(PetriNet *petri, const char *id, uint32_t line) {
+    PetriNode *node = id ? g_hash_table_lookup(petri->ids, id) : NULL;
+    if (node || *petri->error) return node;
+    Suggestion suggestion = {.wanted = id ? id : ""};
+    EACH (known, petri->nodes) suggestion_offer(&suggestion, known->id);
+    fail_unknown(petri->error, petri_line(petri, line), "place or transition", &suggestion,
+                 "an arc needs both its ends");
+    return NULL;
+}
+
+void petri_add_arc(PetriNet *petri, const char *source, const char *target, PetriArc arc) {
+    PetriNode *from = arc_end(petri, source, arc.line), *to = arc_end(petri, target, arc.line);
+    if (!from || !to) return;
+    if (arc.kind == ARC_INPUT && !from->is_place) arc.kind = ARC_OUTPUT;
+    if (from->is_place == to->is_place || (arc.kind == ARC_OUTPUT && from->is_place)) {
+        fail(petri->error, petri_line(petri, arc.line), "an arc of this kind cannot lead from `%s` to `%s`", source,
+             target);
+        return;
+    }
+    arc.place = from->is_place ? from : to;
+    PetriNode *transition = from->is_place ? to : from;
+    PUSH(petri->arena, transition->arcs, arc);
+}
+
+void petri_note(PetriNet *petri, const char *format, ...) {
+    enum { MOST_NOTES = 20 };
+    Net *net = petri->builder.net;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *note = arena_printf(net->arena, "%s: %s", petri->source->name, text);
+    EACH (known, net->notes)
+        if (g_str_equal(known, note)) return;
+    if (net->notes.count < MOST_NOTES) PUSH(net->arena, net->notes, note);
+}
+
+const Tag *petri_pick_net(PetriNet *petri, const Tag *root, const char *kind, const char *name_of(const Tag *net)) {
+    const char *wanted = petri->options->net;
+    const Tag *first = NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    unsigned count = 0;
+    EACH_TAG (net, root) {
+        if (!tag_is(net, kind)) continue;
+        if (wanted && (g_str_equal(wanted, name_of(net)) || !g_strcmp0(wanted, tag_attribute(net, "id")))) return net;
+        g_string_append_printf(names, "%s`%s`", count++ ? ", " : "", name_of(net));
+        if (!first) first = net;
+    }
+    if (!first) fail(petri->error, petri_line(petri, root->line), "this file holds no net");
+    else if (wanted && !petri->options->lenient)
+        fail(petri->error, petri_line(petri, root->line), "unknown net `%s`\nthis file holds %s", wanted, names->str);
+    else if (count > 1) petri_note(petri, "read the first of the nets %s; --net picks another", names->str);
+    return *petri->error ? NULL : first;
+}
+
+bool read_petri(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
+                LanError **error) {
+    Source *source = NEW(net->arena, Source);
+    source->name = arena_join(net->arena, "", name);
+    Arena *arena = arena_new();
+    PetriNet petri = {.arena = arena,
+                      .source = source,
+                      .error = error,
+                      .options = options,
+                      .builder = {net, error, NOWHERE},
+                      .ids = arena_name_table(arena),
+                      .constant_names = arena_name_table(arena)};
+    const Tag *root = xml_read(arena, source, text, length, error);
+    if (root && tag_is(root, "pnml")) read_pnml(&petri, root);
+    else if (root && tag_is(root, "project")) read_pnpro(&petri, root);
+    else if (root)
+        fail(error, petri_line(&petri, root->line),
+             "this XML file starts with <%s>\nPNML and PIPE files start with <pnml>, and GreatSPN's with <project>",
+             root->name);
+    if (!*error) petri_import(&petri);
+    arena_release(arena);
+    return !*error;
+}

@@ -1,0 +1,80 @@
+/* A stochastic Petri net as other tools save it, with formulas still as text. Each format is read into this and
+ * written from it, so the translation to and from a Net stands once. A formula that was not given is NULL. */
+#pragma once
+
+#include "model/net.h"
+#include "model/petri/xml.h"
+
+typedef enum { ARC_OUTPUT, ARC_INPUT, ARC_INHIBITOR, ARC_READ, ARC_RESET } ArcKind;
+typedef enum { TIMING_EXPONENTIAL, TIMING_IMMEDIATE, TIMING_GENERAL } Timing;
+
+typedef struct PetriNode PetriNode;
+
+typedef struct {
+    ArcKind kind;
+    PetriNode *place;
+    const char *count;
+    uint32_t line;
+} PetriArc;
+
+struct PetriNode {
+    bool is_place;
+    const char *id, *name;
+    uint32_t line;
+    Element *element;
+    const char *marking, *capacity;
+    Timing timing;
+    const char *delay;   /* a rate, or a density in x */
+    const char *servers; /* NULL for one; else a count or "Infinite" */
+    const char *weight, *priority, *guard;
+    VECTOR(PetriArc) arcs;
+};
+
+typedef struct {
+    const char *name, *formula;
+    Type type;
+    uint32_t line;
+    bool busy;
+    const Expression *value;
+} PetriConstant;
+
+typedef enum { DIALECT_PNML, DIALECT_PIPE, DIALECT_GREATSPN } Dialect;
+
+typedef struct {
+    Arena *arena; /* lasts only while reading or writing */
+    const Source *source;
+    LanError **error;
+    const LanReadOptions *options;
+    Builder builder;
+    Dialect dialect;
+    const char *name;
+    uint32_t line;
+    VECTOR(PetriNode *) nodes;
+    VECTOR(PetriConstant *) constants;
+    GHashTable *ids, *constant_names;
+    unsigned depth; /* of the formulas being read */
+} PetriNet;
+
+static inline Location petri_line(const PetriNet *petri, uint32_t line) { return (Location){petri->source, line, 0}; }
+
+/* petri.c */
+PetriNode *petri_add_node(PetriNet *petri, bool is_place, const char *id, uint32_t line);
+void petri_add_constant(PetriNet *petri, PetriConstant constant);
+/* Joins a place and a transition, given by id. An ARC_INPUT that leaves a transition becomes an ARC_OUTPUT. */
+void petri_add_arc(PetriNet *petri, const char *source, const char *target, PetriArc arc);
+void petri_note(PetriNet *petri, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The child of `root` that is a `kind` and that the options name, by the attribute or by `name_of`; else the first. */
+const Tag *petri_pick_net(PetriNet *petri, const Tag *root, const char *kind, const char *name_of(const Tag *net));
+/* Fills an empty net from PNML, PIPE or PNPRO text. */
+bool read_petri(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
+                LanError **error);
+
+void read_pnml(PetriNet *petri, const Tag *root);
+void read_pnpro(PetriNet *petri, const Tag *root);
+/* import.c: builds the Net. */
+void petri_import(PetriNet *petri);
+
+/* export.c: appends the net in a dialect, or fails and names what does not fit. */
+bool write_petri(const Net *net, Dialect dialect, GString *out, LanError **error);
+void write_pnml(const PetriNet *petri, GString *out);
+void write_pnpro(const PetriNet *petri, GString *out);

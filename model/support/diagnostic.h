@@ -1,0 +1,32 @@
+/* Errors as values that point into a source text. */
+#pragma once
+
+#include "lanfold.h"
+#include "model/support/arena.h"
+
+typedef struct {
+    const char *name;
+    const char *text; /* NULL where lines are not worth showing, as in XML */
+} Source;
+
+typedef struct {
+    const Source *source;
+    uint32_t line, offset;
+} Location;
+
+#define NOWHERE ((Location){0})
+
+/* Records an error unless one is recorded already, so that callers may carry on and check once. Whatever follows the
+ * first line of the message is the likely fix. Returns false. */
+bool fail(LanError **error, Location location, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Finds the known name that a misspelt one most likely meant. */
+typedef struct {
+    const char *wanted, *nearest;
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *name);
+/* Fails with "unknown WHAT `name`", and the nearest name or else `advice` (which may be NULL) as the fix. */
+bool fail_unknown(LanError **error, Location location, const char *what, const Suggestion *suggestion,
+                  const char *advice);

@@ -1,0 +1,47 @@
+/* Applies rules until none helps. Each round tries the rules for the whole net, then works off a list of elements, to
+ * which every change adds its neighbours. The last round changes nothing, so the result is a fixed point. */
+#include "transforms/rules.h"
+
+typedef struct {
+    Rewrite *rewrite;
+    VECTOR(LanStep) steps;
+} Optimizer;
+
+static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
+    Rewrite *rewrite = optimizer->rewrite;
+    if (!rule_is_for(rule, subject) || !rewrite_apply(rewrite, rule->apply, subject)) return false;
+    PUSH(rewrite->net->arena, optimizer->steps,
+         (LanStep){rule->facts.name, subject ? subject->name : NULL, rewrite->touched.items, rewrite->touched.count});
+    return true;
+}
+
+static bool run_round(Optimizer *optimizer) {
+    uint32_t steps = optimizer->steps.count;
+    for (const Rule *rule = rules; rule->apply; rule++) try_rule(optimizer, rule, NULL);
+    rewrite_refresh(optimizer->rewrite);
+    for (Element *subject; !optimizer->rewrite->error && (subject = rewrite_next(optimizer->rewrite));)
+        for (const Rule *rule = rules; rule->apply && !try_rule(optimizer, rule, subject);) rule++;
+    return optimizer->steps.count > steps && !optimizer->rewrite->error;
+}
+
+LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
+    if (options && options->preserve == LAN_TRACES) {
+        fail(error, NOWHERE, "there are no rules for the level `traces`\nuse --preserve exact");
+        return NULL;
+    }
+    Optimizer optimizer = {.rewrite = rewrite_begin(net)};
+    while (run_round(&optimizer)) continue;
+    *error = g_steal_pointer(&optimizer.rewrite->error);
+    Net *result = rewrite_end(optimizer.rewrite);
+    if (*error) {
+        lan_net_free(result);
+        return NULL;
+    }
+    LanOptimized *optimized = NEW(result->arena, LanOptimized);
+    *optimized = (LanOptimized){result, optimizer.steps.items, optimizer.steps.count};
+    return optimized;
+}
+
+void lan_optimized_free(LanOptimized *optimized) {
+    if (optimized) lan_net_free(optimized->net);
+}

@@ -1,0 +1,27 @@
+#include "transforms/rules.h"
+
+RuleFunction drop_unobserved, fold_constants, fuse_transition;
+
+/* The optimizer tries them in this order. */
+const Rule rules[] = {
+    {{"drop-unobserved", LAN_EXACT, "Drops the elements, arcs and statements that no kept channel depends on",
+      "They change nothing that a kept channel or a `stop` depends on, and share no stream with what does"},
+     AT_NET,
+     drop_unobserved},
+    {{"fold-constants", LAN_EXACT, "Replaces what never changes by its value, and drops the branches that this decides",
+      "A register is never assigned, or a gate or a condition is constant"},
+     AT_NET | AT_ELEMENTS,
+     fold_constants},
+    {{"fuse-transition", LAN_EXACT, "Fuses a pass-through transition into the events that feed it",
+      "It alone takes from a plain queue, can always fire, and commutes with all that could fire before its turn"},
+     AT_TRANSITIONS,
+     fuse_transition},
+    {{NULL}},
+};
+
+const LanRule *lan_rule(size_t index) { return index < G_N_ELEMENTS(rules) - 1 ? &rules[index].facts : NULL; }
+
+const char *lan_level_name(LanLevel level) {
+    static const char *const names[] = {"exact", "distribution", "traces"};
+    return names[level];
+}

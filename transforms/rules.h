@@ -1,0 +1,27 @@
+/* The rules. Each is one file under rules/ and one row of the table in rules.c. */
+#pragma once
+
+#include "transforms/rewrite.h"
+
+/* What a rule is tried at: a bit for each kind of element, and one for the net as a whole, when the subject is NULL. */
+enum {
+    AT_POSITIONS = 1 << ELEMENT_PLACE | 1 << ELEMENT_QUEUE,
+    AT_TRANSITIONS = 1 << ELEMENT_TRANSITION,
+    AT_ACTIVITIES = 1 << ELEMENT_ACTIVITY,
+    AT_EVENTS = AT_TRANSITIONS | AT_ACTIVITIES,
+    AT_ELEMENTS = (1 << LAN_ELEMENT_KINDS) - 1,
+    AT_NET = 1 << LAN_ELEMENT_KINDS,
+};
+
+typedef struct {
+    LanRule facts;
+    unsigned subjects;
+    RuleFunction *apply;
+} Rule;
+
+/* Ends with a row without a name. */
+extern const Rule rules[];
+
+static inline bool rule_is_for(const Rule *rule, const Element *subject) {
+    return rule->subjects & (subject ? 1U << subject->kind : AT_NET);
+}

@@ -1,0 +1,45 @@
+/* Drops what no kept channel and no `stop` depends on.
+ *
+ * What is dropped changes no state that the rest reads, makes no room that the rest waits for and draws from none of
+ * its streams. The rest is therefore enabled at the same moments as before, and of those enabled the first in order
+ * fires as before. Inputs stay, so that the net takes the same arrivals. */
+#include "analyzer/relevance.h"
+#include "model/walk.h"
+#include "transforms/rules.h"
+
+typedef struct {
+    Rewrite *rewrite;
+    const Relevance *relevance;
+    bool changed;
+} Trimming;
+
+static bool keep_statement(void *context, Statement *statement) {
+    Trimming *trimming = context;
+    if (statement_matters(trimming->relevance, statement)) return true;
+    bool draws = draws_matter(trimming->relevance, statement);
+    if (draws && statement->kind == STATEMENT_LET) return true;
+    if (draws) keep_only_draws(&trimming->rewrite->builder, statement);
+    trimming->changed = true;
+    return draws;
+}
+
+static bool trim_event(Rewrite *rewrite, const Relevance *relevance, Element *event) {
+    Trimming trimming = {rewrite, relevance, false};
+    filter_block(&event->start, keep_statement, &trimming);
+    filter_block(&event->finish, keep_statement, &trimming);
+    uint32_t kept = 0, count = event->to.count;
+    EACH (arc, event->to)
+        if (element_matters(relevance, arc.position)) event->to.items[kept++] = arc;
+    event->to.count = kept;
+    return trimming.changed || kept < count;
+}
+
+bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    const Relevance *relevance = relevance_new(rewrite->net, rewrite->uses, rewrite->scratch);
+    EACH (element, rewrite->net->elements) {
+        if (element->removed || is_input(element)) continue;
+        if (!element_matters(relevance, element)) rewrite_remove(rewrite, element);
+        else if (is_event(element) && trim_event(rewrite, relevance, element)) rewrite_changed(rewrite, element);
+    }
+    return rewrite->touched.count || decline(rewrite, "the kept channels depend on everything");
+}
