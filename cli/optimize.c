@@ -75,7 +75,7 @@ static ExitCode optimize(Call *call) {
     g_autofree char *text = optimized ? model_text(call, optimized->net) : NULL;
     g_autoptr(LanVerdict) verdict =
         text && !has_option(call, OPTION_NO_VERIFY) ? check(call, net, optimized->net, text) : NULL;
-    if (call->error) return EXIT_ERROR;
+    if (!optimized || call->error) return EXIT_ERROR;
     bool differs = verdict && verdict->verdict == LAN_DIFFERENT;
     if (!differs && !write_text(call, output_path(call), text)) return EXIT_ERROR;
     report(call, net, optimized, verdict);

@@ -85,14 +85,14 @@ void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_exp
 static void weigh_compiling(Simulator *simulator) {
     const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count, share_saved = 0.7;
     if (simulator->seconds < printing_cost) return;
-    double seconds_left = simulator->ticks_expected
+    double seconds_left = simulator->ticks_expected > 0
                               ? simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1)
                               : INFINITY;
     if (!simulator->source && seconds_left > 3 * printing_cost) find_in_cache(simulator);
     if (!simulator->source) return;
     double cost = native_compile_cost(simulator->source);
     bool may_end =
-        simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || !simulator->ticks_expected;
+        simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || simulator->ticks_expected == 0;
     if (!simulator->native && (seconds_left * share_saved < cost || simulator->seconds < cost * (may_end ? 0.5 : 0.05)))
         return;
     LanError *ignored = NULL;

@@ -55,7 +55,7 @@ LanNet *lan_net_read(const char *path, const LanReadOptions *options, LanError *
 /* `name` stands for the file in messages, and imports are looked for beside it. */
 LanNet *lan_net_parse(const char *text, size_t length, const char *name, const LanReadOptions *options,
                       LanError **error);
-LanNet *lan_net_copy(const LanNet *net);
+LanNet *lan_net_copy(const LanNet *original);
 void lan_net_free(LanNet *net);
 
 const char *lan_net_name(const LanNet *net);

@@ -213,7 +213,8 @@ static Type common_type(Operator op, Expressions operands) {
     if (types == 1U << TYPE_BOOL && (op == OP_EQUAL || op == OP_UNEQUAL)) return TYPE_BOOL;
     if (signature == TAKES_TIMES && types & 1U << TYPE_TIME) return TYPE_TIME;
     if (types & (1U << TYPE_REAL | 1U << TYPE_TIME)) return TYPE_REAL;
-    return op != OP_POWER || is_integer_power(operands.items[0], operands.items[1]) ? TYPE_INT : TYPE_REAL;
+    return op != OP_POWER || operands.count != 2 || is_integer_power(operands.items[0], operands.items[1]) ? TYPE_INT
+                                                                                                           : TYPE_REAL;
 }
 
 const Expression *make_if(Builder *builder, const Expression *condition, const Expression *then,
@@ -235,7 +236,8 @@ const Expression *make_operation(Builder *builder, Operator op, Expressions oper
     }
     if (facts->arity == ANY_ARITY ? !operands.count : operands.count != (uint32_t)facts->arity)
         return wrong_arity(builder, facts->spelling, facts->arity, operands.count);
-    if (op == OP_IF) return make_if(builder, operands.items[0], operands.items[1], operands.items[2]);
+    if (op == OP_IF && operands.count == 3)
+        return make_if(builder, operands.items[0], operands.items[1], operands.items[2]);
     if (is_conversion(op)) return make_converted(builder, operands.items[0], op == OP_TO_TIME ? TYPE_TIME : TYPE_REAL);
     Type common = common_type(op, operands);
     const Type results[] = {common, TYPE_BOOL, TYPE_INT, TYPE_REAL, TYPE_TIME};

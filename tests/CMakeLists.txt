@@ -1,0 +1,44 @@
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "cmocka is not installed, so the tests are not built")
+  return()
+endif()
+
+add_library(test_plugin MODULE EXCLUDE_FROM_ALL engine/plugin.c)
+set_target_properties(test_plugin PROPERTIES C_VISIBILITY_PRESET default)
+target_link_libraries(test_plugin PRIVATE m)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support OBJECT EXCLUDE_FROM_ALL ${support_sources})
+target_link_libraries(test_support PUBLIC lanfold_core PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANFOLD_COMMAND="$<TARGET_FILE:lanfold_cli>"
+  TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+if(LANFOLD_MPI AND MPI_FOUND AND MPIEXEC_EXECUTABLE)
+  target_compile_definitions(test_support PUBLIC MPI_LAUNCHER="${MPIEXEC_EXECUTABLE}")
+endif()
+
+# `cmake --build build --target tests` builds them, so that a plain build stays quick.
+add_custom_target(tests DEPENDS lanfold_cli test_plugin)
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+foreach(source IN LISTS test_sources)
+  string(REGEX REPLACE "_test.c$" "" name ${source})
+  string(REPLACE "/" "_" program "test/${name}")
+  add_executable(${program} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${program} PRIVATE test_support lanfold_core)
+  add_dependencies(tests ${program})
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77
+    ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc")
+endforeach()
+
+# CTest builds the tests first, so that it works right after a plain build.
+add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target tests --parallel 2)
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+list(REMOVE_ITEM all_tests build)
+set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
+set_tests_properties(${all_tests} PROPERTIES FIXTURES_REQUIRED built)
+
+# The yardstick of the benchmark, built as a C programmer would build it.
+add_executable(baseline EXCLUDE_FROM_ALL bench/baseline.c)
+set_target_properties(baseline PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+target_link_libraries(baseline PRIVATE m)

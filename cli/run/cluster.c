@@ -1,5 +1,7 @@
 #include "cli/run/cluster.h"
 
+#include "cli/report.h"
+
 /* Starting MPI takes a good part of a second, so it is done only under a launcher. */
 static bool is_launched(void) {
     return g_getenv("OMPI_COMM_WORLD_SIZE") || g_getenv("PMI_SIZE") || g_getenv("PMIX_RANK");
@@ -23,8 +25,14 @@ const LanCluster *cluster_join(Call *call) {
     return &cluster;
 }
 
-void cluster_leave(const LanCluster *cluster) {
-    if (cluster) MPI_Finalize();
+/* The launcher kills every process once one has failed, so all must be said before any leaves. */
+void cluster_leave(Call *call, const LanCluster *cluster) {
+    if (!cluster) return;
+    if (call->error && !call->quiet) print_error(call->error, "");
+    call->quiet = true;
+    fflush(stdout);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
 }
 #else
 const LanCluster *cluster_join(Call *call) {
@@ -34,7 +42,7 @@ const LanCluster *cluster_join(Call *call) {
     return NULL;
 }
 
-void cluster_leave(const LanCluster *cluster G_GNUC_UNUSED) {}
+void cluster_leave(Call *call G_GNUC_UNUSED, const LanCluster *cluster G_GNUC_UNUSED) {}
 #endif
 
 bool cluster_agrees(Call *call, const LanCluster *cluster) {

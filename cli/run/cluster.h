@@ -7,4 +7,4 @@
 const LanCluster *cluster_join(Call *call);
 /* Whether every process is free of errors; one that has an error of its own then reports it. */
 bool cluster_agrees(Call *call, const LanCluster *cluster);
-void cluster_leave(const LanCluster *cluster);
+void cluster_leave(Call *call, const LanCluster *cluster);

@@ -113,7 +113,7 @@ static ExitCode run(Call *call) {
     lan_output_close(files[FILE_CSV], !call->error, &call->error);
     for (LanResults **result = results; *result; result++)
         interrupted |= (*result)->interrupted, lan_results_free(*result);
-    cluster_leave(cluster);
+    cluster_leave(call, cluster);
     return interrupted ? EXIT_INTERRUPTED : EXIT_DONE;
 }
 

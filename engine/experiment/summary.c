@@ -127,7 +127,7 @@ void lan_results_free(LanResults *results) {
 
 static const uint8_t *add_channel(ChannelSummary *summary, const PackedChannel *packed) {
     Totals totals = packed->totals, *all = &summary->all.totals;
-    if (!summary->rate.pairs) summary->first = *packed;
+    if (summary->rate.pairs == 0) summary->first = *packed;
     *all = (Totals){all->sum + totals.sum, all->count + totals.count, all->ticks + totals.ticks};
     summary->all.least = fmin(summary->all.least, packed->least);
     summary->all.most = fmax(summary->all.most, packed->most);

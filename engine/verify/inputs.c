@@ -102,7 +102,7 @@ GString *generate_inputs(const Net *const *nets, uint64_t seed, unsigned variant
     fputs("time,input", file);
     EACH (attribute, nets[0]->attributes) fputc(',', file), csv_fwrite(file, attribute->name, strlen(attribute->name));
     fputc('\n', file);
-    write_arrivals(&generator, nets[0], inputs, variant, file);
+    if (inputs.count) write_arrivals(&generator, nets[0], inputs, variant, file);
     fclose(file);
     GString *csv = g_string_new_len(text, (gssize)length);
     free(text);

@@ -53,12 +53,13 @@ Symbol *declare_symbol(Elaborator *elaborator, const Scope *owner, const char *n
 }
 
 Symbol *find_symbol(Elaborator *elaborator, const Scope *scope, const char *name) {
+    const char *prefix = scope->prefix;
     for (const Scope *owner = scope; owner; owner = owner->parent) {
         Symbol *symbol = find_symbol_in(elaborator, owner, name);
         if (symbol) return symbol;
     }
-    if (!*scope->prefix) return find_symbol_in(elaborator, NULL, name);
-    g_autofree char *prefixed = g_strconcat(scope->prefix, name, NULL);
+    if (!*prefix) return find_symbol_in(elaborator, NULL, name);
+    g_autofree char *prefixed = g_strconcat(prefix, name, NULL);
     return find_symbol_in(elaborator, NULL, prefixed);
 }
 

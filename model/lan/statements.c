@@ -54,11 +54,10 @@ static void elaborate_observation(Elaborator *elaborator, const Scope *scope, co
         declare_channel(elaborator, LAN_CHANNEL_OBSERVE, full_name(elaborator, scope, node->child), node->location);
     statement->value = elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS);
     Type type = statement->value->type;
-    if (channel->id == known || (channel->type == TYPE_INT && type != TYPE_BOOL)) channel->type = type;
-    else if ((channel->type == TYPE_BOOL) != (type == TYPE_BOOL))
+    if (channel->id != known && (channel->type == TYPE_BOOL) != (type == TYPE_BOOL))
         fail(elaborator->error, node->location,
              "`%s` gets both bools and numbers\nwrite the bools as `if ... then 1 else 0`", channel->name);
-    else if (type == TYPE_REAL) channel->type = type;
+    else if (channel->type == TYPE_INT || type == TYPE_REAL) channel->type = type;
 }
 
 static void elaborate_loop(Elaborator *elaborator, const Scope *scope, const Node *node, Statement *statement) {

@@ -130,7 +130,8 @@ static void read_woped_block(Reader *reader, const Tag *owner, const Tag *block)
     const Tag *time = tag_child(block, "time"), *probability = tag_child(block, "probability");
     if (time && g_ascii_strtod(time->text, NULL) != 0) refuse(reader, owner, time->line, "a WoPeD service time");
     double chance = probability ? g_ascii_strtod(probability->text, NULL) : 0;
-    if (chance != 0 && chance != 1) refuse(reader, owner, probability->line, "a WoPeD branching probability");
+    if (probability && chance != 0 && chance != 1)
+        refuse(reader, owner, probability->line, "a WoPeD branching probability");
     if (tag_child(block, "trigger"))
         petri_note(reader->petri, "WoPeD's triggers and resources do not hold back a transition here");
 }
@@ -240,12 +241,13 @@ static void resolve_reference(Reader *reader, const Tag *reference) {
     PetriNet *petri = reader->petri;
     PetriNode *node = NULL;
     const Tag *link = reference;
+    Location location = petri_line(petri, reference->line);
     for (uint32_t steps = 0; link && !node && tag_attribute(link, "ref") && steps < reader->references.count; steps++) {
         node = g_hash_table_lookup(petri->ids, tag_attribute(link, "ref"));
         link = g_hash_table_lookup(reader->reference_ids, tag_attribute(link, "ref"));
     }
     if (!node || !g_hash_table_insert(petri->ids, (void *)tag_attribute(reference, "id"), node))
-        fail(petri->error, petri_line(petri, reference->line), "reference `%s` leads to no node, or repeats an id",
+        fail(petri->error, location, "reference `%s` leads to no node, or repeats an id",
              tag_attribute(reference, "id"));
 }
 

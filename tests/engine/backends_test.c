@@ -1,0 +1,99 @@
+/* The back ends against each other, and what the native one needs around it. */
+#include "tests/support/generator.h"
+#include "tests/support/support.h"
+
+static void assert_engines_agree(uint64_t seed, LanEngine first, LanEngine second) {
+    GeneratedNet generated = generate_net(test_arena(), seed);
+    const Net *net = parse(generated.source);
+    LanRunOptions options = {.engine = {.engine = first,
+                                        .input = generated.input ? scratch_file("in.csv", generated.input) : NULL,
+                                        .step = seed % 7 ? 0 : 0.75,
+                                        .max_firings = 10000},
+                             .until = 80,
+                             .seed = seed};
+    const char *expected = reaction_with(net, options);
+    options.engine.engine = second;
+    if (!g_str_equal(reaction_with(net, options), expected))
+        FAIL("seed %" G_GUINT64_FORMAT ":\n%s", seed, generated.source);
+}
+
+TEST(wake_lists_and_shortcuts_agree_with_scanning) {
+    for (uint64_t seed = 0; seed < sample_count(1500); seed++)
+        assert_engines_agree(seed, LAN_ENGINE_SCAN, LAN_ENGINE_INTERPRET);
+}
+
+TEST(native_code_agrees_with_the_interpreter) {
+    for (uint64_t seed = 1; seed < sample_count(1500); seed += 101)
+        assert_engines_agree(seed, LAN_ENGINE_INTERPRET, LAN_ENGINE_NATIVE);
+}
+
+TEST(every_draw_and_function_gives_the_same_bits) {
+    const Net *net = parse(
+        "activity a { servers 1; delay exponential(1); finish { let u = uniform(0.1, 3)\n"
+        "observe x = erlang(3, u) + normal(u, 2) * lognormal(0, u) + gamma(u, 2) / weibull(u, 2) + triangular(0, u, 3) "
+        "+ pareto(u, 1)\n"
+        "observe n = uniform_int(-5, 5) + poisson(u * 9) + discrete(1, u, 2) + (if bernoulli(u / 3) then 1 else 0)\n"
+        "observe f = u * u + exp(u) - log(u) * sin(u) + cos(u) ^ 2 + u ^ u + sqrt(u) % 0.3 } }");
+    for (LanEngine engine = LAN_ENGINE_NATIVE; engine < LAN_ENGINE_SCAN; engine++)
+        assert_string_equal(reaction(net, engine, 2000), reaction(net, LAN_ENGINE_SCAN, 2000));
+}
+
+TEST(large_nets_agree_too) {
+    assert_string_equal(reaction(read_net("tests/bench/tandem.lan", "stations=40"), LAN_ENGINE_NATIVE, 400),
+                        reaction(read_net("tests/bench/tandem.lan", "stations=40"), LAN_ENGINE_SCAN, 400));
+    /* More routines than two levels of an agenda hold. */
+    assert_string_equal(
+        reaction(parse("token { k: int }; for i in 0..9000 { queue q[i] initial if i == 9000 then 2 else 0 }\n"
+                       "for i in 1..9000 { activity a[i] { from q[i]; to q[i - 1]; servers 1; delay 1 } }; watch w = "
+                       "count(q[0])"),
+                 LAN_ENGINE_INTERPRET, 1e4),
+        "w: 0=0 9000=1 9001=2");
+}
+
+static const char *const run_mm1 = "lanfold run $ROOT/examples/mm1.lan --json --until";
+
+TEST(the_automatic_engine_compiles_only_when_that_pays) {
+    assert_contains(shell("XDG_CACHE_HOME=$PWD/auto %s 100 -v", run_mm1).err, "engine: interpret");
+    Execution automatic = shell("XDG_CACHE_HOME=$PWD/auto %s 3e7 -v", run_mm1);
+    assert_contains(automatic.err, "engine: native");
+    assert_string_equal(automatic.out, shell("%s 3e7 --engine native", run_mm1).out);
+}
+
+TEST(a_missing_or_failing_compiler_is_survived) {
+    const char *expected = shell("%s 1e6 --engine interpret", run_mm1).out;
+    assert_string_equal(shell("CC=no-such-compiler %s 1e6", run_mm1).out, expected);
+    assert_contains(shell("CC=no-such-compiler %s 1e6 --engine native", run_mm1).err, "needs a C compiler");
+    assert_contains(shell("CC=false %s 1e6 --engine native", run_mm1).err, "compiler failed");
+}
+
+TEST(a_damaged_cache_entry_is_not_loaded) {
+    const char *run = text("XDG_CACHE_HOME=$PWD/damaged %s 1000 --engine native", run_mm1),
+               *expected = shell("%s", run).out;
+    assert_string_equal(shell("stat -c %%a damaged/lanfold").out, "700\n");
+    assert_string_equal(
+        shell(
+            "for f in damaged/lanfold/*.so; do dd if=/dev/zero of=$f bs=1 seek=4200 count=4000 conv=notrunc; done; %s",
+            run)
+            .out,
+        expected);
+    assert_string_equal(shell("truncate -s 100 damaged/lanfold/*.so; %s >other & %s; wait; cat other", run, run).out,
+                        text("%s%s", expected, expected));
+    assert_string_equal(shell("XDG_CACHE_HOME=/dev/null/nowhere %s 1000 --engine native", run_mm1).out, expected);
+}
+
+TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
+    scratch_file("odd.lan", "net `*/ odd` { activity `a\"` { servers 1; delay exponential(1); finish { observe `x\" */ "
+                            "%s\\` = now * uniform(0, 1) + 1 } } }");
+    Execution done = shell("lanfold convert odd.lan -o odd.c && ! grep -F odd odd.c && cc -O2 -march=native odd.c -lm "
+                           "-o odd && ./odd 1000 5");
+    assert_int_equal(done.code, 0);
+    json_t *channel = json_object_get(
+        json_at(shell_json("lanfold run odd.lan --until 1000 --seed 5 --json"), "channels"), "x\" */ %s\\");
+    assert_contains(done.out, text("x\" */ %%s\\\t%lld\t%.17g\n", json_integer_value(json_at(channel, "count")),
+                                   json_number_value(json_at(channel, "mean"))));
+}
+
+RUN_TESTS(T(wake_lists_and_shortcuts_agree_with_scanning), T(native_code_agrees_with_the_interpreter),
+          T(every_draw_and_function_gives_the_same_bits), T(large_nets_agree_too),
+          T(the_automatic_engine_compiles_only_when_that_pays), T(a_missing_or_failing_compiler_is_survived),
+          T(a_damaged_cache_entry_is_not_loaded), T(an_exported_program_builds_alone_and_gives_the_same_mean))

@@ -1,0 +1,31 @@
+#include "tests/support/rules.h"
+
+#include "transforms/rules.h"
+
+/* Returns the result, or NULL and the reason. */
+static Net *apply(const char *name, const char *subject, const Net *net, const char **reason) {
+    const Rule *rule = rules;
+    while (!g_str_equal(rule->facts.name, name)) rule++;
+    Rewrite *rewrite = rewrite_begin(net);
+    rewrite->explains = true;
+    bool applied = rewrite_apply(rewrite, rule->apply, subject ? net_find_element(rewrite->net, subject) : NULL);
+    *reason = text("%s", applied ? "" : rewrite->reason);
+    Net *result = arena_own(test_arena(), rewrite_end(rewrite), (GDestroyNotify)lan_net_free);
+    return applied ? result : NULL;
+}
+
+const char *assert_fires(const char *rule, const char *subject, const Net *net) {
+    const char *reason = NULL;
+    const Net *result = apply(rule, subject, net, &reason);
+    if (!result) FAIL("%s declined: %s\n%s", rule, reason, written(net));
+    const char *expected = reaction(net, LAN_ENGINE_SCAN, 200);
+    assert_true(*expected && !g_str_has_prefix(expected, "error"));
+    assert_string_equal(reaction(parse(written(result)), LAN_ENGINE_SCAN, 200), expected);
+    return written(result);
+}
+
+void assert_declines(const char *rule, const char *subject, const char *source, const char *reason) {
+    const char *given = NULL;
+    if (apply(rule, subject, parse(source), &given)) FAIL("%s fired on:\n%s", rule, source);
+    assert_contains(given, reason);
+}

@@ -1,0 +1,8 @@
+/* Applying one rule at one place. `subject` is NULL for the whole net. */
+#pragma once
+
+#include "tests/support/support.h"
+
+/* Checks that the rule fires and keeps the reaction. Returns the text of the result. */
+const char *assert_fires(const char *rule, const char *subject, const Net *net);
+void assert_declines(const char *rule, const char *subject, const char *source, const char *reason);
