@@ -18,9 +18,11 @@ typedef struct {
     LanLinkKind kind;
 } Link;
 
+typedef VECTOR(Link) Links;
+
 typedef struct {
     VECTOR(Vertex) vertices;
-    VECTOR(Link) links;     /* each pair once */
+    Links links;            /* each pair once */
     uint32_t *first_vertex; /* by element id */
 } Graph;
 

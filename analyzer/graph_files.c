@@ -32,7 +32,7 @@ static void write_dot(const Net *net, const Graph *graph, Arena *arena, FILE *fi
 
 static bool write_graphml(const Graph *graph, Arena *arena, FILE *file, LanError **error) {
     IgraphSession session;
-    bool good = igraph_begin(&session, graph);
+    bool good = igraph_begin(&session, graph->vertices.count, graph->links);
     for (uint32_t i = 0; good && i < graph->vertices.count; i++)
         good = !SETVAS(&session.graph, "name", i, vertex_name(arena, &graph->vertices.items[i])) &&
                !SETVAS(&session.graph, "kind", i, lan_element_kind_name(graph->vertices.items[i].kind));

@@ -15,6 +15,15 @@ typedef struct {
 } IgraphSession;
 
 /* Edge i is link i. Call igraph_end whatever this returns. */
-bool igraph_begin(IgraphSession *session, const Graph *graph);
+bool igraph_begin(IgraphSession *session, uint32_t vertices, Links links);
 /* Reports a failure unless `succeeded`, and returns that. */
 bool igraph_end(IgraphSession *session, bool succeeded, LanError **error);
+
+/* These return an array by vertex, or NULL after an error. */
+const uint32_t *connected_components(uint32_t vertices, Links links, igraph_connectedness_t mode, Arena *arena,
+                                     LanError **error);
+/* Whether each vertex is on the source's side. */
+const bool *minimum_cut(uint32_t vertices, Links links, const double *capacities, uint32_t source, uint32_t sink,
+                        Arena *arena, LanError **error);
+/* All vertices, breadth first from one that is far from vertex 0, whichever way the links point. */
+const uint32_t *far_end_order(uint32_t vertices, Links links, Arena *arena, LanError **error);

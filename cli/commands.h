@@ -3,7 +3,26 @@
 #include "cli/models.h"
 #include "cli/report.h"
 
-extern const Command analyze_command, optimize_command, verify_command, run_command, convert_command;
+extern const Command analyze_command, optimize_command, verify_command, run_command, convert_command, rules_command,
+    apply_command;
+extern const Command merge_command, overlay_command, attach_command, iterate_command, exclude_command, section_command,
+    convolve_command, flatten_command;
+
+/* main.c: NULL if there is none of that name. */
+const Command *find_command(const char *name);
+
+/* operations.c */
+bool takes_second_net(const Command *command, const Call *call);
+
+/* script.c */
+char *script_text(const Call *call, const LanOptimized *optimized);
+
+/* deliver.c */
+#define DELIVERY_OPTIONS OPTION_VERIFY, OPTION_UNTIL, OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS
+/* `steps` may be NULL. */
+ExitCode deliver(Call *call, const LanNet *original, const LanNet *result, bool checks, json_t *steps);
+/* Standard output, unless the net or JSON goes there. */
+FILE *report_stream(const Call *call);
 
 /* analyze.c */
 json_t *complexity_json(const LanComplexity *complexity);

@@ -3,8 +3,16 @@
 #include <errno.h>
 #include <signal.h>
 
-static const Command *const commands[] = {&analyze_command, &optimize_command, &verify_command, &run_command,
-                                          &convert_command};
+static const Command *const commands[] = {&analyze_command, &optimize_command, &verify_command,  &run_command,
+                                          &convert_command, &merge_command,    &overlay_command, &attach_command,
+                                          &iterate_command, &exclude_command,  &section_command, &convolve_command,
+                                          &flatten_command, &apply_command,    &rules_command};
+
+const Command *find_command(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(name, commands[i]->name)) return commands[i];
+    return NULL;
+}
 
 static void print_overview(FILE *file) {
     fputs("Usage: lanfold COMMAND MODEL [OPTION...]\n\n"
@@ -22,9 +30,8 @@ static ExitCode dispatch(Call *call, int count, const char **words) {
         return dispatch(call, 2, (const char *[]){words[1], "--help", NULL});
     if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, words[0]))
         return print_overview(stdout), EXIT_DONE;
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (g_str_equal(words[0], commands[i]->name))
-            return parse_call(call, commands[i], count, words) ? commands[i]->run(call) : EXIT_DONE;
+    const Command *command = find_command(words[0]);
+    if (command) return parse_call(call, command, count, words) ? command->run(call) : EXIT_DONE;
     return refuse(call, "unknown command `%s`\n`lanfold --help` lists the commands", words[0]);
 }
 

@@ -10,38 +10,25 @@ bool read_model_text(Call *call, const char *path, ModelText *model) {
     return model->text;
 }
 
-static void free_setting(void *setting) { g_free((char *)((LanSetting *)setting)->name); }
-
-static GArray *call_settings(Call *call) {
-    GArray *settings = g_array_new(false, false, sizeof(LanSetting));
-    g_array_set_clear_func(settings, free_setting);
-    for (guint i = 0; i < call->values[OPTION_SET]->len; i++) {
-        const char *text = call->values[OPTION_SET]->pdata[i], *equals = strchr(text, '=');
-        if (!equals) refuse(call, "--set takes NAME=VALUE, not `%s`\nfor example: --set load=0.8", text);
-        else
-            g_array_append_vals(settings,
-                                &(LanSetting){g_strstrip(g_strndup(text, (size_t)(equals - text))),
-                                              equals + 1 + strspn(equals + 1, " ")},
-                                1);
-    }
-    return settings;
+void show_notes(const Call *call, const LanNet *net) {
+    for (size_t i = 0; lan_net_note(net, i); i++) note(call, "%s", lan_net_note(net, i));
 }
 
 static LanNet *parse(Call *call, ModelText *model, const GArray *settings, bool lenient) {
     LanReadOptions options = {option_text(call, OPTION_NET), (const LanSetting *)settings->data, settings->len,
                               lenient};
     LanNet *net = call->error ? NULL : lan_net_parse(model->text, model->length, model->name, &options, &call->error);
-    for (size_t i = 0; net && !model->noted && lan_net_note(net, i); i++) note(call, "%s", lan_net_note(net, i));
+    if (net && !model->noted) show_notes(call, net);
     model->noted = true;
     return net;
 }
 
-/* A name may itself hold commas. */
-static GPtrArray *kept_names(const Call *call, const LanNet *net) {
+GPtrArray *listed_names(const Call *call, Option option, const LanNet *net,
+                        bool is_name(const LanNet *net, const char *text)) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < call->values[OPTION_KEEP]->len; i++) {
-        const char *list = call->values[OPTION_KEEP]->pdata[i];
-        g_auto(GStrv) parts = g_strsplit(list, ",", lan_net_has_channel(net, list) ? 1 : -1);
+    for (guint i = 0; i < call->values[option]->len; i++) {
+        const char *list = call->values[option]->pdata[i];
+        g_auto(GStrv) parts = g_strsplit(list, ",", is_name(net, list) ? 1 : -1);
         for (char **part = parts; *part; part++)
             if (*g_strstrip(*part)) g_ptr_array_add(names, g_strdup(*part));
     }
@@ -51,7 +38,7 @@ static GPtrArray *kept_names(const Call *call, const LanNet *net) {
 /* Passes over the names that only `other`, which may be NULL, has. */
 static void keep_channels(Call *call, LanNet *net, const LanNet *other) {
     if (!has_option(call, OPTION_KEEP) || call->error) return;
-    g_autoptr(GPtrArray) names = kept_names(call, net);
+    g_autoptr(GPtrArray) names = listed_names(call, OPTION_KEEP, net, lan_net_has_channel);
     for (guint i = names->len; other && i-- > 0;)
         if (!lan_net_has_channel(net, names->pdata[i]) && lan_net_has_channel(other, names->pdata[i]))
             g_ptr_array_remove_index(names, i);
@@ -59,7 +46,7 @@ static void keep_channels(Call *call, LanNet *net, const LanNet *other) {
 }
 
 LanNet *parse_model(Call *call, ModelText *model, const LanSetting *extra, size_t extra_count) {
-    g_autoptr(GArray) settings = call_settings(call);
+    g_autoptr(GArray) settings = option_pairs(call, OPTION_SET);
     for (size_t i = 0; i < extra_count; i++)
         g_array_append_vals(settings, &(LanSetting){g_strdup(extra[i].name), extra[i].value}, 1);
     g_autoptr(LanNet) net = parse(call, model, settings, false);
@@ -89,7 +76,7 @@ static void check_known(Call *call, ModelText *model, LanNet *const *nets, const
 }
 
 bool read_two_models(Call *call, LanNet **first, LanNet **second) {
-    g_autoptr(GArray) settings = call_settings(call);
+    g_autoptr(GArray) settings = option_pairs(call, OPTION_SET);
     ModelText models[2];
     LanNet *nets[2] = {0};
     for (unsigned i = 0; i < 2; i++)
@@ -117,6 +104,12 @@ bool check_output(Call *call) {
     if (has_option(call, OPTION_JSON) && !writes_to_file(call))
         refuse(call, "--json and the net cannot share standard output\nadd -o FILE");
     return !call->error && (wants_c(call) || lan_format_of(output_path(call), &format, &call->error));
+}
+
+bool writes_lan(const Call *call) {
+    LanFormat format = LAN_FORMAT_PNML;
+    g_autoptr(LanError) unknown = NULL;
+    return lan_format_of(output_path(call), &format, &unknown) && format == LAN_FORMAT_LAN;
 }
 
 char *model_text(Call *call, const LanNet *net) {

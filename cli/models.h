@@ -24,11 +24,17 @@ LanNet *read_model(Call *call, const char *path);
 /* The first two operands. A setting or a kept channel needs to be in only one of them. */
 bool read_two_models(Call *call, LanNet **first, LanNet **second);
 
+void show_notes(const Call *call, const LanNet *net);
+/* The option's values, split at commas; but a value that is a name as it stands stays whole. */
+GPtrArray *listed_names(const Call *call, Option option, const LanNet *net,
+                        bool is_name(const LanNet *net, const char *text));
+
 /* Where the net goes: the value of -o, or "-". */
 const char *output_path(const Call *call);
 /* Whether standard output is free for a report. */
 bool writes_to_file(const Call *call);
-/* Refuses early what write_model would refuse for its name alone. */
+bool writes_lan(const Call *call);
+/* Refuses early what writing would refuse for its name alone. */
 bool check_output(Call *call);
 /* The text of the net in the format of -o. */
 char *model_text(Call *call, const LanNet *net);

@@ -1,7 +1,5 @@
 #include "cli/commands.h"
 
-#include <string.h>
-
 static json_t *steps_json(const LanOptimized *optimized) {
     json_t *steps = json_array();
     for (const LanStep *step = optimized->steps; step && step < optimized->steps + optimized->step_count; step++) {
@@ -31,56 +29,20 @@ static void print_steps(const LanOptimized *optimized, FILE *file) {
     fputs(optimized->step_count ? "\n" : "No rule applies.\n\n", file);
 }
 
-/* What is checked is the text that will be written, where that is `.lan`. A run that fails proves nothing either way.
- */
-static LanVerdict *check(Call *call, const LanNet *net, const LanNet *result, const char *text) {
-    LanVerifyOptions options = verify_options(call);
-    LanFormat format = LAN_FORMAT_PNML;
-    g_autoptr(LanError) problem = NULL;
-    lan_format_of(output_path(call), &format, &problem);
-    g_clear_pointer(&problem, lan_error_free);
-    g_autoptr(LanNet) reread = format == LAN_FORMAT_LAN && !call->error
-                                   ? lan_net_parse(text, strlen(text), "<optimized>", NULL, &call->error)
-                                   : NULL;
-    LanVerdict *verdict = call->error ? NULL : lan_verify(net, reread ? reread : result, &options, &problem);
-    if (problem && !problem->in_run) call->error = g_steal_pointer(&problem);
-    if (!problem) return verdict;
-    print_error(problem, "warning: ");
-    note(call, "the check is inconclusive, because the original cannot be run to its end");
-    return NULL;
-}
-
-static void report(Call *call, const LanNet *net, const LanOptimized *optimized, const LanVerdict *verdict) {
-    LanComplexity before, after;
-    if (!lan_complexity(net, NULL, &before, &call->error) ||
-        !lan_complexity(optimized->net, NULL, &after, &call->error))
-        return;
-    FILE *file = writes_to_file(call) && !has_option(call, OPTION_JSON) ? stdout : stderr;
-    if (has_option(call, OPTION_JSON))
-        json_print(json_pack("{s:o, s:o, s:o, s:o}", "before", complexity_json(&before), "after",
-                             complexity_json(&after), "steps", steps_json(optimized), "check",
-                             verdict ? verdict_json(verdict) : json_null()));
-    else {
-        if (has_option(call, OPTION_EXPLAIN)) print_steps(optimized, file);
-        print_comparison(&before, &after, "before", "after", file);
-    }
-    if (verdict && (!has_option(call, OPTION_JSON) || verdict->verdict != LAN_EQUIVALENT))
-        print_verdict(call, verdict, "original", "optimized", file);
-}
-
 static ExitCode optimize(Call *call) {
     LanOptimizeOptions options = {.preserve = option_level(call), .fixed_step = has_option(call, OPTION_STEP)};
     g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
     g_autoptr(LanOptimized) optimized = net ? lan_optimize(net, &options, &call->error) : NULL;
-    g_autofree char *text = optimized ? model_text(call, optimized->net) : NULL;
-    g_autoptr(LanVerdict) verdict =
-        text && !has_option(call, OPTION_NO_VERIFY) ? check(call, net, optimized->net, text) : NULL;
-    if (!optimized || call->error) return EXIT_ERROR;
-    bool differs = verdict && verdict->verdict == LAN_DIFFERENT;
-    if (!differs && !write_text(call, output_path(call), text)) return EXIT_ERROR;
-    report(call, net, optimized, verdict);
-    if (differs) note(call, "nothing was written; this is a fault in Lanfold, so please report it with the model");
-    return differs ? EXIT_DIFFERENT : EXIT_DONE;
+    if (!optimized) return EXIT_ERROR;
+    if (has_option(call, OPTION_EXPLAIN)) print_steps(optimized, report_stream(call));
+    json_t *steps = has_option(call, OPTION_JSON) ? steps_json(optimized) : NULL;
+    ExitCode code = deliver(call, net, optimized->net, !has_option(call, OPTION_NO_VERIFY), steps);
+    json_decref(steps);
+    g_autofree char *script =
+        code == EXIT_DONE && has_option(call, OPTION_SCRIPT) ? script_text(call, optimized) : NULL;
+    write_text(call, option_text(call, OPTION_SCRIPT), script);
+    if (code == EXIT_DIFFERENT) note(call, "this is a fault in Lanfold, so please report it with the model");
+    return code;
 }
 
 const Command optimize_command = {"optimize",
@@ -90,5 +52,5 @@ const Command optimize_command = {"optimize",
                                   1,
                                   1,
                                   optimize,
-                                  {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_EXPLAIN, OPTION_NO_VERIFY, OPTION_UNTIL,
-                                   OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS}};
+                                  {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_EXPLAIN, OPTION_SCRIPT, OPTION_NO_VERIFY,
+                                   OPTION_UNTIL, OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS}};

@@ -19,6 +19,15 @@ static const struct {
     [OPTION_PRESERVE] = {"preserve", "LEVEL", "the equivalence to keep (default exact)"},
     [OPTION_EXPLAIN] = {"explain", NULL, "list each step"},
     [OPTION_NO_VERIFY] = {"no-verify", NULL, "do not run the result beside the original"},
+    [OPTION_VERIFY] = {"verify", NULL, "write only if the result has the same reaction"},
+    [OPTION_SCRIPT] = {"script", "FILE", "write the steps as a script for `apply`"},
+    [OPTION_RULE] = {"rule", "NAME", "the rule to apply"},
+    [OPTION_ELEMENTS] = {"elements", "X,Y", "the elements, or parts, to work on"},
+    [OPTION_AT] = {"at", "X", "where: the positions of a cut, or the element for a rule"},
+    [OPTION_AS] = {"as", "NAME", "the name of the result, or a prefix for the second net"},
+    [OPTION_PAIR] = {"pair", "X=Y", "join these two ports (repeatable)"},
+    [OPTION_WHILE] = {"while", "EXPR", "keep the ports, and go round again while this holds"},
+    [OPTION_PIECES] = {"pieces", "FOLDER", "also write each piece as a net of its own"},
     [OPTION_UNTIL] = {"until", "TIME", "the model time to run to"},
     [OPTION_WARMUP] = {"warmup", "TIME", "leave this much out of the statistics, or `auto`"},
     [OPTION_SEED] = {"seed", "N", "the seed of all streams (default 1)"},
@@ -88,6 +97,7 @@ bool parse_call(Call *call, const Command *command, int count, const char **word
     for (const Option *option = command->options; *option; option++) *row++ = popt_row(*option);
     *row = popt_row(OPTION_HELP);
     for (size_t i = 0; i < OPTION_COUNT; i++) call->values[i] = g_ptr_array_new_with_free_func(free);
+    call->command = command;
     call->operands = g_ptr_array_new_with_free_func(free);
     poptContext context = poptGetContext("lanfold", count, words, table, POPT_CONTEXT_NO_EXEC);
     collect(call, command, context);
@@ -140,6 +150,23 @@ uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least
     refuse(call, "--%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not `%s`",
            options[option].name, least, most, text);
     return absent;
+}
+
+static void free_pair(void *pair) { g_free((char *)((LanSetting *)pair)->name); }
+
+GArray *option_pairs(Call *call, Option option) {
+    GArray *pairs = g_array_new(false, false, sizeof(LanSetting));
+    g_array_set_clear_func(pairs, free_pair);
+    for (guint i = 0; i < call->values[option]->len; i++) {
+        const char *text = call->values[option]->pdata[i], *equals = strchr(text, '=');
+        if (!equals) refuse(call, "--%s takes %s, not `%s`", options[option].name, options[option].value, text);
+        else
+            g_array_append_vals(pairs,
+                                &(LanSetting){g_strstrip(g_strndup(text, (size_t)(equals - text))),
+                                              equals + 1 + strspn(equals + 1, " ")},
+                                1);
+    }
+    return pairs;
 }
 
 LanLevel option_level(Call *call) {

@@ -17,6 +17,15 @@ typedef enum {
     OPTION_PRESERVE,
     OPTION_EXPLAIN,
     OPTION_NO_VERIFY,
+    OPTION_VERIFY,
+    OPTION_SCRIPT,
+    OPTION_RULE,
+    OPTION_ELEMENTS,
+    OPTION_AT,
+    OPTION_AS,
+    OPTION_PAIR,
+    OPTION_WHILE,
+    OPTION_PIECES,
     OPTION_UNTIL,
     OPTION_WARMUP,
     OPTION_SEED,
@@ -51,17 +60,19 @@ typedef enum { EXIT_DONE, EXIT_DIFFERENT, EXIT_ERROR, EXIT_INCONCLUSIVE, EXIT_IN
 
 /* One call of a command. The first error is kept, and main reports it. */
 typedef struct {
+    const struct Command *command;
     GPtrArray *values[OPTION_COUNT];
     GPtrArray *operands;
     LanError *error;
     bool quiet; /* another process of the same cluster does the talking */
 } Call;
 
-typedef struct {
+typedef struct Command {
     const char *name, *operands, *summary, *example;
     unsigned least_operands, most_operands;
     ExitCode (*run)(Call *call);
     Option options[OPTION_COUNT];
+    LanNet *(*operate)(Call *call, const LanNet *first, const LanNet *second); /* if it is an operation */
 } Command;
 
 /* Returns whether the command should run: not after an error, nor after printing its help. */
@@ -79,5 +90,7 @@ bool read_number(const char *text, double *number);
 /* Not negative. */
 double option_number(Call *call, Option option, double absent);
 uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least, uint64_t most);
+/* The values, each NAME=VALUE, as LanSettings. */
+GArray *option_pairs(Call *call, Option option);
 LanLevel option_level(Call *call);
 LanEngineOptions engine_options(Call *call);

@@ -14,7 +14,7 @@ typedef struct {
     LanError **error;
     Elements inputs;
     GHashTable *input_names;
-    bool decimal_commas, has_header;
+    bool decimal_commas, has_header, recorded;
     GPtrArray *fields;
     VECTOR(int) columns; /* where each goes in a row */
     GArray *rows;
@@ -47,6 +47,11 @@ static int column_for(Reader *reader, const char *name) {
     if (!*name) return COLUMN_UNNAMED;
     if (!g_ascii_strcasecmp(name, "time") && !has_column(reader, ARRIVAL_TIME)) return ARRIVAL_TIME;
     if (!g_ascii_strcasecmp(name, "input") && !has_column(reader, ARRIVAL_INPUT)) return ARRIVAL_INPUT;
+    /* The events of another net serve as arrivals: its outputs are the inputs, and its other channels are passed over.
+     */
+    if (g_str_equal(name, "channel") && !has_column(reader, ARRIVAL_INPUT) && reader->columns.count == 1)
+        return reader->recorded = true, ARRIVAL_INPUT;
+    if (g_str_equal(name, "value") && reader->recorded && reader->columns.count == 2) return COLUMN_IGNORED;
     const Attribute *attribute = attribute_for(reader->net, name);
     int column = attribute ? ARRIVAL_ATTRIBUTES + (int)attribute->index : COLUMN_IGNORED;
     if (attribute && has_column(reader, column)) fail(reader->error, reader->at, "there are two columns `%s`", name);
@@ -101,6 +106,9 @@ static void read_field(Reader *reader, int column, char *text, Value *row) {
 
 static void read_row(Reader *reader) {
     guint width = ARRIVAL_ATTRIBUTES + reader->net->attributes.count;
+    if (reader->recorded && reader->fields->len > 2 &&
+        (*(char *)reader->fields->pdata[2] || !g_hash_table_contains(reader->input_names, reader->fields->pdata[1])))
+        return;
     Value row[ARRIVAL_ATTRIBUTES + MOST_ATTRIBUTES];
     memset(row, 0, width * sizeof *row);
     if (reader->inputs.count) row[ARRIVAL_INPUT].integer = reader->inputs.items[0]->id;

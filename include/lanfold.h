@@ -62,6 +62,7 @@ const char *lan_net_name(const LanNet *net);
 /* What the reader wants the user to know; NULL past the last. */
 const char *lan_net_note(const LanNet *net, size_t index);
 bool lan_net_has_parameter(const LanNet *net, const char *name);
+bool lan_net_has_element(const LanNet *net, const char *name);
 bool lan_net_has_channel(const LanNet *net, const char *name);
 /* Drops every other channel from the net's reaction. */
 bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError **error);
@@ -85,6 +86,8 @@ char *lan_net_c_program(const LanNet *net, LanError **error);
 /* The whole of a file, or of standard input for "-", with a terminating zero. */
 char *lan_text_read(const char *path, size_t *length, LanError **error);
 void lan_text_free(char *text);
+/* A file of the component library, or NULL. */
+const char *lan_library_text(const char *name);
 
 /* A file that replaces what is at its path, atomically, only when it is closed and kept. "-" is standard output. */
 typedef struct LanOutput LanOutput;
@@ -164,6 +167,41 @@ typedef struct {
 /* Applies rules until none helps. The result has the same reaction on the channels that the net keeps. */
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error);
 void lan_optimized_free(LanOptimized *optimized);
+
+/* Applies rules one at a time, to a copy of the net with its parameters bound and its dropped channels gone. */
+typedef struct LanRewriter LanRewriter;
+LanRewriter *lan_rewriter_new(const LanNet *net);
+/* If the rule declines, the error says why. Without an element, it is applied to the whole net or wherever it can be.
+ */
+bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *subject_name, LanError **error);
+/* Frees the rewriter and returns the net as it stands. */
+LanNet *lan_rewriter_finish(LanRewriter *rewriter);
+
+/* ---- Operations ---- */
+
+typedef struct {
+    const char *const *elements; /* a part's name stands for all of its elements */
+    size_t element_count;
+    const char *name;        /* of the result; with two nets, a prefix for all of the second's names */
+    const LanSetting *pairs; /* ports to join: one of the first net or a tail, and its partner */
+    size_t pair_count;
+    const char *condition; /* for lan_iterate */
+} LanOperands;
+
+/* Each returns a new net, and leaves its operands as they are. Those that need no `elements` take NULL. */
+LanNet *lan_merge(const LanNet *net, const LanOperands *operands, LanError **error);
+LanNet *lan_overlay(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error);
+LanNet *lan_attach(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error);
+LanNet *lan_iterate(const LanNet *net, const LanOperands *operands, LanError **error);
+LanNet *lan_exclude(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error);
+LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, LanError **error);
+/* Cuts at the `elements`, or finds a cut. A net that has none comes back whole, with a note. */
+LanNet *lan_section(const LanNet *net, const LanOperands *operands, LanError **error);
+LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **error);
+LanNet *lan_flatten(const LanNet *net, LanError **error);
+/* The inline parts of a net, such as the pieces of a section, as nets that run alone. */
+size_t lan_piece_count(const LanNet *net);
+LanNet *lan_piece(const LanNet *net, size_t index, LanError **error);
 
 /* ---- Running ---- */
 

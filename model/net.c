@@ -27,6 +27,14 @@ bool lan_net_has_parameter(const LanNet *net, const char *name) {
     return false;
 }
 
+bool lan_net_has_element(const LanNet *net, const char *name) { return net_find_element(net, name); }
+
+bool is_usable_name(const char *name) {
+    for (const char *at = name; *at; at++)
+        if (g_ascii_iscntrl(*at)) return false;
+    return *name && g_utf8_validate(name, -1, NULL);
+}
+
 Element *net_add_element(Net *net, ElementKind kind, const char *name, Location location) {
     Element *element = NEW(net->arena, Element);
     element->kind = kind;
@@ -125,4 +133,30 @@ bool activity_can_block(const Element *activity) {
     EACH (arc, activity->to)
         if (element_capacity(arc.position) != UNLIMITED) return true;
     return activity->until;
+}
+
+bool same_signature(const External *a, const External *b) {
+    if (a->result != b->result || a->parameters.count != b->parameters.count) return false;
+    for (uint32_t i = 0; i < a->parameters.count; i++)
+        if (a->parameters.items[i] != b->parameters.items[i]) return false;
+    return true;
+}
+
+void check_picking(const Element *event, LanError **error) {
+    EACH_AT (arc, event->from) {
+        if (!arc->where && !event->match) continue;
+        if (arc->where && event->match)
+            fail(error, arc->where->location,
+                 "`where` and `match` do not go together\nfilter in an earlier transition");
+        if (!is_integer(arc->count, 1))
+            fail(error, arc->count->location,
+                 "`where` and `match` take one token from each position\nleave out the count");
+        freeze_parameters(arc->count);
+        EACH_AT (other, event->from)
+            if (other != arc && other->position == arc->position)
+                fail(error, event->location, "`%s` picks from `%s` and takes from it again\nsplit it into two events",
+                     event->name, arc->position->name);
+    }
+    if (event->match && event->from.count < 2)
+        fail(error, event->location, "`match` needs at least two `from` positions\nto pick from one, use `where`");
 }

@@ -23,6 +23,7 @@ typedef enum { PORT_NONE, PORT_INPUT, PORT_OUTPUT } Port;
 typedef struct Part {
     const char *name, *net_name;
     const struct Part *parent;
+    bool is_inline;
 } Part;
 
 typedef struct {
@@ -138,6 +139,12 @@ void net_strip_dropped_channels(Net *net);
 /* The transitions and activities by priority, then by declaration. */
 Elements net_events_in_order(const Net *net, Arena *arena);
 int event_compare_order(const Element *a, const Element *b);
+
+/* Whether `.lan` can spell it. */
+bool is_usable_name(const char *name);
+bool same_signature(const External *a, const External *b);
+/* Fails unless the event's `where` and `match` each pick a single token from a position of their own. */
+void check_picking(const Element *event, LanError **error);
 
 const char *element_keyword(const Element *element);
 /* The capacity of a position or the servers of an activity; may be UNLIMITED. */

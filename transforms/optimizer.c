@@ -1,15 +1,18 @@
 /* Applies rules until none helps. Each round tries the rules for the whole net, then works off a list of elements, to
  * which every change adds its neighbours. The last round changes nothing, so the result is a fixed point. */
+#include "transforms/optimizer.h"
+
 #include "transforms/rules.h"
 
 typedef struct {
     Rewrite *rewrite;
-    VECTOR(LanStep) steps;
+    Steps steps;
 } Optimizer;
 
 static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
-    if (!rule_is_for(rule, subject) || !rewrite_apply(rewrite, rule->apply, subject)) return false;
+    if (!rule_is_for(rule, subject) || !may_change(rewrite, subject) || !rewrite_apply(rewrite, rule->apply, subject))
+        return false;
     PUSH(rewrite->net->arena, optimizer->steps,
          (LanStep){rule->facts.name, subject ? subject->name : NULL, rewrite->touched.items, rewrite->touched.count});
     return true;
@@ -24,21 +27,28 @@ static bool run_round(Optimizer *optimizer) {
     return optimizer->steps.count > steps && !optimizer->rewrite->error;
 }
 
+void optimize_rewrite(Rewrite *rewrite, Steps *steps) {
+    Optimizer optimizer = {.rewrite = rewrite};
+    while (run_round(&optimizer)) continue;
+    if (steps) *steps = optimizer.steps;
+}
+
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
     if (options && options->preserve == LAN_TRACES) {
         fail(error, NOWHERE, "there are no rules for the level `traces`\nuse --preserve exact");
         return NULL;
     }
-    Optimizer optimizer = {.rewrite = rewrite_begin(net)};
-    while (run_round(&optimizer)) continue;
-    *error = g_steal_pointer(&optimizer.rewrite->error);
-    Net *result = rewrite_end(optimizer.rewrite);
+    Rewrite *rewrite = rewrite_begin(net);
+    Steps steps = {0};
+    optimize_rewrite(rewrite, &steps);
+    *error = g_steal_pointer(&rewrite->error);
+    Net *result = rewrite_end(rewrite);
     if (*error) {
         lan_net_free(result);
         return NULL;
     }
     LanOptimized *optimized = NEW(result->arena, LanOptimized);
-    *optimized = (LanOptimized){result, optimizer.steps.items, optimizer.steps.count};
+    *optimized = (LanOptimized){result, steps.items, steps.count};
     return optimized;
 }
 

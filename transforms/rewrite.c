@@ -25,11 +25,23 @@ Rewrite *rewrite_begin(const Net *net) {
 }
 
 Net *rewrite_end(Rewrite *rewrite) {
+    /* Rules move statements and arcs across the borders of parts, so the parts are not written apart any more. */
+    EACH (element, rewrite->net->elements)
+        if (may_change(rewrite, element)) element->part = NULL;
     Net *net = lan_net_copy(rewrite->net);
     lan_net_free(rewrite->net);
     lan_error_free(rewrite->error);
     arena_release(rewrite->arena);
     return net;
+}
+
+void rewrite_confine(Rewrite *rewrite, const bool *region) {
+    rewrite->region = region;
+    rewrite->region_size = rewrite->net->elements.count;
+}
+
+bool may_change(const Rewrite *rewrite, const Element *element) {
+    return !rewrite->region || (element && (element->id >= rewrite->region_size || rewrite->region[element->id]));
 }
 
 static void enqueue(Rewrite *rewrite, Element *element) {

@@ -12,6 +12,8 @@ typedef struct {
     Uses *uses;
     Cascades *cascades;
     bool has_flows;
+    const bool *region; /* by element id: all that rules may change; NULL for the whole net */
+    uint32_t region_size;
     Elements worklist;
     VECTOR(bool) queued; /* by element id */
     Names touched;       /* by the rule that is being applied */
@@ -31,6 +33,9 @@ void rewrite_refresh(Rewrite *rewrite);
 Element *rewrite_next(Rewrite *rewrite);
 bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject);
 
+void rewrite_confine(Rewrite *rewrite, const bool *region);
+/* NULL stands for the net as a whole. */
+bool may_change(const Rewrite *rewrite, const Element *element);
 /* A rule reports each element that it changes or removes. Its neighbours go back on the worklist. */
 void rewrite_changed(Rewrite *rewrite, Element *element);
 void rewrite_remove(Rewrite *rewrite, Element *element);

@@ -89,6 +89,22 @@ static void add_marking(Lowering *lowering, const Element *holder) {
         EACH (token, holder->initial.tokens) add_initial_tokens(lowering, holder, token, 1);
 }
 
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(Element *const *)a)->name, (*(Element *const *)b)->name);
+}
+
+/* Positions have no order, so those whose keys could tell one are filled last, by name. */
+static void add_initial_positions(Lowering *lowering) {
+    Elements last = {0};
+    EACH (position, lowering->net->elements) {
+        if (!is_position(position)) continue;
+        if (position->key && position->key->traits & READS_STATE) PUSH(lowering->emitter.scratch, last, position);
+        else add_marking(lowering, position);
+    }
+    if (last.count) qsort(last.items, last.count, sizeof(Element *), compare_names);
+    EACH (position, last) add_marking(lowering, position);
+}
+
 static void await_arrival(Emitter *emitter) {
     EMIT(emitter, DO_SET_TIMER, emitter->program->arrival_slot,
          .a = COMPUTE(emitter, DO_LOAD, ARRIVAL_TIME, .a = WORD_ARRIVAL));
@@ -102,8 +118,7 @@ static void lower_beginning(Lowering *lowering, Elements events) {
     Label done = new_label(emitter);
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, begun, integer_word(emitter, 0), done);
     emit_move(emitter, begun, integer_word(emitter, true));
-    EACH (position, lowering->net->elements)
-        if (is_position(position)) add_marking(lowering, position);
+    add_initial_positions(lowering);
     EACH (event, events) add_marking(lowering, event);
     if (emitter->program->arrival_slot >= 0) await_arrival(emitter);
     place_label(emitter, done);

@@ -59,19 +59,24 @@ static const Pending *apply_order(Elaborator *elaborator, const Pending *first, 
     return order;
 }
 
+static void free_text(void *text) { g_string_free(text, true); }
+
+Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error) {
+    return (Elaborator){.builder = {net, error, NOWHERE},
+                        .net = net,
+                        .error = error,
+                        .scratch = scratch,
+                        .symbols = symbol_table_new(scratch),
+                        .attributes = arena_name_table(scratch),
+                        .channels = arena_name_table(scratch),
+                        .externals = arena_name_table(scratch),
+                        .name = arena_own(scratch, g_string_new(NULL), free_text)};
+}
+
 bool elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, const LanReadOptions *options,
                LanError **error) {
-    g_autoptr(GString) name = g_string_new(NULL);
-    Elaborator elaborator = {.builder = {net, error, model->location},
-                             .net = net,
-                             .error = error,
-                             .scratch = scratch,
-                             .nets = nets,
-                             .symbols = symbol_table_new(scratch),
-                             .attributes = arena_name_table(scratch),
-                             .channels = arena_name_table(scratch),
-                             .externals = arena_name_table(scratch),
-                             .name = name};
+    Elaborator elaborator = elaborator_new(net, scratch, error);
+    elaborator.nets = nets;
     net->name = arena_join(net->arena, "", model->text);
     net->location = model->location;
     expand_model(&elaborator, model, options);

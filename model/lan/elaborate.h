@@ -59,6 +59,7 @@ typedef struct {
 /* What an expression may do where it stands. */
 enum { MAY_DRAW = 1, MAY_READ_TOKEN = 2, IS_CONDITION = 4 };
 
+Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error);
 /* `nets` maps names to NODE_NETs. Returns false after an error. */
 bool elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, const LanReadOptions *options,
                LanError **error);

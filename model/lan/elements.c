@@ -113,26 +113,6 @@ static void define_clauses(Definition it, const Node *declaration) {
              element_capacity(it.element));
 }
 
-/* `where` and `match` pick single tokens, each from a position of its own. */
-static void check_picking(const Element *event, LanError **error) {
-    EACH_AT (arc, event->from) {
-        if (!arc->where && !event->match) continue;
-        if (arc->where && event->match)
-            fail(error, arc->where->location,
-                 "`where` and `match` do not go together\nfilter in an earlier transition");
-        if (!is_integer(arc->count, 1))
-            fail(error, arc->count->location,
-                 "`where` and `match` take one token from each position\nleave out the count");
-        freeze_parameters(arc->count);
-        EACH_AT (other, event->from)
-            if (other != arc && other->position == arc->position)
-                fail(error, event->location, "`%s` picks from `%s` and takes from it again\nsplit it into two events",
-                     event->name, arc->position->name);
-    }
-    if (event->match && event->from.count < 2)
-        fail(error, event->location, "`match` needs at least two `from` positions\nto pick from one, use `where`");
-}
-
 static void define_event(Definition it, const Node *declaration) {
     Element *event = it.elaborator->drawing = it.element;
     LanError **error = it.elaborator->error;

@@ -70,13 +70,6 @@ static void declare_attribute(Elaborator *elaborator, const Node *node) {
     g_hash_table_insert(elaborator->attributes, (void *)attribute->name, attribute);
 }
 
-static bool same_signature(const External *a, const External *b) {
-    if (a->result != b->result || a->parameters.count != b->parameters.count) return false;
-    for (uint32_t i = 0; i < a->parameters.count; i++)
-        if (a->parameters.items[i] != b->parameters.items[i]) return false;
-    return true;
-}
-
 static void declare_external(Elaborator *elaborator, const Node *node) {
     Net *net = elaborator->net;
     External *external = NEW(net->arena, External);
@@ -249,7 +242,8 @@ static void expand_part(Elaborator *elaborator, const Scope *scope, const Node *
     if (!net || !count_step(elaborator, 8, node->location)) return;
     Arena *arena = elaborator->net->arena;
     Part *part = NEW(arena, Part);
-    *part = (Part){full_name(elaborator, scope, name), arena_join(arena, "", net->text), scope->part};
+    *part = (Part){full_name(elaborator, scope, name), arena_join(arena, "", net->text), scope->part,
+                   node->kind == NODE_INLINE_PART};
     declare_symbol(elaborator, NULL, part->name, SYMBOL_PART, name->location);
     Instance inner = {.elaborator = elaborator, .scope = NEW(elaborator->scratch, Scope)};
     inner.scope->part = part;

@@ -96,16 +96,17 @@ const char *printer_next_stream(Printer *printer, const char *stream) {
     return arena_join(printer->arena, " @ ", quoted(printer, stream, '"'));
 }
 
-bool is_symbolic(const Expression *constant) {
+bool is_symbolic(const Printer *printer, const Expression *constant) {
+    if (printer->binds_parameters) return false;
     if (constant->op == OP_PARAMETER) return !constant->parameter->frozen;
-    if (is_constant(constant)) return constant->formula && is_symbolic(constant->formula);
+    if (is_constant(constant)) return constant->formula && is_symbolic(printer, constant->formula);
     for (uint32_t i = 0; i < constant->count; i++)
-        if (is_symbolic(constant->operands[i])) return true;
+        if (is_symbolic(printer, constant->operands[i])) return true;
     return false;
 }
 
-static const Expression *as_written(const Expression *node) {
-    return is_constant(node) && is_symbolic(node) ? node->formula : node;
+static const Expression *as_written(const Printer *printer, const Expression *node) {
+    return is_constant(node) && is_symbolic(printer, node) ? node->formula : node;
 }
 
 /* A number that becomes exactly this many ticks; NULL if a double has too few digits for one. */
@@ -155,14 +156,14 @@ static bool converts_by_itself(const Expression *parent, const Expression *opera
            (operand->operands[0]->type != TYPE_TIME || operator_facts(parent->op)->signature != TAKES_TIMES);
 }
 
-static bool is_loose_operand(const Expression *parent, uint32_t index) {
+static bool is_loose_operand(const Printer *printer, const Expression *parent, uint32_t index) {
     Signature signature = operator_facts(parent->op)->signature;
     if (signature == TAKES_REALS || parent->op == OP_EXTERNAL) return true;
     if (signature != TAKES_NUMBERS && signature != TAKES_TIMES) return false;
-    const Expression *operand = as_written(parent->operands[index]);
+    const Expression *operand = as_written(printer, parent->operands[index]);
     if (parent->count == 1)
         return signature == TAKES_NUMBERS && operand->op == OP_TO_REAL && operand->operands[0]->type == TYPE_TIME;
-    const Expression *other = as_written(parent->operands[1 - index]);
+    const Expression *other = as_written(printer, parent->operands[1 - index]);
     if (!converts_by_itself(parent, operand)) return false;
     if (!converts_by_itself(parent, other)) return true;
     return is_constant(operand) == is_constant(other) ? index == 1 : is_constant(other) == (operand->type == TYPE_REAL);
@@ -174,7 +175,7 @@ static void print_call(Printer *printer, const Expression *node) {
     print_text(printer, "(");
     for (uint32_t i = 0; i < node->count; i++) {
         print_text(printer, i ? ", " : "");
-        print_node(printer, node->operands[i], BINDS_IF, is_loose_operand(node, i));
+        print_node(printer, node->operands[i], BINDS_IF, is_loose_operand(printer, node, i));
     }
     print_text(printer, ")");
     print_text(printer, stream);
@@ -193,9 +194,9 @@ static void print_operation(Printer *printer, const Expression *node) {
         print_node(printer, node->operands[0], facts->precedence + 1, false);
     } else {
         bool groups_left = node->op != OP_POWER && !is_comparison(node->op);
-        print_node(printer, node->operands[0], facts->precedence + !groups_left, is_loose_operand(node, 0));
+        print_node(printer, node->operands[0], facts->precedence + !groups_left, is_loose_operand(printer, node, 0));
         g_string_append_printf(printer->out, " %s ", facts->spelling);
-        print_node(printer, node->operands[1], facts->precedence + 1, is_loose_operand(node, 1));
+        print_node(printer, node->operands[1], facts->precedence + 1, is_loose_operand(printer, node, 1));
     }
 }
 
@@ -223,7 +224,7 @@ static void print_leaf(Printer *printer, const Expression *node) {
 }
 
 static void print_node(Printer *printer, const Expression *node, Precedence least, bool loose) {
-    node = as_written(node);
+    node = as_written(printer, node);
     if (loose && is_conversion(node->op)) {
         print_node(printer, node->operands[0], least, false);
         return;
@@ -251,9 +252,10 @@ static void print_assignment(Printer *printer, const Statement *statement) {
     const Expression *value = statement->value, *target = statement->target;
     print_expression(printer, target);
     if ((value->op == OP_ADD || value->op == OP_SUBTRACT) && !(target->traits & DRAWS) &&
-        expression_equal(target, value->operands[0]) && (target->op != OP_CELL || !is_symbolic(value->operands[0]))) {
+        expression_equal(target, value->operands[0]) &&
+        (target->op != OP_CELL || !is_symbolic(printer, value->operands[0]))) {
         print_text(printer, value->op == OP_ADD ? " += " : " -= ");
-        print_node(printer, value->operands[1], BINDS_IF, is_loose_operand(value, 1));
+        print_node(printer, value->operands[1], BINDS_IF, is_loose_operand(printer, value, 1));
         return;
     }
     print_text(printer, " = ");

@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *local_names;
     const Element *element;
     unsigned draws;
+    bool binds_parameters; /* prints their values */
 } Printer;
 
 Printer printer_start(const Net *net, GString *out);
@@ -32,4 +33,4 @@ const char *printer_next_stream(Printer *printer, const char *stream);
 void print_block(Printer *printer, Block block, unsigned indent);
 void print_line_break(Printer *printer, unsigned indent);
 /* Whether the constant follows from a parameter that the written net still has. */
-bool is_symbolic(const Expression *constant);
+bool is_symbolic(const Printer *printer, const Expression *constant);

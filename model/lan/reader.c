@@ -115,3 +115,5 @@ bool read_lan(Net *net, const char *name, const char *text, size_t length, const
     arena_release(scratch);
     return done;
 }
+
+const char *lan_library_text(const char *name) { return embedded_file(component_library, name); }

@@ -1,6 +1,6 @@
 #include "model/lan/writer.h"
 
-#include "model/lan/printer.h"
+#include "model/lan/outline.h"
 #include "model/walk.h"
 
 enum { LINE_WIDTH = 116 };
@@ -35,7 +35,7 @@ static void write_arcs(Clauses *clauses, const char *keyword, Arcs arcs) {
     EACH_AT (arc, arcs) {
         if (arc == arcs.items) start_clause(clauses, keyword);
         else print_text(printer, ", ");
-        bool number = is_constant(arc->count) && !is_symbolic(arc->count) && arc->count->value.integer >= 0;
+        bool number = is_constant(arc->count) && !is_symbolic(printer, arc->count) && arc->count->value.integer >= 0;
         if (!number || arc->count->value.integer != 1) {
             print_text(printer, number ? "" : "(");
             print_expression(printer, arc->count);
@@ -66,8 +66,8 @@ static void write_marking(Printer *printer, const Marking *marking) {
     print_text(printer, "]");
 }
 
-static bool is_marked(const Marking *marking) {
-    return marking_size(marking) || (marking->count && is_symbolic(marking->count));
+static bool is_marked(const Printer *printer, const Marking *marking) {
+    return marking_size(marking) || (marking->count && is_symbolic(printer, marking->count));
 }
 
 static void write_choice(Clauses *clauses, const Element *event) {
@@ -94,7 +94,7 @@ static void write_clauses(Printer *printer, const Element *event, bool broken) {
     write_arcs(&clauses, "to ", event->to);
     write_choice(&clauses, event);
     write_clause(&clauses, "servers ", event->capacity);
-    if (is_marked(&event->initial)) {
+    if (is_marked(printer, &event->initial)) {
         start_clause(&clauses, "initial ");
         write_marking(printer, &event->initial);
     }
@@ -131,7 +131,7 @@ static void write_position(Printer *printer, const Element *position) {
     write_suffix(printer, " capacity ", position->capacity);
     print_text(printer, position->lifo ? " lifo" : "");
     write_suffix(printer, " by ", position->key);
-    if (!is_marked(&position->initial)) return;
+    if (!is_marked(printer, &position->initial)) return;
     print_text(printer, " initial ");
     write_marking(printer, &position->initial);
 }
@@ -156,7 +156,7 @@ static void start_declaration(Printer *printer, const char *keyword, const char 
     if (name) print_name(printer, name);
 }
 
-static void write_element(Printer *printer, const Element *element) {
+void write_element(Printer *printer, const Element *element) {
     size_t line_start = printer->out->len;
     start_declaration(printer, element_keyword(element), element->name);
     if (is_event(element)) write_event(printer, element, line_start);
@@ -165,18 +165,19 @@ static void write_element(Printer *printer, const Element *element) {
     else write_suffix(printer, " = ", element->condition);
 }
 
-static void write_heading(Printer *printer) {
-    print_text(printer, "net ");
-    print_identifier(printer, printer->net->name);
+/* A part's net has the same parameters as the whole, and is handed their values. */
+static void write_parameters(Printer *printer, bool as_arguments) {
     bool listed = false;
     EACH (parameter, printer->net->parameters) {
         if (parameter->frozen) continue;
         print_text(printer, listed ? ", " : "(");
         listed = true;
         print_identifier(printer, parameter->name);
-        write_suffix(printer, " = ", parameter->value);
+        print_text(printer, " = ");
+        if (as_arguments) print_identifier(printer, parameter->name);
+        else print_expression(printer, parameter->value);
     }
-    print_text(printer, listed ? ") {" : " {");
+    print_text(printer, listed ? ")" : "");
 }
 
 static void write_external(Printer *printer, const External *external) {
@@ -234,16 +235,86 @@ static void separate(Printer *printer, size_t start, size_t paragraph) {
     if (paragraph > start && printer->out->len > paragraph) g_string_insert_c(printer->out, (gssize)paragraph, '\n');
 }
 
+/* Returns where its declarations start. */
+static size_t open_net(Printer *printer, const char *name) {
+    print_text(printer, "net ");
+    print_identifier(printer, name);
+    write_parameters(printer, false);
+    print_text(printer, " {");
+    size_t start = printer->out->len;
+    write_preamble(printer);
+    return start;
+}
+
+static void write_section(Printer *printer, const Section *section) {
+    size_t start = open_net(printer, section->net_name);
+    EACH (port, section->ports) {
+        if (is_position(port)) {
+            start_declaration(printer, g_hash_table_contains(section->taken, port) ? "input" : "output", port->name);
+            continue;
+        }
+        Element still = *port;
+        still.flow = NULL;
+        write_element(printer, &still);
+    }
+    EACH (member, section->members)
+        if (!is_event(member)) write_element(printer, member);
+    size_t paragraph = printer->out->len;
+    EACH (member, section->members)
+        if (is_event(member)) write_element(printer, member);
+    separate(printer, start, paragraph);
+    print_text(printer, "\n}\n\n");
+}
+
+/* Breaks a long list after a comma. */
+static void write_separator(Printer *printer, size_t *line_start) {
+    print_text(printer, ",");
+    if (printer->out->len - *line_start < LINE_WIDTH - 30) print_text(printer, " ");
+    else *line_start = printer->out->len, print_line_break(printer, 2);
+}
+
+static void write_part(Printer *printer, const Section *section) {
+    size_t line_start = printer->out->len;
+    start_declaration(printer, "inline part", section->name);
+    print_text(printer, " = ");
+    print_identifier(printer, section->net_name);
+    write_parameters(printer, true);
+    EACH_AT (port, section->ports) {
+        if (port == section->ports.items) print_text(printer, " { ");
+        else write_separator(printer, &line_start);
+        print_name(printer, (*port)->name);
+        print_text(printer, " = ");
+        print_name(printer, (*port)->name);
+    }
+    print_text(printer, section->ports.count ? " }" : "");
+}
+
+static void write_events(Printer *printer, const Outline *outline) {
+    GHashTable *written = arena_pointer_table(printer->arena);
+    EACH (event, printer->net->elements) {
+        Section *home = outline->homes[event->id];
+        if (is_event(event) && !home) write_element(printer, event);
+        else if (is_event(event) && g_hash_table_add(written, home)) write_part(printer, home);
+    }
+    EACH (section, outline->sections)
+        if (!g_hash_table_contains(written, section)) write_part(printer, section);
+    size_t line_start = printer->out->len;
+    EACH_AT (event, outline->events) {
+        if (event == outline->events.items) start_declaration(printer, "order", NULL);
+        else write_separator(printer, &line_start);
+        print_name(printer, (*event)->name);
+    }
+}
+
 void write_lan(const Net *net, GString *out) {
     Printer printer = printer_start(net, out);
-    write_heading(&printer);
-    size_t start = out->len;
-    write_preamble(&printer);
+    Outline outline = outline_of(net, printer.arena);
+    EACH (section, outline.sections) write_section(&printer, section);
+    size_t start = open_net(&printer, net->name);
     EACH (element, net->elements)
-        if (!is_event(element)) write_element(&printer, element);
+        if (!is_event(element) && !outline.homes[element->id]) write_element(&printer, element);
     size_t paragraph = out->len;
-    EACH (element, net->elements)
-        if (is_event(element)) write_element(&printer, element);
+    write_events(&printer, &outline);
     separate(&printer, start, paragraph);
     paragraph = out->len;
     write_channels(&printer);

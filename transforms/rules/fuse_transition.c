@@ -44,6 +44,7 @@ static void note_attribute_write(void *context, Statement *statement) {
 
 /* The fused statements run before the feeder has moved its tokens, and on the token that all its arcs copy. */
 static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition, const Element *link) {
+    if (!may_change(rewrite, feeder)) return decline(rewrite, "`%s` is outside the subnet", feeder->name);
     unsigned arcs = 0;
     EACH (arc, feeder->to)
         if (arc.position == link) arcs += is_integer(arc.count, 1) ? 1 : 2;

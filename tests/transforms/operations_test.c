@@ -1,0 +1,331 @@
+/* Each operation on worked cases, and the laws of the algebra on generated nets. */
+#include "engine/runtime/random.h"
+#include "tests/support/generator.h"
+#include "tests/support/support.h"
+
+typedef LanNet *Unary(const LanNet *, const LanOperands *, LanError **);
+typedef LanNet *Binary(const LanNet *, const LanNet *, const LanOperands *, LanError **);
+
+static LanError *failure;
+
+/* The result as it reads back from its text; NULL, with `failure` set, if the operation refused. */
+static const Net *settle(Net *result, LanError *error) {
+    failure = error ? arena_own(test_arena(), error, (GDestroyNotify)lan_error_free) : NULL;
+    return result ? parse(written(arena_own(test_arena(), result, (GDestroyNotify)lan_net_free))) : NULL;
+}
+
+static LanOperands naming(const char *elements) {
+    GStrv names = arena_own(test_arena(), g_strsplit(elements, " ", -1), (GDestroyNotify)g_strfreev);
+    return (LanOperands){.elements = (const char *const *)names, .element_count = g_strv_length(names)};
+}
+
+static const Net *on_one(Unary *operation, const Net *net, LanOperands operands) {
+    const char *before = written(net);
+    LanError *error = NULL;
+    Net *result = operation(net, &operands, &error);
+    assert_string_equal(written(net), before);
+    return settle(result, error);
+}
+
+static const Net *on_two(Binary *operation, const Net *first, const Net *second, LanOperands operands) {
+    const char *before = text("%s%s", written(first), written(second));
+    LanError *error = NULL;
+    Net *result = operation(first, second, &operands, &error);
+    assert_string_equal(text("%s%s", written(first), written(second)), before);
+    return settle(result, error);
+}
+
+static void assert_gives(const Net *result, const char *fragment) {
+    assert_no_error(failure);
+    assert_contains(written(result), fragment);
+}
+
+static void assert_fails(const Net *result, const char *fragment) {
+    assert_null(result);
+    assert_contains(text("%s\n%s", failure->message, failure->hint ? failure->hint : ""), fragment);
+}
+
+static const char *fed(const Net *net, const char *csv) {
+    assert_no_error(failure);
+    return reaction_with(net, (LanRunOptions){.engine.input = scratch_file("in.csv", csv), .until = 100});
+}
+
+static const LanOperands none = {0};
+
+TEST(merge_joins_positions_registers_and_transitions) {
+    const Net *net = parse("token { k: int }; place a initial 1; queue b capacity 1 lifo initial [{k = 4}]; queue c by "
+                           "k; register r = 1; register s = 2; register f = 0.5\n"
+                           "transition t { from a; when r > 0; weight 1; do { r += 1 } }; transition u { from b; to c; "
+                           "when s > 0; priority 2; do { s += 1 } }\n"
+                           "transition v { after 1 }; transition w { after 2 }; watch n = count(b) + s");
+    LanOperands positions = naming("a b");
+    positions.name = "both";
+    assert_gives(on_one(lan_merge, net, positions), "queue both capacity 2 lifo initial [{}, {k = 4}]");
+    assert_gives(on_one(lan_merge, net, positions), "transition t { from both; when r > 0; weight 1; do");
+    assert_gives(on_one(lan_merge, net, naming("r s")), "watch n = count(b) + r");
+    assert_gives(on_one(lan_merge, net, naming("t u")),
+                 "transition t { from a, b; to c; when r > 0 and s > 0; priority 2; weight 1; do { r += 1; s += 1 } }");
+    assert_fails(on_one(lan_merge, net, naming("b c")), "queue `b` and queue `c`: they order");
+    assert_fails(on_one(lan_merge, net, naming("r f")), "types");
+    assert_fails(on_one(lan_merge, net, naming("a t")), "place `a` and transition `t`");
+    assert_fails(on_one(lan_merge, net, naming("v w")), "timed differently");
+    assert_fails(on_one(lan_merge, net, naming("a a")), "two different");
+    assert_fails(on_one(lan_merge, net, naming("a bb")), "did you mean `b`?");
+    positions.name = "c";
+    assert_fails(on_one(lan_merge, net, positions), "`c` is taken");
+}
+
+TEST(merged_ports_stay_ports_where_they_can) {
+    const Net *net = parse("input i; input j; output o; output p; queue q");
+    assert_gives(on_one(lan_merge, net, naming("i j")), "  input i\n  output o");
+    assert_gives(on_one(lan_merge, net, naming("q o p")), "  input j\n  output q\n}");
+    assert_gives(on_one(lan_merge, net, naming("o i")), "queue o");
+}
+
+static const Net *stage(const char *name, const char *ports, const char *clauses) {
+    return parse(text("net %s { token { k: int }; %s; activity work { %s } }", name, ports, clauses));
+}
+
+TEST(overlay_unites_what_agrees) {
+    const Net *first =
+        parse("token { k: int }; queue q; transition put { to q; after 1; do { k = 2; observe x = k } }");
+    assert_reaction(
+        written(on_two(
+            lan_overlay, first,
+            parse("token { z: real, k: int }; queue q; transition take { from q; do { observe x = k + 1 } }"), none)),
+        1, "x: 1=2 1=3");
+    assert_fails(on_two(lan_overlay, first, parse("place q; transition put { after 2 }"), none),
+                 "declare `q`, `put` differently");
+    assert_fails(on_two(lan_overlay, first, parse("token { k: real }"), none), "attribute `k`");
+    assert_fails(on_two(lan_overlay, first, parse("watch x = 1"), none), "channels `x`");
+    assert_fails(on_two(lan_overlay, first, parse("resolution 1"), none), "resolutions");
+    assert_gives(on_two(lan_overlay, first, first, (LanOperands){.name = "b"}),
+                 "transition b.put { to b.q; after 1; do { k = 2; observe b.x = k } }");
+}
+
+TEST(attach_pairs_by_name_then_order_and_prefixes_clashes) {
+    const Net *step =
+        stage("step", "input in; output out", "from in; to out; delay 1; finish { k += 1; observe seen = k }");
+    assert_string_equal(fed(on_two(lan_attach, step, step, none), "time\n0"), "net2.seen: 2=2; out: 2(2); seen: 1=1");
+    const Net *fork = stage("fork", "input in; output a; output b", "from in; to a, 2 b"),
+              *named = stage("named", "input c; input b; output out", "from b; to out");
+    assert_string_equal(fed(on_two(lan_attach, fork, named, none), "time,input\n0,in"), "a: 0(0); out: 0(0) 0(0)");
+    assert_string_equal(
+        fed(on_two(lan_attach, fork, step, (LanOperands){.pairs = &(LanSetting){"a", "in"}, .pair_count = 1}),
+            "time\n0"),
+        "b: 0(0) 0(0); out: 1(1); seen: 1=1");
+    assert_fails(on_two(lan_attach, fork, step, none), "`a`, `b` on one side and `in` on the other");
+    assert_fails(on_two(lan_attach, fork, step, (LanOperands){.pairs = &(LanSetting){"z", "in"}, .pair_count = 1}),
+                 "cannot pair `z`");
+}
+
+TEST(iterate_closes_the_loop_or_repeats_while_it_is_told) {
+    const Net *step = stage("step", "input in; output out", "from in; to out; delay 1; finish { k += 1 }");
+    assert_gives(on_one(lan_iterate, step, none), "  queue in\n\n  activity work { from in; to in;");
+    assert_string_equal(fed(on_one(lan_iterate, step, (LanOperands){.condition = "k < 3"}), "time,k\n0,0\n0,5"),
+                        "out: 1(6) 3(3)");
+    assert_contains(fed(on_one(lan_iterate, step, (LanOperands){.condition = "bernoulli(0.9)"}), "time\n0"), "out: ");
+    assert_fails(on_one(lan_iterate, step, (LanOperands){.condition = "kk < 3"}), "did you mean `k`?");
+    assert_fails(on_one(lan_iterate, parse("queue q"), none), "cannot tell which ports");
+}
+
+TEST(exclude_makes_alternatives) {
+    const Net *even = stage("even", "input in; output out", "from in; to out; when k % 2 == 0; delay 1"),
+              *other = stage("other", "input a; output b", "from a; to b; delay 5");
+    assert_string_equal(fed(on_two(lan_exclude, even, other, none), "time,k\n0,1\n0,2"), "out: 1(2) 5(1)");
+}
+
+TEST(exclude_bridges_and_removes_what_cannot_work) {
+    const Net *net = parse(
+        "token { k: int }; input in; queue a; queue b; queue log; queue free initial 1; output out; register n = 0\n"
+        "activity first { from in; to a; delay 1 }; activity second { from a; to b; delay 2; finish { n += 1; let v = "
+        "n; observe x = v } }\n"
+        "transition third { from b, free; to out, log, free }; transition tidy { from log; when n > 0 }; watch busy = "
+        "count(second); watch logged = count(log)");
+    assert_string_equal(fed(on_one(lan_exclude_elements, net, naming("second")), "time\n0"),
+                        "logged: 0=0 1=1; out: 1(0)");
+    assert_string_equal(fed(on_one(lan_exclude_elements, net, naming("first second log")), "time\n0"), "out: 0(0)");
+    const Net *result = on_one(lan_exclude_elements, net, naming("n"));
+    assert_true(!net_find_element(result, "tidy") && !net_find_element(result, "second")->finish.count);
+    result = on_one(lan_exclude_elements, net, naming("a"));
+    assert_string_equal(written(result), "net test {\n  token { k: int }\n  input in\n  output out\n  register n = "
+                                         "0\n\n  activity first { from in; delay 1 }\n\n  channel x: int\n}\n");
+    assert_string_equal(fed(on_one(lan_exclude_elements,
+                                   stage("only", "input in; output out", "from in; to out; delay 9"), naming("work")),
+                            "time\n1"),
+                        "out: 1(0)");
+}
+
+TEST(section_finds_a_cheap_balanced_cut) {
+    const Net *result = on_one(lan_section, read_net("tests/bench/tandem.lan", ""), none);
+    assert_gives(result, "inline part piece2 = piece2(load = load) { q[6] = q[6] }");
+    assert_fails(on_one(lan_section, read_net("tests/bench/central.lan", ""), naming("disk1_queue")),
+                 "`disk1_queue` leaves the net in one piece");
+    assert_fails(on_one(lan_section, read_net("tests/bench/central.lan", ""), naming("cpu")), "activity `cpu`");
+    assert_contains(shell("lanfold section $ROOT/tests/bench/hold.lan").err, "no cut");
+    assert_gives(on_one(lan_section,
+                        parse("queue q; register n = 0; transition a { to q; after 1; do { n += 1 } }; transition b { "
+                              "from q; do { observe x = n } }"),
+                        naming("q")),
+                 "{ q = q, n = n }");
+}
+
+TEST(a_piece_runs_alone_on_what_was_recorded_at_the_cut) {
+    Execution done = shell("lanfold section $ROOT/examples/line.lan --at 'buffer[4]' --pieces pieces -o top.lan >&2\n"
+                           "lanfold run pieces/piece1.lan --until 200 --events cut.csv >&2\n"
+                           "lanfold run pieces/piece2.lan --until 200 --input cut.csv --keep lead_time --events -");
+    assert_true(strlen(done.out) > 1000);
+    assert_string_equal(done.out,
+                        shell("lanfold run $ROOT/examples/line.lan --until 200 --keep lead_time --events -").out);
+}
+
+TEST(convolve_makes_an_activity_where_it_can) {
+    const Net *net = parse("queue a; queue b; queue c; activity src { to a; servers 1; delay 1 }; activity work { from "
+                           "a; to b; delay 2 }\n"
+                           "transition done { from b; to c; do { observe x = 1 } }; transition slow { from c; after 1 "
+                           "}; transition far { after 7 }");
+    LanOperands operands = naming("work done");
+    operands.name = "whole";
+    assert_gives(on_one(lan_convolve, net, operands),
+                 "activity whole { from a; to c; delay 2; finish { observe x = 1 } }");
+    assert_gives(on_one(lan_convolve, net, naming("done slow")), "inline part folded = folded { b = b }");
+    assert_fails(on_one(lan_convolve, net, naming("work far")), "`far` stand apart");
+}
+
+static const Net *generated(uint64_t seed) { return parse(generate_net(test_arena(), seed).source); }
+
+static void assert_equivalent(const Net *first, const Net *second) {
+    assert_no_error(failure);
+    LanError *error = NULL;
+    LanVerdict *verdict = lan_verify(
+        first, second, &(LanVerifyOptions){.engine.max_firings = 10000, .has_until = true, .until = 40, .seeds = 1},
+        &error);
+    if (verdict && verdict->verdict == LAN_DIFFERENT)
+        FAIL("%s differs:\n%s\n%s", verdict->witness.channel, written(first), written(second));
+    lan_verdict_free(verdict);
+    lan_error_free(error);
+}
+
+static LanNet *flatten(const LanNet *net, const LanOperands *operands G_GNUC_UNUSED, LanError **error) {
+    return lan_flatten(net, error);
+}
+
+/* Some of the events around one position, which therefore hang together. */
+static LanOperands neighbours(const Net *net, uint64_t random) {
+    const char *names = "";
+    const Element *centre = NULL;
+    while (!centre || !is_position(centre)) centre = net->elements.items[spawn_bits(&random) % net->elements.count];
+    EACH (event, net->elements)
+        for (uint32_t i = 0; is_event(event) && i < event->from.count + event->to.count; i++)
+            if ((i < event->from.count ? event->from.items[i] : event->to.items[i - event->from.count]).position ==
+                centre)
+                names = text("%s %s", event->name, names);
+    return naming(text("%s%s", names, centre->name));
+}
+
+TEST(section_convolve_and_flatten_keep_the_reaction) {
+    for (uint64_t seed = 0; seed < sample_count(300); seed++) {
+        const Net *net = generated(seed), *cut = on_one(lan_section, net, none);
+        assert_equivalent(net, cut);
+        const Net *folded = on_one(lan_convolve, cut, neighbours(cut, seed));
+        if (!folded) continue;
+        assert_equivalent(net, folded);
+        const Net *flat = on_one(flatten, folded, none);
+        assert_equivalent(net, flat);
+        assert_null(strstr(written(flat), "inline part"));
+    }
+}
+
+TEST(every_operation_gives_a_net_that_reads_back) {
+    for (uint64_t seed = 0, random = 1; seed < sample_count(300); seed++) {
+        const Net *net = generated(seed);
+        const char *first = net->elements.items[spawn_bits(&random) % net->elements.count]->name;
+        LanOperands two =
+            naming(text("%s %s", first, net->elements.items[spawn_bits(&random) % net->elements.count]->name));
+        assert_true(on_one(lan_merge, net, two) || failure);
+        const Net *smaller = on_one(lan_exclude_elements, net, two);
+        assert_true(smaller ? !net_find_element(smaller, first) || is_position(net_find_element(smaller, first))
+                            : failure != NULL);
+    }
+}
+
+TEST(overlay_is_idempotent_and_associative) {
+    for (uint64_t seed = 0; seed < sample_count(100); seed++) {
+        const Net *net = generated(seed), *parts[3];
+        assert_string_equal(written(on_two(lan_overlay, net, net, none)), written(net));
+        /* Three nets that overlap: each has two of three prefixed copies. */
+        for (size_t i = 0; i < 3; i++) {
+            parts[i] = parse("");
+            for (size_t copy = i; copy < i + 2; copy++)
+                parts[i] = on_two(lan_overlay, parts[i], generated(seed + copy % 3),
+                                  (LanOperands){.name = text("c%zu", copy % 3)});
+        }
+        assert_string_equal(
+            written(on_two(lan_overlay, on_two(lan_overlay, parts[0], parts[1], none), parts[2], none)),
+            written(on_two(lan_overlay, parts[0], on_two(lan_overlay, parts[1], parts[2], none), none)));
+    }
+}
+
+static unsigned port_count(const Net *net, Port port) {
+    unsigned count = 0;
+    EACH (element, net->elements) count += is_position(element) && element->port == port;
+    return count;
+}
+
+static const Net *next_stage(uint64_t *seed) {
+    for (;;) {
+        const Net *net = generated((*seed)++);
+        if (port_count(net, PORT_INPUT) == 1 && port_count(net, PORT_OUTPUT) == 1) return net;
+    }
+}
+
+TEST(attach_is_associative) {
+    uint64_t seed = 0;
+    for (unsigned round = 0; round < sample_count(300) / 10; round++) {
+        const Net *a = next_stage(&seed), *b = next_stage(&seed), *c = next_stage(&seed);
+        const Net *left = on_two(lan_attach, on_two(lan_attach, a, b, none), c, none);
+        assert_equivalent(left, on_two(lan_attach, a, on_two(lan_attach, b, c, none), none));
+    }
+}
+
+/* Whether the pieces share only plain queues that lead from the first to the second. */
+static bool only_feed_forward(const Net *const *pieces, const Net *whole) {
+    if (pieces[0]->notes.count || pieces[1]->notes.count || whole->stops.count || whole->step) return false;
+    bool joined = false;
+    EACH (element, pieces[0]->elements) {
+        joined |= lan_net_has_element(pieces[1], element->name);
+        const Element *twin = net_find_element(pieces[1], element->name);
+        if (twin && !(is_input(twin) && element->port == PORT_OUTPUT)) return false;
+    }
+    EACH (channel, pieces[0]->channels)
+        if (net_find_channel(pieces[1], channel->name)) return false;
+    EACH (channel, whole->channels)
+        if (!net_find_channel(pieces[0], channel->name) && !net_find_channel(pieces[1], channel->name)) return false;
+    return joined && !strstr(written(whole), "shared") && !strstr(written(whole), "among") &&
+           !strstr(written(pieces[0]), "count(q");
+}
+
+TEST(the_attached_pieces_of_a_feed_forward_net_are_that_net) {
+    unsigned tried = 0;
+    for (uint64_t seed = 0; seed < sample_count(1500); seed++) {
+        const Net *net = generated(seed), *cut = on_one(lan_section, net, none), *pieces[2];
+        for (size_t i = 0; i < 2; i++) {
+            LanError *error = NULL;
+            pieces[i] = arena_own(test_arena(), lan_piece(cut, i, &error), (GDestroyNotify)lan_net_free);
+            lan_error_free(error);
+        }
+        if (!pieces[0] || !pieces[1] || !only_feed_forward(pieces, net)) continue;
+        assert_equivalent(net, on_two(lan_attach, pieces[0], pieces[1], none));
+        tried++;
+    }
+    assert_true(tried > sample_count(1500) / 20);
+}
+
+RUN_TESTS(T(merge_joins_positions_registers_and_transitions), T(merged_ports_stay_ports_where_they_can),
+          T(overlay_unites_what_agrees), T(attach_pairs_by_name_then_order_and_prefixes_clashes),
+          T(iterate_closes_the_loop_or_repeats_while_it_is_told), T(exclude_makes_alternatives),
+          T(exclude_bridges_and_removes_what_cannot_work), T(section_finds_a_cheap_balanced_cut),
+          T(a_piece_runs_alone_on_what_was_recorded_at_the_cut), T(convolve_makes_an_activity_where_it_can),
+          T(section_convolve_and_flatten_keep_the_reaction), T(every_operation_gives_a_net_that_reads_back),
+          T(overlay_is_idempotent_and_associative), T(attach_is_associative),
+          T(the_attached_pieces_of_a_feed_forward_net_are_that_net))

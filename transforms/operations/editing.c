@@ -1,0 +1,152 @@
+#include "transforms/operations/editing.h"
+
+#include "model/walk.h"
+
+#include <string.h>
+
+Editing editing_begin(const Net *net, LanError **error) {
+    Arena *arena = arena_new();
+    Net *copy = lan_net_copy(net);
+    copy->notes.count = 0;
+    return (Editing){copy, {copy, error, net->location}, error, arena, NULL, arena_pointer_table(arena)};
+}
+
+Element *replacement_of(const Editing *editing, Element *element) {
+    for (Element *next; element->removed && (next = g_hash_table_lookup(editing->replacements, element));)
+        element = next;
+    return element;
+}
+
+void replace_element(Editing *editing, Element *gone, Element *replacement) {
+    gone->removed = true;
+    g_hash_table_insert(editing->replacements, gone, replacement);
+}
+
+static const Expression *read_replacement(void *context, const Expression *node) {
+    Editing *editing = context;
+    if (!reads_element(node) || !node->element->removed) return node;
+    Expression *moved = expression_clone(editing->net->arena, node);
+    moved->element = replacement_of(editing, node->element);
+    return moved;
+}
+
+static void redirect(Editing *editing) {
+    map_net(&editing->builder, read_replacement, editing);
+    EACH (event, editing->net->elements) {
+        if (!is_event(event) || event->removed) continue;
+        EACH_AT (arc, event->from) arc->position = replacement_of(editing, arc->position);
+        EACH_AT (arc, event->to) arc->position = replacement_of(editing, arc->position);
+        check_picking(event, editing->error);
+    }
+}
+
+Net *editing_end(Editing *editing) {
+    Net *result = NULL;
+    if (!*editing->error && g_hash_table_size(editing->replacements)) redirect(editing);
+    if (!*editing->error) {
+        net_strip_dropped_channels(editing->net);
+        result = lan_net_copy(editing->net);
+    }
+    lan_net_free(editing->net);
+    arena_release(editing->arena);
+    return result;
+}
+
+static GHashTable *names_of(Editing *editing) {
+    if (editing->names) return editing->names;
+    editing->names = arena_name_table(editing->arena);
+    EACH (element, editing->net->elements)
+        if (!element->removed) g_hash_table_insert(editing->names, (void *)element->name, element);
+    return editing->names;
+}
+
+static bool is_in_part(const Element *element, const char *name) {
+    for (const Part *part = element->part; part; part = part->parent)
+        if (g_str_equal(part->name, name)) return true;
+    return g_str_has_prefix(element->name, name) && element->name[strlen(name)] == '.';
+}
+
+static void find_part(Editing *editing, const char *name, GHashTable *listed, Elements *found) {
+    Suggestion suggestion = {.wanted = name};
+    bool known = false;
+    EACH (element, editing->net->elements) {
+        if (!is_in_part(element, name)) continue;
+        if (g_hash_table_add(listed, element)) PUSH(editing->arena, *found, element);
+        known = true;
+    }
+    if (known) return;
+    EACH (element, editing->net->elements) suggestion_offer(&suggestion, element->name);
+    fail_unknown(editing->error, (Location){.source = editing->net->location.source}, "element", &suggestion,
+                 "`lanfold flatten` shows the full names");
+}
+
+Elements find_elements(Editing *editing, const char *const *names, size_t count) {
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    Elements found = {0};
+    for (size_t i = 0; i < count && !*editing->error; i++) {
+        Element *element = g_hash_table_lookup(names_of(editing), names[i]);
+        if (!element) find_part(editing, names[i], listed, &found);
+        else if (g_hash_table_add(listed, element)) PUSH(editing->arena, found, element);
+    }
+    return *editing->error ? (Elements){0} : found;
+}
+
+static bool is_taken(Editing *editing, const char *name, const Element *claimant) {
+    const Element *holder = g_hash_table_lookup(names_of(editing), name);
+    return (holder && holder != claimant && !holder->removed && g_str_equal(holder->name, name)) ||
+           lan_net_has_parameter(editing->net, name);
+}
+
+bool claim_name(Editing *editing, const char *name, Element *element) {
+    if (!is_usable_name(name))
+        return fail(editing->error, NOWHERE, "a name cannot be empty or hold control characters");
+    if (is_taken(editing, name, element))
+        return fail(editing->error, element->location, "the name `%s` is taken\nchoose another", name);
+    element->name = arena_join(editing->net->arena, "", name);
+    g_hash_table_insert(editing->names, (void *)element->name, element);
+    return true;
+}
+
+const char *fresh_name(Editing *editing, const char *stem) {
+    const char *name = stem;
+    for (unsigned number = 2; is_taken(editing, name, NULL); number++)
+        name = arena_printf(editing->arena, "%s%u", stem, number);
+    return name;
+}
+
+Element *add_element(Editing *editing, ElementKind kind, const char *stem, Location location) {
+    const char *name = fresh_name(editing, stem);
+    Element *element = net_add_element(editing->net, kind, name, location);
+    claim_name(editing, name, element);
+    return element;
+}
+
+void set_port(Editing *editing, Element *position, Port port) {
+    if (position->channel && port != PORT_OUTPUT) {
+        position->channel->dropped = true;
+        position->channel = NULL;
+    }
+    if (!position->channel && port == PORT_OUTPUT)
+        position->channel = net_add_channel(editing->net, LAN_CHANNEL_OUTPUT, position->name, position->location);
+    position->port = port;
+    if (!port) return;
+    position->kind = ELEMENT_QUEUE;
+    position->capacity = position->key = NULL;
+    position->lifo = false;
+    position->initial = (Marking){0};
+}
+
+Element *add_passage(Editing *editing, const char *stem, Element *from, Element *to) {
+    Element *transition = add_element(editing, ELEMENT_TRANSITION, stem, from->location);
+    PUSH(editing->net->arena, transition->from, (Arc){from, make_int(&editing->builder, 1), NULL});
+    PUSH(editing->net->arena, transition->to, (Arc){to, make_int(&editing->builder, 1), NULL});
+    return transition;
+}
+
+const char *list_names(Arena *arena, Elements elements) {
+    enum { NAMED = 10 };
+    const char *text = elements.count ? "" : "none";
+    for (uint32_t i = 0; i < MIN(elements.count, NAMED); i++)
+        text = arena_printf(arena, "%s%s`%s`", text, i ? ", " : "", elements.items[i]->name);
+    return elements.count > NAMED ? arena_printf(arena, "%s and %u more", text, elements.count - NAMED) : text;
+}
