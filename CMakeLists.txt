@@ -33,6 +33,7 @@ pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson)
 pkg_check_modules(CORE REQUIRED IMPORTED_TARGET libxml-2.0 igraph gsl libffi)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(GLPK_LIBRARY glpk REQUIRED)
 
 function(embed table)
   list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
@@ -52,7 +53,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS model/*.c analyzer/*.c engine/*
 add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c)
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
-target_link_libraries(lanfold_core PUBLIC PkgConfig::COMMON PkgConfig::CORE ${CSV_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+target_link_libraries(lanfold_core PUBLIC PkgConfig::COMMON PkgConfig::CORE ${CSV_LIBRARY} ${GLPK_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
 add_library(lanfold SHARED)
 add_library(lanfold::lanfold ALIAS lanfold)

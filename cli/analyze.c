@@ -56,9 +56,27 @@ static void print_breakdown(const LanNet *net, const LanComplexity *complexity, 
     table_print(&table, stdout);
 }
 
+static ExitCode analyze_two(Call *call, const LanWeights *weights) {
+    static const Option single[] = {OPTION_GRAPH, OPTION_STRUCTURE, OPTION_INVARIANTS, OPTION_SEMIFLOWS};
+    for (size_t i = 0; i < G_N_ELEMENTS(single); i++)
+        if (has_option(call, single[i]))
+            return refuse(call,
+                          "with two nets, `analyze` compares only their complexities\nanalyse each alone for the rest");
+    g_autoptr(LanNet) first = NULL, second = NULL;
+    LanComplexity a, b;
+    if (!read_two_models(call, &first, &second) || !lan_complexity(first, weights, &a, &call->error) ||
+        !lan_complexity(second, weights, &b, &call->error))
+        return EXIT_ERROR;
+    if (has_option(call, OPTION_JSON))
+        json_print(json_pack("{s:o, s:o}", "before", complexity_json(&a), "after", complexity_json(&b)));
+    else print_comparison(&a, &b, operand(call, 0), operand(call, 1), stdout);
+    return EXIT_DONE;
+}
+
 static ExitCode analyze(Call *call) {
     LanWeights weights = lan_default_weights();
     if (has_option(call, OPTION_WEIGHTS)) lan_weights_read(option_text(call, OPTION_WEIGHTS), &weights, &call->error);
+    if (call->operands->len == 2) return analyze_two(call, &weights);
     g_autoptr(LanNet) net = read_model(call, operand(call, 0));
     LanComplexity complexity;
     const char *graph = option_text(call, OPTION_GRAPH);
@@ -66,16 +84,21 @@ static ExitCode analyze(Call *call) {
         (graph && !lan_graph_write(net, graph, &call->error)))
         return EXIT_ERROR;
     if (!g_strcmp0(graph, "-")) return EXIT_DONE;
-    if (has_option(call, OPTION_JSON)) json_print(complexity_json(&complexity));
-    else print_breakdown(net, &complexity, &weights);
+    json_t *report = has_option(call, OPTION_JSON) ? complexity_json(&complexity) : NULL;
+    if (!report) print_breakdown(net, &complexity, &weights);
+    if (has_option(call, OPTION_STRUCTURE)) show_structure(call, net, &weights, report);
+    if (has_option(call, OPTION_INVARIANTS) || has_option(call, OPTION_SEMIFLOWS)) show_invariants(call, net, report);
+    if (report && !call->error) json_print(report);
+    else json_decref(report);
     return EXIT_DONE;
 }
 
-const Command analyze_command = {"analyze",
-                                 "MODEL",
-                                 "Measures the dependency graph and the complexity S",
-                                 "lanfold analyze examples/mm1.lan --graph mm1.dot",
-                                 1,
-                                 1,
-                                 analyze,
-                                 {OPTION_WEIGHTS, OPTION_GRAPH, READING_OPTIONS}};
+const Command analyze_command = {
+    "analyze",
+    "MODEL [OTHER]",
+    "Measures the complexity S, and finds structure and invariants",
+    "lanfold analyze examples/line.lan --structure --invariants",
+    1,
+    2,
+    analyze,
+    {OPTION_STRUCTURE, OPTION_INVARIANTS, OPTION_SEMIFLOWS, OPTION_WEIGHTS, OPTION_GRAPH, READING_OPTIONS}};

@@ -4,7 +4,7 @@
 #include "cli/report.h"
 
 extern const Command analyze_command, optimize_command, verify_command, run_command, convert_command, rules_command,
-    apply_command;
+    apply_command, check_command, explore_command;
 extern const Command merge_command, overlay_command, attach_command, iterate_command, exclude_command, section_command,
     convolve_command, flatten_command;
 
@@ -29,6 +29,10 @@ json_t *complexity_json(const LanComplexity *complexity);
 /* Counts by kind and S, in a column for each of two nets. */
 void print_comparison(const LanComplexity *first, const LanComplexity *second, const char *first_name,
                       const char *second_name, FILE *file);
+
+/* facts.c: these add to `report`, or print if that is NULL. */
+void show_structure(Call *call, const LanNet *net, const LanWeights *weights, json_t *report);
+void show_invariants(Call *call, const LanNet *net, json_t *report);
 
 /* verify.c */
 LanVerifyOptions verify_options(Call *call);

@@ -2,12 +2,9 @@
 
 static json_t *steps_json(const LanOptimized *optimized) {
     json_t *steps = json_array();
-    for (const LanStep *step = optimized->steps; step && step < optimized->steps + optimized->step_count; step++) {
-        json_t *elements = json_array();
-        for (size_t i = 0; i < step->element_count; i++)
-            json_array_append_new(elements, json_string(step->elements[i]));
-        json_array_append_new(steps, json_pack("{s:s, s:o}", "rule", step->rule, "elements", elements));
-    }
+    for (size_t i = 0; i < optimized->step_count; i++)
+        json_array_append_new(steps, json_pack("{s:s, s:o}", "rule", optimized->steps[i].rule, "elements",
+                                               json_names(optimized->steps[i].elements)));
     return steps;
 }
 
@@ -16,14 +13,11 @@ static void print_steps(const LanOptimized *optimized, FILE *file) {
     Table table = table_new("rl");
     for (size_t i = 0; i < optimized->step_count; i++) {
         const LanStep *step = &optimized->steps[i];
-        g_autoptr(GString) names = g_string_new(NULL);
-        for (size_t j = 0; j < MIN(step->element_count, NAMED); j++)
-            g_string_append_printf(names, "%s%s", j ? ", " : "", step->elements[j]);
-        if (step->element_count > NAMED) g_string_append_printf(names, " and %zu more", step->element_count - NAMED);
+        g_autofree char *names = names_text(step->elements, NAMED);
         table_row(&table);
         table_cell(&table, "%zu", i + 1);
         table_cell(&table, "%s", step->rule);
-        table_cell(&table, "%s", names->str);
+        table_cell(&table, "%s", names);
     }
     table_print(&table, file);
     fputs(optimized->step_count ? "\n" : "No rule applies.\n\n", file);

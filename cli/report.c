@@ -84,17 +84,40 @@ void note(const Call *call, const char *format, ...) {
     fprintf(stderr, "note: %s\n", text);
 }
 
-static void print_excerpt(const LanError *error) {
+static void print_excerpt(const LanError *error, FILE *file) {
     g_autofree char *line = g_strdelimit(g_strdup(error->excerpt), "\t", ' ');
     g_autofree char *before = g_utf8_substring(line, 0, error->excerpt_column - 1);
-    fprintf(stderr, "  %s\n  %*s^\n", line, width_of(before), "");
+    fprintf(file, "  %s\n  %*s^\n", line, width_of(before), "");
+}
+
+void print_diagnostic(const LanError *error, const char *severity, FILE *file) {
+    fputs(error->file ? error->file : "lanfold", file);
+    if (error->line) fprintf(file, ":%u:%u", error->line, MAX(error->column, 1));
+    fprintf(file, ": %s%s\n", severity, error->message);
+    if (error->excerpt) print_excerpt(error, file);
+    if (error->hint) fprintf(file, "  fix: %s\n", error->hint);
 }
 
 void print_error(const LanError *error, const char *severity) {
     fflush(stdout);
-    fputs(error->file ? error->file : "lanfold", stderr);
-    if (error->line) fprintf(stderr, ":%u:%u", error->line, MAX(error->column, 1));
-    fprintf(stderr, ": %s%s\n", severity, error->message);
-    if (error->excerpt) print_excerpt(error);
-    if (error->hint) fprintf(stderr, "  fix: %s\n", error->hint);
+    print_diagnostic(error, severity, stderr);
+}
+
+json_t *json_names(LanNames names) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < names.count; i++) json_array_append_new(list, json_string(names.items[i]));
+    return list;
+}
+
+void print_names(const char *label, LanNames names, size_t most) {
+    g_autofree char *list = names_text(names, most);
+    printf("%s: %s\n", label, list);
+}
+
+char *names_text(LanNames names, size_t most) {
+    GString *text = g_string_new(names.count ? "" : "none");
+    for (size_t i = 0; i < MIN(names.count, most); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", names.items[i]);
+    if (names.count > most) g_string_append_printf(text, " and %zu more", names.count - most);
+    return g_string_free(text, false);
 }

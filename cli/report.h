@@ -27,3 +27,9 @@ void json_print(json_t *value);
 
 void note(const Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void print_error(const LanError *error, const char *severity);
+void print_diagnostic(const LanError *error, const char *severity, FILE *file);
+
+json_t *json_names(LanNames names);
+/* "a, b and 7 more" */
+char *names_text(LanNames names, size_t most);
+void print_names(const char *label, LanNames names, size_t most);

@@ -52,20 +52,30 @@ void freeze_parameters(const Expression *constant) {
     freeze_parameters(constant->parameter->value);
 }
 
-static Fault evaluate(const Expression *node, Resolution resolution, Value *result) {
-    if (is_constant(node)) {
-        *result = node->value;
+Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, Value *result) {
+    if (node->op == OP_GATE) return expression_evaluate(node->element->condition, evaluation, result);
+    if (!node->count) {
+        *result = is_constant(node) ? node->value : evaluation->leaf(evaluation->context, node);
         return FAULT_NONE;
     }
     Value a = {0}, b = {0};
-    Fault fault = evaluate(node->operands[0], resolution, &a);
+    Fault fault = expression_evaluate(node->operands[0], evaluation, &a);
     if (fault) return fault;
-    if (node->op == OP_IF) return evaluate(node->operands[a.integer ? 1 : 2], resolution, result);
-    if (node->op == OP_AND || node->op == OP_OR)
-        return evaluate(node->operands[a.integer == (node->op == OP_AND)], resolution, result);
-    if (node->count > 1) fault = evaluate(node->operands[1], resolution, &b);
+    if (node->op == OP_IF) return expression_evaluate(node->operands[a.integer ? 1 : 2], evaluation, result);
+    if (node->op == OP_AND || node->op == OP_OR) {
+        *result = a;
+        return a.integer == (node->op == OP_AND) ? expression_evaluate(node->operands[1], evaluation, result)
+                                                 : FAULT_NONE;
+    }
+    if (node->count > 1) fault = expression_evaluate(node->operands[1], evaluation, &b);
     if (fault) return fault;
-    return primitive_apply(operator_primitive(node->op, node->operands[0]->type), a, b, resolution, result);
+    return primitive_apply(operator_primitive(node->op, node->operands[0]->type), a, b, evaluation->resolution, result);
+}
+
+static Value no_state(const void *context G_GNUC_UNUSED, const Expression *leaf G_GNUC_UNUSED) { return (Value){0}; }
+
+static Fault evaluate(const Expression *node, Resolution resolution, Value *result) {
+    return expression_evaluate(node, &(Evaluation){resolution, no_state, NULL}, result);
 }
 
 static bool has_formula(const Expression *node) {

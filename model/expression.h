@@ -13,6 +13,7 @@ typedef struct {
     const char *name;
     Type type;
     uint32_t index;
+    Location location;
 } Attribute;
 
 /* A `let` or loop variable. Its address is its identity. */
@@ -108,6 +109,14 @@ const Expression *make_like(Builder *builder, const Expression *original, const 
 #define OPERANDS(...) \
     ((Expressions){(const Expression *[]){__VA_ARGS__}, G_N_ELEMENTS(((const Expression *[]){__VA_ARGS__})), 0})
 
+typedef struct {
+    Resolution resolution;
+    Value (*leaf)(const void *context, const Expression *leaf); /* gives what is not constant */
+    const void *context;
+} Evaluation;
+
+/* For an expression without draws, cells and C functions. */
+Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, Value *result);
 /* Returns the constant, or fails with a message about `what`. */
 const Expression *require_constant(Builder *builder, const Expression *expression, const char *what);
 /* Marks the parameters that a constant follows from as frozen. */

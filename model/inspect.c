@@ -54,9 +54,28 @@ int comparison_slope(const Expression *comparison) {
     return is_comparison(comparison->op) && comparison->operands[0]->type == TYPE_TIME ? slope(comparison) : 0;
 }
 
+/* Different draws are independent, so means multiply too. */
+static double operation_mean(const Expression *node, Resolution resolution) {
+    const Expression *const *operands = node->operands;
+    switch (node->op) {
+    case OP_TO_REAL:
+    case OP_TO_TIME: return expression_mean(operands[0], resolution);
+    case OP_ADD: return expression_mean(operands[0], resolution) + expression_mean(operands[1], resolution);
+    case OP_SUBTRACT: return expression_mean(operands[0], resolution) - expression_mean(operands[1], resolution);
+    case OP_MULTIPLY: return expression_mean(operands[0], resolution) * expression_mean(operands[1], resolution);
+    case OP_DIVIDE:
+        return is_constant(operands[1]) ? expression_mean(operands[0], resolution) / operands[1]->value.real : NAN;
+    case OP_IF: break;
+    default: return NAN;
+    }
+    double chance = expression_mean(operands[0], resolution);
+    return (chance != 0 ? chance * expression_mean(operands[1], resolution) : 0) +
+           (chance != 1 ? (1 - chance) * expression_mean(operands[2], resolution) : 0);
+}
+
 double expression_mean(const Expression *expression, Resolution resolution) {
     if (is_constant(expression)) return value_as_real(expression->value, expression->type, resolution);
-    if (!is_draw(expression->op) || expression->op == OP_DISCRETE) return NAN;
+    if (!is_draw(expression->op) || expression->op == OP_DISCRETE) return operation_mean(expression, resolution);
     double given[3] = {0};
     for (uint32_t i = 0; i < expression->count; i++)
         given[i] = is_constant(expression->operands[i]) ? expression_mean(expression->operands[i], resolution) : NAN;

@@ -11,7 +11,7 @@ void collect_conjuncts(Arena *arena, const Expression *condition, Expressions *c
 /* For a comparison in which `now` stands once, within sums and differences: 1 if left minus right grows with time, -1
  * if it falls. For anything else 0. */
 int comparison_slope(const Expression *comparison);
-/* The mean of a constant or of one draw with constant parameters; NAN for anything else. */
+/* The mean of sums, products and mixtures of constants and of draws with constant parameters; else NAN. */
 double expression_mean(const Expression *expression, Resolution resolution);
 /* Whether its form alone shows that it cannot be below zero. */
 bool is_never_negative(const Expression *expression);

@@ -14,7 +14,7 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     if (!rule_is_for(rule, subject) || !may_change(rewrite, subject) || !rewrite_apply(rewrite, rule->apply, subject))
         return false;
     PUSH(rewrite->net->arena, optimizer->steps,
-         (LanStep){rule->facts.name, subject ? subject->name : NULL, rewrite->touched.items, rewrite->touched.count});
+         (LanStep){rule->facts.name, subject ? subject->name : NULL, {rewrite->touched.items, rewrite->touched.count}});
     return true;
 }
 

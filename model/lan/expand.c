@@ -65,7 +65,8 @@ static void declare_attribute(Elaborator *elaborator, const Node *node) {
     if (net->attributes.count == MOST_ATTRIBUTES)
         fail(elaborator->error, node->location, "tokens are over the limit of %d attributes", MOST_ATTRIBUTES);
     Attribute *attribute = NEW(net->arena, Attribute);
-    *attribute = (Attribute){arena_join(net->arena, "", node->text), node->child->type, net->attributes.count};
+    *attribute =
+        (Attribute){arena_join(net->arena, "", node->text), node->child->type, net->attributes.count, node->location};
     PUSH(net->arena, net->attributes, attribute);
     g_hash_table_insert(elaborator->attributes, (void *)attribute->name, attribute);
 }

@@ -161,6 +161,10 @@ static void import_rate(Importer *importer, const PetriNode *node) {
 static void import_choice(Importer *importer, const PetriNode *node) {
     Element *transition = node->element;
     if (node->priority) transition->priority = read_amount(importer, node->priority, node, "the priority");
+    /* Where priorities start at 0, they must still put immediate transitions ahead of timed ones when time is ignored.
+     */
+    if (importer->petri->dialect != DIALECT_GREATSPN)
+        transition->priority = make_int(importer->builder, MIN(event_priority(transition), INT64_MAX - 1) + 1);
     transition->weight = read_intensity(importer, node->weight, node);
     transition->group = "immediate";
 }

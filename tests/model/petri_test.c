@@ -148,7 +148,7 @@ TEST(pipe_has_its_own_defaults) {
         "value='inhibitor'/><inscription><value>Default,2</value></inscription></arc>"
         "<arc source='P0' target='T1'><inscription><value>Default,1</value></inscription></arc>")));
     assert_contains(flat, "queue P0 capacity 4 initial 3");
-    assert_contains(flat, "when count(P0) < 1; weight 5 among immediate");
+    assert_contains(flat, "when count(P0) < 1; priority 1; weight 5 among immediate");
     assert_contains(flat, "rate real(2 * count(P0)) * count(P0)");
 }
 

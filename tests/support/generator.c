@@ -226,3 +226,27 @@ GeneratedNet generate_net(Arena *arena, uint64_t seed) {
     EACH (line, g->lines) g_string_append_printf(source, "  %s\n", line);
     return (GeneratedNet){arena_join(arena, source->str, "}\n"), is_open ? arrivals(g) : NULL};
 }
+
+static void append_arcs(Generator *g, GString *source, const char *keyword, unsigned count, unsigned places) {
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(source, "%s%s p%u", i ? "," : keyword, chance(g, 8) ? " 2" : "", below(g, places));
+}
+
+const char *generate_petri_net(Arena *arena, uint64_t seed) {
+    Generator generator = {.arena = arena, .random = scramble(seed, 11)}, *g = &generator;
+    unsigned places = 3 + below(g, 7), transitions = 2 + below(g, 8);
+    g->noise = chance(g, 30) ? 15 : 0;
+    g_autoptr(GString) source = g_string_new("net generated {\n");
+    for (unsigned i = 0; i < places; i++)
+        g_string_append_printf(source, "  queue p%u%s initial %s\n", i, noisy(g) ? " capacity 2" : "",
+                               ONE_OF(g, "0", "0", "1", "1", "2"));
+    for (unsigned i = 0; i < transitions; i++) {
+        unsigned taken = chance(g, 65) ? 1 : 2;
+        g_string_append_printf(source, "  transition t%u { rate 1", i);
+        append_arcs(g, source, "; from", taken, places);
+        append_arcs(g, source, "; to", chance(g, 80) ? taken : below(g, 3), places);
+        if (noisy(g)) g_string_append_printf(source, "; when count(p%u) < %s", below(g, places), ONE_OF(g, "1", "2"));
+        g_string_append_printf(source, "%s; do { observe t%u = 1 } }\n", noisy(g) ? "; priority 1" : "", i);
+    }
+    return arena_join(arena, source->str, "}\n");
+}

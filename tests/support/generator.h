@@ -11,3 +11,6 @@ typedef struct {
 
 /* Odd seeds give random delays. The text lives in the arena. */
 GeneratedNet generate_net(Arena *arena, uint64_t seed);
+/* A small place/transition net, with some weights, inhibitors, capacities and priorities, that observes each
+ * transition. */
+const char *generate_petri_net(Arena *arena, uint64_t seed);

@@ -1,0 +1,112 @@
+/* What is legal but seldom meant. */
+#include "analyzer/findings/findings.h"
+#include "analyzer/loads.h"
+#include "model/inspect.h"
+#include "model/walk.h"
+
+typedef struct {
+    bool *elements, *attributes;
+    const Expression *target; /* reading a thing only to update it is no use of it */
+} Reads;
+
+static void note_read(void *context, const Expression *node) {
+    Reads *reads = context;
+    const Expression *target = reads->target;
+    if (reads_element(node) && !(target && reads_element(target) && target->element == node->element))
+        reads->elements[node->element->id] = true;
+    if (node->op == OP_HEAD || (node->op == OP_ATTRIBUTE && !expression_equal(node, target)))
+        reads->attributes[node->attribute->index] = true;
+}
+
+static void note_clause(void *context, Role role G_GNUC_UNUSED, const Expression **slot) {
+    visit_nodes(*slot, note_read, context);
+}
+
+static void note_statement(void *context, Statement *statement) {
+    Reads reads = *(Reads *)context;
+    reads.target = statement->target;
+    visit_reads(statement, note_read, &reads);
+}
+
+void find_unread_state(Checker *checker) {
+    const Net *net = checker->net;
+    Reads reads = {NEW_ARRAY(checker->arena, bool, net->elements.count),
+                   NEW_ARRAY(checker->arena, bool, net->attributes.count), NULL};
+    bool reports_tokens = false;
+    EACH (channel, net->channels)
+        visit_nodes(channel->watched, note_read, &reads), reports_tokens |= channel->kind == LAN_CHANNEL_OUTPUT;
+    EACH (stop, net->stops) visit_nodes(stop, note_read, &reads);
+    EACH (element, net->elements) {
+        visit_clauses(element, note_clause, &reads);
+        visit_statements(element, note_statement, &reads);
+        if (is_event(element) && element->match) reads.attributes[element->match->index] = true;
+    }
+    EACH (element, net->elements)
+        if ((element->kind == ELEMENT_REGISTER || element->kind == ELEMENT_GATE) && !reads.elements[element->id])
+            report_finding(checker, LAN_SUSPECT, element->location,
+                           "nothing reads %s `%s`\nwatch it, use it, or remove it", element_keyword(element),
+                           element->name);
+    EACH (attribute, net->attributes)
+        if (!reads.attributes[attribute->index] && !reports_tokens)
+            report_finding(checker, LAN_SUSPECT, attribute->location,
+                           "nothing reads attribute `%s`\nobserve it, use it, or remove it", attribute->name);
+}
+
+void find_blocking_sources(Checker *checker) {
+    EACH (event, checker->net->elements) {
+        if (!is_event(event) || event->from.count || !event->delay || checker->dead[event->id]) continue;
+        EACH (arc, event->to) {
+            if (element_capacity(arc.position) == UNLIMITED) continue;
+            report_finding(checker, LAN_SUSPECT, event->location,
+                           "source `%s` blocks while `%s` is full, so arrivals are put off and not lost\nlet it feed a "
+                           "plain queue, and admit or drop tokens from there",
+                           event->name, arc.position->name);
+        }
+    }
+}
+
+static bool picks_tokens(const Element *event) {
+    bool picks = event->match;
+    EACH (arc, event->from) picks |= arc.where != NULL;
+    return picks;
+}
+
+/* A condition on the first shows that the second is meant to get what it leaves. */
+static bool only_order_decides(const Element *first, const Element *second) {
+    if (event_priority(first) != event_priority(second) ||
+        (first->weight && second->weight && g_str_equal(first->group, second->group)))
+        return false;
+    return !picks_tokens(first) && !picks_tokens(second) &&
+           (!first->condition || expression_equal(first->condition, second->condition));
+}
+
+void find_silent_conflicts(Checker *checker) {
+    const Element **previous = NEW_ARRAY(checker->arena, const Element *, checker->net->elements.count);
+    Elements events = net_events_in_order(checker->net, checker->arena);
+    EACH (event, events) {
+        if (is_timed_transition(event) || checker->dead[event->id]) continue;
+        bool reported = false;
+        EACH (arc, event->from) {
+            const Element *rival = previous[arc.position->id];
+            previous[arc.position->id] = event;
+            if (reported || !rival || rival == event || !(reported = only_order_decides(rival, event))) continue;
+            report_finding(checker, LAN_SUSPECT, event->location,
+                           "`%s` and `%s` both take from `%s`, and only the order of declaration lets `%s` win\nsay "
+                           "what you mean with `priority`, `weight` or `when`",
+                           rival->name, event->name, arc.position->name, rival->name);
+        }
+    }
+}
+
+void find_unstable_queues(Checker *checker) {
+    Loads loads = offered_loads(checker->net, checker->uses, checker->arena);
+    EACH (station, loads.stations) {
+        bool saturated = station.load > 1 + 1e-9 ||
+                         (station.load > 1 - 1e-9 && (station.event->rate || station.event->delay->traits & DRAWS));
+        if (loads.closed || !saturated || element_capacity(station.queue) != UNLIMITED) continue;
+        report_finding(checker, LAN_SUSPECT, station.event->location,
+                       "`%s` is offered a load of %.3g, so `%s` is unstable and grows without bound\nadd servers, "
+                       "shorten the delay, or send fewer tokens",
+                       station.event->name, station.load, station.queue->name);
+    }
+}

@@ -1,0 +1,40 @@
+/* A net's token flow as a matrix. Its places are the positions and the insides of activities; its moves are the
+ * transitions, the starts and finishes, and whatever else can change a count. Conditions are left out, so every run of
+ * the net is a run of this matrix, but not the other way round. */
+#pragma once
+
+#include "analyzer/footprint.h"
+
+typedef struct {
+    uint32_t index;
+    int64_t value;
+} Entry;
+
+/* By ascending index, without zeroes. */
+typedef VECTOR(Entry) Sparse;
+
+typedef struct {
+    Phase phase; /* its event is NULL for an arrival, and for an arc whose count varies */
+    const Element *input;
+    bool varies;  /* it has arcs whose counts vary, which stand as moves of their own */
+    Sparse needs; /* the tokens that it takes, by place */
+    Sparse effect;
+} Move;
+
+enum { NO_PLACE = -1 };
+
+typedef struct {
+    Elements places;
+    int32_t *place_of; /* by element id */
+    int64_t *initial, *capacities;
+    VECTOR(Move) moves; /* in order of declaration */
+    Sparse *rows;       /* by place: what each move does to it */
+    Sparse *takers;     /* by place: what each move needs of it */
+} Incidence;
+
+const Incidence *incidence_new(const Net *net, Arena *arena);
+const char *move_name(Arena *arena, const Move *move);
+int64_t sparse_at(Sparse vector, uint32_t index);
+int64_t greatest_divisor(int64_t a, int64_t b);
+/* By place: whether it can ever hold a token. The others form the largest siphon that is never marked. */
+const bool *markable_places(const Incidence *incidence, Arena *arena);
