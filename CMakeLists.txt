@@ -74,6 +74,10 @@ if(LANFOLD_MPI AND MPI_FOUND)
   target_compile_definitions(lanfold_cli PRIVATE LANFOLD_WITH_MPI)
 endif()
 
+add_executable(lanfold::command ALIAS lanfold_cli)
+include(cmake/LanfoldTesting.cmake)
+include(cmake/install.cmake)
+
 if(LANFOLD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -53,16 +53,21 @@ static void grow(Liveness *liveness, const Element *position, const AttributeSet
     }
 }
 
-static AttributeSet needed_by(Liveness *liveness, const Element *event) {
+/* What the rest of the way needs of a token that has ripened, or that a transition has taken. */
+static AttributeSet needed_at_finish(const Element *event, const AttributeSet *held) {
     AttributeSet live = {0};
     EACH (arc, event->to) {
-        unite(&live, &liveness->live[arc.position->id]);
+        unite(&live, &held[arc.position->id]);
         add_reads(&live, arc.position->key);
     }
     step_back(&live, event->finish);
     EACH (arc, event->to) add_reads(&live, arc.count);
     add_reads(&live, event->until);
-    if (event->kind == ELEMENT_ACTIVITY) liveness->live[event->id] = live;
+    return live;
+}
+
+AttributeSet attributes_needed_by(const Element *event, const AttributeSet *held) {
+    AttributeSet live = needed_at_finish(event, held);
     add_reads(&live, event->delay);
     step_back(&live, event->start);
     EACH (arc, event->from) add_reads(&live, arc.count);
@@ -73,7 +78,8 @@ static AttributeSet needed_by(Liveness *liveness, const Element *event) {
 }
 
 static void visit_event(Liveness *liveness, const Element *event) {
-    AttributeSet working = needed_by(liveness, event);
+    if (event->kind == ELEMENT_ACTIVITY) liveness->live[event->id] = needed_at_finish(event, liveness->live);
+    AttributeSet working = attributes_needed_by(event, liveness->live);
     bool may_be_first = true;
     EACH (arc, event->from) {
         AttributeSet picked = {0};

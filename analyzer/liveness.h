@@ -13,3 +13,5 @@ static inline bool has_attribute(const AttributeSet *set, const Attribute *attri
 
 /* By element id. */
 const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *arena);
+/* Those of the working token as the event gets it, given what each element holds. */
+AttributeSet attributes_needed_by(const Element *event, const AttributeSet *held);

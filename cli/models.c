@@ -39,6 +39,15 @@ GPtrArray *listed_names(const Call *call, Option option, const LanNet *net,
 static void keep_channels(Call *call, LanNet *net, const LanNet *other) {
     if (!has_option(call, OPTION_KEEP) || call->error) return;
     g_autoptr(GPtrArray) names = listed_names(call, OPTION_KEEP, net, lan_net_has_channel);
+    g_autoptr(GArray) renamed = option_pairs(call, OPTION_MAP);
+    for (guint i = 0; i < renamed->len; i++) {
+        const LanSetting *pair = &g_array_index(renamed, LanSetting, i);
+        if (!g_ptr_array_find_with_equal_func(names, pair->name, g_str_equal, NULL) &&
+            !g_ptr_array_find_with_equal_func(names, pair->value, g_str_equal, NULL))
+            continue;
+        g_ptr_array_add(names, g_strdup(pair->name));
+        g_ptr_array_add(names, g_strdup(pair->value));
+    }
     for (guint i = names->len; other && i-- > 0;)
         if (!lan_net_has_channel(net, names->pdata[i]) && lan_net_has_channel(other, names->pdata[i]))
             g_ptr_array_remove_index(names, i);

@@ -36,6 +36,11 @@ static const struct {
     [OPTION_WARMUP] = {"warmup", "TIME", "leave this much out of the statistics, or `auto`"},
     [OPTION_SEED] = {"seed", "N", "the seed of all streams (default 1)"},
     [OPTION_SEEDS] = {"seeds", "N", "how many seeds to try"},
+    [OPTION_EFFORT] = {"effort", "FACTOR", "search this many times as long as by default"},
+    [OPTION_TIES] = {"ties", NULL, "coarsen the draws in every run, so that events meet"},
+    [OPTION_MAP] = {"map", "A=B", "channel A of the first net is B in the second (repeatable)"},
+    [OPTION_TOLERANCE] = {"tolerance", "5%", "how far figures may differ at the level distribution"},
+    [OPTION_JUNIT] = {"junit", "FILE", "write the verdict as a JUnit report"},
     [OPTION_REPLICATIONS] = {"replications", "N", "independent runs (default 1)"},
     [OPTION_JOBS] = {"jobs", "N", "threads (default: one on each core)", 'j'},
     [OPTION_PRECISION] = {"precision", "1%", "run on until every interval is this tight"},
@@ -199,4 +204,35 @@ LanEngineOptions engine_options(Call *call) {
                               .plugin_count = call->values[OPTION_PLUGIN]->len,
                               .max_firings = (int64_t)option_count(call, OPTION_MAX_FIRINGS, 0, 1, INT64_MAX),
                               .max_memory = option_count(call, OPTION_MAX_MEMORY, 0, 1, 1U << 30) << 20};
+}
+
+bool read_share(const char *text, double *share) {
+    bool percent = g_str_has_suffix(text, "%");
+    g_autofree char *number = g_strstrip(g_strndup(text, strlen(text) - percent));
+    if (!read_number(number, share)) return false;
+    if (percent) *share /= 100;
+    return *share >= 0 && *share <= 1;
+}
+
+double option_share(Call *call, Option option) {
+    const char *text = option_text(call, option);
+    double share = 0;
+    if (text && (!read_share(text, &share) || share == 0 || share == 1))
+        refuse(call, "`%s` is not a %s\nwrite 1%% or 0.01", text, options[option].name);
+    return share;
+}
+
+void append_word(GString *line, const char *word) {
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(
+        line, " %s", *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,=/:")] ? word : quoted);
+}
+
+void append_options(GString *line, const Call *call, const Option *listed) {
+    for (; *listed; listed++) {
+        for (guint i = 0; i < call->values[*listed]->len; i++) {
+            g_string_append_printf(line, " --%s", options[*listed].name);
+            append_word(line, call->values[*listed]->pdata[i]);
+        }
+    }
 }

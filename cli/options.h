@@ -34,6 +34,11 @@ typedef enum {
     OPTION_WARMUP,
     OPTION_SEED,
     OPTION_SEEDS,
+    OPTION_EFFORT,
+    OPTION_TIES,
+    OPTION_MAP,
+    OPTION_TOLERANCE,
+    OPTION_JUNIT,
     OPTION_REPLICATIONS,
     OPTION_JOBS,
     OPTION_PRECISION,
@@ -96,5 +101,12 @@ double option_number(Call *call, Option option, double absent);
 uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least, uint64_t most);
 /* The values, each NAME=VALUE, as LanSettings. */
 GArray *option_pairs(Call *call, Option option);
+/* Written as 0.01 or as 1%. */
+bool read_share(const char *text, double *share);
+/* Strictly between 0 and 1; 0 if absent. */
+double option_share(Call *call, Option option);
+/* These append a space and the word, or the call's values of the listed options, quoted for a shell. */
+void append_word(GString *line, const char *word);
+void append_options(GString *line, const Call *call, const Option *listed);
 LanLevel option_level(Call *call);
 LanEngineOptions engine_options(Call *call);

@@ -58,7 +58,7 @@ void table_print(Table *table, FILE *file) {
         for (guint i = 0; i < row->len; i++)
             g_array_index(widths, int, i) = MAX(g_array_index(widths, int, i), width_of(row->pdata[i]));
     }
-    for (guint r = 0; r < table->rows->len; r++)
+    for (guint r = 0; file && r < table->rows->len; r++)
         print_row(table, table->rows->pdata[r], (const int *)widths->data, file);
     g_ptr_array_unref(table->rows);
 }

@@ -17,7 +17,7 @@ void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_heading(Table *table, ...) G_GNUC_NULL_TERMINATED;
 /* To this many significant digits; "-" for NaN. */
 void table_number(Table *table, double number, int digits);
-/* Prints and frees it. */
+/* Prints it, unless the file is NULL, and frees it. */
 void table_print(Table *table, FILE *file);
 
 /* null unless finite; a whole number without a point. */

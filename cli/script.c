@@ -128,18 +128,9 @@ const Command apply_command = {"apply",
                                apply,
                                {OPTION_RULE, OPTION_AT, OPTION_OUTPUT, DELIVERY_OPTIONS}};
 
-static void append_word(GString *text, const char *word) {
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append_printf(text, " %s", *word && !strpbrk(word, " \t'\"\\#$`") ? word : quoted);
-}
-
 char *script_text(const Call *call, const LanOptimized *optimized) {
-    static const char *const spellings[OPTION_COUNT] = {
-        [OPTION_SET] = " --set", [OPTION_NET] = " --net", [OPTION_KEEP] = " --keep"};
-    GString *text = g_string_new("model");
-    for (const Option *option = model_line.options; *option; option++)
-        for (guint i = 0; i < call->values[*option]->len; i++)
-            append_word(g_string_append(text, spellings[*option]), call->values[*option]->pdata[i]);
+    GString *text = g_string_new(model_line.name);
+    append_options(text, call, model_line.options);
     g_string_append(text, "\nbind\n");
     for (size_t i = 0; i < optimized->step_count; i++) {
         g_string_append(text, optimized->steps[i].rule);

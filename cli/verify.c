@@ -1,75 +1,154 @@
 #include "cli/commands.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
 LanVerifyOptions verify_options(Call *call) {
     return (LanVerifyOptions){.engine = engine_options(call),
                               .has_until = has_option(call, OPTION_UNTIL),
                               .until = option_number(call, OPTION_UNTIL, 0),
                               .seed = option_count(call, OPTION_SEED, 1, 0, INT64_MAX / 2),
-                              .seeds = (unsigned)option_count(call, OPTION_SEEDS, 0, 1, UINT32_MAX)};
+                              .seeds = (unsigned)option_count(call, OPTION_SEEDS, 0, 1, UINT32_MAX),
+                              .ties = has_option(call, OPTION_TIES),
+                              .effort = option_number(call, OPTION_EFFORT, 1),
+                              .tolerance = option_share(call, OPTION_TOLERANCE),
+                              .max_states = option_count(call, OPTION_MAX_STATES, 0, 1, INT32_MAX)};
 }
 
 static json_t *witness_json(const LanWitness *witness) {
-    return json_pack("{s:s?, s:o, s:I, s:s?, s:s?, s:s?}", "channel", witness->channel, "time",
+    return json_pack("{s:s?, s:o, s:I, s:b, s:s?, s:s?, s:s?, s:[o, o]}", "channel", witness->channel, "time",
                      witness->time ? json_figure(g_ascii_strtod(witness->time, NULL)) : json_null(), "seed",
-                     (json_int_t)witness->seed, "first", witness->first, "second", witness->second, "input",
-                     witness->input);
+                     (json_int_t)witness->seed, "ties", witness->ties, "first", witness->first, "second",
+                     witness->second, "input", witness->input, "firings", json_names(witness->firings[0]),
+                     json_names(witness->firings[1]));
+}
+
+static json_t *coverage_json(const LanNetReport *net) {
+    return json_pack("{s:I, s:I, s:o}", "points", (json_int_t)net->points, "covered",
+                     (json_int_t)(net->points - net->uncovered.count), "never", json_names(net->uncovered));
 }
 
 json_t *verdict_json(const LanVerdict *verdict) {
-    return json_pack("{s:s, s:b, s:I, s:i, s:s?, s:o}", "verdict", lan_verdict_name(verdict->verdict), "proved",
-                     verdict->proved, "compared", (json_int_t)verdict->compared, "runs", (int)verdict->runs, "reason",
-                     verdict->reason, "witness",
-                     verdict->verdict == LAN_DIFFERENT ? witness_json(&verdict->witness) : json_null());
-}
-
-static void print_witness(const LanWitness *witness, const char *first_name, const char *second_name, FILE *file) {
-    fputs("different:", file);
-    if (witness->channel) fprintf(file, " channel `%s`", witness->channel);
-    else fputs(witness->time ? " the runs do not end alike" : " the inputs", file);
-    if (witness->time)
-        fprintf(file, " at time %s with seed %" PRIu64 "%s", witness->time, witness->seed,
-                witness->input ? " and generated arrivals" : "");
-    fputc('\n', file);
-    Table table = table_new("l");
-    table_heading(&table, "", first_name, witness->first, NULL);
-    table_heading(&table, "", second_name, witness->second, NULL);
-    table_print(&table, file);
-    if (witness->channel && !witness->time) fputs("To compare only some channels, name them with --keep.\n", file);
+    return json_pack("{s:s, s:b, s:I, s:i, s:s?, s:o, s:[o, o]}", "verdict", lan_verdict_name(verdict->verdict),
+                     "proved", verdict->proved, "compared", (json_int_t)verdict->compared, "runs", (int)verdict->runs,
+                     "reason", verdict->reason, "witness",
+                     verdict->verdict == LAN_DIFFERENT ? witness_json(&verdict->witness) : json_null(), "coverage",
+                     coverage_json(&verdict->nets[0]), coverage_json(&verdict->nets[1]));
 }
 
 void print_verdict(const Call *call, const LanVerdict *verdict, const char *first_name, const char *second_name,
                    FILE *file) {
-    if (verdict->verdict == LAN_DIFFERENT) print_witness(&verdict->witness, first_name, second_name, file);
-    else if (verdict->verdict == LAN_INCONCLUSIVE) fprintf(file, "inconclusive: %s\n", verdict->reason);
-    else
-        fprintf(file, "equivalent%s: %" PRId64 " entries are identical in %u run%s\n",
-                verdict->proved ? " (proved)" : "", verdict->compared, verdict->runs, verdict->runs == 1 ? "" : "s");
+    g_autofree char *text = lan_verdict_text(verdict, first_name, second_name);
+    fputs(text, file);
     if (has_option(call, OPTION_VERBOSE) && verdict->runs)
-        note(call, "engines: %s and %s", lan_engine_name(verdict->engines[0]), lan_engine_name(verdict->engines[1]));
+        note(call, "engines: %s and %s", lan_engine_name(verdict->nets[0].engine),
+             lan_engine_name(verdict->nets[1].engine));
+}
+
+/* A shell command that makes just the run of the witness; NULL if it has none. */
+static char *reproduction(const Call *call, const LanWitness *witness) {
+    if (!witness->time) return NULL;
+    GString *line = g_string_new(NULL);
+    if (witness->input) {
+        g_auto(GStrv) rows = g_strsplit(witness->input, "\n", -1);
+        g_string_append(line, "printf '%s\\n'");
+        for (char **row = rows; *row && **row; row++) append_word(line, *row);
+        g_string_append(line, " | ");
+    }
+    g_string_append(line, "lanfold verify");
+    append_word(line, operand(call, 0));
+    append_word(line, operand(call, 1));
+    append_options(line, call,
+                   (const Option[]){OPTION_SET, OPTION_NET, OPTION_KEEP, OPTION_MAP, OPTION_INPUT, OPTION_STEP,
+                                    OPTION_PLUGIN, OPTION_MAX_FIRINGS, OPTION_MAX_MEMORY, OPTION_NONE});
+    /* A horizon is read as a double, so one with more digits than that is rounded up. */
+    double until = g_ascii_strtod(witness->time, NULL);
+    g_string_append_printf(line, " --seed %" PRIu64 " --seeds 1 --until %.15g%s%s", witness->seed,
+                           strlen(witness->time) > 15 ? until * (1 + 1e-14) : until, witness->ties ? " --ties" : "",
+                           witness->input ? " --input -" : "");
+    return g_string_free(line, false);
+}
+
+/* Times are noisy, so a small change in them counts as none. */
+static bool is_improvement(const LanNetReport *nets) {
+    double time = nets[1].seconds / nets[0].seconds;
+    return (time < 0.9 || nets[1].bytes < nets[0].bytes) && time < 1.1 && nets[1].bytes <= nets[0].bytes;
+}
+
+static void show_costs(Call *call, const LanNet *const *nets, const LanVerdict *verdict, json_t *report) {
+    bool measured = verdict->nets[0].seconds > 0 && verdict->verdict == LAN_EQUIVALENT;
+    Table table = table_new("lr");
+    table_heading(&table, "", "S", measured ? "seconds" : NULL, "bytes", NULL);
+    json_t *costs = json_array();
+    for (unsigned side = 0; side < 2; side++) {
+        LanComplexity complexity;
+        const LanNetReport *net = &verdict->nets[side];
+        lan_complexity(nets[side], NULL, &complexity, &call->error);
+        json_array_append_new(costs, json_pack("{s:o, s:o, s:o}", "complexity", json_figure(complexity.complexity),
+                                               "seconds", json_figure(measured ? net->seconds : NAN), "bytes",
+                                               json_figure(measured ? (double)net->bytes : NAN)));
+        table_heading(&table, operand(call, side), NULL);
+        table_number(&table, complexity.complexity, 9);
+        if (measured) table_number(&table, net->seconds, 3), table_cell(&table, "%zu", net->bytes);
+    }
+    table_print(&table, report ? NULL : stdout);
+    if (measured && !report) printf("The second is %s improvement.\n", is_improvement(verdict->nets) ? "an" : "no");
+    if (report)
+        json_object_update_new(report, json_pack("{s:O, s:o}", "nets", costs, "improvement",
+                                                 measured ? json_boolean(is_improvement(verdict->nets)) : json_null()));
+    json_decref(costs);
+}
+
+static void write_junit(Call *call, const LanVerdict *verdict) {
+    LanError *error = g_steal_pointer(&call->error);
+    g_autofree char *details =
+        verdict ? lan_verdict_text(verdict, operand(call, 0), operand(call, 1)) : g_strdup(error ? error->message : "");
+    bool passed = verdict && verdict->verdict == LAN_EQUIVALENT;
+    const char *kind = !verdict ? "error" : passed ? "system-out" : "failure";
+    g_autofree char *text = g_markup_printf_escaped(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"lanfold\" tests=\"1\" failures=\"%d\" "
+        "errors=\"%d\">\n"
+        "  <testcase classname=\"lanfold.verify\" name=\"%s = %s\">\n    <%s>%s</%s>\n  </testcase>\n</testsuite>\n",
+        verdict && !passed, !verdict, operand(call, 0), operand(call, 1), kind, details, kind);
+    write_text(call, option_text(call, OPTION_JUNIT), text);
+    if (error) lan_error_free(call->error), call->error = error;
+}
+
+static void report(Call *call, const LanNet *const *nets, const LanVerdict *verdict) {
+    g_autofree char *command = reproduction(call, &verdict->witness);
+    json_t *object = has_option(call, OPTION_JSON) ? verdict_json(verdict) : NULL;
+    if (!object) print_verdict(call, verdict, operand(call, 0), operand(call, 1), stdout);
+    if (command && object) json_object_set_new(json_object_get(object, "witness"), "command", json_string(command));
+    else if (command) printf("To reproduce it:\n  %s\n", command);
+    if (object || verdict->verdict != LAN_DIFFERENT) show_costs(call, nets, verdict, object);
+    if (object) json_print(object);
 }
 
 static ExitCode verify(Call *call) {
     LanVerifyOptions options = verify_options(call);
-    if (option_level(call) != LAN_EXACT) refuse(call, "only the level `exact` can be verified");
+    g_autoptr(GArray) renamed = option_pairs(call, OPTION_MAP);
+    options.preserve = option_level(call);
+    options.map = (const LanSetting *)renamed->data;
+    options.map_count = renamed->len;
     g_autoptr(LanNet) first = NULL, second = NULL;
     g_autoptr(LanVerdict) verdict =
         read_two_models(call, &first, &second) ? lan_verify(first, second, &options, &call->error) : NULL;
+    if (has_option(call, OPTION_JUNIT)) write_junit(call, verdict);
     if (!verdict) return EXIT_ERROR;
-    if (has_option(call, OPTION_JSON)) json_print(verdict_json(verdict));
-    else print_verdict(call, verdict, operand(call, 0), operand(call, 1), stdout);
+    report(call, (const LanNet *[]){first, second}, verdict);
     return verdict->verdict == LAN_EQUIVALENT  ? EXIT_DONE
            : verdict->verdict == LAN_DIFFERENT ? EXIT_DIFFERENT
                                                : EXIT_INCONCLUSIVE;
 }
 
-const Command verify_command = {
-    "verify",
-    "A B",
-    "Runs two models side by side and compares their reactions",
-    "lanfold verify examples/centre.lan small.lan --keep response",
-    2,
-    2,
-    verify,
-    {OPTION_PRESERVE, OPTION_UNTIL, OPTION_SEEDS, OPTION_SEED, READING_OPTIONS, ENGINE_OPTIONS}};
+const Command verify_command = {"verify",
+                                "A B",
+                                "Runs two models side by side and compares their reactions",
+                                "lanfold verify examples/styles/events.lan examples/styles/processes.lan",
+                                2,
+                                2,
+                                verify,
+                                {OPTION_PRESERVE, OPTION_UNTIL, OPTION_SEEDS, OPTION_SEED, OPTION_EFFORT, OPTION_TIES,
+                                 OPTION_MAP, OPTION_TOLERANCE, OPTION_MAX_STATES, OPTION_JUNIT, READING_OPTIONS,
+                                 ENGINE_OPTIONS}};

@@ -53,6 +53,7 @@
     X(INDEX_SEEK, D.row = index_seek((Index *)&A, B.integer, (size_t)N)) \
     X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
     X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
+    X(DIGEST, tally_digest((Tally *)&A, B)) \
     X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
 
 /* N is a slot. */
@@ -74,6 +75,8 @@
     X(DRAW, D.bits = stream_next((Stream *)&A)) \
     X(DRAW_EXPONENTIAL, D.real = exponential_of(stream_next((Stream *)&A))) \
     X(DRAW_FROM_BLOCK, D.real = stream_next_exponential(machine, (Stream *)&A)) \
+    X(COARSEN_EXPONENTIAL, if (UNLIKELY(A.bits)) D.real = (D.real < 0.7 ? 0.5 : D.real < 1.6 ? 1 : 2) * A.real) \
+    X(COARSEN_BITS, if (UNLIKELY(A.bits)) D.bits = (D.bits % 3 + 1) << 62) \
     X(EXPONENTIAL, REQUIRE(A.real >= 0, FAULT_DRAW); D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
     X(UNIFORM, REQUIRE(A.real <= B.real, FAULT_DRAW); D.real = A.real + unit_of(D.bits) * (B.real - A.real)) \
     X(UNIFORM_INT, REQUIRE(A.integer <= B.integer, FAULT_DRAW); \

@@ -32,6 +32,35 @@ typedef VECTOR(Span) Outcome;
  */
 static inline int64_t firing_tag(const Element *event, bool start) { return -1 - (2 * (int64_t)event->id + start); }
 
+static inline const Element *firing_event(const Net *net, int64_t tag) { return net->elements.items[(-1 - tag) / 2]; }
+
+static inline const char *firing_word(const Net *net, int64_t tag) {
+    return firing_event(net, tag)->kind == ELEMENT_TRANSITION ? "fire" : (-1 - tag) % 2 ? "start" : "finish";
+}
+
+typedef struct {
+    const char *name;
+    Word header, grain; /* the second, if not 0, coarsens the draws of a program that is being checked */
+} StreamWords;
+
+/* A word that is set once an event has fired, or a branch has been taken. */
+typedef struct {
+    Word word;
+    const Element *event;
+    const char *suffix;
+    uint32_t line; /* of a branch */
+} CoverageMark;
+
+typedef VECTOR(const Attribute *) Attributes;
+
+/* Where some tokens are kept. */
+typedef struct {
+    enum { HOLDING_WORDS, HOLDING_RING, HOLDING_INDEX, HOLDING_SCHEDULE } kind;
+    const Element *owner;
+    Word count, header;
+    Attributes stored;
+} Holding;
+
 typedef struct {
     Arena *arena;
     const Net *net;
@@ -43,17 +72,19 @@ typedef struct {
     VECTOR(Outcome) outcomes;
     VECTOR(Wake) wakes;
     Layout layout;
-    Numbers streams;
-    Word *tallies; /* by channel id */
-    Word *counts;  /* by element id: the number of tokens in a position or an activity, or a register's first cell */
-    Word *blocked; /* by element id: the ripe tokens that an activity keeps; 0 if it cannot */
+    VECTOR(StreamWords) streams;
+    VECTOR(CoverageMark) marks;
+    VECTOR(Holding) holdings; /* these two only if it is being checked */
+    Word *tallies;            /* by channel id */
+    Word *counts; /* by element id: the number of tokens in a position or an activity, or a register's first cell */
     int32_t arrival_slot; /* -1 if the net has no inputs */
 } Program;
 
 typedef struct {
     /* For activity scanning: every change wakes every routine, and every shortcut in storing tokens is left out. */
     bool plain;
-    bool trace; /* logs each firing with its token */
+    bool trace;    /* logs each firing with its token */
+    bool checking; /* keeps digests and coverage, and can coarsen its draws */
 } LoweringOptions;
 
 /* The net must outlive the program. */

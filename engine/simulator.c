@@ -43,7 +43,7 @@ static void find_in_cache(Simulator *simulator) {
     simulator->native = native_from_cache(simulator->arena, simulator->source);
 }
 
-Simulator *simulator_new(const Net *net, const LanEngineOptions *options, bool trace, LanError **error) {
+Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error) {
     Arena *arena = arena_new();
     Simulator *simulator = NEW(arena, Simulator);
     simulator->arena = arena;
@@ -52,7 +52,8 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, bool t
     g_mutex_init(&simulator->lock);
     simulator->plugins = plugins_load(arena, net, options, error);
     ticks_from_option(net, options->step, "--step", &simulator->clock_step, error);
-    if (!*error) simulator->program = program_lower(net, (LoweringOptions){options->engine == LAN_ENGINE_SCAN, trace});
+    lowering.plain = options->engine == LAN_ENGINE_SCAN;
+    if (!*error) simulator->program = program_lower(net, lowering);
     if (!*error && options->engine == LAN_ENGINE_NATIVE) {
         find_in_cache(simulator);
         if (!simulator->native) simulator->native = native_compile(arena, simulator->source, error);
@@ -153,7 +154,12 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     machine->externals = plugins_functions(simulator->plugins);
     machine->words[WORD_RECORDING].integer = setup.recording;
     machine->words[WORD_ARRIVAL].row = (Value *)(setup.arrivals ? setup.arrivals : no_arrivals);
-    EACH (stream, program->streams) stream_seed((Stream *)(machine->words + stream), setup.seed, setup.replication);
+    for (uint32_t i = 0; i < program->streams.count; i++) {
+        Stream *stream = (Stream *)(machine->words + program->streams.items[i].header);
+        if (setup.stream_names) stream_name(stream, setup.stream_names[i]);
+        if (setup.grains) machine->words[program->streams.items[i].grain].real = setup.grains[i];
+        stream_seed(stream, setup.seed, setup.replication);
+    }
     return machine;
 }
 

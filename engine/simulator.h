@@ -6,7 +6,7 @@
 typedef struct Simulator Simulator;
 
 /* Returns NULL after an error. */
-Simulator *simulator_new(const Net *net, const LanEngineOptions *options, bool trace, LanError **error);
+Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error);
 void simulator_free(Simulator *simulator);
 const Program *simulator_program(const Simulator *simulator);
 LanEngine simulator_engine(const Simulator *simulator);
@@ -20,6 +20,8 @@ typedef struct {
     uint64_t seed, replication;
     const Value *arrivals; /* or NULL; must outlive the run */
     bool recording;
+    const double *grains;            /* by stream, or NULL: how to coarsen its draws */
+    const char *const *stream_names; /* by stream, or NULL: a name to draw under */
 } RunSetup;
 
 Machine *run_start(const Simulator *simulator, RunSetup setup);

@@ -390,6 +390,29 @@ typedef struct {
 /* Fills at most `most` (at least 2) bins of one round width, and returns how many. */
 size_t lan_histogram(const LanDistribution *distribution, LanBin *bins, size_t most);
 
+/* A run that a program steps through. It must not outlive its net. */
+typedef struct LanSimulation LanSimulation;
+
+typedef struct {
+    const char *channel;
+    LanChannelKind kind;
+    double value; /* NaN for an output */
+} LanEntry;
+
+/* The entries are valid until the next step. */
+typedef struct {
+    double time;
+    const LanEntry *entries;
+    size_t entry_count;
+} LanInstant;
+
+LanSimulation *lan_simulation_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error);
+/* Runs the next instant. Returns false when there is none, or at an error. */
+bool lan_simulation_step(LanSimulation *simulation, LanInstant *instant, LanError **error);
+/* The tokens in a position or an activity, or a register's value (an array's first); NaN for any other name. */
+double lan_simulation_read(const LanSimulation *simulation, const char *name);
+void lan_simulation_free(LanSimulation *simulation);
+
 /* ---- Verifying ---- */
 
 typedef struct {
@@ -397,7 +420,14 @@ typedef struct {
     bool has_until; /* else each run goes as far as a budget of firings allows */
     double until;
     uint64_t seed;  /* the first */
-    unsigned seeds; /* 0 for the default */
+    unsigned seeds; /* if not 0, just so many plain runs */
+    LanLevel preserve;
+    double effort;         /* a factor on the budget; 0 for 1 */
+    bool ties;             /* every run has its draws coarsened */
+    const LanSetting *map; /* a channel of the first net, and its name in the second */
+    size_t map_count;
+    double tolerance;    /* for LAN_DISTRIBUTION; 0 for 0.05 */
+    uint64_t max_states; /* for LAN_TRACES; 0 for 2 million */
 } LanVerifyOptions;
 
 typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;
@@ -406,24 +436,38 @@ const char *lan_verdict_name(LanVerdictKind verdict);
 /* The first difference. Values and times are exact, and so are text. */
 typedef struct {
     const char *channel; /* NULL if the nets differ in how they end */
-    const char *time;    /* NULL if they differ in what channels they have */
+    const char *time;    /* NULL if the difference is not that of one run */
     uint64_t seed;
     const char *first, *second; /* what each net did */
     const char *input;          /* the generated arrivals as CSV, or NULL */
+    bool ties;
+    LanNames firings[2]; /* the last of each net */
 } LanWitness;
+
+/* At the level `exact`. */
+typedef struct {
+    size_t points; /* events and branches */
+    LanNames uncovered;
+    double seconds; /* spent in this net, over the same stretches of model time */
+    size_t bytes;   /* of its largest state */
+    LanEngine engine;
+} LanNetReport;
 
 typedef struct {
     LanVerdictKind verdict;
+    LanLevel level;
     bool proved;      /* for all time, not only for what was compared */
-    int64_t compared; /* entries */
+    int64_t compared; /* entries; for LAN_TRACES, markings */
     unsigned runs;
-    const char *reason; /* why it is inconclusive */
+    const char *reason; /* why it is inconclusive, or a remark on a difference; or NULL */
     LanWitness witness; /* if different */
-    LanEngine engines[2];
+    LanNetReport nets[2];
 } LanVerdict;
 
 /* Runs both nets side by side. An error in a run of the first is an error; in the second alone, a difference. */
 LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error);
+/* In words, for lan_text_free. */
+char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name);
 void lan_verdict_free(LanVerdict *verdict);
 
 #pragma GCC visibility pop

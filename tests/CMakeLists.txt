@@ -12,13 +12,13 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support OBJECT EXCLUDE_FROM_ALL ${support_sources})
 target_link_libraries(test_support PUBLIC lanfold_core PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANFOLD_COMMAND="$<TARGET_FILE:lanfold_cli>"
-  TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+  BUILD_DIR="${PROJECT_BINARY_DIR}" TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
 if(LANFOLD_MPI AND MPI_FOUND AND MPIEXEC_EXECUTABLE)
   target_compile_definitions(test_support PUBLIC MPI_LAUNCHER="${MPIEXEC_EXECUTABLE}")
 endif()
 
 # `cmake --build build --target tests` builds them, so that a plain build stays quick.
-add_custom_target(tests DEPENDS lanfold_cli test_plugin)
+add_custom_target(tests DEPENDS lanfold lanfold_cli test_plugin)
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "_test.c$" "" name ${source})
@@ -42,3 +42,7 @@ set_tests_properties(${all_tests} PROPERTIES FIXTURES_REQUIRED built)
 add_executable(baseline EXCLUDE_FROM_ALL bench/baseline.c)
 set_target_properties(baseline PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 target_link_libraries(baseline PRIVATE m)
+
+# A test builds this against the installed package; it is named here for clang-tidy.
+add_executable(shop_test EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/project/shop_test.c)
+target_link_libraries(shop_test PRIVATE lanfold PkgConfig::CMOCKA)

@@ -3,20 +3,9 @@
 #include "cli/run/progress.h"
 #include "cli/run/results.h"
 
-#include <string.h>
-
 enum { FILE_EVENTS, FILE_TRACE, FILE_CSV, FILE_COUNT };
 
 static const Option file_options[FILE_COUNT] = {OPTION_EVENTS, OPTION_TRACE, OPTION_CSV};
-
-/* A share, written as 0.01 or as 1%. */
-static bool parse_share(const char *text, double *share) {
-    bool percent = g_str_has_suffix(text, "%");
-    g_autofree char *number = g_strstrip(g_strndup(text, strlen(text) - percent));
-    if (!read_number(number, share)) return false;
-    if (percent) *share /= 100;
-    return *share >= 0 && *share <= 1;
-}
 
 static GArray *quantile_shares(Call *call) {
     GArray *shares = g_array_new(false, false, sizeof(double));
@@ -24,7 +13,7 @@ static GArray *quantile_shares(Call *call) {
         g_strsplit(has_option(call, OPTION_QUANTILES) ? option_text(call, OPTION_QUANTILES) : "", ",", -1);
     for (char **item = items; *item; item++) {
         double share = 0;
-        if (!parse_share(*item, &share))
+        if (!read_share(*item, &share))
             refuse(call, "`%s` is not a quantile\nwrite shares such as 0.5,0.95 or 50%%,95%%", *item);
         g_array_append_val(shares, share);
     }
@@ -32,7 +21,7 @@ static GArray *quantile_shares(Call *call) {
 }
 
 static LanRunOptions run_options(Call *call) {
-    const char *warmup = option_text(call, OPTION_WARMUP), *precision = option_text(call, OPTION_PRECISION);
+    const char *warmup = option_text(call, OPTION_WARMUP);
     LanRunOptions options = {.engine = engine_options(call),
                              .warmup = warmup && !g_ascii_strcasecmp(warmup, "auto")
                                            ? LAN_WARMUP_AUTO
@@ -42,8 +31,7 @@ static LanRunOptions run_options(Call *call) {
                              .replications = (uint32_t)option_count(call, OPTION_REPLICATIONS, 1, 1, INT32_MAX),
                              .jobs = (unsigned)option_count(call, OPTION_JOBS, 0, 1, 4096),
                              .distributions = has_option(call, OPTION_QUANTILES) || has_option(call, OPTION_HISTOGRAM)};
-    if (precision && (!parse_share(precision, &options.precision) || options.precision == 0 || options.precision == 1))
-        refuse(call, "`%s` is not a precision\nwrite 1%% or 0.01", precision);
+    options.precision = option_share(call, OPTION_PRECISION);
     return options;
 }
 

@@ -198,7 +198,7 @@ static void print_main(const Program *program, GString *out) {
         if (program->words.items[i].bits)
             g_string_append_printf(out, "    [%u].bits = 0x%" PRIx64 ",\n", i, program->words.items[i].bits);
     g_string_append(out, "};\nstatic const uint32_t streams[] = {");
-    EACH (stream, program->streams) g_string_append_printf(out, "%u, ", stream);
+    EACH (stream, program->streams) g_string_append_printf(out, "%u, ", stream.header);
     g_string_append(out, "0};\nstatic const StandaloneChannel channels[] = {\n");
     EACH (channel, program->net->channels)
         if (!channel->dropped) print_channel(program, channel, out);

@@ -209,7 +209,8 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
              "the warm-up leaves nothing to measure\n--until counts from time 0, so it must be greater than --warmup");
     if (input && !*error)
         point.setup.run.arrivals = arrivals_parse(experiment->arena, net, NULL, options->engine.input, input, error);
-    if (!*error) point.setup.simulator = simulator_new(net, &options->engine, options->trace, error);
+    if (!*error)
+        point.setup.simulator = simulator_new(net, &options->engine, (LoweringOptions){.trace = options->trace}, error);
     if (*error) return false;
     arena_own(experiment->arena, point.setup.simulator, (GDestroyNotify)simulator_free);
     point.summary = summary_new(net, options->distributions);

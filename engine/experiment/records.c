@@ -46,13 +46,7 @@ static void write_row(const Net *net, FILE *file, const Value *entry, const char
 void write_entries(const Net *net, const Machine *machine, FILE *events, FILE *trace) {
     EACH_ENTRY (entry, net, machine) {
         int64_t tag = entry[ENTRY_TAG].integer;
-        if (tag < 0 && trace) {
-            const Element *event = net->elements.items[(-1 - tag) / 2];
-            const char *what = event->kind == ELEMENT_TRANSITION ? "fire"
-                               : tag == firing_tag(event, true)  ? "start"
-                                                                 : "finish";
-            write_row(net, trace, entry, event->name, what, true);
-        }
+        if (tag < 0 && trace) write_row(net, trace, entry, firing_event(net, tag)->name, firing_word(net, tag), true);
         if (tag < 0 || !events) continue;
         const Channel *channel = net->channels.items[tag];
         if (channel->kind == LAN_CHANNEL_OUTPUT) write_row(net, events, entry, channel->name, "", true);

@@ -16,6 +16,8 @@ void plan_channels(Lowering *lowering) {
 static void record(Lowering *lowering, int64_t tag, const Word *values, uint32_t count) {
     Emitter *emitter = &lowering->emitter;
     Label done = new_label(emitter);
+    for (uint32_t i = 0; lowering->options.checking && tag >= 0 && i <= count; i++)
+        EMIT(emitter, DO_DIGEST, .a = emitter->program->tallies[tag], .b = i < count ? values[i] : WORD_NOW);
     emit_jump_if_zero(emitter, WORD_RECORDING, done);
     Word entry = COMPUTE(emitter, DO_RECORD, (int32_t)count, .a = integer_word(emitter, tag));
     for (uint32_t i = 0; i < count; i++)
@@ -56,4 +58,12 @@ void lower_watch(Lowering *lowering, const Channel *channel) {
     record(lowering, channel->id, &value, 1);
     place_label(emitter, same);
     end_routine(emitter);
+}
+
+void lower_mark(Lowering *lowering, const char *suffix, uint32_t line) {
+    Emitter *emitter = &lowering->emitter;
+    if (!lowering->options.checking) return;
+    PUSH(emitter->program->arena, emitter->program->marks,
+         (CoverageMark){new_state(emitter, 1), lowering->event, suffix, line});
+    emit_move(emitter, LAST(emitter->program->marks).word, integer_word(emitter, true));
 }

@@ -36,13 +36,24 @@ static const StreamPlan *stream_named(Lowering *lowering, const char *name) {
     plan->has_block &= g_hash_table_size(lowering->streams) <= MOST_STREAMS_WITH_BLOCKS;
     plan->header = new_state(&lowering->emitter, sizeof(Stream) / sizeof(Value) + (plan->has_block ? STREAM_BLOCK : 0));
     stream_name((Stream *)&program->words.items[plan->header], name);
-    PUSH(program->arena, program->streams, plan->header);
+    plan->grain = lowering->options.checking ? new_state(&lowering->emitter, 1) : 0;
+    PUSH(program->arena, program->streams, (StreamWords){name, plan->header, plan->grain});
     return plan;
 }
 
 Word lower_standard_exponential(Lowering *lowering, const char *stream) {
     const StreamPlan *plan = stream_named(lowering, stream);
-    return COMPUTE(&lowering->emitter, plan->has_block ? DO_DRAW_FROM_BLOCK : DO_DRAW_EXPONENTIAL, .a = plan->header);
+    Word drawn =
+        COMPUTE(&lowering->emitter, plan->has_block ? DO_DRAW_FROM_BLOCK : DO_DRAW_EXPONENTIAL, .a = plan->header);
+    if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_EXPONENTIAL, .d = drawn, .a = plan->grain);
+    return drawn;
+}
+
+static Word lower_bits(Lowering *lowering, const char *stream) {
+    const StreamPlan *plan = stream_named(lowering, stream);
+    Word drawn = COMPUTE(&lowering->emitter, DO_DRAW, .a = plan->header);
+    if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_BITS, .d = drawn, .a = plan->grain);
+    return drawn;
 }
 
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
@@ -91,9 +102,8 @@ Word lower_draw(Lowering *lowering, const Expression *draw) {
     for (uint32_t i = 0; i < draw->count; i++) given[i] = lower_value(lowering, draw->operands[i]);
     emitter->site = &draw->location;
     if (draw->op == OP_DISCRETE) return lower_discrete(lowering, draw, given);
-    Word drawn = draw->op == OP_EXPONENTIAL
-                     ? lower_standard_exponential(lowering, draw->stream)
-                     : COMPUTE(emitter, DO_DRAW, .a = stream_named(lowering, draw->stream)->header);
+    Word drawn = draw->op == OP_EXPONENTIAL ? lower_standard_exponential(lowering, draw->stream)
+                                            : lower_bits(lowering, draw->stream);
     /* An ordinary constant mean needs no check, and cannot underflow. */
     if (draw->op == OP_EXPONENTIAL && expression_mean(draw, lowering->net->resolution) > 1e-100)
         return COMPUTE(emitter, DO_MULTIPLY_REAL, .a = drawn, .b = given[0]);

@@ -145,6 +145,8 @@ static void run_statements(Lowering *lowering, const Firing *firing, bool start)
     emitter->hearing = DEAF;
     emitter->site = &firing->event->location;
     EMIT(emitter, DO_COUNT_FIRING);
+    lowering->event = firing->event;
+    lower_mark(lowering, firing->event->kind == ELEMENT_TRANSITION ? "" : start ? ".start" : ".finish", 0);
     if (advances_flows(lowering->flow_inputs, firing->event, start)) advance_flows(lowering);
     lowering->token = firing->working;
     lower_statements(lowering, start ? firing->event->start : firing->event->finish);

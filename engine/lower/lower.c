@@ -26,6 +26,23 @@ static bool *searched_stores(const Net *net, Arena *arena) {
     return searched;
 }
 
+static void note_holdings(Lowering *lowering, const Element *holder) {
+    Program *program = lowering->emitter.program;
+    const Plan *plan = plan_of(lowering, holder);
+    const Store *store = &plan->store;
+    Holding holding = {store->kind == STORE_RING    ? HOLDING_RING
+                       : store->kind == STORE_INDEX ? HOLDING_INDEX
+                                                    : HOLDING_WORDS,
+                       holder, store->header, store->header + (store->kind == STORE_CELL),
+                       store->kind == STORE_SINK ? (Attributes){0} : store->stored};
+    UNSHARE(program->arena, holding.stored);
+    PUSH(program->arena, program->holdings, holding);
+    if (holder->kind != ELEMENT_ACTIVITY) return;
+    PUSH(program->arena, program->holdings,
+         (Holding){plan->single ? HOLDING_WORDS : HOLDING_SCHEDULE, holder,
+                   plan->single ? count_of(lowering, holder) : plan->stays, plan->stays, holding.stored});
+}
+
 static void plan_storage(Lowering *lowering) {
     Emitter *emitter = &lowering->emitter;
     Program *program = emitter->program;
@@ -39,9 +56,8 @@ static void plan_storage(Lowering *lowering) {
         if (!is_position(element) && element->kind != ELEMENT_ACTIVITY) continue;
         plan_store(lowering, element, live ? &live[element->id] : NULL, searched[element->id]);
         program->counts[element->id] = is_position(element) ? plan->store.header : new_state(emitter, 1);
-        if (is_position(element)) continue;
-        program->blocked[element->id] = plan->store.header;
-        plan_stays(lowering, element);
+        if (!is_position(element)) plan_stays(lowering, element);
+        if (lowering->options.checking) note_holdings(lowering, element);
     }
 }
 
@@ -203,7 +219,7 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     *program = (Program){.arena = arena,
                          .net = net,
                          .counts = NEW_ARRAY(arena, Word, net->elements.count),
-                         .blocked = NEW_ARRAY(arena, Word, net->elements.count),
+
                          .arrival_slot = net_has_inputs(net) ? 0 : -1};
     Lowering lowering = {.emitter = emitter_start(program, scratch),
                          .net = net,

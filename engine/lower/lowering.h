@@ -19,7 +19,6 @@ typedef enum {
 } StoreKind;
 
 typedef struct View View;
-typedef VECTOR(const Attribute *) Attributes;
 
 /* The tokens of a position, or the ripe ones of an activity. */
 typedef struct {
@@ -53,7 +52,7 @@ typedef struct {
 } Plan;
 
 typedef struct {
-    Word header;
+    Word header, grain;
     bool has_block;
 } StreamPlan;
 
@@ -65,8 +64,9 @@ typedef struct {
     const bool *flow_inputs;
     Plan *plans; /* by element id */
     GHashTable *streams, *locals;
-    Token token; /* what attributes refer to */
-    Word now;    /* what `now` refers to */
+    Token token;          /* what attributes refer to */
+    Word now;             /* what `now` refers to */
+    const Element *event; /* whose statements are being lowered */
     Word grid_time;
     Signal flow_signal;
 } Lowering;
@@ -169,3 +169,4 @@ void lower_observation(Lowering *lowering, const Channel *channel, Word value);
 void lower_output(Lowering *lowering, const Channel *channel, Token token);
 void lower_watch(Lowering *lowering, const Channel *channel);
 void lower_trace(Lowering *lowering, const Element *event, bool start);
+void lower_mark(Lowering *lowering, const char *suffix, uint32_t line);

@@ -30,9 +30,11 @@ static void lower_if(Lowering *lowering, const Statement *statement) {
     Emitter *emitter = &lowering->emitter;
     Label otherwise = new_label(emitter), done = new_label(emitter);
     lower_branch(lowering, statement->value, false, otherwise);
+    lower_mark(lowering, ": `if` true", statement->location.line);
     lower_block(lowering, statement->body);
-    if (statement->otherwise.count) emit_jump(emitter, done);
+    if (statement->otherwise.count || lowering->options.checking) emit_jump(emitter, done);
     place_label(emitter, otherwise);
+    lower_mark(lowering, ": `if` false", statement->location.line);
     lower_block(lowering, statement->otherwise);
     place_label(emitter, done);
 }

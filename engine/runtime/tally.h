@@ -8,6 +8,7 @@ typedef struct {
     Value sum; /* of a watch: its value times the ticks for which it held, up to `since` */
     Value least, most;
     Value level, since, last; /* of a watch: its value as a real, when it was entered, and as it is typed */
+    Value digest;             /* of all entries, in a program that is being checked */
 } Tally;
 
 static ALWAYS_INLINE void tally_extremes(Tally *tally, double value) {
@@ -34,3 +35,8 @@ static ALWAYS_INLINE void tally_watch(Tally *tally, double value, Value typed, i
 }
 
 static ALWAYS_INLINE bool same_real(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
+
+static ALWAYS_INLINE void tally_digest(Tally *tally, Value value) {
+    uint64_t mixed = (tally->digest.bits ^ value.bits) * UINT64_C(0x9e3779b97f4a7c15);
+    tally->digest.bits = mixed ^ mixed >> 29;
+}

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARRIVALS = 300, MOST_LANDMARKS = 64 };
+enum { ARRIVALS = 300, MOST_LANDMARKS = 64, SILENT_VARIANT = 7 };
 
 typedef struct {
     Arena *arena;
@@ -25,6 +25,7 @@ static uint32_t below(Generator *generator, uint32_t limit) {
 static void note_constant(void *context, const Expression *node) {
     Generator *generator = context;
     double value = is_constant(node) ? value_as_real(node->value, node->type, generator->resolution) : NAN;
+    if (node->op == OP_GATE) visit_nodes(node->element->condition, note_constant, context);
     if (!(fabs(value) < 1e9)) return;
     EACH (known, generator->constants)
         if (known == value) return;
@@ -89,10 +90,14 @@ static void write_arrivals(Generator *generator, const Net *net, Elements inputs
     }
 }
 
-GString *generate_inputs(const Net *const *nets, uint64_t seed, unsigned variant) {
+GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, unsigned variant) {
     Generator generator = {.arena = arena_new(), .random = scramble(seed, variant)};
     survey(&generator, nets[1]);
     survey(&generator, nets[0]);
+    uint32_t general = generator.constants.count;
+    if (aims.count) generator.constants.count = 0;
+    EACH (aim, aims) visit_element_nodes(aim, note_constant, &generator);
+    if (!generator.constants.count) generator.constants.count = general;
     Elements inputs = {0};
     EACH (element, nets[0]->elements)
         if (is_input(element)) PUSH(generator.arena, inputs, element);
@@ -102,7 +107,7 @@ GString *generate_inputs(const Net *const *nets, uint64_t seed, unsigned variant
     fputs("time,input", file);
     EACH (attribute, nets[0]->attributes) fputc(',', file), csv_fwrite(file, attribute->name, strlen(attribute->name));
     fputc('\n', file);
-    if (inputs.count) write_arrivals(&generator, nets[0], inputs, variant, file);
+    if (inputs.count && variant != SILENT_VARIANT) write_arrivals(&generator, nets[0], inputs, variant, file);
     fclose(file);
     GString *csv = g_string_new_len(text, (gssize)length);
     free(text);

@@ -2,8 +2,6 @@
 
 #define ENDLESS (((Moment)1) << 126)
 
-enum { SLICE_COST = 500 }; /* in firings, so that a net whose clock runs without any firing spends its budget too */
-
 /* The entries of one channel that one net has made and the other has not. */
 typedef struct {
     Value *words;
@@ -212,8 +210,6 @@ static void judge_ends(Lockstep *lockstep) {
     lockstep->result.witness.second = describe_end(lockstep, 1, moment);
 }
 
-static int64_t effort_of(const Machine *machine) { return machine->firings + machine->searched; }
-
 static void run_side_by_side(Lockstep *lockstep, const Trial *trial) {
     Side *sides = lockstep->sides;
     Moment until = moment_of(lockstep, 0, trial->until);
@@ -230,20 +226,24 @@ static void run_side_by_side(Lockstep *lockstep, const Trial *trial) {
     }
 }
 
-TrialResult run_trial(const Pairing *pairing, const Trial *trial, Arena *arena) {
+TrialResult compare_entries(const Pairing *pairing, const Trial *trial, Arena *arena) {
     g_autoptr(GArray) listed = g_array_new(false, false, sizeof(uint32_t));
     g_autofree Backlog *backlogs = g_new0(Backlog, pairing->pairs.count + 1);
     Lockstep lockstep = {
         .pairing = pairing, .arena = arena, .backlogs = backlogs, .listed = listed, .difference = ENDLESS};
-    for (int side = 0; side < 2; side++)
-        lockstep.sides[side] =
-            (Side){.machine = run_start(pairing->simulators[side], trial->runs[side]), .ended = ENDLESS};
+    for (int side = 0; side < 2; side++) {
+        RunSetup setup = trial->runs[side];
+        setup.recording = true;
+        lockstep.sides[side] = (Side){.machine = run_start(pairing->simulators[side], setup), .ended = ENDLESS};
+    }
     run_side_by_side(&lockstep, trial);
     judge_ends(&lockstep);
     if (lockstep.difference != ENDLESS && lockstep.result.end != TRIAL_FAILED) lockstep.result.end = TRIAL_DIFFERENT;
     lockstep.result.exhausted = lockstep.sides[0].known == ENDLESS && lockstep.sides[1].known == ENDLESS;
     lockstep.result.witness.seed = trial->runs[0].seed;
     for (uint32_t i = 0; i < pairing->pairs.count; i++) g_free(backlogs[i].words);
-    for (int side = 0; side < 2; side++) machine_free(lockstep.sides[side].machine);
+    lockstep.result.ticks = (int64_t)MIN((lockstep.difference + pairing->scales[0] - 1) / pairing->scales[0], NEVER);
+    lockstep.result.effort = lockstep.slices * SLICE_COST;
+    for (int side = 0; side < 2; side++) close_run(pairing, side, lockstep.sides[side].machine, &lockstep.result);
     return lockstep.result;
 }

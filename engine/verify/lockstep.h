@@ -19,6 +19,8 @@ typedef struct {
     VECTOR(ChannelPair) pairs;
     uint32_t *pair_of[2];                    /* by channel id */
     VECTOR(const Attribute *) attributes[2]; /* paired by name; NULL where a net lacks one */
+    double *grains[2];                       /* by stream, for runs with forced ties */
+    bool *covered[2];                        /* by coverage mark, over all runs so far */
 } Pairing;
 
 typedef struct {
@@ -32,12 +34,25 @@ typedef enum { TRIAL_SAME, TRIAL_DIFFERENT, TRIAL_FAILED } TrialEnd;
 typedef struct {
     TrialEnd end;
     int64_t compared;
-    bool exhausted;     /* neither net can do anything more */
-    Fault fault;        /* of the first net, if the trial failed */
-    LanError *error;    /* the same as a message, for the caller to free */
+    bool exhausted;        /* neither net can do anything more */
+    Fault fault;           /* of the first net, if the trial failed */
+    LanError *error;       /* the same as a message, for the caller to free */
+    int64_t ticks, effort; /* the first is the time of the difference, in the first net's ticks */
+    double seconds[2];
+    size_t bytes[2];
     LanWitness witness; /* its text is in the arena */
 } TrialResult;
 
 /* Pairs the nets' channels and attributes. Returns false, with the witness filled, if the channels are not the same. */
-bool pair_nets(Pairing *pairing, Arena *arena, LanWitness *witness, LanError **error);
+bool pair_nets(Pairing *pairing, const LanVerifyOptions *options, Arena *arena, LanWitness *witness, LanError **error);
 TrialResult run_trial(const Pairing *pairing, const Trial *trial, Arena *arena);
+/* The same, without first trying the digests. */
+TrialResult compare_entries(const Pairing *pairing, const Trial *trial, Arena *arena);
+bool digests_agree(const Pairing *pairing, Machine *const *machines, int64_t *entries);
+/* Notes the run's coverage and costs, and frees it. */
+void close_run(const Pairing *pairing, int side, Machine *machine, TrialResult *result);
+
+/* In firings, so that a net whose clock runs without any firing spends its budget too. */
+enum { SLICE_COST = 500 };
+
+static inline int64_t effort_of(const Machine *machine) { return machine->firings + machine->searched; }

@@ -31,8 +31,20 @@ static bool refuse_pair(const Channel *const *channels, Arena *arena, LanWitness
     return false;
 }
 
-bool pair_nets(Pairing *pairing, Arena *arena, LanWitness *witness, LanError **error) {
+static const char *mapped_name(const LanVerifyOptions *options, const char *name) {
+    for (size_t i = 0; i < options->map_count; i++)
+        if (g_str_equal(options->map[i].name, name)) return options->map[i].value;
+    return name;
+}
+
+bool pair_nets(Pairing *pairing, const LanVerifyOptions *options, Arena *arena, LanWitness *witness, LanError **error) {
     if (!find_common_scale(pairing, error)) return false;
+    for (size_t i = 0; i < options->map_count; i++)
+        if (!net_find_channel(pairing->nets[0], options->map[i].name) ||
+            !net_find_channel(pairing->nets[1], options->map[i].value))
+            return fail(error, NOWHERE,
+                        "cannot map `%s` to `%s`\nname a channel of the first net and one of the second",
+                        options->map[i].name, options->map[i].value);
     pair_attributes(pairing, arena);
     g_autoptr(GHashTable) unpaired = g_hash_table_new(g_str_hash, g_str_equal);
     for (int side = 0; side < 2; side++)
@@ -41,10 +53,10 @@ bool pair_nets(Pairing *pairing, Arena *arena, LanWitness *witness, LanError **e
         if (!channel->dropped) g_hash_table_insert(unpaired, (void *)channel->name, channel);
     EACH (channel, pairing->nets[0]->channels) {
         if (channel->dropped) continue;
-        ChannelPair pair = {{channel, g_hash_table_lookup(unpaired, channel->name)}};
+        ChannelPair pair = {{channel, g_hash_table_lookup(unpaired, mapped_name(options, channel->name))}};
         if (!pair.channels[1] || pair.channels[1]->kind != channel->kind)
             return refuse_pair(pair.channels, arena, witness);
-        g_hash_table_remove(unpaired, channel->name);
+        g_hash_table_remove(unpaired, pair.channels[1]->name);
         pairing->pair_of[0][channel->id] = pairing->pair_of[1][pair.channels[1]->id] = pairing->pairs.count;
         PUSH(arena, pairing->pairs, pair);
     }

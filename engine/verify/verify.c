@@ -1,26 +1,12 @@
-/* Chooses the runs that two nets are compared on, and gives the verdict. */
+/* Pairs two nets, and hands them to the check of the level that is asked for. */
 #include "engine/arrivals.h"
-#include "engine/verify/inputs.h"
-#include "engine/verify/lockstep.h"
+#include "engine/verify/verifier.h"
 #include "model/support/files.h"
-
-enum { DEFAULT_SEEDS = 5, DEFAULT_BUDGET = 4000000 };
 
 typedef struct {
     LanVerdict verdict; /* first, so that the two share an address */
     Arena *arena;
 } OwnedVerdict;
-
-typedef struct {
-    const LanVerifyOptions *options;
-    LanVerdict *verdict;
-    Arena *arena, *scratch;
-    LanError **error;
-    Pairing pairing;
-    GString *input;
-    bool generates_input;
-    int64_t until;
-} Verifier;
 
 const char *lan_verdict_name(LanVerdictKind verdict) {
     static const char *const names[] = {"equivalent", "different", "inconclusive"};
@@ -46,68 +32,38 @@ static bool have_same_inputs(Verifier *verifier) {
     return true;
 }
 
-/* An error that made-up arrivals or a horizon of our own choosing brought about is not the user's. */
-static bool is_excused(const Verifier *verifier, const TrialResult *result) {
-    return verifier->generates_input || (!verifier->options->has_until && result->fault == FAULT_CLOCK);
+bool prepare_simulators(Verifier *verifier, Pairing *pairing, LoweringOptions lowering) {
+    LanEngineOptions options = verifier->options->engine;
+    if (lowering.trace && options.engine == LAN_ENGINE_NATIVE) options.engine = LAN_ENGINE_AUTO;
+    for (int side = 0; side < 2 && !*verifier->error; side++)
+        pairing->simulators[side] =
+            arena_own(verifier->scratch, simulator_new(pairing->nets[side], &options, lowering, verifier->error),
+                      (GDestroyNotify)simulator_free);
+    return !*verifier->error;
 }
 
-static void try_seed(Verifier *verifier, unsigned number, unsigned seeds) {
-    const Pairing *pairing = &verifier->pairing;
-    LanVerdict *verdict = verifier->verdict;
-    uint64_t seed = verifier->options->seed + number;
-    g_autoptr(GString) generated = verifier->generates_input ? generate_inputs(pairing->nets, seed, number) : NULL;
-    const GString *input = generated ? generated : verifier->input;
-    Arena *arena = arena_new();
-    Trial trial = {.until = verifier->until,
-                   .budget = verifier->options->has_until ? INT64_MAX : DEFAULT_BUDGET / MIN(seeds, DEFAULT_SEEDS)};
-    for (int side = 0; side < 2; side++) {
-        trial.runs[side] = (RunSetup){.seed = seed, .recording = true};
-        if (input)
-            trial.runs[side].arrivals = arrivals_parse(
-                arena, pairing->nets[side], pairing->nets[!side],
-                generated ? "generated arrivals" : verifier->options->engine.input, input, verifier->error);
-    }
-    TrialResult result = *verifier->error ? (TrialResult){0} : run_trial(pairing, &trial, verifier->arena);
-    arena_release(arena);
-    verdict->runs++;
-    verdict->compared += result.compared;
-    verdict->proved = result.exhausted && result.end == TRIAL_SAME;
-    if (result.end == TRIAL_DIFFERENT) {
-        verdict->verdict = LAN_DIFFERENT;
-        verdict->witness = result.witness;
-        verdict->witness.input = generated ? arena_join(verifier->arena, "", generated->str) : NULL;
-    }
-    if (result.end == TRIAL_FAILED && !is_excused(verifier, &result)) *verifier->error = g_steal_pointer(&result.error);
-    lan_error_free(result.error);
+Trial make_trial(Verifier *verifier, uint64_t seed, const GString *input, Arena *arena) {
+    const Net *const *nets = verifier->pairing.nets;
+    const char *name = verifier->input ? verifier->options->engine.input : "generated arrivals";
+    Trial trial = {.runs = {{.seed = seed}, {.seed = seed}}, .until = verifier->until, .budget = INT64_MAX};
+    for (int side = 0; side < 2 && input; side++)
+        trial.runs[side].arrivals = arrivals_parse(arena, nets[side], nets[!side], name, input, verifier->error);
+    return trial;
 }
 
-static bool draws(const Verifier *verifier) {
-    return simulator_program(verifier->pairing.simulators[0])->streams.count ||
-           simulator_program(verifier->pairing.simulators[1])->streams.count;
+void give_up(Verifier *verifier, const char *reason) {
+    verifier->verdict->verdict = LAN_INCONCLUSIVE;
+    verifier->verdict->reason = reason;
 }
 
 static void compare(Verifier *verifier) {
-    const LanVerifyOptions *options = verifier->options;
+    static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces};
     LanVerdict *verdict = verifier->verdict;
-    Pairing *pairing = &verifier->pairing;
-    for (int side = 0; side < 2; side++) {
-        pairing->simulators[side] = simulator_new(pairing->nets[side], &options->engine, false, verifier->error);
-        if (!pairing->simulators[side]) return;
-        arena_own(verifier->scratch, pairing->simulators[side], (GDestroyNotify)simulator_free);
-    }
-    unsigned seeds = !draws(verifier) && !verifier->generates_input ? 1
-                     : options->seeds                               ? options->seeds
-                                                                    : DEFAULT_SEEDS;
-    for (int side = 0; side < 2 && options->has_until; side++)
-        simulator_expect(pairing->simulators[side],
-                         (double)verifier->until * seeds * (double)pairing->scales[0] / (double)pairing->scales[side]);
-    for (unsigned i = 0; i < seeds && verdict->verdict != LAN_DIFFERENT && !*verifier->error; i++)
-        try_seed(verifier, i, seeds);
-    verdict->proved &= !draws(verifier) && !net_has_inputs(pairing->nets[0]) && verdict->compared;
-    for (int side = 0; side < 2; side++) verdict->engines[side] = simulator_engine(pairing->simulators[side]);
-    if (verdict->verdict == LAN_DIFFERENT || verdict->compared) return;
-    verdict->verdict = LAN_INCONCLUSIVE;
-    verdict->reason = pairing->pairs.count ? "no channel had an entry" : "the nets have no channel to compare";
+    verdict->level = verifier->options->preserve;
+    if (!pair_nets(&verifier->pairing, verifier->options, verifier->arena, &verdict->witness, verifier->error))
+        verdict->reason = "--keep leaves channels out, and --map A=B pairs renamed ones";
+    else if (have_same_inputs(verifier)) checks[verdict->level](verifier);
+    if (verdict->witness.first) verdict->verdict = LAN_DIFFERENT;
 }
 
 LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error) {
@@ -127,9 +83,7 @@ LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerif
                          .generates_input = !input && net_has_inputs(first),
                          .until = NEVER / 2};
     if (options->has_until) ticks_from_option(first, options->until, "--until", &verifier.until, error);
-    if (!*error && pair_nets(&verifier.pairing, arena, &owned->verdict.witness, error) && have_same_inputs(&verifier))
-        compare(&verifier);
-    else owned->verdict.verdict = LAN_DIFFERENT;
+    if (!*error) compare(&verifier);
     arena_release(verifier.scratch);
     if (!*error) return &owned->verdict;
     arena_release(arena);

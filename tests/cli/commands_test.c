@@ -69,7 +69,7 @@ TEST(verify_exits_by_its_verdict) {
     Execution done =
         shell("lanfold optimize " MM1 " --set load=0.5 --no-verify 2>/dev/null | lanfold verify " MM1 " -");
     assert_int_equal(done.code, 1);
-    assert_contains(done.out, "with seed 1\n");
+    assert_contains(done.out, " with seed ");
     assert_int_equal(shell("lanfold optimize " MM1 " --set load=0.5 --no-verify | lanfold verify " MM1
                            " - --set load=0.5 --until 100")
                          .code,

@@ -93,8 +93,8 @@ TEST(a_run_that_stops_is_measured_up_to_its_stop) {
 }
 
 TEST(memory_does_not_grow_with_the_horizon) {
-    Simulator *simulator = simulator_new(read_net("tests/bench/hold.lan", "tokens=2000"), &(LanEngineOptions){0}, false,
-                                         &(LanError *){NULL});
+    Simulator *simulator = simulator_new(read_net("tests/bench/hold.lan", "tokens=2000"), &(LanEngineOptions){0},
+                                         (LoweringOptions){0}, &(LanError *){NULL});
     Machine *machine = run_start(simulator, (RunSetup){.recording = true});
     size_t used[2];
     for (size_t i = 0; i < 2; i++) {

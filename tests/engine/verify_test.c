@@ -67,7 +67,8 @@ TEST(open_nets_get_arrivals) {
     const char *start = "token { k: int }; input in; output out; activity a { from in; to out; delay";
     const LanVerdict *verdict = compare(text("%s 1 }", start), text("%s if k == 731 then 2 else 1 }", start));
     assert_int_equal(verdict->verdict, LAN_DIFFERENT);
-    assert_contains(verdict->witness.input, ",731\n");
+    assert_string_equal(verdict->witness.input, "time,input,\"k\"\n0,\"in\",731\n");
+    assert_string_equal(verdict->witness.firings[0].items[1], "1 a finish");
 }
 
 TEST(without_a_horizon_the_check_still_ends) {
@@ -78,6 +79,136 @@ TEST(without_a_horizon_the_check_still_ends) {
         assert_int_equal(verdict_with(parse(nets[i]), parse(nets[i]), (LanVerifyOptions){0})->verdict, LAN_EQUIVALENT);
 }
 
-RUN_TESTS(T(the_first_entry_that_differs_is_named), T(what_is_not_part_of_the_reaction_does_not_count),
-          T(the_nets_must_end_alike), T(a_channel_that_only_one_has_is_a_difference),
-          T(comparing_nothing_is_inconclusive), T(open_nets_get_arrivals), T(without_a_horizon_the_check_still_ends))
+static const LanVerdict *by_default(const char *first, const char *second) {
+    return verdict_with(parse(first), parse(second), (LanVerifyOptions){.seed = 1, .effort = 0.05});
+}
+
+TEST(forced_ties_show_a_fault_of_order) {
+    const char *race =
+        "queue q initial 1; transition a { from q; to q; after exponential(1.1); do { observe x = 1 } }\n"
+        "transition b { from q; to q; after exponential(0.7); do { observe x = 2 }; priority";
+    const LanVerdict *verdict = by_default(text("%s 0 }", race), text("%s 1 }", race));
+    assert_true(verdict->verdict == LAN_DIFFERENT && verdict->witness.ties);
+    /* The same draws, spelt otherwise, are coarsened alike. */
+    assert_int_equal(by_default("transition t { after exponential(2); do { observe x = uniform(0, 4) } }",
+                                "transition t { after 2 * exponential(1); do { observe x = 4 * uniform(0, 1) } }")
+                         ->verdict,
+                     LAN_EQUIVALENT);
+}
+
+TEST(what_never_fired_is_named) {
+    const char *net = "queue q; transition t { rate 1; do { if now > 0 { observe x = 1 } } }; activity idle { from q }";
+    LanNames missed = by_default(net, net)->nets[1].uncovered;
+    assert_string_equal(text("%s, %s, %s", missed.items[0], missed.items[1], missed.items[2]),
+                        "idle.start, t: `if` false on line 1, idle.finish");
+}
+
+TEST(only_a_state_that_recurs_is_a_proof) {
+    const char *line =
+        "token { born: time }; queue q by born; activity a { to q; servers 1; delay 3; finish { born = now } }\n"
+        "activity b { from q; delay 7; finish { observe x = now - born";
+    assert_true(by_default(text("%s } }", line), text("%s + 0 } }", line))->proved);
+    static const char *const late[] = {" + (if now > 1e9 then 1 else 0) } }", " + floor(now / 1e9) } }",
+                                       " + div(n, 1000000000); n += 1 } }; register n = 0",
+                                       " + (if born - seen > 1e9 then 1 else 0) } }; token { seen: time }; transition "
+                                       "never { when false; do { seen = now } }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(late); i++) {
+        const LanVerdict *verdict = by_default(text("%s } }", line), text("%s%s", line, late[i]));
+        assert_true(verdict->verdict == LAN_EQUIVALENT && !verdict->proved);
+    }
+}
+
+TEST(renamed_streams_and_channels_are_recognised) {
+    const char *first = "transition t { rate 1; do { observe x = 1 } }",
+               *second = "transition u { rate 1; do { observe x = 1 } }";
+    assert_contains(by_default(first, second)->reason, "only in the names of their streams");
+    assert_contains(by_default(first, "transition u { rate 2; do { observe x = 1 } }")->reason, "different streams");
+    scratch_file("a.lan", "net a { watch old = 1; watch extra = 2 }"), scratch_file("b.lan", "net b { watch new = 1 }");
+    assert_contains(shell("lanfold verify a.lan b.lan").out, "--keep");
+    assert_int_equal(shell("lanfold verify a.lan b.lan --map old=new --keep old").code, 0);
+}
+
+TEST(the_witness_command_reproduces_the_difference) {
+    const char *start = "net n { token { k: int }; input in; activity a { from in; servers 1; delay exponential(1); "
+                        "finish { observe x = k";
+    scratch_file("a.lan", text("%s } } }", start)), scratch_file("b.lan", text("%s + div(count(in), 3) } } }", start));
+    json_t *found = shell_json("lanfold verify a.lan b.lan --json --junit report.xml; true");
+    Execution again = shell("%s", json_string_value(json_at(found, "witness/command")));
+    assert_contains(again.out, json_string_value(json_at(found, "witness/second")));
+    assert_int_equal(again.code, 1);
+    assert_string_equal(shell("printf %%s '%s' | wc -l", json_string_value(json_at(found, "witness/input"))).out,
+                        "5\n");
+    assert_contains(file_text(scratch_path("report.xml")), "<failure>different on channel `x`");
+}
+
+static LanVerdictKind in_law(const char *first, const char *second, uint64_t seed, double effort) {
+    const Net *a = parse(text("transition t { after exponential(1); do { observe x = %s } }", first));
+    const Net *b = parse(text("transition u { after gamma(1, 1); do { observe x = %s } }", second));
+    return verdict_with(
+               a, b,
+               (LanVerifyOptions){
+                   .preserve = LAN_DISTRIBUTION, .seed = seed, .has_until = true, .until = 300, .effort = effort})
+        ->verdict;
+}
+
+TEST(laws_are_judged_within_their_error_rates) {
+    unsigned equal[3] = {0}, apart[3] = {0};
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        equal[in_law("exponential(2)", "weibull(1, 2)", seed, 1)]++;
+        apart[in_law("exponential(2)", "exponential(2.2)", seed, 1)]++;
+    }
+    print_message("equal laws: %u equivalent, %u different; 10%% apart: %u equivalent, %u different\n", equal[0],
+                  equal[1], apart[0], apart[1]);
+    assert_true(equal[LAN_DIFFERENT] <= 10 && equal[LAN_EQUIVALENT] >= 190 && !apart[LAN_EQUIVALENT] &&
+                apart[LAN_DIFFERENT] >= 190);
+    assert_int_equal(in_law("exponential(2)", "uniform(0, 4)", 1, 1), LAN_DIFFERENT);
+    assert_int_equal(in_law("normal(0, 1)", "-normal(0, 1)", 1, 1), LAN_EQUIVALENT);
+    assert_int_equal(in_law("pareto(1.1, 1)", "pareto(1.1, 1)", 1, 1e-4), LAN_INCONCLUSIVE);
+}
+
+static const char *by_traces(const char *first, const char *second) {
+    const LanVerdict *verdict =
+        verdict_with(parse(first), parse(second), (LanVerifyOptions){.preserve = LAN_TRACES, .max_states = 1000});
+    return verdict->proved                     ? "proved"
+           : verdict->verdict == LAN_DIFFERENT ? text("%s | %s", verdict->witness.first, verdict->witness.second)
+                                               : verdict->reason;
+}
+
+TEST(traces_are_compared_exhaustively) {
+    const char *ring = "queue p initial 1; queue q; transition a { from p; to q; do { observe a = 1 } }; transition b "
+                       "{ from q; to p; do { observe b = 1 } }";
+    assert_string_equal(
+        by_traces(ring,
+                  "queue p initial 1; queue m; queue q; transition a { from p; to m; do { observe a = 1 } }\n"
+                  "transition hidden { from m; to q; after 5 }; transition b { from q; to p; do { observe b = 1 } }"),
+        "proved");
+    assert_string_equal(by_traces(ring, text("%s; transition c { from q; to q; do { observe a = 1 } }", ring)),
+                        "cannot show the last of these | can show: a=1; a=1");
+    assert_string_equal(by_traces(ring, text("%s; transition quit { from q }", ring)),
+                        "cannot deadlock | can deadlock, after a quit");
+    assert_string_equal(by_traces("queue p initial 2; transition t { from p }; watch w = count(p)",
+                                  "queue p initial 2; transition t { from 2 p }; watch w = count(p)"),
+                        "cannot show the last of these | can show: w=0");
+    assert_contains(by_traces("queue p; transition t { to p }", "queue p; transition t { to p }"), "budget");
+}
+
+TEST(the_example_project_passes_against_the_installed_package) {
+#ifndef __SANITIZE_ADDRESS__
+    Execution done =
+        shell("cmake --install " BUILD_DIR
+              " --prefix prefix && cmake -S $ROOT/examples/project -B shop -DCMAKE_PREFIX_PATH=$PWD/prefix && "
+              "cmake --build shop && ctest --test-dir shop --output-on-failure && cat shop/lean_model.xml");
+    assert_contains(text("%s%s", done.out, done.err), "0 tests failed out of 2");
+    assert_contains(done.out, "failures=\"0\"");
+#else
+    skip();
+#endif
+}
+
+RUN_TESTS(T(forced_ties_show_a_fault_of_order), T(what_never_fired_is_named), T(only_a_state_that_recurs_is_a_proof),
+          T(renamed_streams_and_channels_are_recognised), T(the_witness_command_reproduces_the_difference),
+          T(laws_are_judged_within_their_error_rates), T(traces_are_compared_exhaustively),
+          T(the_example_project_passes_against_the_installed_package), T(the_first_entry_that_differs_is_named),
+          T(what_is_not_part_of_the_reaction_does_not_count), T(the_nets_must_end_alike),
+          T(a_channel_that_only_one_has_is_a_difference), T(comparing_nothing_is_inconclusive),
+          T(open_nets_get_arrivals), T(without_a_horizon_the_check_still_ends))

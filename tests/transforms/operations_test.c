@@ -42,7 +42,7 @@ static void assert_gives(const Net *result, const char *fragment) {
 
 static void assert_fails(const Net *result, const char *fragment) {
     assert_null(result);
-    assert_contains(text("%s\n%s", failure->message, failure->hint ? failure->hint : ""), fragment);
+    assert_contains(failure ? text("%s\n%s", failure->message, failure->hint ? failure->hint : "") : "", fragment);
 }
 
 static const char *fed(const Net *net, const char *csv) {

@@ -40,8 +40,8 @@ typedef struct {
     uint32_t first_element, first_channel, first_stop, first_parameter; /* where the second net's begin */
 } Absorbed;
 
-/* Appends a copy of the second net. Attributes and C functions unite by name. With a prefix, all its names get it. */
-Absorbed absorb(Editing *editing, const Net *second, const char *prefix);
+/* Appends a copy of another net. Attributes and C functions unite by name. With a prefix, all its names get it. */
+Absorbed absorb(Editing *editing, const Net *original, const char *prefix);
 /* Prefixes each absorbed name that the first net uses too. */
 void prefix_clashes(Editing *editing, Absorbed absorbed);
 

@@ -103,7 +103,7 @@ static void merge_transitions(Editing *editing, Element *kept, Element *gone) {
 
 /* Weighted events that chose among the takers of an old position now choose among those of the new one. */
 static void join_groups(const Uses *uses, Elements positions, Names old_names, const char *name) {
-    for (uint32_t i = 0; i < positions.count; i++)
+    for (uint32_t i = 0; i < old_names.count; i++)
         EACH_USE (use, uses, positions.items[i], USE_TAKES)
             if (use->user->weight && g_str_equal(use->user->group, old_names.items[i])) use->user->group = name;
 }
