@@ -16,8 +16,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# Fusing a multiplication with an addition would change the bits of a result.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+# Fusing a multiplication with an addition would change the bits of a result. The runtime lays structures over the
+# machine's words, which aliasing by type would break. Generated code gets the same flags.
+add_compile_options(-ffp-contract=off -fno-strict-aliasing -fno-math-errno -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
 add_compile_definitions(_GNU_SOURCE)
 if(LANFOLD_STRICT)
   add_compile_options(-Werror)

@@ -14,7 +14,8 @@ enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, ABANDONED_SECONDS = 24 * 3
 static GStrv compiler_command(const GString *source) {
     const char *chosen = g_getenv("LANFOLD_CC") ? g_getenv("LANFOLD_CC") : g_getenv("CC");
     g_autofree char *line =
-        g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -ffp-contract=off -fno-math-errno -DLANFOLD_FLAGS_SET",
+        g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -ffp-contract=off -fno-strict-aliasing "
+                        "-fno-math-errno -DLANFOLD_FLAGS_SET",
                         chosen && *chosen ? chosen : "cc", source->len > LARGE_SOURCE ? "-O1" : "-O2");
     GStrv words = NULL;
     return g_shell_parse_argv(line, NULL, &words, NULL) ? words : NULL;

@@ -38,6 +38,17 @@ TEST(every_draw_and_function_gives_the_same_bits) {
         assert_string_equal(reaction(net, engine, 2000), reaction(net, LAN_ENGINE_SCAN, 2000));
 }
 
+/* An index tells the routine around it when to wake, through words that the two see under different types. */
+TEST(compiled_code_sees_what_the_runtime_wrote) {
+    const Net *net = read_net("examples/call_centre.lan", "");
+    assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 2000), reaction(net, LAN_ENGINE_SCAN, 2000));
+    assert_contains(
+        shell(
+            "lanfold convert $ROOT/examples/call_centre.lan -o calls.c && cc -O2 calls.c -lm -o calls && ./calls 4 462")
+            .out,
+        "abandoned\t17\t0.0588235");
+}
+
 TEST(large_nets_agree_too) {
     assert_string_equal(reaction(read_net("tests/bench/tandem.lan", "stations=40"), LAN_ENGINE_NATIVE, 400),
                         reaction(read_net("tests/bench/tandem.lan", "stations=40"), LAN_ENGINE_SCAN, 400));
@@ -95,5 +106,6 @@ TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
 
 RUN_TESTS(T(wake_lists_and_shortcuts_agree_with_scanning), T(native_code_agrees_with_the_interpreter),
           T(every_draw_and_function_gives_the_same_bits), T(large_nets_agree_too),
-          T(the_automatic_engine_compiles_only_when_that_pays), T(a_missing_or_failing_compiler_is_survived),
-          T(a_damaged_cache_entry_is_not_loaded), T(an_exported_program_builds_alone_and_gives_the_same_mean))
+          T(compiled_code_sees_what_the_runtime_wrote), T(the_automatic_engine_compiles_only_when_that_pays),
+          T(a_missing_or_failing_compiler_is_survived), T(a_damaged_cache_entry_is_not_loaded),
+          T(an_exported_program_builds_alone_and_gives_the_same_mean))

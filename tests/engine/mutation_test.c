@@ -111,7 +111,8 @@ TEST(mutants_are_caught_and_twins_are_not) {
         lan_error_free(error);
         if (mutant && differ(original, mutant, 1, effort)) caught++;
         else if (mutant) missed += differ(original, mutant, 100000, 100 * effort);
-        assert_false(differ(original, optimized(original)->net, seed, MIN(effort, 0.01)));
+        if (differ(original, optimized(original)->net, seed, MIN(effort, 0.01)))
+            FAIL("seed %" G_GUINT64_FORMAT ": the optimized twin differs\n%s", seed, written(original));
     }
     print_message("%u of %u mutants caught\n", caught, caught + missed);
     assert_true(caught > sample_count(150) / 4 && missed * 20 <= caught);
