@@ -140,6 +140,11 @@ static uint32_t next_untimed(Cascades *cascades, uint32_t place) {
     return found;
 }
 
+bool are_next_in_order(Cascades *cascades, const Element *a, const Element *b) {
+    uint32_t first = cascades->places[a->id], second = cascades->places[b->id];
+    return next_untimed(cascades, MIN(first, second)) == MAX(first, second);
+}
+
 /* When an event fires in its turn, whatever else is enabled comes after it in order. */
 static void add_already_enabled(Search *search, Phase first) {
     Cascades *cascades = search->cascades;

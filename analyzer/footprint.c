@@ -63,3 +63,12 @@ const Touch *footprints_clash(Footprint a, Footprint b, const Element *ignored) 
 const char *touch_name(const Touch *touch) {
     return touch->element ? touch->element->name : touch->channel ? touch->channel->name : touch->stream;
 }
+
+const Element *read_after_move(Footprint first, Footprint second) {
+    EACH (read, second)
+        EACH (moved, first)
+            if (read.access == ACCESS_READ && read.element == moved.element &&
+                (moved.access == ACCESS_TAKE || moved.access == ACCESS_PUT))
+                return read.element;
+    return NULL;
+}

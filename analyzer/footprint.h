@@ -34,4 +34,6 @@ static inline Phase putting_phase(Element *event) { return (Phase){event, false}
 Footprint footprint_of(Arena *arena, Phase phase);
 /* The first touch of `a` that makes its order with `b` matter, apart from those of `ignored`; or NULL. */
 const Touch *footprints_clash(Footprint a, Footprint b, const Element *ignored);
+/* An element whose tokens `first` moves and that `second` reads; or NULL. */
+const Element *read_after_move(Footprint first, Footprint second);
 const char *touch_name(const Touch *touch);

@@ -129,6 +129,13 @@ const char *default_stream(Arena *arena, const Element *element, unsigned place)
     return arena_join(arena, element->name, suffix);
 }
 
+Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position) {
+    Arcs rest = {0};
+    EACH (arc, arcs)
+        if (arc.position != position) PUSH(arena, rest, arc);
+    return rest;
+}
+
 bool activity_can_block(const Element *activity) {
     EACH (arc, activity->to)
         if (element_capacity(arc.position) != UNLIMITED) return true;

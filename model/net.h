@@ -154,6 +154,7 @@ int64_t marking_size(const Marking *marking);
 const char *event_default_group(const Element *event);
 /* The name of an element's n-th draw, counted from 1, unless it is given one. */
 const char *default_stream(Arena *arena, const Element *element, unsigned place);
+Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position);
 /* Whether a ripe token can be kept waiting inside an activity. */
 bool activity_can_block(const Element *activity);
 

@@ -1,6 +1,6 @@
 #include "transforms/rules.h"
 
-RuleFunction drop_unobserved, fold_constants, fuse_transition;
+RuleFunction drop_unobserved, fold_constants, fuse_transition, pool_to_servers;
 
 /* The optimizer tries them in this order. */
 const Rule rules[] = {
@@ -16,6 +16,11 @@ const Rule rules[] = {
       "It alone takes from a plain queue, can always fire, and commutes with all that could fire before its turn"},
      AT_TRANSITIONS,
      fuse_transition},
+    {{"pool-to-servers", LAN_EXACT,
+      "Turns seize / work / release around a pool of tokens into an activity with servers",
+      "Nothing else uses the pool, the work cannot block, and no event can tell the seize from the start"},
+     AT_TRANSITIONS,
+     pool_to_servers},
     {{NULL}},
 };
 

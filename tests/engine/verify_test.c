@@ -110,8 +110,8 @@ TEST(only_a_state_that_recurs_is_a_proof) {
     assert_true(by_default(text("%s } }", line), text("%s + 0 } }", line))->proved);
     static const char *const late[] = {" + (if now > 1e9 then 1 else 0) } }", " + floor(now / 1e9) } }",
                                        " + div(n, 1000000000); n += 1 } }; register n = 0",
-                                       " + (if born - seen > 1e9 then 1 else 0) } }; token { seen: time }; transition "
-                                       "never { when false; do { seen = now } }"};
+                                       (" + (if born - seen > 1e9 then 1 else 0) } }; token { seen: time }; transition "
+                                        "never { when false; do { seen = now } }")};
     for (size_t i = 0; i < G_N_ELEMENTS(late); i++) {
         const LanVerdict *verdict = by_default(text("%s } }", line), text("%s%s", line, late[i]));
         assert_true(verdict->verdict == LAN_EQUIVALENT && !verdict->proved);

@@ -57,11 +57,8 @@ static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition
         return decline(rewrite, "a key that `%s` computes reads the state", feeder->name);
     Footprint fed = footprint_of(rewrite->scratch, putting_phase(feeder));
     Footprint own = footprint_of(rewrite->scratch, putting_phase(transition));
-    EACH (read, own)
-        EACH (moved, fed)
-            if (read.access == ACCESS_READ && read.element == moved.element &&
-                (moved.access == ACCESS_TAKE || moved.access == ACCESS_PUT))
-                return decline(rewrite, "it reads `%s`, which `%s` changes", read.element->name, feeder->name);
+    const Element *stale = read_after_move(fed, own);
+    if (stale) return decline(rewrite, "it reads `%s`, which `%s` changes", stale->name, feeder->name);
     const char *obstacle =
         why_not_hoisted(rewrite->cascades, rewrite->scratch, putting_phase(feeder), putting_phase(transition), link);
     return !obstacle || decline(rewrite, "%s", obstacle);
@@ -77,11 +74,8 @@ static bool lowers_complexity(Rewrite *rewrite, const Element *transition, uint6
 
 static void take_over(Rewrite *rewrite, Element *feeder, const Element *transition, const Element *link) {
     Arena *arena = rewrite->net->arena;
-    Arcs arcs = {0};
-    EACH (arc, feeder->to)
-        if (arc.position != link) PUSH(arena, arcs, arc);
-    EACH (arc, transition->to) PUSH(arena, arcs, arc);
-    feeder->to = arcs;
+    feeder->to = arcs_without(arena, feeder->to, link);
+    EACH (arc, transition->to) PUSH(arena, feeder->to, arc);
     EACH (statement, transition->finish) PUSH(arena, feeder->finish, statement);
     rewrite_changed(rewrite, feeder);
 }
