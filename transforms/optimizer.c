@@ -7,11 +7,13 @@
 typedef struct {
     Rewrite *rewrite;
     Steps steps;
+    bool settled; /* the latest round changed nothing */
 } Optimizer;
 
 static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
-    if (!rule_is_for(rule, subject) || !may_change(rewrite, subject) || !rewrite_apply(rewrite, rule->apply, subject))
+    if ((rule->waits && !optimizer->settled) || !rule_is_for(rule, subject) || !may_change(rewrite, subject) ||
+        !rewrite_apply(rewrite, rule->apply, subject))
         return false;
     PUSH(rewrite->net->arena, optimizer->steps,
          (LanStep){rule->facts.name, subject ? subject->name : NULL, {rewrite->touched.items, rewrite->touched.count}});
@@ -29,7 +31,8 @@ static bool run_round(Optimizer *optimizer) {
 
 void optimize_rewrite(Rewrite *rewrite, Steps *steps) {
     Optimizer optimizer = {.rewrite = rewrite};
-    while (run_round(&optimizer)) continue;
+    for (bool changed; ((changed = run_round(&optimizer)) || !optimizer.settled) && !rewrite->error;)
+        optimizer.settled = !changed;
     if (steps) *steps = optimizer.steps;
 }
 
@@ -39,6 +42,7 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
         return NULL;
     }
     Rewrite *rewrite = rewrite_begin(net);
+    rewrite->fixed_step = options && options->fixed_step;
     Steps steps = {0};
     optimize_rewrite(rewrite, &steps);
     *error = g_steal_pointer(&rewrite->error);

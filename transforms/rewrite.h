@@ -12,6 +12,7 @@ typedef struct {
     Uses *uses;
     Cascades *cascades;
     bool has_flows;
+    bool fixed_step;    /* the result is for the fixed-step clock */
     const bool *region; /* by element id: all that rules may change; NULL for the whole net */
     uint32_t region_size;
     Elements worklist;

@@ -1,6 +1,6 @@
 #include "transforms/rules.h"
 
-RuleFunction drop_unobserved, fold_constants, fuse_transition, pool_to_servers;
+RuleFunction drop_unobserved, fold_constants, fuse_transition, pool_to_servers, fold_line;
 
 /* The optimizer tries them in this order. */
 const Rule rules[] = {
@@ -21,6 +21,11 @@ const Rule rules[] = {
       "Nothing else uses the pool, the work cannot block, and no event can tell the seize from the start"},
      AT_TRANSITIONS,
      pool_to_servers},
+    {{"fold-line", LAN_EXACT, "Folds a source and a line of single servers and constant delays into one activity",
+      "Nothing else sees, joins or holds up the line, and its code can run ahead of time"},
+     AT_NET,
+     fold_line,
+     .waits = true},
     {{NULL}},
 };
 

@@ -17,6 +17,7 @@ typedef struct {
     LanRule facts;
     unsigned subjects;
     RuleFunction *apply;
+    bool waits; /* for the other rules to finish, since they may give it more to work on */
 } Rule;
 
 /* Ends with a row without a name. */

@@ -57,8 +57,8 @@ TEST(its_positions_must_be_private) {
     STOPS("has a capacity", .seized = "place seized");
     STOPS("something reads `pool`", .rest = "watch w = count(pool)");
     STOPS("something reads `seized`", .rest = "watch w = count(seized)");
-    STOPS("seized from the start", .seized = "queue seized initial 1");
-    STOPS("seized from the start", .work = WORK "initial 1");
+    STOPS("starts with tokens", .seized = "queue seized initial 1");
+    STOPS("starts with tokens", .work = WORK "initial 1");
 }
 
 TEST(the_events_must_be_plain) {

@@ -4,6 +4,7 @@
  * for each token in the order of their coming, within the same cascade. Fusing only makes it fire earlier, ahead of
  * the events that would have come between; the analyzer shows that none of them can tell. */
 #include "model/walk.h"
+#include "transforms/conditions.h"
 #include "transforms/rules.h"
 
 static bool passes_every_token(Rewrite *rewrite, const Element *transition) {
@@ -23,15 +24,6 @@ static bool passes_every_token(Rewrite *rewrite, const Element *transition) {
     return true;
 }
 
-static bool is_plain_link(Rewrite *rewrite, const Element *link) {
-    if (link->port) return decline(rewrite, "`%s` is an input", link->name);
-    if (element_capacity(link) != UNLIMITED) return decline(rewrite, "`%s` has a capacity", link->name);
-    if (link->lifo || link->key) return decline(rewrite, "`%s` reorders its tokens", link->name);
-    if (marking_size(&link->initial)) return decline(rewrite, "`%s` starts with tokens", link->name);
-    if (use_count(rewrite->uses, link, USE_TAKES) > 1) return decline(rewrite, "others take from `%s` too", link->name);
-    return !is_read(rewrite->uses, link) || decline(rewrite, "something reads `%s`", link->name);
-}
-
 static bool keys_read_state(Arcs arcs) {
     EACH (arc, arcs)
         if (arc.position->key && arc.position->key->traits & READS_STATE) return true;
@@ -45,10 +37,7 @@ static void note_attribute_write(void *context, Statement *statement) {
 /* The fused statements run before the feeder has moved its tokens, and on the token that all its arcs copy. */
 static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition, const Element *link) {
     if (!may_change(rewrite, feeder)) return decline(rewrite, "`%s` is outside the subnet", feeder->name);
-    unsigned arcs = 0;
-    EACH (arc, feeder->to)
-        if (arc.position == link) arcs += is_integer(arc.count, 1) ? 1 : 2;
-    if (arcs != 1) return decline(rewrite, "`%s` does not put exactly one token", feeder->name);
+    if (!moves_one(feeder->to, link)) return decline(rewrite, "`%s` does not put exactly one token", feeder->name);
     bool writes_attributes = false;
     visit_statements(transition, note_attribute_write, &writes_attributes);
     if (writes_attributes && feeder->to.count > 1)

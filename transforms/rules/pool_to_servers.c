@@ -4,23 +4,12 @@
  * start may fire right after the seize; then that queue is always empty, and the pool counts the free servers. The
  * joined event starts in the activity's turn, which is the same as the seize's if no other event lies between them.
  * The activity keeps its place in the order, so its tokens ripen as before. */
+#include "transforms/conditions.h"
 #include "transforms/rules.h"
 
 typedef struct {
     Element *seize, *seized, *work, *pool;
 } Cycle;
-
-/* Whether the arcs have the position once, for any one token. */
-static bool moves_one(Arcs arcs, const Element *position) {
-    unsigned count = 0;
-    EACH (arc, arcs)
-        if (arc.position == position) count += is_integer(arc.count, 1) && !arc.where ? 1 : 2;
-    return count == 1;
-}
-
-static Element *only_user(const Rewrite *rewrite, const Element *position, UseKind kind) {
-    return use_count(rewrite->uses, position, kind) == 1 ? uses_of(rewrite->uses, position)->first[kind]->user : NULL;
-}
 
 static bool find_cycle(Rewrite *rewrite, Cycle *cycle) {
     const Element *seize = cycle->seize;
@@ -40,14 +29,6 @@ static bool find_cycle(Rewrite *rewrite, Cycle *cycle) {
     return decline(rewrite, "it takes from no pool that `%s` alone refills", work->name);
 }
 
-static bool is_private(Rewrite *rewrite, const Element *position) {
-    if (position->port) return decline(rewrite, "`%s` is an input", position->name);
-    if (position->key || position->lifo) return decline(rewrite, "`%s` reorders its tokens", position->name);
-    if (element_capacity(position) != UNLIMITED) return decline(rewrite, "`%s` has a capacity", position->name);
-    if (!may_change(rewrite, position)) return decline(rewrite, "`%s` is outside the subnet", position->name);
-    return !is_read(rewrite->uses, position) || decline(rewrite, "something reads `%s`", position->name);
-}
-
 static bool can_be_a_start(Rewrite *rewrite, const Element *seize) {
     const Expression *first_count = seize->from.items[0].count;
     if (is_timed_transition(seize)) return decline(rewrite, "it is timed");
@@ -58,11 +39,11 @@ static bool can_be_a_start(Rewrite *rewrite, const Element *seize) {
 
 static bool starts_and_ends_freely(Rewrite *rewrite, Cycle cycle, int64_t size) {
     const Element *work = cycle.work;
-    if (!may_change(rewrite, work)) return decline(rewrite, "`%s` is outside the subnet", work->name);
+    if (!may_change(rewrite, work) || !may_change(rewrite, cycle.pool) || !may_change(rewrite, cycle.seized))
+        return decline(rewrite, "the cycle leaves the subnet");
     if (work->condition || work->weight || work->pause || element_capacity(work) < size)
         return decline(rewrite, "`%s` may not start at once", work->name);
-    if (marking_size(&work->initial) || marking_size(&cycle.seized->initial))
-        return decline(rewrite, "some tokens are seized from the start");
+    if (marking_size(&work->initial)) return decline(rewrite, "`%s` starts with tokens", work->name);
     return !activity_can_block(work) || decline(rewrite, "`%s` can block", work->name);
 }
 
@@ -102,8 +83,9 @@ bool pool_to_servers(Rewrite *rewrite, Element *subject) {
     Cycle cycle = {.seize = subject};
     if (!find_cycle(rewrite, &cycle) || !cycle.pool) return false;
     int64_t size = marking_size(&cycle.pool->initial);
-    if (!can_be_a_start(rewrite, subject) || !is_private(rewrite, cycle.pool) || !is_private(rewrite, cycle.seized) ||
-        !starts_and_ends_freely(rewrite, cycle, size) || !can_fire_as_one(rewrite, cycle))
+    if (!can_be_a_start(rewrite, subject) || !is_plain_queue(rewrite, cycle.pool) ||
+        !is_plain_link(rewrite, cycle.seized) || !starts_and_ends_freely(rewrite, cycle, size) ||
+        !can_fire_as_one(rewrite, cycle))
         return false;
     join(rewrite, cycle, size);
     return true;
