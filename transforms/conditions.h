@@ -11,3 +11,7 @@ Element *only_user(const Rewrite *rewrite, const Element *position, UseKind kind
 bool is_plain_queue(Rewrite *rewrite, const Element *position);
 /* The same, and it starts empty. */
 bool is_plain_link(Rewrite *rewrite, const Element *position);
+/* An activity that starts empty, that nothing reads, and whose tokens leave when their delay ends. */
+bool is_plain_stay(Rewrite *rewrite, const Element *activity);
+/* The activity that gets each of the event's tokens, and no others, over a plain link; or NULL, having declined. */
+Element *sole_successor(Rewrite *rewrite, const Element *event);

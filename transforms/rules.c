@@ -1,6 +1,6 @@
 #include "transforms/rules.h"
 
-RuleFunction drop_unobserved, fold_constants, fuse_transition, pool_to_servers, fold_line;
+RuleFunction drop_unobserved, fold_constants, fuse_transition, pool_to_servers, join_delays, fold_line;
 
 /* The optimizer tries them in this order. */
 const Rule rules[] = {
@@ -21,6 +21,10 @@ const Rule rules[] = {
       "Nothing else uses the pool, the work cannot block, and no event can tell the seize from the start"},
      AT_TRANSITIONS,
      pool_to_servers},
+    {{"join-delays", LAN_EXACT, "Joins a delay and the constant delay behind it into one activity",
+      "Both have unlimited servers, and nothing sees a token pass from one to the other"},
+     AT_ACTIVITIES,
+     join_delays},
     {{"fold-line", LAN_EXACT, "Folds a source and a line of single servers and constant delays into one activity",
       "Nothing else sees, joins or holds up the line, and its code can run ahead of time"},
      AT_NET,

@@ -68,9 +68,16 @@ TEST(nothing_may_see_it_or_hold_it_up) {
 }
 
 TEST(only_safe_code_runs_ahead) {
-    static const char *const delays[] = {
-        "k",           "now", "r", "normal(9, 1)", "uniform(-1, 9)", "uniform_int(3, 2)", "exponential(1e-8)",
-        "gamma(0, 1)", "-1"};
+    static const char *const delays[] = {"k",
+                                         "now",
+                                         "r",
+                                         "normal(9, 1)",
+                                         "uniform(-1, 9)",
+                                         "uniform_int(3, 2)",
+                                         "exponential(1e-8)",
+                                         "gamma(0, 1)",
+                                         "erlang(1.5, 1)",
+                                         "-1"};
     for (size_t i = 0; i < G_N_ELEMENTS(delays); i++)
         STOPS("worked out ahead", .server = text("from q; servers 1; delay %s", delays[i]));
     STOPS("worked out ahead", .rest = "transition t { after exponential(1) @ \"serve#1\" }");

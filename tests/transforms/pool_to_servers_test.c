@@ -35,13 +35,13 @@ TEST(the_pool_becomes_servers) {
 }
 
 TEST(the_cycle_must_be_closed) {
-    STOPS("simply put one", .seize = "from in, pool; to seized, side");
-    STOPS("simply put one", .seize = "from in, pool; to 2 seized");
-    STOPS("into one activity", .rest = "transition thief { from seized }");
-    STOPS("into one activity", .rest = "transition more { to seized; after 1 }");
-    STOPS("into one activity", .seize = "from in, pool; to side", .rest = "transition on { from side }");
-    STOPS("into one activity", .work = "from seized, side; to out, pool; delay 1");
-    STOPS("into one activity", .work = "from seized where k > 1; to out, pool; delay 1");
+    STOPS("alone feed", .seize = "from in, pool; to seized, side");
+    STOPS("alone feed", .seize = "from in, pool; to 2 seized");
+    STOPS("others take", .rest = "transition thief { from seized }");
+    STOPS("alone feed", .rest = "transition more { to seized; after 1 }");
+    STOPS("alone feed", .seize = "from in, pool; to side", .rest = "transition on { from side }");
+    STOPS("alone feed", .work = "from seized, side; to out, pool; delay 1");
+    STOPS("alone feed", .work = "from seized where k > 1; to out, pool; delay 1");
     STOPS("no pool", .seize = "from pool, in; to seized");
     STOPS("no pool", .seize = "from in, 2 pool; to seized");
     STOPS("no pool", .work = "from seized; to out, 2 pool; delay 1");

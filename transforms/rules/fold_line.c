@@ -5,10 +5,10 @@
  * counts are not read, its statements touch only the token, and each of its streams has one draw, which still serves
  * the tokens in order. That code now runs early, so it must not be able to fail. The last delay is above zero, so its
  * tokens were due before their instant began, and keep their turn among simultaneous items. */
-#include "engine/runtime/clock.h"
-#include "model/inspect.h"
+#include "engine/runtime/machine.h"
 #include "model/walk.h"
 #include "transforms/conditions.h"
+#include "transforms/foresight.h"
 #include "transforms/rules.h"
 
 typedef struct {
@@ -37,56 +37,13 @@ static void survey(Folder *folder) {
     }
 }
 
-/* Only for comparing with zero and with its like; NAN unless it is a constant. */
-static double number_of(const Expression *node) {
-    return is_constant(node) ? value_as_real(node->value, node->type, DEFAULT_RESOLUTION) : NAN;
-}
-
-/* Whether it can be computed ahead of time without a fault. Only an attribute can make it negative. */
-static bool is_foreseeable(const Folder *folder, const Expression *node) {
-    const Expression *const *operands = node->operands;
-    if (is_draw(node->op) && g_hash_table_contains(folder->shared_streams, node->stream)) return false;
-    switch (node->op) {
-    case OP_NOW:
-    case OP_ATTRIBUTE: return true;
-    case OP_CONSTANT: return number_of(node) >= 0;
-    case OP_TO_TIME: return is_foreseeable(folder, operands[0]);
-    case OP_ADD:
-        return node->type != TYPE_INT && is_foreseeable(folder, operands[0]) && is_foreseeable(folder, operands[1]);
-    case OP_EXPONENTIAL: return number_of(operands[0]) > 0;
-    case OP_ERLANG:
-    case OP_GAMMA: return number_of(operands[0]) > 0 && number_of(operands[1]) > 0;
-    case OP_UNIFORM:
-    case OP_UNIFORM_INT: return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]);
-    default: return false;
-    }
-}
-
-static bool only_sets_attributes(const Folder *folder, Block block) {
-    EACH (statement, block)
-        if (statement.kind != STATEMENT_ASSIGN || statement.target->op != OP_ATTRIBUTE ||
-            !is_foreseeable(folder, statement.value))
-            return false;
-    return true;
-}
-
-/* A delay that is too fine for the clock stays, so that a run still refuses it. */
-static bool has_foreseeable_delay(const Folder *folder, const Element *stage) {
-    const Expression *delay = stage->delay;
-    Resolution resolution = folder->rewrite->net->resolution;
-    return delay && is_foreseeable(folder, delay) && !(delay->traits & (READS_TOKEN | READS_NOW)) &&
-           (delay->type != TYPE_REAL || exact_ticks(expression_mean(delay, resolution), resolution) >= FINEST_DELAY);
-}
-
 static bool is_stage(Folder *folder, const Element *stage) {
     Rewrite *rewrite = folder->rewrite;
-    if (stage->condition || stage->weight || stage->pause || activity_can_block(stage))
-        return decline(rewrite, "something can hold `%s` up", stage->name);
-    if (marking_size(&stage->initial)) return decline(rewrite, "`%s` starts with tokens", stage->name);
-    if (is_read(rewrite->uses, stage)) return decline(rewrite, "something reads `%s`", stage->name);
-    if (!has_foreseeable_delay(folder, stage))
+    if (stage->condition) return decline(rewrite, "something can hold `%s` up", stage->name);
+    if (!is_plain_stay(rewrite, stage)) return false;
+    if (!has_foreseeable_delay(folder->shared_streams, stage, rewrite->net->resolution))
         return decline(rewrite, "the delay of `%s` cannot be worked out ahead", stage->name);
-    if (!only_sets_attributes(folder, stage->start))
+    if (!only_sets_attributes(folder->shared_streams, stage->start))
         return decline(rewrite, "the start of `%s` cannot run ahead", stage->name);
     return element_capacity(stage) == 1 || (element_capacity(stage) == UNLIMITED && is_constant(stage->delay)) ||
            decline(rewrite, "tokens can overtake in `%s`", stage->name);
@@ -94,22 +51,11 @@ static bool is_stage(Folder *folder, const Element *stage) {
 
 /* NULL if the line cannot go on. */
 static Element *next_stage(Folder *folder, const Element *stage) {
-    Rewrite *rewrite = folder->rewrite;
-    const Element *link = stage->to.count == 1 ? stage->to.items[0].position : NULL;
-    if (link && !is_plain_link(rewrite, link)) return NULL;
-    Element *next = link ? only_user(rewrite, link, USE_TAKES) : NULL;
-    if (!next || next->kind != ELEMENT_ACTIVITY || next->from.count != 1 || !moves_one(next->from, link) ||
-        !moves_one(stage->to, link) || !only_user(rewrite, link, USE_PUTS))
-        decline(rewrite, "`%s` does not alone feed one activity", stage->name);
-    else if (!only_sets_attributes(folder, stage->finish))
-        decline(rewrite, "the finish of `%s` cannot run ahead", stage->name);
-    else if (is_stage(folder, next)) return next;
-    return NULL;
-}
-
-static bool is_above_zero(const Expression *delay) {
-    if (delay->op == OP_UNIFORM || delay->op == OP_UNIFORM_INT) return number_of(delay->operands[0]) > 0;
-    return delay->op == OP_EXPONENTIAL || number_of(delay) > 0;
+    Element *next = sole_successor(folder->rewrite, stage);
+    if (!next) return NULL;
+    bool goes_on = only_sets_attributes(folder->shared_streams, stage->finish) ||
+                   decline(folder->rewrite, "the finish of `%s` cannot run ahead", stage->name);
+    return goes_on && is_stage(folder, next) ? next : NULL;
 }
 
 static Elements find_line(Folder *folder, Element *source) {

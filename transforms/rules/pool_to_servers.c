@@ -13,12 +13,9 @@ typedef struct {
 
 static bool find_cycle(Rewrite *rewrite, Cycle *cycle) {
     const Element *seize = cycle->seize;
-    if (seize->to.count != 1 || !moves_one(seize->to, cycle->seized = seize->to.items[0].position))
-        return decline(rewrite, "it does not simply put one token");
-    Element *work = cycle->work = only_user(rewrite, cycle->seized, USE_TAKES);
-    if (!work || work->kind != ELEMENT_ACTIVITY || work->from.count != 1 || !moves_one(work->from, cycle->seized) ||
-        !only_user(rewrite, cycle->seized, USE_PUTS))
-        return decline(rewrite, "`%s` does not lead from it alone into one activity", cycle->seized->name);
+    Element *work = cycle->work = sole_successor(rewrite, seize);
+    if (!work) return false;
+    cycle->seized = seize->to.items[0].position;
     /* The first arc gives the working token, so it cannot be the pool's. */
     for (uint32_t i = 1; i < seize->from.count; i++) {
         Element *pool = cycle->pool = seize->from.items[i].position;
@@ -84,8 +81,7 @@ bool pool_to_servers(Rewrite *rewrite, Element *subject) {
     if (!find_cycle(rewrite, &cycle) || !cycle.pool) return false;
     int64_t size = marking_size(&cycle.pool->initial);
     if (!can_be_a_start(rewrite, subject) || !is_plain_queue(rewrite, cycle.pool) ||
-        !is_plain_link(rewrite, cycle.seized) || !starts_and_ends_freely(rewrite, cycle, size) ||
-        !can_fire_as_one(rewrite, cycle))
+        !starts_and_ends_freely(rewrite, cycle, size) || !can_fire_as_one(rewrite, cycle))
         return false;
     join(rewrite, cycle, size);
     return true;

@@ -1,0 +1,10 @@
+/* Code that a rule may run at another time than its own: it reads no state and cannot fail. `barred` holds the streams
+ * that it must not draw from, and may be NULL. */
+#pragma once
+
+#include "model/net.h"
+
+bool only_sets_attributes(GHashTable *barred, Block block);
+bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution resolution);
+/* For a foreseeable delay. */
+bool is_above_zero(const Expression *delay);
