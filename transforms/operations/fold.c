@@ -92,6 +92,7 @@ static void check_connected(Editing *editing, const Uses *uses, Elements element
 static Net *as_one_activity(Editing *editing, const bool *chosen, const char *name) {
     Rewrite *rewrite = rewrite_begin(editing->net);
     rewrite_confine(rewrite, chosen);
+    rewrite->fixed_step = true; /* an operation does not know which clock its result will run on */
     optimize_rewrite(rewrite, NULL);
     Elements left = {0};
     EACH (element, rewrite->net->elements)
