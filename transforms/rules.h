@@ -15,8 +15,8 @@ enum {
 
 typedef struct {
     LanRule facts;
-    unsigned subjects;
     RuleFunction *apply;
+    unsigned subjects;
     bool waits; /* for the other rules to finish, since they may give it more to work on */
 } Rule;
 
