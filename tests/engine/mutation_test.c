@@ -110,7 +110,8 @@ TEST(mutants_are_caught_and_twins_are_not) {
         const Net *mutant = error ? NULL : try_parse(written(mutator.builder.net), NULL, &(LanError *){NULL});
         lan_error_free(error);
         if (mutant && differ(original, mutant, 1, effort)) caught++;
-        else if (mutant) missed += differ(original, mutant, 100000, 100 * effort);
+        else if (mutant && differ(original, mutant, 100000, 100 * effort))
+            missed++, print_message("missed the mutant of seed %" G_GUINT64_FORMAT "\n", seed);
         if (differ(original, optimized(original)->net, seed, MIN(effort, 0.01)))
             FAIL("seed %" G_GUINT64_FORMAT ": the optimized twin differs\n%s", seed, written(original));
     }
