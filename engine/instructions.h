@@ -76,7 +76,7 @@
     X(DRAW_EXPONENTIAL, D.real = exponential_of(stream_next((Stream *)&A))) \
     X(DRAW_FROM_BLOCK, D.real = stream_next_exponential(machine, (Stream *)&A)) \
     X(COARSEN_EXPONENTIAL, if (UNLIKELY(A.bits)) D.real = (D.real < 0.7 ? 0.5 : D.real < 1.6 ? 1 : 2) * A.real) \
-    X(COARSEN_BITS, if (UNLIKELY(A.bits)) D.bits = (D.bits % 3 + 1) << 62) \
+    X(COARSEN_BITS, if (UNLIKELY(A.bits)) D.bits = distorted(D.bits, (Distortion)A.real)) \
     X(EXPONENTIAL, REQUIRE(A.real >= 0, FAULT_DRAW); D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
     X(UNIFORM, REQUIRE(A.real <= B.real, FAULT_DRAW); D.real = A.real + unit_of(D.bits) * (B.real - A.real)) \
     X(UNIFORM_INT, REQUIRE(A.integer <= B.integer, FAULT_DRAW); \

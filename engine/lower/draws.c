@@ -53,6 +53,7 @@ static Word lower_bits(Lowering *lowering, const char *stream) {
     const StreamPlan *plan = stream_named(lowering, stream);
     Word drawn = COMPUTE(&lowering->emitter, DO_DRAW, .a = plan->header);
     if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_BITS, .d = drawn, .a = plan->grain);
+    else lowering->emitter.fresh = drawn;
     return drawn;
 }
 
@@ -65,7 +66,7 @@ void lower_choice(Lowering *lowering, const char *stream, const Word *weights, c
     Word point = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
     Label drawn = new_label(emitter);
     if (contenders) emit_jump_if(emitter, DO_JUMP_IF_EQUAL, contenders, integer_word(emitter, 1), drawn);
-    EMIT(emitter, DO_DRAW, .d = point, .a = stream_named(lowering, stream)->header);
+    emit_move(emitter, point, lower_bits(lowering, stream));
     EMIT(emitter, DO_POINT_BELOW, .d = point, .a = sums[count - 1]);
     place_label(emitter, drawn);
     for (uint32_t i = 0; i + 1 < count; i++) emit_jump_if(emitter, DO_JUMP_IF_LESS_REAL, point, sums[i], targets[i]);

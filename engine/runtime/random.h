@@ -45,6 +45,14 @@ static ALWAYS_INLINE uint64_t stream_next(Stream *stream) {
 /* Further values for a draw that needs more than one, derived from the one that it took. */
 static inline uint64_t spawn_bits(uint64_t *taken) { return scramble(*taken += GOLDEN_STEP, 0); }
 
+typedef enum { DISTORT_COARSE = 1, DISTORT_HIGH, DISTORT_LOW } Distortion;
+
+/* For checking: one of three values, or one that is mostly near the top or the bottom of the range. */
+static inline uint64_t distorted(uint64_t bits, Distortion distortion) {
+    if (distortion == DISTORT_COARSE) return (bits % 3 + 1) << 62;
+    return distortion == DISTORT_HIGH ? bits | bits << 21 | bits << 42 : bits & bits << 21 & bits << 42;
+}
+
 /* Strictly between 0 and 1. */
 static ALWAYS_INLINE double unit_of(uint64_t bits) {
     return (Value){.bits = bits >> 12 | UINT64_C(0x3ff) << 52}.real - (1 - 0x1p-53);

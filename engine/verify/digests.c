@@ -33,13 +33,19 @@ bool digests_agree(const Pairing *pairing, Machine *const *machines, int64_t *en
     return are_laid_out_alike(pairing);
 }
 
-static RunState timed_advance(const Pairing *pairing, int side, Machine *machine, int64_t horizon,
+static RunState timed_advance(const Pairing *pairing, int side, Machine *machine, int64_t horizon, double *seconds,
                               TrialResult *result) {
     int64_t began = g_get_monotonic_time();
     RunState state = run_advance(pairing->simulators[side], machine, horizon);
-    result->seconds[side] += 1e-6 * (double)(g_get_monotonic_time() - began);
+    *seconds += 1e-6 * (double)(g_get_monotonic_time() - began);
     result->effort += SLICE_COST;
     return state;
+}
+
+/* Times compare only while both nets run on one engine, and neither is being compiled. LAN_ENGINES if there is none. */
+static LanEngine common_engine(const Pairing *pairing) {
+    LanEngine engine = simulator_engine(pairing->simulators[0]);
+    return engine == simulator_engine(pairing->simulators[1]) ? engine : LAN_ENGINES;
 }
 
 /* The second net follows the first to where that has come. */
@@ -48,10 +54,14 @@ static bool keep_in_step(const Pairing *pairing, const Trial *trial, Machine *co
     for (unsigned slice = 1;
          first == RUN_PAUSED && result->effort + effort_of(machines[0]) + effort_of(machines[1]) <= trial->budget;
          slice++) {
-        first = timed_advance(pairing, 0, machines[0], trial->until, result);
+        double seconds[2] = {0};
+        LanEngine engine = common_engine(pairing);
+        first = timed_advance(pairing, 0, machines[0], trial->until, &seconds[0], result);
         int64_t reached = first == RUN_AT_HORIZON ? trial->until : run_now(machines[0]);
-        do second = timed_advance(pairing, 1, machines[1], reached, result);
+        do second = timed_advance(pairing, 1, machines[1], reached, &seconds[1], result);
         while (second == RUN_PAUSED && (result->effort + effort_of(machines[1])) / 4 <= trial->budget);
+        for (int side = 0; side < 2 && engine != LAN_ENGINES && engine == common_engine(pairing); side++)
+            result->seconds[side] += seconds[side];
         bool stopped = first == RUN_STOPPED && second == RUN_STOPPED && run_now(machines[1]) == reached;
         if (!stopped && (first > RUN_AT_HORIZON || second != RUN_AT_HORIZON)) return false;
         if (slice % SLICES_BETWEEN_LOOKS == 0 && !digests_agree(pairing, machines, &result->compared)) return false;

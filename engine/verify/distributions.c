@@ -7,7 +7,7 @@
 
 #include <gsl/gsl_cdf.h>
 
-enum { FIRST_LOOK = 32, LOOKS = 9, FIRINGS_PER_RUN = 20000, DEFAULT_FIRINGS = 100000000 };
+enum { ARRIVALS = 300, FIRST_LOOK = 32, LOOKS = 9, FIRINGS_PER_RUN = 20000, DEFAULT_FIRINGS = 100000000 };
 enum { FIGURE_RATE, FIGURE_MEAN, FIGURE_LOW, FIGURE_MEDIAN, FIGURE_HIGH, FIGURES };
 
 static const char *const figure_names[FIGURES] = {"rate", "mean", "10% quantile", "median", "90% quantile"};
@@ -61,7 +61,8 @@ static void add_runs(Test *test, Replication *const *runs) {
 static Trial trial_for(Verifier *verifier, uint64_t number, Arena *arena) {
     uint64_t seed = verifier->options->seed;
     g_autoptr(GString) generated =
-        verifier->generates_input ? generate_inputs(verifier->pairing.nets, (Elements){0}, seed + number, 0) : NULL;
+        verifier->generates_input ? generate_inputs(verifier->pairing.nets, (Elements){0}, seed + number, 0, ARRIVALS)
+                                  : NULL;
     Trial trial = make_trial(verifier, seed, generated ? generated : verifier->input, arena);
     trial.runs[0].replication = trial.runs[1].replication = number;
     return trial;

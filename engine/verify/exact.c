@@ -2,7 +2,8 @@
 #include "engine/verify/inputs.h"
 #include "engine/verify/verifier.h"
 
-enum { DEFAULT_EFFORT = 16000000, SHORT_RUNS = 16, LONG_RUNS = 4, MOST_RUNS = 4000, ARRIVAL_COST = 2 };
+enum { DEFAULT_EFFORT = 16000000, SHORT_RUNS = 16, FIRST_BUDGET = 2000, SIZES = 6, MOST_RUNS = 400000 };
+enum { ARRIVAL_COST = 2, BUDGET_PER_ARRIVAL = 60, FEWEST_ARRIVALS = 40, MOST_ARRIVALS = 2000 };
 
 typedef struct {
     Verifier *verifier;
@@ -19,14 +20,15 @@ static uint32_t uncovered_count(const Pairing *pairing) {
 }
 
 /* Every other set of arrivals aims at the constants of the events that have something left uncovered. */
-static GString *arrivals_for(const Pairing *pairing, uint64_t seed, unsigned number, Arena *arena) {
+static GString *arrivals_for(const Pairing *pairing, uint64_t seed, unsigned number, int64_t budget, Arena *arena) {
     Elements aims = {0};
     for (int side = 0; side < 2 && number / 2 % 2; side++) {
         const Program *program = simulator_program(pairing->simulators[side]);
         for (uint32_t i = 0; i < program->marks.count; i++)
             if (!pairing->covered[side][i]) PUSH(arena, aims, (Element *)program->marks.items[i].event);
     }
-    return generate_inputs(pairing->nets, aims, seed, number);
+    return generate_inputs(pairing->nets, aims, seed, number,
+                           (unsigned)CLAMP(budget / BUDGET_PER_ARRIVAL, FEWEST_ARRIVALS, MOST_ARRIVALS));
 }
 
 /* An error that made-up arrivals, coarse draws or a horizon of our own choosing brought about is not the user's. */
@@ -48,7 +50,7 @@ static bool make_run(Campaign *campaign, bool ties, int64_t budget) {
     Arena *arena = arena_new();
     Probe probe = {verifier->options->seed + verdict->runs, ties && campaign->draws, verifier->input};
     g_autoptr(GString) generated =
-        verifier->generates_input ? arrivals_for(&verifier->pairing, probe.seed, verdict->runs, arena) : NULL;
+        verifier->generates_input ? arrivals_for(&verifier->pairing, probe.seed, verdict->runs, budget, arena) : NULL;
     if (generated) probe.input = generated, campaign->spent += ARRIVAL_COST * (int64_t)generated->len;
     Trial trial = probe_trial(verifier, probe, arena);
     trial.budget = budget;
@@ -66,15 +68,18 @@ static bool make_run(Campaign *campaign, bool ties, int64_t budget) {
     return result.end != TRIAL_DIFFERENT && !*verifier->error;
 }
 
-/* Short runs come first, as they give short witnesses. The budget grows by half while something is left uncovered. */
+/* Many runs meet many distortions and patterns of arrivals, and long ones reach rare states. So there are several sizes
+ * of run, each four times the last and with an equal share of the budget. Short runs come first, as they give short
+ * witnesses. The budget grows by half while something is left uncovered. */
 static void explore_runs(Campaign *campaign) {
     const Verifier *verifier = campaign->verifier;
     for (unsigned run = 0; run < MOST_RUNS; run++) {
         int64_t budget = campaign->budget + (uncovered_count(&verifier->pairing) ? campaign->budget / 2 : 0);
         if (campaign->spent >= budget && run >= 2) return;
-        if (!make_run(campaign, run % 2 || verifier->options->ties,
-                      run < SHORT_RUNS ? campaign->budget / SHORT_RUNS / 4 : campaign->budget * 3 / 4 / LONG_RUNS))
-            return;
+        int64_t size = campaign->spent * SIZES / MAX(campaign->budget, 1) % SIZES;
+        int64_t share = campaign->budget / SIZES / 2 >> 2 * (SIZES - 1 - size);
+        bool ties = verifier->options->ties || (size == SIZES - 1 ? run % 2 : run % 4);
+        if (!make_run(campaign, ties, MAX(share, FIRST_BUDGET))) return;
     }
 }
 
@@ -114,7 +119,7 @@ void compare_exactly(Verifier *verifier) {
     Pairing *pairing = &verifier->pairing;
     LanVerdict *verdict = verifier->verdict;
     if (!prepare_simulators(verifier, pairing, (LoweringOptions){.checking = true})) return;
-    plan_ties(pairing, verifier->scratch);
+    verifier->ties = plan_ties(pairing, verifier->scratch);
     Campaign campaign = {
         .verifier = verifier,
         .budget = (int64_t)(DEFAULT_EFFORT * (verifier->options->effort > 0 ? verifier->options->effort : 1))};

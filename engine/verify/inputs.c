@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARRIVALS = 300, MOST_LANDMARKS = 64, SILENT_VARIANT = 7 };
+enum { MOST_LANDMARKS = 64, SILENT_VARIANT = 7 };
 
 typedef struct {
     Arena *arena;
@@ -46,12 +46,14 @@ static void survey(Generator *generator, const Net *net) {
 
 /* Gaps are whole multiples of a delay of the nets, so that arrivals meet other events. */
 static double next_gap(Generator *generator, unsigned variant, double unit) {
-    enum { MIXED, SPARSE, SATURATING, BURSTS, FRACTIONS, PATTERNS };
+    enum { MIXED, SPARSE, SATURATING, BURSTS, QUARTERS, STEADY, FRACTIONS, PATTERNS };
     switch (variant % PATTERNS) {
     case MIXED: return below(generator, 4) * unit * (below(generator, 16) ? 1 : 30);
     case SPARSE: return (5 + below(generator, 40)) * unit;
     case SATURATING: return below(generator, 3) ? 0 : unit;
     case BURSTS: return below(generator, 12) ? 0 : below(generator, 60) * unit;
+    case QUARTERS: return below(generator, 12) * unit / 4;
+    case STEADY: return below(generator, 8) * unit;
     default: return below(generator, 2048) * unit / 1024;
     }
 }
@@ -70,11 +72,12 @@ static Value next_attribute(Generator *generator, Type type, bool wild, int64_t 
     return (Value){.integer = ticks + (below(generator, 2) && ticks < INT64_MAX / 2 ? now : 0)};
 }
 
-static void write_arrivals(Generator *generator, const Net *net, Elements inputs, unsigned variant, FILE *file) {
+static void write_arrivals(Generator *generator, const Net *net, Elements inputs, unsigned variant, unsigned count,
+                           FILE *file) {
     double unit =
         generator->delays.count && variant ? generator->delays.items[below(generator, generator->delays.count)] : 1;
     int64_t now = 0, gap = 0;
-    for (unsigned i = 0; i < ARRIVALS && real_to_ticks(next_gap(generator, variant, unit), net->resolution, &gap) &&
+    for (unsigned i = 0; i < count && real_to_ticks(next_gap(generator, variant, unit), net->resolution, &gap) &&
                          gap < INT64_MAX / 4 - now;
          i++) {
         now += gap;
@@ -90,7 +93,7 @@ static void write_arrivals(Generator *generator, const Net *net, Elements inputs
     }
 }
 
-GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, unsigned variant) {
+GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, unsigned variant, unsigned count) {
     Generator generator = {.arena = arena_new(), .random = scramble(seed, variant)};
     survey(&generator, nets[1]);
     survey(&generator, nets[0]);
@@ -107,7 +110,7 @@ GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, u
     fputs("time,input", file);
     EACH (attribute, nets[0]->attributes) fputc(',', file), csv_fwrite(file, attribute->name, strlen(attribute->name));
     fputc('\n', file);
-    if (inputs.count && variant != SILENT_VARIANT) write_arrivals(&generator, nets[0], inputs, variant, file);
+    if (inputs.count && variant != SILENT_VARIANT) write_arrivals(&generator, nets[0], inputs, variant, count, file);
     fclose(file);
     GString *csv = g_string_new_len(text, (gssize)length);
     free(text);

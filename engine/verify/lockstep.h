@@ -19,7 +19,6 @@ typedef struct {
     VECTOR(ChannelPair) pairs;
     uint32_t *pair_of[2];                    /* by channel id */
     VECTOR(const Attribute *) attributes[2]; /* paired by name; NULL where a net lacks one */
-    double *grains[2];                       /* by stream, for runs with forced ties */
     bool *covered[2];                        /* by coverage mark, over all runs so far */
 } Pairing;
 

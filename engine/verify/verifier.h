@@ -3,12 +3,15 @@
 
 #include "engine/verify/lockstep.h"
 
+typedef struct Ties Ties;
+
 typedef struct {
     const LanVerifyOptions *options;
     LanVerdict *verdict;
     Arena *arena, *scratch; /* the first lasts as long as the verdict */
     LanError **error;
     Pairing pairing;
+    const Ties *ties;
     const GString *input; /* the user's arrivals, or NULL */
     bool generates_input;
     int64_t until; /* in the first net's ticks */
@@ -39,5 +42,7 @@ Trial probe_trial(Verifier *verifier, Probe probe, Arena *arena);
 /* Makes the difference that the probe found as small and as early as it can, and puts it in the verdict. */
 void report_difference(Verifier *verifier, Probe probe, TrialResult found);
 
-/* ties.c: by side and stream, how to coarsen the draws. */
-void plan_ties(Pairing *pairing, Arena *arena);
+/* ties.c */
+const Ties *plan_ties(const Pairing *pairing, Arena *arena);
+/* By stream: how the run with this seed distorts its draws. */
+const double *tie_grains(const Ties *ties, const Program *program, uint64_t seed, Arena *arena);

@@ -13,7 +13,9 @@ typedef struct {
 
 Trial probe_trial(Verifier *verifier, Probe probe, Arena *arena) {
     Trial trial = make_trial(verifier, probe.seed, probe.input, arena);
-    for (int side = 0; side < 2 && probe.ties; side++) trial.runs[side].grains = verifier->pairing.grains[side];
+    for (int side = 0; side < 2 && probe.ties; side++)
+        trial.runs[side].grains =
+            tie_grains(verifier->ties, simulator_program(verifier->pairing.simulators[side]), probe.seed, arena);
     return trial;
 }
 

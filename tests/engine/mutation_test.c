@@ -80,14 +80,24 @@ static void mutate(Mutator *mutator) {
     }
 }
 
-static bool differ(const Net *first, const Net *second, uint64_t seed, double effort) {
+typedef enum { TOLD_APART, NOT_TOLD_APART, PROVED_EQUAL } Outcome;
+
+static Outcome compare(const Net *first, const Net *second, uint64_t seed, double effort) {
     LanError *error = NULL;
     LanVerdict *verdict = lan_verify(
         first, second, &(LanVerifyOptions){.engine.max_firings = 20000, .seed = seed, .effort = effort}, &error);
-    bool different = verdict && verdict->verdict == LAN_DIFFERENT;
+    Outcome outcome = verdict && verdict->verdict == LAN_DIFFERENT ? TOLD_APART
+                      : verdict && verdict->proved                 ? PROVED_EQUAL
+                                                                   : NOT_TOLD_APART;
     lan_verdict_free(verdict);
     lan_error_free(error);
-    return different;
+    return outcome;
+}
+
+/* A mutant that the optimizer makes the same as the original needs no search. */
+static bool long_search_tells(const Net *original, const Net *mutant, double effort) {
+    return !g_str_equal(written(optimized(parse(written(original)))->net), written(optimized(mutant)->net)) &&
+           compare(original, mutant, 1000000, 100 * effort) == TOLD_APART;
 }
 
 static Net *original_for(uint64_t seed) {
@@ -109,10 +119,14 @@ TEST(mutants_are_caught_and_twins_are_not) {
         while (!error && g_str_equal(written(mutator.builder.net), written(original))) mutate(&mutator);
         const Net *mutant = error ? NULL : try_parse(written(mutator.builder.net), NULL, &(LanError *){NULL});
         lan_error_free(error);
-        if (mutant && differ(original, mutant, 1, effort)) caught++;
-        else if (mutant && differ(original, mutant, 100000, 100 * effort))
-            missed++, print_message("missed the mutant of seed %" G_GUINT64_FORMAT "\n", seed);
-        if (differ(original, optimized(original)->net, seed, MIN(effort, 0.01)))
+        Outcome outcome = mutant ? compare(original, mutant, 1, effort) : PROVED_EQUAL;
+        caught += outcome == TOLD_APART;
+        if (outcome == NOT_TOLD_APART && long_search_tells(original, mutant, effort))
+            missed++, printf("missed the mutant of seed %" G_GUINT64_FORMAT ":\n%s\nof\n%s\nend\n", seed,
+                             written(mutant), written(original));
+        if (seed % 10 == 9)
+            printf("%" G_GUINT64_FORMAT " nets: %u caught, %u missed\n", seed + 1, caught, missed), fflush(stdout);
+        if (compare(original, optimized(original)->net, seed, MIN(effort, 0.01)) == TOLD_APART)
             FAIL("seed %" G_GUINT64_FORMAT ": the optimized twin differs\n%s", seed, written(original));
     }
     print_message("%u of %u mutants caught\n", caught, caught + missed);
