@@ -22,6 +22,7 @@ typedef struct {
     uint32_t limit; /* only phases that can fire before this rank count */
     int budget;
     Phases found;
+    bool without_mates; /* asks what is enabled, not what could be drawn */
 } Search;
 
 Cascades *cascades_new(const Net *net, const Uses *uses, Arena *arena) {
@@ -80,7 +81,7 @@ static void add_phase(Search *search, Phase phase) {
     EACH (known, search->found)
         if (same_phase(known, phase)) return;
     PUSH(search->arena, search->found, phase);
-    const Elements *mates = mates_of(search->cascades, phase);
+    const Elements *mates = search->without_mates ? NULL : mates_of(search->cascades, phase);
     for (uint32_t i = 0; mates && i < mates->count && search->budget >= 0; i++)
         add_phase(search, taking_phase(mates->items[i]));
 }
@@ -98,13 +99,17 @@ static void note_token(void *context, Role role, const Expression **slot) {
     *(bool *)context |= role != ROLE_DELAY && role != ROLE_UNTIL && (*slot)->traits & READS_TOKEN;
 }
 
+static bool is_choosy(Element *event) {
+    bool choosy = event->match;
+    visit_clauses(event, note_token, &choosy);
+    return choosy;
+}
+
 /* Taking a token shows the next one to those that look at it. */
 static void add_choosy_takers(Search *search, const Element *position) {
     EACH_USE (use, search->cascades->uses, position, USE_TAKES) {
-        bool choosy = use->user->match;
         if (--search->budget < 0) return;
-        visit_clauses(use->user, note_token, &choosy);
-        if (choosy) add_phase(search, taking_phase(use->user));
+        if (is_choosy(use->user)) add_phase(search, taking_phase(use->user));
     }
 }
 
@@ -140,7 +145,7 @@ static uint32_t next_untimed(Cascades *cascades, uint32_t place) {
     return found;
 }
 
-bool are_next_in_order(Cascades *cascades, const Element *a, const Element *b) {
+static bool are_next_in_order(Cascades *cascades, const Element *a, const Element *b) {
     uint32_t first = cascades->places[a->id], second = cascades->places[b->id];
     return next_untimed(cascades, MIN(first, second)) == MAX(first, second);
 }
@@ -183,26 +188,157 @@ static const Element *timer_that_sees(Search *search, Footprint moved, Footprint
     return NULL;
 }
 
-const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, const Element *link) {
+/* Adds all that the phases found so far can enable in turn, and appends what they touch. */
+static void close_search(Search *search, Footprint *touched) {
+    for (uint32_t i = 0; i < search->found.count && search->budget >= 0; i++) {
+        Footprint footprint = full_footprint(search, search->found.items[i]);
+        add_enabled_by(search, footprint);
+        EACH (touch, footprint) PUSH(search->arena, *touched, touch);
+    }
+}
+
+/* The first of the phases found, other than `except`, whose order with the footprint matters. */
+static const Phase *first_clash(const Search *search, Footprint footprint, const Phase *except, const Element *ignored,
+                                const Touch **clash) {
+    EACH_AT (phase, search->found)
+        if (phase != except && (*clash = footprints_clash(footprint, full_footprint(search, *phase), ignored)))
+            return phase;
+    return NULL;
+}
+
+static const char *const too_many = "too many events could fire in between to tell";
+
+static const char *why_timers_tell(Search *search, Footprint moved, Footprint others) {
+    const Element *timer = timer_that_sees(search, moved, others);
+    if (timer) return arena_printf(search->arena, "the timer of `%s` can see the state in between", timer->name);
+    return search->budget < 0 ? too_many : NULL;
+}
+
+/* A member of a group needs no draw if nothing else is enabled. */
+static const char *why_not_alone(Cascades *cascades, Arena *arena, Phase first, Phase second) {
+    Search enabled = {cascades, arena, UINT32_MAX, SEARCH_BUDGET, {0}, true};
+    Footprint others = full_footprint(&enabled, first);
+    add_enabled_by(&enabled, others);
+    if (!fires_from_rest(first) || enabled.found.count > 1) return "it may have to be drawn among others";
+    return why_timers_tell(&enabled, full_footprint(&enabled, second), others);
+}
+
+/* What `second` enables also gets ahead of the events in between. So it must commute with them, and they must not
+ * enable `second` again. */
+static const char *why_not_followed(const Search *between, Search *woken, Footprint *moved, Element *link) {
+    add_enabled_by(woken, *moved);
+    close_search(woken, moved);
+    EACH (phase, woken->found) {
+        Footprint footprint = full_footprint(woken, phase);
+        PUSH(woken->arena, footprint, (Touch){.access = ACCESS_TAKE, .element = link});
+        const Phase *passed = first_clash(between, footprint, NULL, NULL, &(const Touch *){NULL});
+        if (passed)
+            return arena_printf(woken->arena, "`%s` would get ahead of `%s`", phase.event->name, passed->event->name);
+    }
+    return NULL;
+}
+
+const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link) {
+    if (mates_of(cascades, second)) return why_not_alone(cascades, arena, first, second);
     Search between = {cascades, arena, rank(cascades, second), SEARCH_BUDGET, {0}}, woken = between;
     Footprint moved = full_footprint(&between, second), others = full_footprint(&between, first);
     if (!fires_from_rest(first)) add_already_enabled(&between, first);
     add_enabled_by(&between, others);
-    for (uint32_t i = 0; i < between.found.count && between.budget >= 0; i++) {
-        Phase phase = between.found.items[i];
-        Footprint footprint = full_footprint(&between, phase);
-        const Touch *clash = footprints_clash(moved, footprint, link);
-        if (clash)
-            return arena_printf(arena, "`%s` can fire in between, and both use `%s`", phase.event->name,
-                                touch_name(clash));
-        add_enabled_by(&between, footprint);
-        EACH (touch, footprint) PUSH(arena, others, touch);
+    close_search(&between, &others);
+    const Touch *clash = NULL;
+    const Phase *rival = first_clash(&between, moved, NULL, link, &clash);
+    if (rival)
+        return arena_printf(arena, "`%s` can fire in between, and both use `%s`", rival->event->name,
+                            touch_name(clash));
+    const char *obstacle = between.found.count ? why_not_followed(&between, &woken, &moved, link) : NULL;
+    return obstacle ? obstacle : between.budget < 0 ? too_many : why_timers_tell(&woken, moved, others);
+}
+
+static void note_clock(void *context, const Expression *node) {
+    *(bool *)context |=
+        node->op == OP_NOW || node->op == OP_GRID_TIME || (node->op == OP_REGISTER && node->element->flow);
+}
+
+static void note_timely_test(void *context, Role role, const Expression **slot) {
+    if (role != ROLE_DELAY) visit_nodes_and_gates(*slot, note_clock, context);
+}
+
+/* Whether the beginning of a run, or the mere passing of time, can enable it. */
+static bool needs_no_cause(Phase phase) {
+    bool timely = false, marked = takes_tokens(phase);
+    visit_clauses(phase.event, note_timely_test, &timely);
+    EACH (arc, phase.event->from)
+        marked &= !is_constant(arc.count) || arc.count->value.integer <= marking_size(&arc.position->initial);
+    return timely || marked;
+}
+
+/* The phases that can fire before one in its cascade and lead to it, and what the items that start it do. */
+typedef struct {
+    Search search;
+    Footprint items;
+} Causes;
+
+static void add_cause(Causes *causes, Phase phase) {
+    add_phase(&causes->search, phase);
+    if (!fires_from_rest(phase) || causes->search.budget < 0) return;
+    Footprint footprint = full_footprint(&causes->search, phase);
+    EACH (touch, footprint) PUSH(causes->search.arena, causes->items, touch);
+}
+
+static void add_changers(Causes *causes, Element *target, UseKind kind) {
+    if (kind == USE_PUTS && is_input(target))
+        PUSH(causes->search.arena, causes->items, (Touch){.access = ACCESS_PUT, .element = target});
+    if (target->kind == ELEMENT_ACTIVITY) add_cause(causes, (Phase){target, kind == USE_PUTS});
+    EACH_USE (use, causes->search.cascades->uses, target, kind) {
+        if (!is_event(use->user) || causes->search.budget < 0) continue;
+        if (kind != USE_PUTS) add_cause(causes, taking_phase(use->user));
+        if (kind != USE_TAKES) add_cause(causes, putting_phase(use->user));
     }
-    if (between.found.count) add_enabled_by(&woken, moved);
-    if (woken.found.count)
-        return arena_printf(arena, "`%s` would get ahead of `%s`", woken.found.items[0].event->name,
-                            between.found.items[0].event->name);
-    const Element *timer = timer_that_sees(&woken, moved, others);
-    if (timer) return arena_printf(arena, "the timer of `%s` can see the state in between", timer->name);
-    return between.budget < 0 || woken.budget < 0 ? "too many events could fire in between to tell" : NULL;
+}
+
+static void add_causes(Causes *causes, Phase phase) {
+    if (phase.start && element_capacity(phase.event) != UNLIMITED) add_cause(causes, putting_phase(phase.event));
+    EACH_OWN_USE (use, causes->search.cascades->uses, phase.event) {
+        bool tests = use->kind == USE_TESTS, takes = use->kind == USE_TAKES && takes_tokens(phase);
+        bool needs_room = use->kind == USE_PUTS && !phase.start && element_capacity(use->target) != UNLIMITED;
+        if (tests || takes) add_changers(causes, use->target, USE_PUTS);
+        if (tests || needs_room || (takes && is_choosy(phase.event))) add_changers(causes, use->target, USE_TAKES);
+        if (tests) add_changers(causes, use->target, USE_WRITES);
+    }
+}
+
+/* All that can fire in a cascade in which the phase does. Returns false if that cannot be told. */
+static bool find_company(Search *company, Phase phase) {
+    Causes causes = {*company, {0}};
+    add_phase(&causes.search, phase);
+    for (uint32_t i = 0; i < causes.search.found.count && causes.search.budget >= 0; i++) {
+        if (needs_no_cause(causes.search.found.items[i])) return false;
+        add_causes(&causes, causes.search.found.items[i]);
+    }
+    *company = causes.search;
+    add_enabled_by(company, causes.items);
+    close_search(company, &causes.items);
+    return company->budget >= 0;
+}
+
+/* Then it makes no difference when it fires. */
+static bool keeps_to_itself(Search *company, const Phase *phase) {
+    Footprint own = full_footprint(company, *phase), others = {0};
+    EACH_AT (other, company->found) {
+        Footprint footprint = other == phase ? (Footprint){0} : full_footprint(company, *other);
+        EACH (touch, footprint) PUSH(company->arena, others, touch);
+    }
+    return !footprints_clash(own, others, NULL) && !why_timers_tell(company, own, others);
+}
+
+bool can_take_turn_of(Cascades *cascades, Arena *arena, Phase phase, Element *activity) {
+    if (are_next_in_order(cascades, phase.event, activity)) return true;
+    Search company = {cascades, arena, UINT32_MAX, SEARCH_BUDGET, {0}};
+    if (!find_company(&company, phase)) return false;
+    uint32_t old = rank(cascades, phase), new = rank(cascades, taking_phase(activity));
+    EACH_AT (other, company.found)
+        if (rank(cascades, *other) > MIN(old, new) && earliest_rank(cascades, *other) < MAX(old, new) &&
+            !keeps_to_itself(&company, other))
+            return false;
+    return true;
 }

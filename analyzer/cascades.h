@@ -15,9 +15,10 @@ Cascades *cascades_new(const Net *net, const Uses *uses, Arena *arena);
 bool fires_from_rest(Phase phase);
 bool phase_advances_flows(const Cascades *cascades, Phase phase);
 
-/* Whether no other event that can fire within a cascade stands between the two in order. */
-bool are_next_in_order(Cascades *cascades, const Element *a, const Element *b);
+/* Whether nothing can tell when the phase waits for the turn of the activity's start, and not for its own. Neither of
+ * the two events is an activity that can block. */
+bool can_take_turn_of(Cascades *cascades, Arena *arena, Phase phase, Element *activity);
 
 /* Why `second` must keep its turn; NULL if nothing can tell when it fires right after `first` instead. `first` enables
  * it by a token in `link`, which nothing else reads, and it stays enabled until it fires. */
-const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, const Element *link);
+const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link);

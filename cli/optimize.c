@@ -3,28 +3,34 @@
 static json_t *steps_json(const LanOptimized *optimized) {
     json_t *steps = json_array();
     for (size_t i = 0; i < optimized->step_count; i++)
-        json_array_append_new(steps, json_pack("{s:s, s:o}", "rule", optimized->steps[i].rule, "elements",
-                                               json_names(optimized->steps[i].elements)));
+        json_array_append_new(steps, json_pack("{s:s, s:o, s:o}", "rule", optimized->steps[i].rule, "elements",
+                                               json_names(optimized->steps[i].elements), "change",
+                                               json_figure(optimized->steps[i].change)));
     return steps;
 }
 
 static void print_steps(const LanOptimized *optimized, FILE *file) {
     enum { NAMED = 6 };
-    Table table = table_new("rl");
+    Table table = table_new("rlrl");
+    if (optimized->step_count) table_heading(&table, "", "rule", "S", "elements", NULL);
     for (size_t i = 0; i < optimized->step_count; i++) {
         const LanStep *step = &optimized->steps[i];
         g_autofree char *names = names_text(step->elements, NAMED);
         table_row(&table);
         table_cell(&table, "%zu", i + 1);
         table_cell(&table, "%s", step->rule);
+        table_number(&table, step->change, 9);
         table_cell(&table, "%s", names);
     }
     table_print(&table, file);
     fputs(optimized->step_count ? "\n" : "No rule applies.\n\n", file);
+    if (optimized->obstacle) fprintf(file, "%s.\n\n", optimized->obstacle);
 }
 
 static ExitCode optimize(Call *call) {
-    LanOptimizeOptions options = {.preserve = option_level(call), .fixed_step = has_option(call, OPTION_STEP)};
+    LanOptimizeOptions options = {.preserve = option_level(call),
+                                  .fixed_step = has_option(call, OPTION_STEP),
+                                  .explain = has_option(call, OPTION_EXPLAIN)};
     g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
     g_autoptr(LanOptimized) optimized = net ? lan_optimize(net, &options, &call->error) : NULL;
     if (!optimized) return EXIT_ERROR;

@@ -246,12 +246,14 @@ const LanRule *lan_rule(size_t index);
 typedef struct {
     LanLevel preserve;
     bool fixed_step; /* the result is for the fixed-step clock, which rounds up each stay on its own */
+    bool explain;    /* works out each step's change in S, and the obstacle */
 } LanOptimizeOptions;
 
 typedef struct {
     const char *rule;
     const char *subject; /* the element that it was applied at; NULL for the whole net */
     LanNames elements;   /* those that it changed or removed */
+    double change;       /* in S; NaN unless explained, and late in a long optimization of a large net */
 } LanStep;
 
 /* Owns its net. */
@@ -259,6 +261,7 @@ typedef struct {
     LanNet *net;
     const LanStep *steps;
     size_t step_count;
+    const char *obstacle; /* what stopped the largest fold that a rule had in sight, or NULL */
 } LanOptimized;
 
 /* Applies rules until none helps. The result has the same reaction on the channels that the net keeps. */

@@ -10,6 +10,12 @@ bool expression_equal(const Expression *a, const Expression *b) {
     return true;
 }
 
+uint32_t expression_hash(const Expression *expression) {
+    uint64_t hash = expression->op + 31 * expression->value.bits;
+    for (uint32_t i = 0; i < expression->count; i++) hash = hash * 1000003 + expression_hash(expression->operands[i]);
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
 static bool node_can_fail(const Expression *node) {
     switch (node->op) {
     case OP_GATE: return expression_can_fail(node->element->condition);

@@ -4,6 +4,8 @@
 #include "model/net.h"
 
 bool expression_equal(const Expression *a, const Expression *b);
+/* Equal expressions have the same. */
+uint32_t expression_hash(const Expression *expression);
 /* Whether evaluating it can end a run, other than by overflow. */
 bool expression_can_fail(const Expression *expression);
 /* Appends the operands of a chain of `and`. */

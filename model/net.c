@@ -110,7 +110,7 @@ const char *lan_element_kind_name(LanElementKind kind) {
 }
 
 int64_t element_capacity(const Element *element) {
-    if (element->kind == ELEMENT_PLACE) return 1;
+    if (element->kind == ELEMENT_PLACE) return element->roomy ? UNLIMITED : 1;
     return element->capacity ? element->capacity->value.integer : UNLIMITED;
 }
 

@@ -131,9 +131,13 @@ void map_element(Builder *builder, Element *element, NodeMapper *map, void *cont
 }
 
 void map_net(Builder *builder, NodeMapper *map, void *context) {
-    Net *net = builder->net;
-    EACH (element, net->elements)
+    EACH (element, builder->net->elements)
         if (!element->removed) map_element(builder, element, map, context);
+    map_watches_and_stops(builder, map, context);
+}
+
+void map_watches_and_stops(Builder *builder, NodeMapper *map, void *context) {
+    Net *net = builder->net;
     EACH (channel, net->channels) channel->watched = map_expression(builder, channel->watched, map, context);
     EACH_AT (stop, net->stops) *stop = map_expression(builder, *stop, map, context);
 }

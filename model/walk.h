@@ -42,6 +42,7 @@ void visit_element_nodes(const Element *element, NodeVisitor *visit, void *conte
 const Expression *map_expression(Builder *builder, const Expression *expression, NodeMapper *map, void *context);
 /* Maps every expression of the element in place, targets included. */
 void map_element(Builder *builder, Element *element, NodeMapper *map, void *context);
+void map_watches_and_stops(Builder *builder, NodeMapper *map, void *context);
 void map_net(Builder *builder, NodeMapper *map, void *context);
 
 /* Keeps the statements for which `keep`, which may change them, returns true. Inner ones are asked first. */

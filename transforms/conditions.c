@@ -7,38 +7,80 @@ bool moves_one(Arcs arcs, const Element *position) {
     return count == 1;
 }
 
-Element *only_user(const Rewrite *rewrite, const Element *position, UseKind kind) {
-    return use_count(rewrite->uses, position, kind) == 1 ? uses_of(rewrite->uses, position)->first[kind]->user : NULL;
+Element *only_user(const Uses *uses, const Element *position, UseKind kind) {
+    return use_count(uses, position, kind) == 1 ? uses_of(uses, position)->first[kind]->user : NULL;
 }
 
-bool is_plain_queue(Rewrite *rewrite, const Element *position) {
-    if (position->port)
-        return decline(rewrite, "`%s` is an %s", position->name, is_input(position) ? "input" : "output");
-    if (element_capacity(position) != UNLIMITED) return decline(rewrite, "`%s` has a capacity", position->name);
+bool may_give_working_token(const Net *net, const Element *event, const Element *position) {
+    const Arc *first = event->from.items;
+    return net->attributes.count &&
+           (first->position == position || !is_constant(first->count) || is_integer(first->count, 0));
+}
+
+bool can_stand_as(Role role, const Expression *expression) {
+    return (role != ROLE_TAKE_COUNT && role != ROLE_PUT_COUNT) || !is_constant(expression) ||
+           expression->value.integer >= 0;
+}
+
+bool is_in_subnet(Rewrite *rewrite, const Element *element) {
+    return may_change(rewrite, element) || decline(rewrite, "`%s` is outside the subnet", element->name);
+}
+
+typedef struct {
+    const Element *element;
+    bool found;
+} Lookout;
+
+static void look_out(void *context, const Expression *node) {
+    Lookout *lookout = context;
+    lookout->found |= reads_element(node) && node->element == lookout->element;
+}
+
+static void name_reader(Rewrite *rewrite, const Element *element) {
+    const ElementUses *uses = uses_of(rewrite->uses, element);
+    const Element *reader = (uses->first[USE_TESTS] ? uses->first[USE_TESTS] : uses->first[USE_READS])->user;
+    Lookout lookout = {element, false};
+    EACH (channel, rewrite->net->channels) {
+        visit_nodes_and_gates(channel->watched, look_out, &lookout);
+        if (!lookout.found) continue;
+        decline(rewrite, "`%s` watches `%s`; leave it out of --keep", channel->name, element->name);
+        return;
+    }
+    decline(rewrite, "`%s` reads `%s`", reader ? reader->name : "stop", element->name);
+}
+
+bool is_unread(Rewrite *rewrite, const Element *element) {
+    if (!is_read(rewrite->uses, element)) return true;
+    if (wants_reason(rewrite)) name_reader(rewrite, element);
+    return false;
+}
+
+bool is_private_queue(Rewrite *rewrite, const Element *position) {
     if (position->lifo || position->key) return decline(rewrite, "`%s` reorders its tokens", position->name);
     if (use_count(rewrite->uses, position, USE_TAKES) > 1)
         return decline(rewrite, "others take from `%s` too", position->name);
-    return !is_read(rewrite->uses, position) || decline(rewrite, "something reads `%s`", position->name);
+    return is_unread(rewrite, position) && is_in_subnet(rewrite, position);
+}
+
+bool is_plain_queue(Rewrite *rewrite, const Element *position) {
+    if (position->port) return decline(rewrite, "`%s` is an %s", position->name, element_keyword(position));
+    if (element_capacity(position) != UNLIMITED) return decline(rewrite, "`%s` has a capacity", position->name);
+    return is_private_queue(rewrite, position);
+}
+
+bool starts_empty(Rewrite *rewrite, const Element *holder) {
+    return !marking_size(&holder->initial) || decline(rewrite, "`%s` starts with tokens", holder->name);
 }
 
 bool is_plain_link(Rewrite *rewrite, const Element *position) {
-    return is_plain_queue(rewrite, position) &&
-           (!marking_size(&position->initial) || decline(rewrite, "`%s` starts with tokens", position->name));
-}
-
-bool is_plain_stay(Rewrite *rewrite, const Element *activity) {
-    if (activity->weight || activity->pause || activity_can_block(activity))
-        return decline(rewrite, "something can hold `%s` up", activity->name);
-    if (marking_size(&activity->initial)) return decline(rewrite, "`%s` starts with tokens", activity->name);
-    return !is_read(rewrite->uses, activity) || decline(rewrite, "something reads `%s`", activity->name);
+    return is_plain_queue(rewrite, position) && starts_empty(rewrite, position);
 }
 
 Element *sole_successor(Rewrite *rewrite, const Element *event) {
     const Element *link = event->to.count == 1 ? event->to.items[0].position : NULL;
-    if (link && !is_plain_link(rewrite, link)) return NULL;
-    Element *next = link ? only_user(rewrite, link, USE_TAKES) : NULL;
+    Element *next = link ? only_user(rewrite->uses, link, USE_TAKES) : NULL;
     if (next && next->kind == ELEMENT_ACTIVITY && next->from.count == 1 && moves_one(next->from, link) &&
-        moves_one(event->to, link) && only_user(rewrite, link, USE_PUTS))
+        moves_one(event->to, link) && only_user(rewrite->uses, link, USE_PUTS))
         return next;
     decline(rewrite, "`%s` does not alone feed one activity", event->name);
     return NULL;

@@ -1,17 +1,27 @@
-/* Conditions that several rules share. */
+/* Conditions that several rules share. Those that take the rewrite decline where they do not hold. */
 #pragma once
 
+#include "model/walk.h"
 #include "transforms/rewrite.h"
 
 /* Whether the arcs have the position once, for any one token. */
 bool moves_one(Arcs arcs, const Element *position);
 /* NULL unless there is exactly one. */
-Element *only_user(const Rewrite *rewrite, const Element *position, UseKind kind);
-/* An unlimited first-in first-out queue that one event at most takes from and nothing reads. Declines if it is not. */
+Element *only_user(const Uses *uses, const Element *position, UseKind kind);
+/* Whether the attributes of the position's tokens can get into the event. */
+bool may_give_working_token(const Net *net, const Element *event, const Element *position);
+
+/* A negative count is an error only when its event is tried, but as a constant it could not be read back. */
+bool can_stand_as(Role role, const Expression *expression);
+
+bool is_in_subnet(Rewrite *rewrite, const Element *element);
+bool is_unread(Rewrite *rewrite, const Element *element);
+/* First in, first out; one event at most takes from it, and nothing reads it. */
+bool is_private_queue(Rewrite *rewrite, const Element *position);
+/* The same, and it is no port and has no capacity. */
 bool is_plain_queue(Rewrite *rewrite, const Element *position);
-/* The same, and it starts empty. */
+bool starts_empty(Rewrite *rewrite, const Element *holder);
+/* A plain queue that starts empty. */
 bool is_plain_link(Rewrite *rewrite, const Element *position);
-/* An activity that starts empty, that nothing reads, and whose tokens leave when their delay ends. */
-bool is_plain_stay(Rewrite *rewrite, const Element *activity);
-/* The activity that gets each of the event's tokens, and no others, over a plain link; or NULL, having declined. */
+/* The activity that gets each of the event's tokens, and no others, over one position; or NULL. */
 Element *sole_successor(Rewrite *rewrite, const Element *event);

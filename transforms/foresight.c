@@ -2,6 +2,7 @@
 
 #include "engine/runtime/clock.h"
 #include "model/inspect.h"
+#include "model/walk.h"
 
 /* Only for comparing with zero and with its like; NAN unless it is a constant. */
 static double number_of(const Expression *node) {
@@ -22,6 +23,11 @@ static bool is_foreseeable(GHashTable *barred, const Expression *node) {
     case OP_EXPONENTIAL: return number_of(operands[0]) > 0;
     case OP_ERLANG:
         return number_of(operands[0]) >= 1 && fmod(number_of(operands[0]), 1) == 0 && number_of(operands[1]) > 0;
+    case OP_LOGNORMAL: return isfinite(number_of(operands[0])) && number_of(operands[1]) >= 0;
+    case OP_TRIANGULAR:
+        return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]) &&
+               number_of(operands[2]) >= number_of(operands[1]);
+    case OP_WEIBULL:
     case OP_GAMMA: return number_of(operands[0]) > 0 && number_of(operands[1]) > 0;
     case OP_UNIFORM:
     case OP_UNIFORM_INT: return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]);
@@ -45,6 +51,24 @@ bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution 
 }
 
 bool is_above_zero(const Expression *delay) {
-    if (delay->op == OP_UNIFORM || delay->op == OP_UNIFORM_INT) return number_of(delay->operands[0]) > 0;
-    return delay->op == OP_EXPONENTIAL || number_of(delay) > 0;
+    switch (delay->op) {
+    case OP_CONSTANT: return number_of(delay) > 0;
+    case OP_ADD: return is_above_zero(delay->operands[0]) || is_above_zero(delay->operands[1]);
+    case OP_TO_TIME:
+    case OP_UNIFORM:
+    case OP_UNIFORM_INT:
+    case OP_TRIANGULAR: return is_above_zero(delay->operands[0]);
+    default: return true; /* the other draws are never zero */
+    }
+}
+
+static const Expression *replace_now(void *context, const Expression *node) {
+    return node->op == OP_NOW ? context : node;
+}
+
+void append_as_of(Builder *builder, Block *block, Block statements, const Expression *time) {
+    EACH (statement, statements) {
+        statement.value = map_expression(builder, statement.value, replace_now, (void *)time);
+        PUSH(builder->net->arena, *block, statement);
+    }
 }

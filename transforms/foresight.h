@@ -8,3 +8,5 @@ bool only_sets_attributes(GHashTable *barred, Block block);
 bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution resolution);
 /* For a foreseeable delay. */
 bool is_above_zero(const Expression *delay);
+/* Appends statements that only set attributes, with `time` in place of `now`. */
+void append_as_of(Builder *builder, Block *block, Block statements, const Expression *time);

@@ -1,50 +1,99 @@
 /* Applies rules until none helps. Each round tries the rules for the whole net, then works off a list of elements, to
- * which every change adds its neighbours. The last round changes nothing, so the result is a fixed point. */
+ * which every change adds its neighbours. When a round changes nothing, the rules that wait get their turn, one by one,
+ * until one of them applies. None does at the end, so the result is a fixed point. */
 #include "transforms/optimizer.h"
 
 #include "transforms/rules.h"
 
+/* S is worked out afresh after each step, for this many elements in all. */
+enum { EXPLAINING_BUDGET = 10000000 };
+
 typedef struct {
     Rewrite *rewrite;
     Steps steps;
-    bool settled; /* the latest round changed nothing */
+    double complexity;
+    int64_t explaining_budget;
 } Optimizer;
+
+static double measure(Optimizer *optimizer) {
+    Rewrite *rewrite = optimizer->rewrite;
+    LanComplexity measured;
+    if (!rewrite->seeks_prospects || (optimizer->explaining_budget -= rewrite->net->elements.count) < 0) return NAN;
+    return lan_complexity(rewrite->net, NULL, &measured, &rewrite->error) ? measured.complexity : NAN;
+}
 
 static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
-    if ((rule->waits && !optimizer->settled) || !rule_is_for(rule, subject) || !may_change(rewrite, subject) ||
+    rewrite->prospect.rule = rule->facts.name;
+    if (!rule_is_for(rule, subject) || !rule_serves(rule, rewrite) || !may_change(rewrite, subject) ||
         !rewrite_apply(rewrite, rule->apply, subject))
         return false;
+    double before = optimizer->complexity;
+    optimizer->complexity = measure(optimizer);
     PUSH(rewrite->net->arena, optimizer->steps,
-         (LanStep){rule->facts.name, subject ? subject->name : NULL, {rewrite->touched.items, rewrite->touched.count}});
+         (LanStep){rule->facts.name,
+                   subject ? subject->name : NULL,
+                   {rewrite->touched.items, rewrite->touched.count},
+                   optimizer->complexity - before});
     return true;
 }
 
-static bool run_round(Optimizer *optimizer) {
+/* With the one rule, or else with all that do not wait. */
+static bool run_round(Optimizer *optimizer, const Rule *only) {
+    Rewrite *rewrite = optimizer->rewrite;
     uint32_t steps = optimizer->steps.count;
-    for (const Rule *rule = rules; rule->apply; rule++) try_rule(optimizer, rule, NULL);
-    rewrite_refresh(optimizer->rewrite);
-    for (Element *subject; !optimizer->rewrite->error && (subject = rewrite_next(optimizer->rewrite));)
-        for (const Rule *rule = rules; rule->apply && !try_rule(optimizer, rule, subject);) rule++;
-    return optimizer->steps.count > steps && !optimizer->rewrite->error;
+    const Rule *first = only ? only : rules, *end = only ? only + 1 : rules + rule_count();
+    for (const Rule *rule = first; rule < end; rule++)
+        if (only || !rule->waits) try_rule(optimizer, rule, NULL);
+    if (only && only->subjects == AT_NET) return optimizer->steps.count > steps;
+    rewrite_refresh(rewrite);
+    for (Element *subject; !rewrite->error && (subject = rewrite_next(rewrite));)
+        for (const Rule *rule = first; rule < end && ((!only && rule->waits) || !try_rule(optimizer, rule, subject));)
+            rule++;
+    return optimizer->steps.count > steps;
+}
+
+/* What stops a fold counts only once the rules before it have nothing left to do. */
+static void settle(Optimizer *optimizer) {
+    Rewrite *rewrite = optimizer->rewrite;
+    Prospect best = rewrite->best_prospect;
+    while (run_round(optimizer, NULL) && !rewrite->error) rewrite->best_prospect = best;
+}
+
+static bool run_waiting_rule(Optimizer *optimizer) {
+    for (const Rule *rule = rules; rule->apply && !optimizer->rewrite->error; rule++)
+        if (rule->waits && rule_serves(rule, optimizer->rewrite) && run_round(optimizer, rule)) return true;
+    return false;
 }
 
 void optimize_rewrite(Rewrite *rewrite, Steps *steps) {
-    Optimizer optimizer = {.rewrite = rewrite};
-    for (bool changed; ((changed = run_round(&optimizer)) || !optimizer.settled) && !rewrite->error;)
-        optimizer.settled = !changed;
+    Optimizer optimizer = {.rewrite = rewrite, .explaining_budget = EXPLAINING_BUDGET};
+    optimizer.complexity = measure(&optimizer);
+    do settle(&optimizer);
+    while (run_waiting_rule(&optimizer));
     if (steps) *steps = optimizer.steps;
 }
 
+static const char *describe_obstacle(const Rewrite *rewrite) {
+    const Prospect *best = &rewrite->best_prospect;
+    return best->elements ? arena_printf(rewrite->net->arena, "%s could fold %u elements at `%s` into one, but %s",
+                                         best->rule, best->elements, best->subject, best->reason)
+                          : NULL;
+}
+
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
-    if (options && options->preserve == LAN_TRACES) {
+    static const LanOptimizeOptions defaults = {0};
+    if (!options) options = &defaults;
+    if (options->preserve == LAN_TRACES) {
         fail(error, NOWHERE, "there are no rules for the level `traces`\nuse --preserve exact");
         return NULL;
     }
     Rewrite *rewrite = rewrite_begin(net);
-    rewrite->fixed_step = options && options->fixed_step;
+    rewrite->fixed_step = options->fixed_step;
+    rewrite->seeks_prospects = options->explain;
     Steps steps = {0};
     optimize_rewrite(rewrite, &steps);
+    const char *obstacle = describe_obstacle(rewrite);
     *error = g_steal_pointer(&rewrite->error);
     Net *result = rewrite_end(rewrite);
     if (*error) {
@@ -52,7 +101,7 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
         return NULL;
     }
     LanOptimized *optimized = NEW(result->arena, LanOptimized);
-    *optimized = (LanOptimized){result, steps.items, steps.count};
+    *optimized = (LanOptimized){result, steps.items, steps.count, obstacle};
     return optimized;
 }
 

@@ -4,9 +4,37 @@
 
 /* The users of a busier element wait for the next round, which keeps the optimizer near linear. */
 enum { MOST_NEIGHBOURS = 16 };
+/* So are linear programs: they are for nets up to this size, and have a budget. */
+enum { LARGEST_LINEAR_NET = 10000, LINEAR_BUDGET = 40000000 };
 
 static const Expression *bind_parameters(void *context, const Expression *node) {
     return is_constant(node) && node->formula ? make_constant(context, node->type, node->value) : node;
+}
+
+static void forget_linear_facts(Rewrite *rewrite) {
+    if (rewrite->linear.arena) arena_release(rewrite->linear.arena);
+    rewrite->linear = (LinearFacts){0};
+}
+
+const LinearFacts *rewrite_linear_facts(Rewrite *rewrite) {
+    LinearFacts *facts = &rewrite->linear;
+    if (facts->arena) return facts;
+    facts->arena = arena_new();
+    facts->incidence = incidence_new(rewrite->net, facts->arena);
+    if (facts->incidence->places.count + facts->incidence->moves.count <= LARGEST_LINEAR_NET)
+        facts->bounds = bounds_new(facts->incidence, LINEAR_BUDGET, facts->arena);
+    return facts;
+}
+
+/* A place weighs less than a queue, so it stays one; but rules need not mind a capacity that never binds. No rule puts
+ * more into a position than it could hold before. */
+static void find_roomy_places(Rewrite *rewrite) {
+    EACH (place, rewrite->net->elements) {
+        const LinearFacts *facts =
+            place->kind == ELEMENT_PLACE && !place->removed ? rewrite_linear_facts(rewrite) : NULL;
+        if (facts && facts->bounds)
+            place->roomy = capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[place->id]);
+    }
 }
 
 Rewrite *rewrite_begin(const Net *net) {
@@ -19,6 +47,8 @@ Rewrite *rewrite_begin(const Net *net) {
     rewrite->net->parameters.count = rewrite->net->notes.count = 0;
     map_net(&rewrite->builder, bind_parameters, &rewrite->builder);
     net_strip_dropped_channels(rewrite->net);
+    find_roomy_places(rewrite);
+    forget_linear_facts(rewrite);
     rewrite->uses = uses_new(rewrite->net, arena);
     rewrite_refresh(rewrite);
     return rewrite;
@@ -26,8 +56,11 @@ Rewrite *rewrite_begin(const Net *net) {
 
 Net *rewrite_end(Rewrite *rewrite) {
     /* Rules move statements and arcs across the borders of parts, so the parts are not written apart any more. */
-    EACH (element, rewrite->net->elements)
+    EACH (element, rewrite->net->elements) {
         if (may_change(rewrite, element)) element->part = NULL;
+        if (is_position(element)) element->roomy = false;
+    }
+    forget_linear_facts(rewrite);
     Net *net = lan_net_copy(rewrite->net);
     lan_net_free(rewrite->net);
     lan_error_free(rewrite->error);
@@ -53,6 +86,7 @@ static void enqueue(Rewrite *rewrite, Element *element) {
 
 void rewrite_refresh(Rewrite *rewrite) {
     rewrite->has_flows = net_has_flows(rewrite->net);
+    rewrite->sharing = sharing_of(rewrite->net, rewrite->arena);
     rewrite->cascades = cascades_new(rewrite->net, rewrite->uses, rewrite->arena);
     for (uint32_t id = rewrite->net->elements.count; id-- > 0;) enqueue(rewrite, rewrite->net->elements.items[id]);
 }
@@ -69,7 +103,9 @@ Element *rewrite_next(Rewrite *rewrite) {
 bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject) {
     rewrite->touched = (Names){0};
     rewrite->builder.at = subject ? subject->location : rewrite->net->location;
+    rewrite->prospect.elements = 0;
     bool applied = rule(rewrite, subject);
+    if (applied) forget_linear_facts(rewrite);
     arena_clear(rewrite->scratch);
     return applied;
 }
@@ -94,6 +130,8 @@ void rewrite_changed(Rewrite *rewrite, Element *element) {
     enqueue_neighbours(rewrite, element);
     enqueue(rewrite, element);
     PUSH(rewrite->net->arena, rewrite->touched, element->name);
+    if (rewrite->best_prospect.subject == element->name && rewrite->best_prospect.rule != rewrite->prospect.rule)
+        rewrite->best_prospect = (Prospect){0};
 }
 
 void rewrite_remove(Rewrite *rewrite, Element *element) {
@@ -101,11 +139,44 @@ void rewrite_remove(Rewrite *rewrite, Element *element) {
     rewrite_changed(rewrite, element);
 }
 
+void rewrite_remove_position(Rewrite *rewrite, Element *position) {
+    rewrite_remove(rewrite, position);
+    for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
+        for (const Use *use; (use = uses_of(rewrite->uses, position)->first[kind]);) {
+            use->user->from = arcs_without(rewrite->net->arena, use->user->from, position);
+            use->user->to = arcs_without(rewrite->net->arena, use->user->to, position);
+            rewrite_changed(rewrite, use->user);
+        }
+    }
+}
+
+const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *suffix) {
+    if (!rewrite->names) {
+        rewrite->names = arena_name_table(rewrite->arena);
+        EACH (element, rewrite->net->elements) g_hash_table_add(rewrite->names, (void *)element->name);
+    }
+    const char *name = arena_join(rewrite->net->arena, stem, suffix);
+    while (!g_hash_table_add(rewrite->names, (void *)name)) name = arena_join(rewrite->net->arena, name, "_");
+    return name;
+}
+
+void sight_fold(Rewrite *rewrite, const Element *subject, uint32_t elements) {
+    rewrite->prospect.elements = elements;
+    rewrite->prospect.subject = subject->name;
+}
+
+static bool is_best_prospect(const Rewrite *rewrite) {
+    return rewrite->seeks_prospects && rewrite->prospect.elements > rewrite->best_prospect.elements;
+}
+
+bool wants_reason(const Rewrite *rewrite) { return rewrite->explains || is_best_prospect(rewrite); }
+
 bool decline(Rewrite *rewrite, const char *format, ...) {
-    if (!rewrite->explains) return false;
+    if (!wants_reason(rewrite)) return false;
     va_list arguments;
     va_start(arguments, format);
-    rewrite->reason = arena_own(rewrite->arena, g_strdup_vprintf(format, arguments), g_free);
+    rewrite->reason = rewrite->prospect.reason = arena_own(rewrite->arena, g_strdup_vprintf(format, arguments), g_free);
     va_end(arguments);
+    if (is_best_prospect(rewrite)) rewrite->best_prospect = rewrite->prospect;
     return false;
 }

@@ -2,6 +2,21 @@
 #pragma once
 
 #include "analyzer/cascades.h"
+#include "analyzer/linear/bounds.h"
+#include "analyzer/sharing.h"
+
+/* A fold that a rule had in sight, and what kept it from being made. */
+typedef struct {
+    uint32_t elements; /* how many it would have taken in */
+    const char *rule, *subject, *reason;
+} Prospect;
+
+/* What the state equation says of the net as it stood when it was asked for. */
+typedef struct {
+    Arena *arena;
+    const Incidence *incidence;
+    Bounds *bounds; /* NULL for a net that is too large */
+} LinearFacts;
 
 typedef struct {
     Net *net;
@@ -11,6 +26,9 @@ typedef struct {
     Arena *scratch;  /* lasts for one attempt of a rule */
     Uses *uses;
     Cascades *cascades;
+    Sharing sharing;
+    LinearFacts linear;
+    GHashTable *names; /* of all elements, once a rule has asked for a new one */
     bool has_flows;
     bool fixed_step;    /* the result is for the fixed-step clock */
     const bool *region; /* by element id: all that rules may change; NULL for the whole net */
@@ -20,6 +38,8 @@ typedef struct {
     Names touched;       /* by the rule that is being applied */
     bool explains;
     const char *reason; /* why it declined, if the rewrite explains */
+    bool seeks_prospects;
+    Prospect prospect, best_prospect;
 } Rewrite;
 
 /* Changes the net at `subject` and returns true, or declines and leaves the net as it is. */
@@ -40,5 +60,16 @@ bool may_change(const Rewrite *rewrite, const Element *element);
 /* A rule reports each element that it changes or removes. Its neighbours go back on the worklist. */
 void rewrite_changed(Rewrite *rewrite, Element *element);
 void rewrite_remove(Rewrite *rewrite, Element *element);
+/* With its arcs. */
+void rewrite_remove_position(Rewrite *rewrite, Element *position);
+/* A name that no element has had. */
+const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *suffix);
+/* Valid until the rule returns. */
+const LinearFacts *rewrite_linear_facts(Rewrite *rewrite);
+
+/* The rule has found the shape that it looks for, so what stops it from here on is worth reporting. */
+void sight_fold(Rewrite *rewrite, const Element *subject, uint32_t elements);
+/* Whether the reason for declining will be looked at. */
+bool wants_reason(const Rewrite *rewrite);
 /* Says why the rule does not apply. Returns false. */
 bool decline(Rewrite *rewrite, const char *format, ...) G_GNUC_PRINTF(2, 3);

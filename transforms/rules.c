@@ -1,6 +1,8 @@
 #include "transforms/rules.h"
 
-RuleFunction drop_unobserved, fold_constants, fuse_transition, pool_to_servers, join_delays, fold_line;
+RuleFunction drop_unobserved, fold_constants, merge_gates, fuse_transition, pool_to_servers, flag_to_servers,
+    join_delays, drop_dead_events, decide_by_ranges, drop_capacities, drop_implicit_positions, fold_line, fold_chain,
+    fuse_into_start;
 
 /* The optimizer tries them in this order. */
 const Rule rules[] = {
@@ -12,6 +14,10 @@ const Rule rules[] = {
       "A register is never assigned, or a gate or a condition is constant"},
      fold_constants,
      AT_NET | AT_ELEMENTS},
+    {{"merge-gates", LAN_EXACT, "Makes equal gates one, and lets a gate stand for a condition that repeats it",
+      "The conditions are the same, term for term"},
+     merge_gates,
+     AT_NET},
     {{"fuse-transition", LAN_EXACT, "Fuses a pass-through transition into the events that feed it",
       "It alone takes from a plain queue, can always fire, and commutes with all that could fire before its turn"},
      fuse_transition,
@@ -20,20 +26,59 @@ const Rule rules[] = {
       "Turns seize / work / release around a pool of tokens into an activity with servers",
       "Nothing else uses the pool, the work cannot block, and no event can tell the seize from the start"},
      pool_to_servers,
-     AT_TRANSITIONS},
-    {{"join-delays", LAN_EXACT, "Joins a delay and the constant delay behind it into one activity",
+     AT_EVENTS},
+    {{"flag-to-servers", LAN_EXACT, "Turns a busy flag or a counter around an activity into its servers",
+      "Only the seize tests and sets the register, and only the finish sets it back"},
+     flag_to_servers,
+     AT_EVENTS},
+    {{"join-delays", LAN_EXACT, "Joins two delays in series, of which one is constant, into one activity",
       "Both have unlimited servers, and nothing sees a token pass from one to the other"},
      join_delays,
-     AT_ACTIVITIES},
+     AT_ACTIVITIES,
+     .adds_delays = true},
+    {{"drop-dead-events", LAN_EXACT, "Drops the transitions and activities that can never fire",
+      "A clause is constant and forbids it, or the state equation rules out its tokens"},
+     drop_dead_events,
+     AT_NET,
+     .waits = true},
+    {{"decide-by-ranges", LAN_EXACT, "Replaces an int or a condition that has only one possible value by that value",
+      "The ranges of registers, attributes and counts leave no other"},
+     decide_by_ranges,
+     AT_NET,
+     .waits = true},
+    {{"drop-capacities", LAN_EXACT, "Drops the capacities and limits on servers that can never bind",
+      "The state equation shows that there is always room"},
+     drop_capacities,
+     AT_NET,
+     .waits = true},
+    {{"drop-implicit-positions", LAN_EXACT, "Drops the positions that never hold an event back, such as duplicates",
+      "The state equation shows that they always have enough tokens, and nothing looks at those"},
+     drop_implicit_positions,
+     AT_NET,
+     .waits = true},
     {{"fold-line", LAN_EXACT, "Folds a source and a line of single servers and constant delays into one activity",
-      "Nothing else sees, joins or holds up the line, and its code can run ahead of time"},
+      "Nothing else sees or joins the line, which may fork, join and have small buffers, and its code can run early"},
      fold_line,
      AT_NET,
+     .waits = true,
+     .adds_delays = true},
+    {{"fold-chain", LAN_EXACT, "Folds such a line behind a queue into one activity",
+      "As for fold-line, and nothing else takes from that queue or sees it"},
+     fold_chain,
+     AT_NET,
+     .waits = true,
+     .adds_delays = true},
+    {{"fuse-into-start", LAN_EXACT, "Fuses a transition into the start of the activity behind it",
+      "The activity starts each of its tokens at once, and no event can tell the two apart"},
+     fuse_into_start,
+     AT_TRANSITIONS,
      .waits = true},
     {{NULL}},
 };
 
-const LanRule *lan_rule(size_t index) { return index < G_N_ELEMENTS(rules) - 1 ? &rules[index].facts : NULL; }
+size_t rule_count(void) { return G_N_ELEMENTS(rules) - 1; }
+
+const LanRule *lan_rule(size_t index) { return index < rule_count() ? &rules[index].facts : NULL; }
 
 const char *lan_level_name(LanLevel level) {
     static const char *const names[] = {"exact", "distribution", "traces"};

@@ -17,12 +17,18 @@ typedef struct {
     LanRule facts;
     RuleFunction *apply;
     unsigned subjects;
-    bool waits; /* for the other rules to finish, since they may give it more to work on */
+    bool waits;       /* for the other rules to finish, since they may give it more to work on */
+    bool adds_delays; /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
 } Rule;
 
 /* Ends with a row without a name. */
 extern const Rule rules[];
+size_t rule_count(void);
 
 static inline bool rule_is_for(const Rule *rule, const Element *subject) {
     return rule->subjects & (subject ? 1U << subject->kind : AT_NET);
+}
+
+static inline bool rule_serves(const Rule *rule, const Rewrite *rewrite) {
+    return !rule->adds_delays || !rewrite->fixed_step;
 }

@@ -7,6 +7,7 @@ struct Bounds {
     const bool *markable;
     int64_t *seen, *limits; /* by place: the most tokens in the walk, and the bound */
     bool *fired, *blocks;   /* by move, and by place: it alone kept a move from firing */
+    bool *fills, *ignored;  /* by place: its capacity kept a move from firing; a caller has removed it */
     Ceilings ceilings;
 };
 
@@ -51,9 +52,12 @@ static void try_move(Walk *walk, uint32_t index) {
     const Move *move = &incidence->moves.items[index];
     walk->bounds->fired[index] = true;
     walk->budget--;
-    EACH (change, move->effect)
-        if (change.value > 0 && change.value > incidence->capacities[change.index] - walk->marking[change.index])
-            return;
+    EACH (change, move->effect) {
+        if (change.value <= 0 || change.value <= incidence->capacities[change.index] - walk->marking[change.index])
+            continue;
+        walk->bounds->fills[change.index] = true;
+        return;
+    }
     EACH (change, move->effect) set_tokens(walk, change.index, walk->marking[change.index] + change.value);
     EACH (change, move->effect) note_blockers(walk, change.index);
 }
@@ -92,7 +96,9 @@ Bounds *bounds_new(const Incidence *incidence, double budget, Arena *arena) {
                        .markable = markable_places(incidence, arena),
                        .seen = NEW_ARRAY(arena, int64_t, incidence->places.count),
                        .fired = NEW_ARRAY(arena, bool, incidence->moves.count),
-                       .blocks = NEW_ARRAY(arena, bool, incidence->places.count)};
+                       .blocks = NEW_ARRAY(arena, bool, incidence->places.count),
+                       .fills = NEW_ARRAY(arena, bool, incidence->places.count),
+                       .ignored = NEW_ARRAY(arena, bool, incidence->places.count)};
     walk_at_random(bounds, arena);
     return bounds;
 }
@@ -139,8 +145,33 @@ bool place_is_implicit(Bounds *bounds, uint32_t place) {
     EACH (taker, incidence->takers[place]) {
         Sparse others = {0};
         EACH (need, incidence->moves.items[taker.index].needs)
-            if (need.index != place) PUSH(bounds->arena, others, need);
+            if (need.index != place && !bounds->ignored[need.index]) PUSH(bounds->arena, others, need);
         if (!equation_rules_out(bounds->equation, others, (Sparse){&(Entry){place, taker.value - 1}, 1, 0}))
+            return false;
+    }
+    return true;
+}
+
+void bounds_ignore(Bounds *bounds, uint32_t place) { bounds->ignored[place] = true; }
+
+/* The move's needs, with at least so many tokens in the place. */
+static Sparse needs_with(Arena *arena, const Move *move, uint32_t place, int64_t tokens) {
+    Sparse needs = {0};
+    EACH (need, move->needs)
+        if (need.index != place) PUSH(arena, needs, need);
+    PUSH(arena, needs, (Entry){place, MAX(tokens, sparse_at(move->needs, place))});
+    return needs;
+}
+
+bool capacity_never_binds(Bounds *bounds, uint32_t place) {
+    const Incidence *incidence = bounds->incidence;
+    if (bounds->fills[place]) return false;
+    EACH (change, incidence->rows[place]) {
+        const Move *move = &incidence->moves.items[change.index];
+        if (change.value > 0 &&
+            !equation_rules_out(bounds->equation,
+                                needs_with(bounds->arena, move, place, incidence->capacities[place] - change.value + 1),
+                                (Sparse){0}))
             return false;
     }
     return true;

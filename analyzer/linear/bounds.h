@@ -19,3 +19,7 @@ Ceilings bound_ceilings(const Bounds *bounds);
 bool move_is_dead(Bounds *bounds, uint32_t move);
 /* Whether it has enough tokens whenever the other places of a move that takes from it have. */
 bool place_is_implicit(Bounds *bounds, uint32_t place);
+/* From now on the place holds back no move, so that two places cannot each be implicit because of the other. */
+void bounds_ignore(Bounds *bounds, uint32_t place);
+/* For a place with a capacity: whether it has room whenever a move that adds to it has its tokens. */
+bool capacity_never_binds(Bounds *bounds, uint32_t place);

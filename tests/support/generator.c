@@ -39,7 +39,7 @@ static const char *duration(Generator *g) {
 static const char *condition(Generator *g) {
     return ONE_OF(g, "k % 2 == 0", "k < 5", "$R % 3 != 0", "count($Q) < 2", "($R + k) % 2 == 0", "head($Q).k < 7",
                   "open", "fixed > 1", "now - born >= 2", "now < born + 3 or k > 6", "k == $R % 4", "count($A) == 0",
-                  "k >= 0", "cells[k % 3] < 3", "fixed < 0 or $R < 9");
+                  "k >= 0", "cells[k % 3] < 3", "fixed < 0 or $R < 9", "$R < 13", "k % 4 <= 2");
 }
 
 static const char *statement(Generator *g) {
@@ -140,6 +140,17 @@ static const char *const shapes[] = {
     "transition $t { from $0, $2; to $1$X }\ntransition $t { from $0; to $1$P }",
     "queue $5\ntransition $t { from $0; to $2, $5$P }\nactivity $a { from $2; to $3; delay $D$Y }\ntransition $t { "
     "from $3, $5; to $1$P$X }",
+    "register $5 = 0\ntransition $t { from $0; to $2; when $5 < $N$P; do { $5 += 1 } }\n"
+    "activity $a { from $2; to $1; delay $D$P$Z; finish { $5 -= 1 } }",
+    "place $5 initial 1\nplace $5_in\nqueue $5_out capacity $N\ntransition $t { from $0, $5; to $5_in$W$P$X }\n"
+    "activity $a { from $5_in; to $5_out; delay $D$P$Y$Z }\ntransition $t { from $5_out; to $1, $5$P$X }",
+    "queue $5 initial $N\nqueue $5_twin initial $N\nactivity $a { from $0, $5, $5_twin; to $1, $5, $5_twin; delay "
+    "$D$P$Y$Z }",
+    "gate $5 = $R % 3 != 0\ngate $5_twin = $R % 3 != 0\ntransition $t { from $0; to $1; when $5$P$X }\n"
+    "transition $t { from $0; to $1; when $5_twin or $C$X }\ntransition $t { from $0; to $1; after 2 }",
+    "queue $5 capacity $N\nqueue $5_side capacity $N\nactivity $a { from $0; to $5, $2; servers 1; delay $D$P }\n"
+    "activity $a { from $5; to $3; servers 1; delay $D$P }\nactivity $a { from $2; to $5_side; delay $N$P }\n"
+    "transition $t { from $3, $5_side; to $4$P }\nactivity $a { from $4; to $1; servers 1; delay $D$P$Y }",
 };
 
 static void add_lines(Generator *g, const char *pattern, const char *const *given) {

@@ -3,12 +3,16 @@
 #include "transforms/rules.h"
 
 /* Returns the result, or NULL and the reason. */
-static Net *apply(const char *name, const char *subject, const Net *net, const char **reason) {
+static Net *apply(const char *name, const char *subject, const Net *net, const char *outsider, const char **reason) {
     const Rule *rule = rules;
     while (!g_str_equal(rule->facts.name, name)) rule++;
     Rewrite *rewrite = rewrite_begin(net);
     rewrite->explains = true;
+    bool *region = NEW_ARRAY(test_arena(), bool, net->elements.count);
+    EACH (element, rewrite->net->elements) region[element->id] = g_strcmp0(element->name, outsider);
+    rewrite_confine(rewrite, outsider ? region : NULL);
     bool applied = rewrite_apply(rewrite, rule->apply, subject ? net_find_element(rewrite->net, subject) : NULL);
+    assert_no_error(rewrite->error);
     *reason = text("%s", applied ? "" : rewrite->reason);
     Net *result = arena_own(test_arena(), rewrite_end(rewrite), (GDestroyNotify)lan_net_free);
     return applied ? result : NULL;
@@ -16,7 +20,7 @@ static Net *apply(const char *name, const char *subject, const Net *net, const c
 
 const char *assert_fires(const char *rule, const char *subject, const Net *net) {
     const char *reason = NULL;
-    const Net *result = apply(rule, subject, net, &reason);
+    const Net *result = apply(rule, subject, net, NULL, &reason);
     if (!result) FAIL("%s declined: %s\n%s", rule, reason, written(net));
     const char *expected = reaction(net, LAN_ENGINE_SCAN, 200);
     assert_true(*expected && !g_str_has_prefix(expected, "error"));
@@ -26,6 +30,12 @@ const char *assert_fires(const char *rule, const char *subject, const Net *net) 
 
 void assert_declines(const char *rule, const char *subject, const char *source, const char *reason) {
     const char *given = NULL;
-    if (apply(rule, subject, parse(source), &given)) FAIL("%s fired on:\n%s", rule, source);
+    if (apply(rule, subject, parse(source), NULL, &given)) FAIL("%s fired on:\n%s", rule, source);
     assert_contains(given, reason);
+}
+
+void assert_keeps_out(const char *rule, const char *subject, const char *source, const char *outsider) {
+    const char *given = NULL;
+    if (apply(rule, subject, parse(source), outsider, &given)) FAIL("%s changed `%s` in:\n%s", rule, outsider, source);
+    assert_contains(given, "outside the subnet");
 }

@@ -21,6 +21,10 @@ static const char *own_text(char *owned) { return arena_own(test_arena(), owned,
 
 const char *text(const char *format, ...) { return FORMATTED(format); }
 
+uint64_t first_sample(void) {
+    return g_getenv("LANFOLD_FIRST") ? g_ascii_strtoull(g_getenv("LANFOLD_FIRST"), NULL, 10) : 0;
+}
+
 unsigned sample_count(unsigned base) {
     return g_getenv("LANFOLD_SAMPLES") ? (unsigned)strtoul(g_getenv("LANFOLD_SAMPLES"), NULL, 10) : base;
 }
@@ -54,6 +58,10 @@ void assert_no_error(const LanError *error) {
 
 void assert_contains(const char *haystack, const char *needle) {
     if (!strstr(haystack, needle)) FAIL("`%s` is not in:\n%s", needle, haystack);
+}
+
+void assert_lacks(const char *haystack, const char *needle) {
+    if (strstr(haystack, needle)) FAIL("`%s` is in:\n%s", needle, haystack);
 }
 
 void assert_near(double found, double expected, double tolerance) {

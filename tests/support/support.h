@@ -19,12 +19,14 @@
         return cmocka_run_group_tests(tests, NULL, NULL); \
     }
 #define T cmocka_unit_test
-#define FAIL(...) (print_error(__VA_ARGS__), print_error("\n"), _fail(__FILE__, __LINE__), abort())
+#define FAIL(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), _fail(__FILE__, __LINE__), abort())
 
 Arena *test_arena(void);
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* `base`, or the value of LANFOLD_SAMPLES for a longer run of a property test. */
 unsigned sample_count(unsigned base);
+/* 0, or the value of LANFOLD_FIRST, to share out a long run or to go back to a seed that failed. */
+uint64_t first_sample(void);
 /* A folder of this program's own, and a file in it. */
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *content);
@@ -32,6 +34,7 @@ const char *file_text(const char *path);
 
 void assert_no_error(const LanError *error);
 void assert_contains(const char *haystack, const char *needle);
+void assert_lacks(const char *haystack, const char *needle);
 void assert_near(double found, double expected, double tolerance);
 
 /* A text without `net` or `import` or `<` at its start is taken as the body of a net. */

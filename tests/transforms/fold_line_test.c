@@ -42,11 +42,15 @@ TEST(the_fixed_step_clock_keeps_the_line) {
 }
 
 TEST(the_line_must_be_straight) {
-    STOPS("no source", .source = "to q; servers 2; delay 1");
+    STOPS("overtake", .source = "to q; servers 2; delay 1");
+    STOPS("no source", .source = "from side; to q; servers 1; delay 1");
+    STOPS("alone feed", .link = "input q");
+    STOPS("no room", .link = "queue q capacity 0");
+    STOPS("too large", .link = "queue q capacity 5");
+    STOPS("too large", .link = "queue q capacity 1000000");
     STOPS("alone feed", .source = "to q, side; servers 1; delay 1");
     STOPS("alone feed", .source = "to 2 q; servers 1; delay 1");
-    STOPS("alone feed", .source = "to side; servers 1; delay 1", .rest = "transition t { from side; to q }");
-    STOPS("alone feed", .server = "from q, side; servers 1; delay 1");
+    assert_declines("fold-line", NULL, net_with((Pieces){.server = "from q, side; servers 1; delay 1"}), "");
     STOPS("alone feed", .server = "from 2 q; servers 1; delay 1");
     STOPS("alone feed", .rest = "transition more { to q; after 1 }");
     STOPS("reorders", .link = "queue q lifo");
@@ -56,15 +60,57 @@ TEST(the_line_must_be_straight) {
 }
 
 TEST(nothing_may_see_it_or_hold_it_up) {
-    STOPS("reads `q`", .rest = "watch w = count(q)");
-    STOPS("reads `serve`", .rest = "watch w = count(serve)");
+    STOPS("watches `q`", .rest = "watch w = count(q)");
+    STOPS("watches `serve`", .rest = "watch w = count(serve)");
     STOPS("hold `src` up", .source = SOURCE "when r == 0");
     STOPS("hold `serve` up", .server = SERVER "weight 1");
     STOPS("hold `serve` up", .server = SERVER "pause when r == 1");
     STOPS("hold `serve` up", .server = SERVER "until r == 0");
     STOPS("`serve` starts with tokens", .server = SERVER "initial 1");
-    STOPS("can be zero", .server = "from q; servers 1; delay uniform_int(0, 2)");
-    STOPS("can be zero", .server = "from q; delay 0");
+}
+
+#define BRIEF "from q; servers 1; delay uniform_int(0, 2); "
+
+TEST(the_tail_keeps_its_turn_or_concerns_nothing_else) {
+    FOLDED(.server = BRIEF "to out", .rest = "output out");
+    FOLDED(.server = "from q; delay 0");
+    FOLDED(.server = "from q; to side; servers 1; delay time(uniform(0, 1)) + 1");
+    FOLDED(.server = "from q; to side; servers 1; delay 1 + uniform(0, 1)");
+    STOPS("lose its turn", .server = "from q; to side; servers 1; delay uniform(0, 1)");
+    STOPS("lose its turn", .server = "from q; to side; servers 1; delay triangular(0, 1, 2)");
+    assert_declines("fold-line", NULL, net_with((Pieces){.server = "from q; to side; delay 0"}), "");
+    assert_declines(
+        "fold-line", NULL,
+        net_with((Pieces){.server = SERVER "to one", .rest = "place one; transition t { from one; after 3 }"}), "");
+    static const char *const rests[] = {"output out; stop when r > 0", "output out; transition t { to out; after 1 }",
+                                        "output out; transition t { after 1; do { observe y = 1 } }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rests); i++) STOPS("", .server = BRIEF "to out", .rest = rests[i]);
+    const char *net =
+        "register r = 0; queue q; activity src { to q; servers 1; delay 1 }; transition other { rate 1 @ \"s\" }\n"
+        "transition end { from q; do { observe x = %s } }";
+    assert_fires("fold-line", NULL, parse(text(net, "exponential(1)")));
+    assert_declines("fold-line", NULL, text(net, "exponential(1) @ \"s\""), "");
+    assert_declines("fold-line", NULL, text(net, "r"), "");
+}
+
+static const char *fork_and_join(const char *buffer, const char *branch, const char *join) {
+    return text("token { born: time }; queue a %s; queue b; queue c; queue d %s; queue e\n"
+                "activity src { to a, b; servers 1; delay uniform_int(0, 3); finish { born = now } }\n"
+                "activity left { from a; to c; servers 1; delay uniform_int(0, 2); %s }\n"
+                "activity right { from b; to d; delay 2 }\ntransition join { from c, d; to e; %s }\n"
+                "activity last { from e; servers 1; delay uniform_int(1, 2); finish { observe x = now - born } }",
+                buffer, buffer, branch, join);
+}
+
+TEST(forks_joins_and_buffers_follow_a_max_plus_recurrence) {
+    assert_lacks(assert_fires("fold-line", NULL, parse(fork_and_join("", "", ""))), "queue");
+    assert_contains(assert_fires("fold-line", NULL, parse(fork_and_join("capacity 2", "", "do { born = now }"))),
+                    "a.left[0] = a.left[1]");
+    FOLDED(.link = "place q");
+    FOLDED(.source = "to side; servers 1; delay 1", .rest = "transition t { from side; to q }");
+    assert_declines("fold-line", NULL, fork_and_join("", "start { born = now }", ""), "between a fork and a join");
+    assert_declines("fold-line", NULL, fork_and_join("", "", "match born"), "hold `join` up");
+    assert_declines("fold-line", NULL, fork_and_join("", "", "after 1"), "hold `join` up");
 }
 
 TEST(only_safe_code_runs_ahead) {
@@ -77,6 +123,19 @@ TEST(only_safe_code_runs_ahead) {
                                          "exponential(1e-8)",
                                          "gamma(0, 1)",
                                          "erlang(1.5, 1)",
+                                         "erlang(0, 1)",
+                                         "erlang(2, 0) + 1",
+                                         "gamma(1, 0) + 1",
+                                         "gamma(0, 1) + 1",
+                                         "exponential(0) + 1",
+                                         "lognormal(0, -1)",
+                                         "lognormal(r, 1) + time(1)",
+                                         "triangular(-1, 2, 3)",
+                                         "triangular(2, 1, 3)",
+                                         "triangular(1, 3, 2)",
+                                         "uniform_int(1, 2) + 1",
+                                         "time(normal(9, 1)) + 1",
+                                         "1 + normal(9, 1)",
                                          "-1"};
     for (size_t i = 0; i < G_N_ELEMENTS(delays); i++)
         STOPS("worked out ahead", .server = text("from q; servers 1; delay %s", delays[i]));
@@ -84,6 +143,10 @@ TEST(only_safe_code_runs_ahead) {
     STOPS("worked out ahead", .rest = "transition t { rate 1 @ \"serve#1\" }");
     STOPS("worked out ahead", .rest = "transition t { from side; weight 1 among g }",
           .server = "from q; servers 1; delay exponential(1) @ \"g\"");
+    STOPS("worked out ahead", .server = "from q; servers 1");
+    static const char *const laws[] = {"lognormal(0, 1)", "weibull(2, 1)", "triangular(1, 2, 3)", "gamma(2, 1)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(laws); i++)
+        FOLDED(.server = text("from q; to side; servers 1; delay %s", laws[i]));
     STOPS("start of `serve`", .server = SERVER "start { observe z = 1 }");
     STOPS("finish of `src`", .source = SOURCE "finish { r = 1 }");
     STOPS("finish of `src`", .source = SOURCE "finish { k = r }");
@@ -92,4 +155,5 @@ TEST(only_safe_code_runs_ahead) {
 
 RUN_TESTS(T(lines_become_one_activity), T(statements_see_the_time_of_their_stage),
           T(the_fixed_step_clock_keeps_the_line), T(the_line_must_be_straight), T(nothing_may_see_it_or_hold_it_up),
-          T(only_safe_code_runs_ahead))
+          T(only_safe_code_runs_ahead), T(the_tail_keeps_its_turn_or_concerns_nothing_else),
+          T(forks_joins_and_buffers_follow_a_max_plus_recurrence))

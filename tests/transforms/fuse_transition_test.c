@@ -30,12 +30,31 @@ TEST(it_passes_events_that_commute) {
     assert_fires("fuse-transition", "t",
                  parse(net_with("queue link", "to link, side", "do { r += 1 }",
                                 "transition between { from side; do { observe y = 1 } }")));
+    assert_fires(
+        "fuse-transition", "t",
+        parse(net_with(
+            "queue link", "to link, side", "",
+            "transition early { from out; when k == 0; do { observe z = 1 } }; transition between { from side }")));
+    assert_fires("fuse-transition", "t",
+                 parse(net_with("queue link", "to link", "weight 1 among g",
+                                "transition mate { from side; weight 1 among g }")));
+    assert_fires("fuse-transition", "t", parse(net_with("queue link; queue sorted by r", "to link, sorted", "", "")));
+    assert_fires("fuse-transition", "t",
+                 parse(net_with("queue link; queue sorted by k", "to link, sorted",
+                                "do { r += 1; if r > 1 { observe y = 1 } }", "")));
 }
 
 TEST(the_transition_must_pass_every_token) {
     assert_stops("queue link", "to link", "after 1", "", "timed");
-    assert_stops("queue link", "to link", "when r > 0", "", "condition or a weight");
-    assert_stops("queue link", "to link", "weight 1", "", "condition or a weight");
+    assert_stops("queue link", "to link", "when r > 0", "", "a condition");
+    assert_stops("queue link", "to link", "weight r + 1", "", "can disable");
+    assert_stops("queue link", "to link", "weight 0", "", "can disable");
+    assert_stops("queue link", "to link, side", "weight 1", "transition mate { from side; weight 1 among link }",
+                 "drawn among");
+    assert_declines(
+        "fuse-transition", "t",
+        "queue a initial 1; queue link; transition s { from a; to link }; transition t { from link; weight 1 }",
+        "drawn among");
     assert_stops("queue link", "to link", "from side", "", "simply take one");
     assert_stops("queue link; place full", "to link", "to full", "", "`full` can be full");
     assert_stops("queue link", "to link", "to (k) side", "", "varies");
@@ -56,10 +75,12 @@ TEST(the_link_must_be_plain) {
     assert_stops("queue link by k", "to link", "", "", "reorders");
     assert_stops("queue link initial 1", "to link", "", "", "starts with tokens");
     assert_stops("queue link", "to link", "", "transition rival { from link }", "others take");
-    assert_stops("queue link", "to link", "", "watch w = count(link)", "something reads");
+    assert_stops("queue link", "to link", "", "watch w = count(link)", "`w` watches `link`");
 }
 
 TEST(the_feeder_must_be_able_to_take_over) {
+    assert_keeps_out("fuse-transition", "t", net_with("queue link", "to link", "", ""), "feed");
+    assert_keeps_out("fuse-transition", "t", net_with("queue link", "to link", "", ""), "link");
     assert_stops("queue link", "to 2 link", "", "", "exactly one token");
     assert_stops("queue link", "to link, side", "do { k = 1 }", "", "unchanged token");
     assert_stops("queue link; queue sorted by r", "to link, sorted", "do { r += 1 }", "", "key");
@@ -81,7 +102,8 @@ TEST(nothing_in_between_may_tell) {
                  "transition first { from side; to far }; transition second { from far; do { r = 2 } }", "`second`");
     assert_stops("queue link", "to link; finish { r = 1 }", "do { observe y = 1 }",
                  "transition between { when r == 1; do { r = 0; observe y = 2 } }", "`between`");
-    assert_stops("queue link", "to link, side", "", "transition early { from out }; transition between { from side }",
+    assert_stops("queue link", "to link, side", "",
+                 "transition early { from out; do { r = 1 } }; transition between { from side; do { r = 2 } }",
                  "`early` would get ahead of `between`");
     assert_stops("queue link", "to link; finish { r = 1 }", "do { r = 0 }", "transition timer { when r == 0; after 5 }",
                  "timer of `timer`");

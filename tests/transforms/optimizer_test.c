@@ -32,8 +32,8 @@ static void check_generated_net(uint64_t seed, GHashTable *fired) {
                         : verdict->verdict == LAN_DIFFERENT
                             ? text("%s differs at %s", verdict->witness.channel, verdict->witness.time)
                         : complexity_of(reread) > complexity_of(net) ? "S rose"
-                        : again->step_count                          ? text("%s still applies", again->steps[0].rule)
-                                                                     : NULL;
+                        : again->step_count ? text("%s still applies:\n%s", again->steps[0].rule, written(again->net))
+                                            : NULL;
     if (fault) FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed, fault, written(net), saved);
     for (size_t i = 0; i < result->step_count && verdict && verdict->compared; i++)
         g_hash_table_add(fired, (void *)result->steps[i].rule);
@@ -43,7 +43,7 @@ static void check_generated_net(uint64_t seed, GHashTable *fired) {
 
 TEST(generated_nets_keep_their_reactions) {
     GHashTable *fired = arena_name_table(test_arena());
-    for (uint64_t seed = 0; seed < sample_count(2000); seed++) check_generated_net(seed, fired);
+    for (uint64_t seed = first_sample(); seed < sample_count(2000); seed++) check_generated_net(seed, fired);
     for (size_t i = 0; lan_rule(i); i++)
         if (lan_rule(i)->level == LAN_EXACT && !g_hash_table_contains(fired, lan_rule(i)->name))
             FAIL("%s never fired", lan_rule(i)->name);
@@ -58,4 +58,30 @@ TEST(the_original_is_left_as_it_was) {
     assert_int_equal(verdict_with(net, result, (LanVerifyOptions){0})->verdict, LAN_EQUIVALENT);
 }
 
-RUN_TESTS(T(generated_nets_keep_their_reactions), T(the_original_is_left_as_it_was))
+static const LanOptimized *explained(const Net *net) {
+    LanError *error = NULL;
+    LanOptimized *result = lan_optimize(net, &(LanOptimizeOptions){.explain = true}, &error);
+    assert_no_error(error);
+    return arena_own(test_arena(), result, (GDestroyNotify)lan_optimized_free);
+}
+
+TEST(the_steps_add_up_to_the_change_in_complexity) {
+    const Net *net = keeping(read_net("tests/bench/centre.lan", "sites=2"), "response");
+    const LanOptimized *result = explained(net);
+    double complexity = complexity_of(net);
+    for (size_t i = 0; i < result->step_count; i++) complexity += result->steps[i].change;
+    assert_true(complexity == complexity_of(result->net));
+}
+
+TEST(the_obstacle_is_that_of_the_largest_fold) {
+    const char *line = "for i in 1..5 { queue q[i] }; activity src { to q[1]; servers 1; delay 1 }\n"
+                       "for i in 1..4 { activity s[i] { from q[i]; to q[i + 1]; servers 1; delay exponential(1) } }\n"
+                       "transition end { from q[5]; do { observe x = 1 } }; %s";
+    assert_null(explained(parse(text(line, "")))->obstacle);
+    assert_string_equal(
+        explained(parse(text(line, "watch length = count(q[3])")))->obstacle,
+        "fold-line could fold 9 elements at `src` into one, but `length` watches `q[3]`; leave it out of --keep");
+}
+
+RUN_TESTS(T(the_steps_add_up_to_the_change_in_complexity), T(the_obstacle_is_that_of_the_largest_fold),
+          T(generated_nets_keep_their_reactions), T(the_original_is_left_as_it_was))

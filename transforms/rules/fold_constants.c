@@ -3,7 +3,7 @@
  *
  * Every expression keeps its value and its draws. Flows advance before each event that could change what they read, so
  * in a net with flows no read of a flow and no assignment is dropped. */
-#include "model/walk.h"
+#include "transforms/conditions.h"
 #include "transforms/rules.h"
 
 typedef struct {
@@ -61,8 +61,7 @@ static const Expression *fold_node(void *context, const Expression *node) {
 static void fold_slot(void *context, Role role, const Expression **slot) {
     Folding *folding = context;
     const Expression *folded = map_expression(&folding->rewrite->builder, *slot, fold_node, folding);
-    /* A negative count is an error only when the event is tried, but as a constant it could not be read back. */
-    if ((role == ROLE_TAKE_COUNT || role == ROLE_PUT_COUNT) && is_constant(folded) && folded->value.integer < 0) return;
+    if (!can_stand_as(role, folded)) return;
     folding->changed |= folded != *slot;
     *slot = folded;
 }

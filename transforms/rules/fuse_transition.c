@@ -2,14 +2,17 @@
  *
  * The transition is the only taker of a plain queue that nothing reads, and nothing can hold it back, so it fires once
  * for each token in the order of their coming, within the same cascade. Fusing only makes it fire earlier, ahead of
- * the events that would have come between; the analyzer shows that none of them can tell. */
+ * the events that would have come between; the analyzer shows that none of them can tell. One with a weight must be
+ * the only enabled event, and so never be drawn. */
 #include "model/walk.h"
 #include "transforms/conditions.h"
 #include "transforms/rules.h"
 
 static bool passes_every_token(Rewrite *rewrite, const Element *transition) {
     if (is_timed_transition(transition)) return decline(rewrite, "it is timed");
-    if (transition->condition || transition->weight) return decline(rewrite, "it has a condition or a weight");
+    if (transition->condition) return decline(rewrite, "it has a condition");
+    if (transition->weight && (!is_constant(transition->weight) || !(transition->weight->value.real > 0)))
+        return decline(rewrite, "its weight can disable it");
     if (transition->from.count != 1 || !is_integer(transition->from.items[0].count, 1) ||
         transition->from.items[0].where)
         return decline(rewrite, "it does not simply take one token");
@@ -35,8 +38,8 @@ static void note_attribute_write(void *context, Statement *statement) {
 }
 
 /* The fused statements run before the feeder has moved its tokens, and on the token that all its arcs copy. */
-static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition, const Element *link) {
-    if (!may_change(rewrite, feeder)) return decline(rewrite, "`%s` is outside the subnet", feeder->name);
+static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition, Element *link) {
+    if (!is_in_subnet(rewrite, feeder)) return false;
     if (!moves_one(feeder->to, link)) return decline(rewrite, "`%s` does not put exactly one token", feeder->name);
     bool writes_attributes = false;
     visit_statements(transition, note_attribute_write, &writes_attributes);
@@ -74,6 +77,7 @@ bool fuse_transition(Rewrite *rewrite, Element *subject) {
     Element *link = subject->from.items[0].position;
     uint32_t feeders = use_count(rewrite->uses, link, USE_PUTS);
     if (!feeders) return decline(rewrite, "nothing feeds it");
+    if (use_count(rewrite->uses, link, USE_TAKES) == 1 && !link->port) sight_fold(rewrite, subject, 3);
     if (!is_plain_link(rewrite, link) || !lowers_complexity(rewrite, subject, feeders)) return false;
     EACH_USE (use, rewrite->uses, link, USE_PUTS)
         if (!can_take_over(rewrite, use->user, subject, link)) return false;

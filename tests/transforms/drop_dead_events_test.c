@@ -1,0 +1,28 @@
+#include "tests/support/rules.h"
+
+#define RING \
+    "queue p initial 1; queue q; queue never; input in; transition go { from p; to q; after 1 }; transition back { " \
+    "from q; to p; after 1 }; watch w = count(p)\n"
+
+TEST(events_that_cannot_fire_go) {
+    static const char *const cases[] = {"transition dead { from p; when false }",
+                                        "transition dead { from p; weight 0 }",
+                                        "transition dead { from p; rate 0 }",
+                                        "activity dead { from p; servers 0 }",
+                                        "transition dead { from never; to p }",
+                                        "activity dead { from p, q; to p }",
+                                        "for i in 1..11000 { queue large[i] }; transition dead { from never }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_lacks(assert_fires("drop-dead-events", NULL, parse(text(RING "%s", cases[i]))), " dead {");
+}
+
+TEST(the_others_stay) {
+    static const char *const cases[] = {"transition t { from p; weight 0.5 }",
+                                        "transition t { from p; when count(q) > 0 }",
+                                        "activity t { from never; to p; initial 1 }",
+                                        "activity t { from never }; watch v = count(t)", "transition t { from in }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_declines("drop-dead-events", NULL, text(RING "%s", cases[i]), "may fire");
+}
+
+RUN_TESTS(T(events_that_cannot_fire_go), T(the_others_stay))
