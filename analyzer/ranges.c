@@ -13,7 +13,8 @@ __extension__ typedef __int128 Wide;
 
 struct Ranges {
     Arena *arena;
-    const int64_t *most_tokens;
+    TokenBound *tokens;
+    void *context;
     GHashTable *stored; /* by register, attribute or variable */
     bool widening, grew, gave_up;
 };
@@ -73,7 +74,7 @@ static Interval of_node(const Ranges *ranges, const Expression *node) {
     switch (node->op) {
     case OP_CONSTANT: return (Interval){node->value.integer, node->value.integer};
     case OP_GATE: return range_of(ranges, node->element->condition);
-    case OP_COUNT: return (Interval){0, ranges->most_tokens[node->element->id]};
+    case OP_COUNT: return ranges->tokens(ranges->context, node->element);
     case OP_IF: return hull(range_of(ranges, operands[1]), range_of(ranges, operands[2]));
     case OP_NOT: return negation(range_of(ranges, operands[0]));
     case OP_NEGATE: return product(range_of(ranges, operands[0]), (Interval){-1, -1});
@@ -111,8 +112,7 @@ static void store_assigned(void *context, Statement *statement) {
 static void store_initial_values(Ranges *ranges, const Net *net) {
     bool open = net_has_inputs(net);
     EACH (attribute, net->attributes) store(ranges, attribute, open ? ALL_INTS : (Interval){0, 0});
-    EACH (element, net->elements) {
-        if (element->removed) continue;
+    EACH_PRESENT (element, net) {
         EACH (token, element->initial.tokens)
             EACH (field, token) store(ranges, field.attribute, range_of(ranges, field.value));
         if (element->kind == ELEMENT_REGISTER)
@@ -120,15 +120,14 @@ static void store_initial_values(Ranges *ranges, const Net *net) {
     }
 }
 
-const Ranges *ranges_new(const Net *net, const int64_t *most_tokens, Arena *arena) {
+const Ranges *ranges_new(const Net *net, TokenBound *tokens, void *context, Arena *arena) {
     Ranges *ranges = NEW(arena, Ranges);
-    *ranges = (Ranges){arena, most_tokens, arena_pointer_table(arena)};
+    *ranges = (Ranges){arena, tokens, context, arena_pointer_table(arena)};
     store_initial_values(ranges, net);
     for (unsigned round = 0; round < MOST_ROUNDS && (!round || ranges->grew); round++) {
         ranges->grew = false;
         ranges->widening = round >= ROUNDS_BEFORE_WIDENING;
-        EACH (element, net->elements)
-            if (!element->removed) visit_statements(element, store_assigned, ranges);
+        EACH_PRESENT (element, net) visit_statements(element, store_assigned, ranges);
     }
     ranges->gave_up = ranges->grew;
     return ranges;

@@ -9,7 +9,10 @@ typedef struct {
 
 typedef struct Ranges Ranges;
 
-/* `most_tokens` holds a bound for each position and activity, by element id. Near linear in the net. */
-const Ranges *ranges_new(const Net *net, const int64_t *most_tokens, Arena *arena);
+/* Bounds on the tokens in a position or an activity. */
+typedef Interval TokenBound(void *context, const Element *holder);
+
+/* Near linear in the net. */
+const Ranges *ranges_new(const Net *net, TokenBound *tokens, void *context, Arena *arena);
 /* All of the ints for an expression of another type. */
 Interval range_of(const Ranges *ranges, const Expression *expression);

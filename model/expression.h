@@ -130,6 +130,11 @@ static inline bool reads_element(const Expression *node) {
     return (node->op >= OP_REGISTER && node->op <= OP_GATE) || node->op == OP_COUNT || node->op == OP_HEAD;
 }
 
+/* The register that the node reads or assigns, unless it is an array; else NULL. */
+static inline Element *scalar_of(const Expression *node) {
+    return node && node->op == OP_REGISTER ? node->element : NULL;
+}
+
 static inline bool is_integer(const Expression *expression, int64_t integer) {
     return is_constant(expression) && expression->type != TYPE_REAL && expression->value.integer == integer;
 }

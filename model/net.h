@@ -124,6 +124,12 @@ struct LanNet {
     Names notes; /* what a reader wants the user to know */
 };
 
+/* Passes over the elements that a transformation in progress has removed. */
+#define EACH_PRESENT(element, net) \
+    EACH (element, (net)->elements) \
+        if (element->removed) { \
+        } else
+
 Net *net_new(void);
 Element *net_add_element(Net *net, ElementKind kind, const char *name, Location location);
 Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Location location);

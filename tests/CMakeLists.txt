@@ -28,7 +28,7 @@ foreach(source IN LISTS test_sources)
   add_dependencies(tests ${program})
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77
-    ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc")
+    ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc;G_DEBUG=fatal-criticals")
 endforeach()
 
 # CTest builds the tests first, so that it works right after a plain build.

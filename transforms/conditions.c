@@ -18,8 +18,12 @@ bool may_give_working_token(const Net *net, const Element *event, const Element 
 }
 
 bool can_stand_as(Role role, const Expression *expression) {
-    return (role != ROLE_TAKE_COUNT && role != ROLE_PUT_COUNT) || !is_constant(expression) ||
-           expression->value.integer >= 0;
+    if (role != ROLE_TAKE_COUNT && role != ROLE_PUT_COUNT) return true;
+    return (is_constant(expression) ? expression->value.integer : 0) >= 0;
+}
+
+bool may_drop_reads(const Rewrite *rewrite, const Element *reader) {
+    return !rewrite->has_flows || is_event(reader) || is_position(reader);
 }
 
 bool is_in_subnet(Rewrite *rewrite, const Element *element) {
@@ -33,7 +37,7 @@ typedef struct {
 
 static void look_out(void *context, const Expression *node) {
     Lookout *lookout = context;
-    lookout->found |= reads_element(node) && node->element == lookout->element;
+    if (reads_element(node)) lookout->found |= node->element == lookout->element;
 }
 
 static void name_reader(Rewrite *rewrite, const Element *element) {

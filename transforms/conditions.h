@@ -14,6 +14,9 @@ bool may_give_working_token(const Net *net, const Element *event, const Element 
 /* A negative count is an error only when its event is tried, but as a constant it could not be read back. */
 bool can_stand_as(Role role, const Expression *expression);
 
+/* Flows advance before each event that could change what they read, maybe through a gate, so those reads must stay. */
+bool may_drop_reads(const Rewrite *rewrite, const Element *reader);
+
 bool is_in_subnet(Rewrite *rewrite, const Element *element);
 bool is_unread(Rewrite *rewrite, const Element *element);
 /* First in, first out; one event at most takes from it, and nothing reads it. */

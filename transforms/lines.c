@@ -119,7 +119,8 @@ Line find_line(Rewrite *rewrite, Element *head) {
         if (!can_pass_on(rewrite, stage)) break;
         pass_links(&walk, stage);
     }
-    if (length < 2 && line.passed.count > 1)
+    sight_fold(rewrite, head, in_sight);
+    if (line.passed.count > 1 && !can_be_the_tail(rewrite, LAST(line.passed)))
         decline(rewrite, "`%s` would lose its turn among simultaneous events", LAST(line.passed)->name);
     line.stages.count = length;
     return line;

@@ -23,13 +23,23 @@ TEST(what_has_one_value_becomes_it) {
         assert_contains(assert_fires("decide-by-ranges", NULL, parse(net_with(truths[i], ""))), "observe y = true");
     assert_contains(assert_fires("decide-by-ranges", NULL, parse(net_with("r", "watch w = r > 7"))), "watch w = false");
     assert_contains(assert_fires("decide-by-ranges", NULL, parse(net_with("r", "gate g = r < 7; watch w = g"))),
-                    "gate g = true");
+                    "gate g = true\n\n  activity");
+    assert_contains(assert_fires("decide-by-ranges", NULL, parse(net_with("g", "gate g = r < 7"))), "observe y = g");
     assert_contains(
         assert_fires(
             "decide-by-ranges", NULL,
             parse(net_with("r",
                            "step 1; register f = 0.0 flow 1; queue s by r < 7; transition t { when r < 7; after 1 }"))),
         "queue s by true");
+    assert_contains(assert_fires("decide-by-ranges", NULL, parse(net_with("r < 7", "step 1; register f = 0.0 flow 1"))),
+                    "y = true");
+    assert_contains(
+        assert_fires("decide-by-ranges", NULL,
+                     parse(net_with("r", "transition t { to (min(r, 0)) q, (min(r - 5, -2) + 9) p; after 90 }"))),
+        "to 0 q");
+    assert_contains(assert_fires("decide-by-ranges", NULL,
+                                 parse(net_with("r", "transition t { to (if r < 7 then r else 1) q; after 90 }"))),
+                    "if true");
 }
 
 TEST(what_can_have_two_stays) {
@@ -49,6 +59,24 @@ TEST(what_can_have_two_stays) {
                     "nothing");
 }
 
+TEST(an_event_can_count_on_its_own_tokens) {
+    const char *ring = "register r = 0; queue p initial 1; queue q; transition back { from q; to p; rate 1; do { r = 1 "
+                       "- r } }; watch w = count(p); %s";
+    assert_contains(assert_fires("decide-by-ranges", NULL,
+                                 parse(text(ring, "transition t { from p; to q; rate 3 * count(p) + count(q) }"))),
+                    "rate 3 + count(q)");
+    assert_lacks(assert_fires("decide-by-ranges", NULL,
+                              parse(text(ring, "transition t { from p; to q; when count(p) > 0; weight count(p) }"))),
+                 "count(p) >");
+    assert_contains(
+        assert_fires("decide-by-ranges", NULL, parse(text(ring, "transition t { from p; to q; weight count(p) }"))),
+        "weight 1");
+    assert_declines("decide-by-ranges", NULL, text(ring, "activity t { from p; to q; until count(p) > 0 }"), "nothing");
+    assert_declines("decide-by-ranges", NULL,
+                    "register r = 0; place p initial 1; transition t { from (r) p; rate count(p); do { r = 1 - r } }",
+                    "nothing");
+}
+
 TEST(a_long_chain_of_assignments_is_not_cut_short) {
     assert_declines("decide-by-ranges", NULL,
                     "for i in 1..40 { register r[i] = 0 }; watch w = r[1] < 1\n"
@@ -57,4 +85,5 @@ TEST(a_long_chain_of_assignments_is_not_cut_short) {
                     "nothing");
 }
 
-RUN_TESTS(T(what_has_one_value_becomes_it), T(what_can_have_two_stays), T(a_long_chain_of_assignments_is_not_cut_short))
+RUN_TESTS(T(an_event_can_count_on_its_own_tokens), T(what_has_one_value_becomes_it), T(what_can_have_two_stays),
+          T(a_long_chain_of_assignments_is_not_cut_short))

@@ -7,6 +7,9 @@ static const char *ring(const char *queue, const char *servers) {
 }
 
 TEST(limits_that_never_bind_go) {
+    assert_fires(
+        "drop-capacities", NULL,
+        parse("queue p initial 1; queue q capacity 1; transition t { from p; to q; after 1 }; watch w = count(q)"));
     assert_lacks(assert_fires("drop-capacities", NULL, parse(ring("capacity 3", ""))), "capacity");
     assert_lacks(assert_fires("drop-capacities", NULL, parse(ring("", "servers 3"))), "servers");
 }

@@ -20,7 +20,9 @@ TEST(the_others_stay) {
     static const char *const cases[] = {"transition t { from p; weight 0.5 }",
                                         "transition t { from p; when count(q) > 0 }",
                                         "activity t { from never; to p; initial 1 }",
-                                        "activity t { from never }; watch v = count(t)", "transition t { from in }"};
+                                        "activity t { from never }; watch v = count(t)",
+                                        "transition t { from in }",
+                                        "place one; activity t { from p; to 2 one }"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_declines("drop-dead-events", NULL, text(RING "%s", cases[i]), "may fire");
 }

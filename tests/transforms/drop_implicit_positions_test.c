@@ -1,7 +1,7 @@
 #include "tests/support/rules.h"
 
 static const char *net_with(const char *twin, const char *from, const char *rest) {
-    return text("token { k: int }; queue p initial [{k = 1}, {k = 2}]; %s; %s\n"
+    return text("token { k: int }; register r = 0; queue p initial [{k = 1}, {k = 2}]; %s; %s\n"
                 "activity a { from %s; to p, twin; delay k; finish { observe x = k } }",
                 twin, rest, from);
 }
@@ -43,6 +43,10 @@ TEST(each_condition_stops_it) {
     assert_stays("queue twin initial 2", "twin, p", "watch w = count(p)");
     assert_stays("queue twin initial 2", "p, twin where k > 0", "");
     assert_stays("queue twin initial 2", "p, twin; match k", "");
+    assert_declines(
+        "drop-implicit-positions", NULL,
+        "queue key initial 1; transition t { from key; to key; after 1 }; activity a { from 0 key; when false }",
+        "every position");
     assert_stays("queue twin initial 2", "p, twin", "transition t { from p, (count(p)) twin; after 1 }");
     assert_stays("queue twin initial 2", "p, twin", "for i in 1..11000 { queue large[i] }");
     assert_declines(

@@ -19,6 +19,16 @@ TEST(a_draw_from_a_shared_stream_stays) {
     assert_contains(result, "let unused = exponential(2) @ \"s\"");
 }
 
+TEST(a_statement_or_an_arc_goes_on_its_own) {
+    assert_lacks(
+        assert_fires("drop-unobserved", NULL, parse(MAIN "transition t { from q; do { let v = 1; observe x = 1 } }")),
+        "let");
+    assert_lacks(
+        assert_fires("drop-unobserved", NULL,
+                     parse(MAIN "queue log; register n = 0; transition t { from q; to log; do { observe x = 1 } }")),
+        "log");
+}
+
 TEST(an_input_stays) {
     assert_contains(assert_fires("drop-unobserved", NULL, parse("input in; transition t { from in }; watch w = 1")),
                     "input in\n\n  watch");
@@ -45,4 +55,4 @@ TEST(whatever_can_affect_a_kept_channel_stays) {
 }
 
 RUN_TESTS(T(it_drops_elements_arcs_and_statements), T(a_draw_from_a_shared_stream_stays), T(an_input_stays),
-          T(whatever_can_affect_a_kept_channel_stays))
+          T(a_statement_or_an_arc_goes_on_its_own), T(whatever_can_affect_a_kept_channel_stays))

@@ -38,6 +38,7 @@ TEST(the_register_must_only_count) {
     STOPS("more than count", .back = "f = 0");
     STOPS("more than count", .when = "f >= 0");
     STOPS("more than count", .when = "f > 0");
+    STOPS("more than count", .back = "f -= div(1, 2 - f)");
     STOPS("more than count", .when = "div(2, 1 - f) > 0");
 }
 

@@ -22,6 +22,17 @@ TEST(a_chain_becomes_one_activity) {
     assert_lacks(assert_fires("fold-chain", NULL, parse(net_with("input q", "from q", ""))), "activity first");
 }
 
+TEST(the_branches_of_a_fork_go_with_it) {
+    assert_lacks(assert_fires("fold-chain", NULL,
+                              parse("queue in initial 9; queue a; queue b; queue c; queue d; queue e\n"
+                                    "activity fork { from in; to a, b; servers 1; delay 1 }; activity left { from a; "
+                                    "to c; servers 1; delay 2 }\n"
+                                    "activity on { from c; to e; delay 1 }; activity right { from b; to d; servers 1; "
+                                    "delay exponential(2) }\n"
+                                    "transition join { from e, d; do { observe x = 1 } }")),
+                 "left.done_");
+}
+
 TEST(a_ring_is_folded_from_its_marked_queue) {
     const char *ring = "queue p initial %d; queue q; activity b { from q; to p; delay 2; finish { observe x = 1 } }\n"
                        "activity a { from p; to q; servers 1; delay uniform_int(0, 2) }; watch w = 1";
@@ -33,6 +44,13 @@ TEST(a_ring_is_folded_from_its_marked_queue) {
 
 TEST(the_queue_must_be_the_heads_alone) {
     assert_head_stays("queue q capacity 3", "from q", "");
+    assert_head_stays("queue q", "from q; finish { r += 1 }", "");
+    assert_head_stays("queue q", "from q; to side", "transition drain { from side; do { r = 0 } }");
+    assert_lacks(
+        assert_fires("fold-chain", NULL,
+                     parse(net_with("queue q", "from q; to side",
+                                    "activity drain { from side; delay 1 }; transition more { to a; after 3 }"))),
+        "activity middle");
     assert_head_stays("queue q lifo", "from q", "");
     assert_head_stays("queue q initial 200000", "from q", "");
     assert_head_stays("queue q", "from 2 q", "");
@@ -44,5 +62,5 @@ TEST(the_queue_must_be_the_heads_alone) {
                     "queue p initial 2; queue q; transition t { from p; to q }; activity a { from q; delay 1 }", "");
 }
 
-RUN_TESTS(T(a_chain_becomes_one_activity), T(a_ring_is_folded_from_its_marked_queue),
-          T(the_queue_must_be_the_heads_alone))
+RUN_TESTS(T(the_branches_of_a_fork_go_with_it), T(a_chain_becomes_one_activity),
+          T(a_ring_is_folded_from_its_marked_queue), T(the_queue_must_be_the_heads_alone))

@@ -10,6 +10,33 @@ TEST(it_folds_registers_gates_and_branches) {
                     "watch w = 6\n}");
 }
 
+TEST(constants_decide_only_what_they_can) {
+    static const char *const cases[][2] = {{"true and n > 1", "x = n > 1"},
+                                           {"n > 1 or false", "x = n > 1"},
+                                           {"false and n > 1", "x = false"},
+                                           {"n > 1 or true", "x = true"},
+                                           {"0 + n", "x = n }"},
+                                           {"0 - n + c", "0 - n + 2"},
+                                           {"n > c and n < 5", "n > 2 and n < 5"},
+                                           {"if n > c then 1 else 3", "if n > 2"},
+                                           {"a[n % c]", "a[n % 2]"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(
+            assert_fires(
+                "fold-constants", "t",
+                parse(text(
+                    "register c = 2; register n = 0; register a: int[2] = [3, 4]\n"
+                    "transition t { after 1; do { if n < 9 { n += 1 }; let v = 1; observe y = v; observe x = %s } }",
+                    cases[i][0]))),
+            cases[i][1]);
+    assert_contains(assert_fires("fold-constants", "t", parse("register n = 0; gate t = false and n > 0; watch w = t")),
+                    "gate t = false\n");
+    const char *flowing = "step 1; queue q; register f = 0.0 flow if t then 1 else 2; watch w = f; gate t = %s";
+    assert_lacks(assert_fires("fold-constants", "t", parse(text(flowing, "true and count(q) > 0"))), "true");
+    assert_lacks(assert_fires("fold-constants", "t", parse(text(flowing, "count(q) > 0 and true"))), "true");
+    assert_declines("fold-constants", "t", text(flowing, "false and count(q) > 0"), "nothing constant");
+}
+
 TEST(what_can_change_stays) {
     static const char *const cases[] = {
         "register r = 0; transition t { when r < 3; do { r += 1 } }",
@@ -26,4 +53,4 @@ TEST(what_can_change_stays) {
         assert_declines("fold-constants", "t", cases[i], "nothing constant");
 }
 
-RUN_TESTS(T(it_folds_registers_gates_and_branches), T(what_can_change_stays))
+RUN_TESTS(T(it_folds_registers_gates_and_branches), T(what_can_change_stays), T(constants_decide_only_what_they_can))

@@ -48,6 +48,7 @@ TEST(the_transition_must_pass_every_token) {
     assert_stops("queue link", "to link", "after 1", "", "timed");
     assert_stops("queue link", "to link", "when r > 0", "", "a condition");
     assert_stops("queue link", "to link", "weight r + 1", "", "can disable");
+    assert_stops("queue link; register w = 1.0", "to link", "weight w", "", "can disable");
     assert_stops("queue link", "to link", "weight 0", "", "can disable");
     assert_stops("queue link", "to link, side", "weight 1", "transition mate { from side; weight 1 among link }",
                  "drawn among");

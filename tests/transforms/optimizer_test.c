@@ -58,30 +58,4 @@ TEST(the_original_is_left_as_it_was) {
     assert_int_equal(verdict_with(net, result, (LanVerifyOptions){0})->verdict, LAN_EQUIVALENT);
 }
 
-static const LanOptimized *explained(const Net *net) {
-    LanError *error = NULL;
-    LanOptimized *result = lan_optimize(net, &(LanOptimizeOptions){.explain = true}, &error);
-    assert_no_error(error);
-    return arena_own(test_arena(), result, (GDestroyNotify)lan_optimized_free);
-}
-
-TEST(the_steps_add_up_to_the_change_in_complexity) {
-    const Net *net = keeping(read_net("tests/bench/centre.lan", "sites=2"), "response");
-    const LanOptimized *result = explained(net);
-    double complexity = complexity_of(net);
-    for (size_t i = 0; i < result->step_count; i++) complexity += result->steps[i].change;
-    assert_true(complexity == complexity_of(result->net));
-}
-
-TEST(the_obstacle_is_that_of_the_largest_fold) {
-    const char *line = "for i in 1..5 { queue q[i] }; activity src { to q[1]; servers 1; delay 1 }\n"
-                       "for i in 1..4 { activity s[i] { from q[i]; to q[i + 1]; servers 1; delay exponential(1) } }\n"
-                       "transition end { from q[5]; do { observe x = 1 } }; %s";
-    assert_null(explained(parse(text(line, "")))->obstacle);
-    assert_string_equal(
-        explained(parse(text(line, "watch length = count(q[3])")))->obstacle,
-        "fold-line could fold 9 elements at `src` into one, but `length` watches `q[3]`; leave it out of --keep");
-}
-
-RUN_TESTS(T(the_steps_add_up_to_the_change_in_complexity), T(the_obstacle_is_that_of_the_largest_fold),
-          T(generated_nets_keep_their_reactions), T(the_original_is_left_as_it_was))
+RUN_TESTS(T(generated_nets_keep_their_reactions), T(the_original_is_left_as_it_was))

@@ -1,30 +1,29 @@
 /* Replaces each int or bool that can have only one value by that value.
  *
- * Draws stay, since they move their streams on. Flows advance before each event that could change what they read, so
- * their reads stay, and in a net with flows so do those of the gates. */
+ * Draws stay, since they move their streams on. A gate is decided where it is declared. A condition, weight or
+ * rate counts only while its event has its tokens, so the count of a position that holds at most one is then 1. */
 #include "analyzer/ranges.h"
 #include "model/walk.h"
 #include "transforms/conditions.h"
 #include "transforms/rules.h"
 
 typedef struct {
-    Builder *builder;
+    Rewrite *rewrite;
+    Arcs taken; /* the expression counts only while these tokens are there */
     const Ranges *ranges;
     bool changed;
 } Deciding;
 
-/* Only a count that something reads is worth a linear program. */
-static const int64_t *most_tokens(Rewrite *rewrite) {
-    int64_t *most = NEW_ARRAY(rewrite->scratch, int64_t, rewrite->net->elements.count);
-    EACH (holder, rewrite->net->elements) {
-        if (holder->removed || !is_read(rewrite->uses, holder) || !(is_position(holder) || is_event(holder))) continue;
-        const LinearFacts *facts = rewrite_linear_facts(rewrite);
-        int32_t place = facts->incidence->place_of[holder->id];
-        most[holder->id] = place == NO_PLACE ? 0
-                           : facts->bounds   ? place_bounds(facts->bounds)[place]
-                                             : element_capacity(holder);
-    }
-    return most;
+static Interval tokens_in(void *context, const Element *holder) {
+    const Deciding *deciding = context;
+    const LinearFacts *facts = rewrite_linear_facts(deciding->rewrite);
+    int32_t place = facts->incidence->place_of[holder->id];
+    Interval tokens = {0, place == NO_PLACE ? 0
+                          : facts->bounds   ? place_bounds(facts->bounds)[place]
+                                            : element_capacity(holder)};
+    EACH (arc, deciding->taken)
+        if (arc.position == holder && is_constant(arc.count)) tokens.least = MIN(arc.count->value.integer, tokens.most);
+    return tokens;
 }
 
 static const Expression *decide(void *context, const Expression *node) {
@@ -33,15 +32,16 @@ static const Expression *decide(void *context, const Expression *node) {
     Interval range = range_of(deciding->ranges, node);
     if (range.least != range.most) return node;
     deciding->changed = true;
-    return make_constant(deciding->builder, node->type, (Value){.integer = range.least});
+    return make_constant(&deciding->rewrite->builder, node->type, (Value){.integer = range.least});
 }
 
 static void decide_slot(void *context, Role role, const Expression **slot) {
-    Deciding trial = *(Deciding *)context;
-    const Expression *decided = map_expression(trial.builder, *slot, decide, &trial);
-    if (!can_stand_as(role, decided)) return;
-    *slot = decided;
-    *(Deciding *)context = trial;
+    Deciding *deciding = context, before = *deciding;
+    if (role != ROLE_RATE && role != ROLE_WEIGHT && role != ROLE_CONDITION) deciding->taken = (Arcs){0};
+    const Expression *decided = map_expression(&deciding->rewrite->builder, *slot, decide, deciding);
+    deciding->taken = before.taken;
+    if (can_stand_as(role, decided)) *slot = decided;
+    else *deciding = before;
 }
 
 static void decide_statement(void *context, Statement *statement) {
@@ -50,15 +50,18 @@ static void decide_statement(void *context, Statement *statement) {
 }
 
 bool decide_by_ranges(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
-    Deciding deciding = {&rewrite->builder, ranges_new(rewrite->net, most_tokens(rewrite), rewrite->scratch), false};
-    EACH (element, rewrite->net->elements) {
-        if (element->removed || (rewrite->has_flows && !is_event(element) && !is_position(element))) continue;
+    Deciding deciding = {rewrite};
+    deciding.ranges = ranges_new(rewrite->net, tokens_in, &deciding, rewrite->scratch);
+    EACH_PRESENT (element, rewrite->net) {
+        if (!may_drop_reads(rewrite, element)) continue;
         deciding.changed = false;
+        deciding.taken = is_event(element) ? element->from : (Arcs){0};
         visit_clauses(element, decide_slot, &deciding);
         visit_statements(element, decide_statement, &deciding);
         if (deciding.changed) rewrite_changed(rewrite, element);
     }
     deciding.changed = false;
+    deciding.taken = (Arcs){0};
     map_watches_and_stops(&rewrite->builder, decide, &deciding);
     uses_update_net(rewrite->uses, rewrite->net);
     return rewrite->touched.count || deciding.changed || decline(rewrite, "the ranges decide nothing");

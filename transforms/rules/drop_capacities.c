@@ -5,12 +5,12 @@
 #include "transforms/rules.h"
 
 static bool has_limit(const Element *element) {
-    return element->capacity && (is_position(element) || (element->from.count && element_capacity(element) > 1));
+    return element->capacity && (is_position(element) || element_capacity(element) > 1);
 }
 
 bool drop_capacities(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
-    EACH (element, rewrite->net->elements) {
-        const LinearFacts *facts = !element->removed && has_limit(element) ? rewrite_linear_facts(rewrite) : NULL;
+    EACH_PRESENT (element, rewrite->net) {
+        const LinearFacts *facts = has_limit(element) ? rewrite_linear_facts(rewrite) : NULL;
         if (!facts || !facts->bounds ||
             !capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[element->id]))
             continue;

@@ -7,7 +7,7 @@
 static bool is_zero(const Expression *clause) { return clause && is_constant(clause) && !clause->value.bits; }
 
 static bool is_forbidden(const Element *event) {
-    return is_zero(event->condition) || is_zero(event->capacity) || is_zero(event->weight) || is_zero(event->rate);
+    return is_zero(event->condition) || is_zero(event->weight) || is_zero(event->rate);
 }
 
 static bool lacks_tokens(const LinearFacts *facts, const bool *markable, uint32_t move) {

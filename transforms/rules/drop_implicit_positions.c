@@ -5,18 +5,17 @@
 #include "transforms/conditions.h"
 #include "transforms/rules.h"
 
-static bool only_counts(Arcs arcs, const Element *position) {
-    EACH (arc, arcs)
-        if (arc.position == position && (!is_constant(arc.count) || arc.where)) return false;
-    return true;
+static bool picks_from(const Element *event, const Element *position) {
+    EACH (arc, event->from)
+        if (arc.position == position && arc.where) return true;
+    return event->match;
 }
 
 static bool is_only_counted(Rewrite *rewrite, const Element *position) {
     if (position->port || element_capacity(position) != UNLIMITED || is_read(rewrite->uses, position)) return false;
     EACH_USE (use, rewrite->uses, position, USE_TAKES) {
         const Element *event = use->user;
-        if (event->match || !only_counts(event->from, position) ||
-            may_give_working_token(rewrite->net, event, position) ||
+        if (picks_from(event, position) || may_give_working_token(rewrite->net, event, position) ||
             (event->kind == ELEMENT_ACTIVITY && !event->capacity &&
              !arcs_without(rewrite->scratch, event->from, position).count))
             return false;

@@ -27,19 +27,17 @@ static bool trim_event(Rewrite *rewrite, const Relevance *relevance, Element *ev
     Trimming trimming = {rewrite, relevance, false};
     filter_block(&event->start, keep_statement, &trimming);
     filter_block(&event->finish, keep_statement, &trimming);
-    uint32_t kept = 0, count = event->to.count;
-    EACH (arc, event->to)
-        if (element_matters(relevance, arc.position)) event->to.items[kept++] = arc;
-    event->to.count = kept;
-    return trimming.changed || kept < count;
+    return trimming.changed;
 }
 
 bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     const Relevance *relevance = relevance_new(rewrite->net, rewrite->uses, rewrite->scratch);
-    EACH (element, rewrite->net->elements) {
-        if (element->removed || is_input(element)) continue;
+    EACH_PRESENT (element, rewrite->net) {
+        if (is_position(element)) continue;
         if (!element_matters(relevance, element)) rewrite_remove(rewrite, element);
         else if (is_event(element) && trim_event(rewrite, relevance, element)) rewrite_changed(rewrite, element);
     }
+    EACH_PRESENT (position, rewrite->net)
+        if (!is_input(position) && !element_matters(relevance, position)) rewrite_remove_position(rewrite, position);
     return rewrite->touched.count || decline(rewrite, "the kept channels depend on everything");
 }

@@ -26,7 +26,7 @@ typedef struct {
 
 static void tally_node(void *context, const Expression *node) {
     Tally *tally = context;
-    if (node->op == OP_REGISTER && node->element == tally->flag) tally->mentions++;
+    if (scalar_of(node) == tally->flag) tally->mentions++;
     else tally->others |= node->op < OP_IF ? !is_constant(node) && node->op != OP_GATE : is_draw(node->op);
 }
 
@@ -43,8 +43,7 @@ static void tally_with_gate(void *context, const Expression *node) {
 
 static Statement *assignment_in(Block block, const Element *flag) {
     EACH_AT (statement, block)
-        if (statement->target && statement->target->op == OP_REGISTER && statement->target->element == flag)
-            return statement;
+        if (scalar_of(statement->target) == flag) return statement;
     return NULL;
 }
 
@@ -55,7 +54,8 @@ static bool find_guard(Rewrite *rewrite, Guard *guard) {
     collect_conjuncts(rewrite->scratch, guard->seize->condition, &tests);
     EACH_AT (statement, *seizing_block(*guard)) {
         guard->on = statement;
-        guard->flag = statement->target && statement->target->op == OP_REGISTER ? statement->target->element : NULL;
+        guard->flag = scalar_of(statement->target);
+        if (!guard->flag) continue;
         guard->back = assignment_in(guard->work->finish, guard->flag);
         EACH (test, tests) {
             guard->test = test;
@@ -85,13 +85,13 @@ static Value read_flag(const void *context, const Expression *leaf G_GNUC_UNUSED
 
 /* Zero if the register does more than count. */
 static int64_t count_servers(Guard guard, Resolution resolution) {
-    Value value = guard.flag->values.items[0]->value, passes, undone;
+    Value value = guard.flag->values.items[0]->value, passes;
     const Evaluation evaluation = {resolution, read_flag, &value};
     for (int64_t servers = 0; servers <= MOST_SERVERS; servers++) {
-        Value before = value, next;
-        Fault fault = expression_evaluate(guard.test, &evaluation, &passes);
-        if (!fault && !passes.integer) return servers;
-        fault |= expression_evaluate(guard.on->value, &evaluation, &next);
+        Value before = value, next = value, undone = value;
+        if (expression_evaluate(guard.test, &evaluation, &passes)) break;
+        if (!passes.integer) return servers;
+        Fault fault = expression_evaluate(guard.on->value, &evaluation, &next);
         value = next;
         fault |= expression_evaluate(guard.back->value, &evaluation, &undone);
         if (fault || undone.bits != before.bits) break;
@@ -99,9 +99,7 @@ static int64_t count_servers(Guard guard, Resolution resolution) {
     return 0;
 }
 
-static bool is_other_than(void *context, Statement *statement) {
-    return !statement->target || statement->target->op != OP_REGISTER || statement->target->element != context;
-}
+static bool is_other_than(void *context, Statement *statement) { return scalar_of(statement->target) != context; }
 
 static void drop_guard(Rewrite *rewrite, Guard guard) {
     Expressions tests = {0};

@@ -21,23 +21,23 @@ static bool can_be_the_head(Rewrite *rewrite, const Element *stage) {
 }
 
 /* Going back first keeps the rule linear, in whatever order the stages are declared. */
-static Element *earliest_head(Rewrite *rewrite, Element *stage, const bool *passed) {
+static Element *earliest_head(Rewrite *rewrite, Element *stage) {
     Element *head = stage;
-    for (Element *before; (before = stage_before(rewrite, head)) && before != stage && !passed[before->id] &&
-                          can_be_the_head(rewrite, before);)
+    for (Element *before;
+         (before = stage_before(rewrite, head)) && before != stage && can_be_the_head(rewrite, before);)
         head = before;
     return head;
 }
 
 bool fold_chain(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
-    uint32_t count = rewrite->net->elements.count;
-    bool *passed = NEW_ARRAY(rewrite->scratch, bool, count);
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
+    bool *passed = NEW_ARRAY(rewrite->scratch, bool, rewrite->net->elements.count);
     decline(rewrite, "no activity takes from a queue");
-    for (uint32_t id = 0; id < count; id++) {
-        Element *stage = rewrite->net->elements.items[id];
+    EACH (stage, events) {
         sight_fold(rewrite, stage, 0);
-        if (stage->removed || passed[id] || !can_be_the_head(rewrite, stage)) continue;
-        Line line = find_line(rewrite, earliest_head(rewrite, stage, passed));
+        if (passed[stage->id]) continue; /* only saves time */
+        if (stage->removed || !can_be_the_head(rewrite, stage)) continue;
+        Line line = find_line(rewrite, earliest_head(rewrite, stage));
         EACH (done, line.passed) passed[done->id] = true;
         if (line.stages.count > 1) fold_stages(rewrite, line.stages);
     }

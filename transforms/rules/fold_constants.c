@@ -117,7 +117,7 @@ static bool fold_watches_and_stops(Rewrite *rewrite) {
 
 bool fold_constants(Rewrite *rewrite, Element *subject) {
     if (!subject) return fold_watches_and_stops(rewrite);
-    Folding folding = {rewrite, !rewrite->has_flows || is_event(subject) || is_position(subject), false};
+    Folding folding = {rewrite, may_drop_reads(rewrite, subject), false};
     visit_clauses(subject, fold_slot, &folding);
     if (is_event(subject)) fold_event(&folding, subject);
     if (folding.changed) rewrite_changed(rewrite, subject);

@@ -5,9 +5,9 @@
 
 bool fold_line(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     decline(rewrite, "the net has no source with one server");
-    for (uint32_t id = 0; id < rewrite->net->elements.count; id++) {
-        Element *source = rewrite->net->elements.items[id];
-        if (source->removed || source->kind != ELEMENT_ACTIVITY || source->from.count) continue;
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
+    EACH (source, events) {
+        if (source->kind != ELEMENT_ACTIVITY || source->from.count) continue;
         Line line = find_line(rewrite, source);
         if (line.stages.count > 1) fold_stages(rewrite, line.stages);
     }

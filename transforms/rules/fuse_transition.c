@@ -77,7 +77,7 @@ bool fuse_transition(Rewrite *rewrite, Element *subject) {
     Element *link = subject->from.items[0].position;
     uint32_t feeders = use_count(rewrite->uses, link, USE_PUTS);
     if (!feeders) return decline(rewrite, "nothing feeds it");
-    if (use_count(rewrite->uses, link, USE_TAKES) == 1 && !link->port) sight_fold(rewrite, subject, 3);
+    sight_fold(rewrite, subject, link->port ? 0 : 3);
     if (!is_plain_link(rewrite, link) || !lowers_complexity(rewrite, subject, feeders)) return false;
     EACH_USE (use, rewrite->uses, link, USE_PUTS)
         if (!can_take_over(rewrite, use->user, subject, link)) return false;

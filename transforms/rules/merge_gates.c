@@ -33,14 +33,14 @@ static void name_condition(void *context, Role role, const Expression **slot) {
 
 bool merge_gates(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     g_autoptr(GHashTable) gates = g_hash_table_new(hash_condition, same_condition);
-    EACH (gate, rewrite->net->elements) {
-        if (gate->kind != ELEMENT_GATE || gate->removed) continue;
+    EACH_PRESENT (gate, rewrite->net) {
+        if (gate->kind != ELEMENT_GATE) continue;
         if (g_hash_table_contains(gates, gate->condition)) rewrite_remove(rewrite, gate);
         else g_hash_table_insert(gates, (void *)gate->condition, gate);
     }
     Merging merging = {rewrite, gates, false};
-    EACH (element, rewrite->net->elements) {
-        if (element->removed || !g_hash_table_size(gates)) continue;
+    EACH_PRESENT (element, rewrite->net) {
+        if (!g_hash_table_size(gates)) break; /* only saves time */
         merging.changed = false;
         if (is_event(element)) visit_clauses(element, name_condition, &merging);
         map_element(&rewrite->builder, element, read_first_gate, &merging);
