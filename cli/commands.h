@@ -14,6 +14,9 @@ const Command *find_command(const char *name);
 /* operations.c */
 bool takes_second_net(const Command *command, const Call *call);
 
+/* survey.c: `optimize` for several models. */
+ExitCode survey_models(Call *call, const LanOptimizeOptions *options);
+
 /* script.c */
 char *script_text(const Call *call, const LanOptimized *optimized);
 
@@ -21,6 +24,10 @@ char *script_text(const Call *call, const LanOptimized *optimized);
 #define DELIVERY_OPTIONS OPTION_VERIFY, OPTION_UNTIL, OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS
 /* `steps` may be NULL. */
 ExitCode deliver(Call *call, const LanNet *original, const LanNet *result, bool checks, json_t *steps);
+/* `size` is that of `net`, and `text` is what will be written, or NULL. Returns NULL if there is no verdict. */
+LanVerdict *check_result(Call *call, const LanNet *net, const LanComplexity *size, const LanNet *result,
+                         const char *text);
+size_t element_total(const LanComplexity *complexity);
 /* Standard output, unless the net or JSON goes there. */
 FILE *report_stream(const Call *call);
 

@@ -3,13 +3,26 @@
 
 #include <string.h>
 
+/* The check at the level `traces` explores both nets, for so many markings times their elements. */
+enum { EXPLORING_BUDGET = 4000000, FEWEST_STATES = 200 };
+
+size_t element_total(const LanComplexity *complexity) {
+    size_t total = 0;
+    for (size_t kind = 0; kind < LAN_ELEMENT_KINDS; kind++) total += complexity->elements[kind];
+    return total;
+}
+
 /* What is checked is the text that will be written, where that is `.lan`. A run that fails proves nothing either way.
  */
-static LanVerdict *check(Call *call, const LanNet *net, const LanNet *result, const char *text) {
+LanVerdict *check_result(Call *call, const LanNet *net, const LanComplexity *size, const LanNet *result,
+                         const char *text) {
     LanVerifyOptions options = verify_options(call);
+    if (lan_net_is_untimed(result)) options.preserve = LAN_TRACES;
+    if (!options.max_states) options.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + element_total(size));
     g_autoptr(LanError) problem = NULL;
-    g_autoptr(LanNet) reread =
-        writes_lan(call) && !call->error ? lan_net_parse(text, strlen(text), "<result>", NULL, &call->error) : NULL;
+    g_autoptr(LanNet) reread = text && writes_lan(call) && !call->error
+                                   ? lan_net_parse(text, strlen(text), "<result>", NULL, &call->error)
+                                   : NULL;
     LanVerdict *verdict = call->error ? NULL : lan_verify(net, reread ? reread : result, &options, &problem);
     if (problem && !problem->in_run) call->error = g_steal_pointer(&problem);
     if (!problem) return verdict;
@@ -39,7 +52,7 @@ ExitCode deliver(Call *call, const LanNet *original, const LanNet *result, bool 
         !lan_complexity(result, NULL, &after, &call->error))
         return EXIT_ERROR;
     g_autofree char *text = model_text(call, result);
-    g_autoptr(LanVerdict) verdict = text && checks ? check(call, original, result, text) : NULL;
+    g_autoptr(LanVerdict) verdict = text && checks ? check_result(call, original, &before, result, text) : NULL;
     bool differs = verdict && verdict->verdict == LAN_DIFFERENT;
     if (call->error || (!differs && !write_text(call, output_path(call), text))) return EXIT_ERROR;
     report(call, &before, &after, verdict, steps);

@@ -30,7 +30,9 @@ static void print_steps(const LanOptimized *optimized, FILE *file) {
 static ExitCode optimize(Call *call) {
     LanOptimizeOptions options = {.preserve = option_level(call),
                                   .fixed_step = has_option(call, OPTION_STEP),
-                                  .explain = has_option(call, OPTION_EXPLAIN)};
+                                  .explain = has_option(call, OPTION_EXPLAIN),
+                                  .rewrite_only = has_option(call, OPTION_REWRITE_ONLY)};
+    if (call->operands->len > 1) return survey_models(call, &options);
     g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
     g_autoptr(LanOptimized) optimized = net ? lan_optimize(net, &options, &call->error) : NULL;
     if (!optimized) return EXIT_ERROR;
@@ -46,11 +48,12 @@ static ExitCode optimize(Call *call) {
 }
 
 const Command optimize_command = {"optimize",
-                                  "MODEL",
+                                  "MODEL...",
                                   "Shrinks a model, and checks that its reaction is the same",
                                   "lanfold optimize examples/centre.lan --keep response -o small.lan",
                                   1,
-                                  1,
+                                  UINT_MAX,
                                   optimize,
-                                  {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_EXPLAIN, OPTION_SCRIPT, OPTION_NO_VERIFY,
-                                   OPTION_UNTIL, OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS}};
+                                  {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_EXPLAIN, OPTION_REWRITE_ONLY,
+                                   OPTION_MAX_STATES, OPTION_SCRIPT, OPTION_NO_VERIFY, OPTION_UNTIL, OPTION_SEEDS,
+                                   READING_OPTIONS, ENGINE_OPTIONS}};

@@ -22,6 +22,7 @@ static const struct {
     [OPTION_MAX_STATES] = {"max-states", "N", "the budget of states"},
     [OPTION_PRESERVE] = {"preserve", "LEVEL", "the equivalence to keep (default exact)"},
     [OPTION_EXPLAIN] = {"explain", NULL, "list each step"},
+    [OPTION_REWRITE_ONLY] = {"rewrite-only", NULL, "at the level traces, neither explore nor settle deadlock"},
     [OPTION_NO_VERIFY] = {"no-verify", NULL, "do not run the result beside the original"},
     [OPTION_VERIFY] = {"verify", NULL, "write only if the result has the same reaction"},
     [OPTION_SCRIPT] = {"script", "FILE", "write the steps as a script for `apply`"},

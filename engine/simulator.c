@@ -50,6 +50,7 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     simulator->options = *options;
     simulator->undecided = options->engine == LAN_ENGINE_AUTO;
     g_mutex_init(&simulator->lock);
+    has_timing(net, error);
     simulator->plugins = plugins_load(arena, net, options, error);
     ticks_from_option(net, options->step, "--step", &simulator->clock_step, error);
     lowering.plain = options->engine == LAN_ENGINE_SCAN;

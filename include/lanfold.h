@@ -61,6 +61,8 @@ void lan_net_free(LanNet *net);
 const char *lan_net_name(const LanNet *net);
 /* What the reader wants the user to know; NULL past the last. */
 const char *lan_net_note(const LanNet *net, size_t index);
+/* Whether it was reduced at the level `traces`, and so cannot be run. */
+bool lan_net_is_untimed(const LanNet *net);
 bool lan_net_has_parameter(const LanNet *net, const char *name);
 bool lan_net_has_element(const LanNet *net, const char *name);
 bool lan_net_has_channel(const LanNet *net, const char *name);
@@ -245,8 +247,9 @@ const LanRule *lan_rule(size_t index);
 
 typedef struct {
     LanLevel preserve;
-    bool fixed_step; /* the result is for the fixed-step clock, which rounds up each stay on its own */
-    bool explain;    /* works out each step's change in S, and the obstacle */
+    bool fixed_step;   /* the result is for the fixed-step clock, which rounds up each stay on its own */
+    bool explain;      /* works out each step's change in S, and the obstacle */
+    bool rewrite_only; /* for LAN_TRACES: leaves out the rules that explore the net or settle its deadlocks */
 } LanOptimizeOptions;
 
 typedef struct {

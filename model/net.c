@@ -70,6 +70,15 @@ const Attribute *net_find_attribute(const Net *net, const char *name) {
     return NULL;
 }
 
+bool lan_net_is_untimed(const LanNet *net) { return net->untimed; }
+
+bool has_timing(const Net *net, LanError **error) {
+    return !net->untimed || fail(error, net->location,
+                                 "this net is `untimed`: it was reduced with --preserve traces, so a run would say "
+                                 "nothing about the original\n"
+                                 "run the original; this one is for `explore` and for --preserve traces");
+}
+
 bool net_has_flows(const Net *net) {
     EACH (element, net->elements)
         if (element->kind == ELEMENT_REGISTER && element->flow && !element->removed) return true;

@@ -115,6 +115,7 @@ struct LanNet {
     Location location;
     Resolution resolution;
     int64_t step; /* in ticks; 0 if there is no grid */
+    bool untimed; /* reduced at the level `traces`: its rates mean nothing */
     VECTOR(Parameter *) parameters;
     VECTOR(const Attribute *) attributes;
     VECTOR(const External *) externals;
@@ -137,6 +138,8 @@ Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Locati
 Element *net_find_element(const Net *net, const char *name);
 Channel *net_find_channel(const Net *net, const char *name);
 const Attribute *net_find_attribute(const Net *net, const char *name);
+/* Fails for an untimed net. */
+bool has_timing(const Net *net, LanError **error);
 bool net_has_flows(const Net *net);
 bool net_has_inputs(const Net *net);
 

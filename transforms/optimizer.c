@@ -25,8 +25,8 @@ static double measure(Optimizer *optimizer) {
 static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
     rewrite->prospect.rule = rule->facts.name;
-    if (!rule_is_for(rule, subject) || !rule_serves(rule, rewrite) || !may_change(rewrite, subject) ||
-        !rewrite_apply(rewrite, rule->apply, subject))
+    if (rewrite->error || !rule_is_for(rule, subject) || why_not_suited(rule, rewrite) ||
+        !may_change(rewrite, subject) || !rewrite_apply(rewrite, rule->apply, subject))
         return false;
     double before = optimizer->complexity;
     optimizer->complexity = measure(optimizer);
@@ -43,10 +43,9 @@ static bool run_round(Optimizer *optimizer, const Rule *only) {
     Rewrite *rewrite = optimizer->rewrite;
     uint32_t steps = optimizer->steps.count;
     const Rule *first = only ? only : rules, *end = only ? only + 1 : rules + rule_count();
+    if (!only || only->subjects != AT_NET) rewrite_refresh(rewrite);
     for (const Rule *rule = first; rule < end; rule++)
         if (only || !rule->waits) try_rule(optimizer, rule, NULL);
-    if (only && only->subjects == AT_NET) return optimizer->steps.count > steps;
-    rewrite_refresh(rewrite);
     for (Element *subject; !rewrite->error && (subject = rewrite_next(rewrite));)
         for (const Rule *rule = first; rule < end && ((!only && rule->waits) || !try_rule(optimizer, rule, subject));)
             rule++;
@@ -62,7 +61,7 @@ static void settle(Optimizer *optimizer) {
 
 static bool run_waiting_rule(Optimizer *optimizer) {
     for (const Rule *rule = rules; rule->apply && !optimizer->rewrite->error; rule++)
-        if (rule->waits && rule_serves(rule, optimizer->rewrite) && run_round(optimizer, rule)) return true;
+        if (rule->waits && !why_not_suited(rule, optimizer->rewrite) && run_round(optimizer, rule)) return true;
     return false;
 }
 
@@ -84,11 +83,10 @@ static const char *describe_obstacle(const Rewrite *rewrite) {
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
     static const LanOptimizeOptions defaults = {0};
     if (!options) options = &defaults;
-    if (options->preserve == LAN_TRACES) {
-        fail(error, NOWHERE, "there are no rules for the level `traces`\nuse --preserve exact");
-        return NULL;
-    }
+    if (options->preserve != LAN_TRACES && !has_timing(net, error)) return NULL;
     Rewrite *rewrite = rewrite_begin(net);
+    rewrite->level = options->preserve == LAN_TRACES ? LAN_TRACES : LAN_EXACT;
+    rewrite->rewrites_only = options->rewrite_only;
     rewrite->fixed_step = options->fixed_step;
     rewrite->seeks_prospects = options->explain;
     Steps steps = {0};

@@ -1,6 +1,7 @@
 #include "transforms/rewrite.h"
 
 #include "model/walk.h"
+#include "transforms/firings.h"
 
 /* The users of a busier element wait for the next round, which keeps the optimizer near linear. */
 enum { MOST_NEIGHBOURS = 16 };
@@ -42,6 +43,7 @@ Rewrite *rewrite_begin(const Net *net) {
     Rewrite *rewrite = NEW(arena, Rewrite);
     rewrite->arena = arena;
     rewrite->scratch = arena_own(arena, arena_new(), (GDestroyNotify)arena_release);
+    rewrite->facts = arena_own(arena, arena_new(), (GDestroyNotify)arena_release);
     rewrite->net = lan_net_copy(net);
     rewrite->builder = (Builder){rewrite->net, &rewrite->error, NOWHERE};
     rewrite->net->parameters.count = rewrite->net->notes.count = 0;
@@ -84,10 +86,25 @@ static void enqueue(Rewrite *rewrite, Element *element) {
     rewrite->queued.items[element->id] = true;
 }
 
+static bool have_different_priorities(const Net *net) {
+    const Element *first = NULL;
+    EACH_PRESENT (event, net) {
+        if (is_event(event) && !first) first = event;
+        if (is_event(event) && event_priority(event) != event_priority(first)) return true;
+    }
+    return false;
+}
+
 void rewrite_refresh(Rewrite *rewrite) {
+    arena_clear(rewrite->facts);
     rewrite->has_flows = net_has_flows(rewrite->net);
-    rewrite->sharing = sharing_of(rewrite->net, rewrite->arena);
-    rewrite->cascades = cascades_new(rewrite->net, rewrite->uses, rewrite->arena);
+    if (rewrite->untimed) {
+        rewrite->has_priorities = have_different_priorities(rewrite->net);
+        rewrite->never_deadlocks = find_perpetual_transition(rewrite);
+    } else {
+        rewrite->sharing = sharing_of(rewrite->net, rewrite->facts);
+        rewrite->cascades = cascades_new(rewrite->net, rewrite->uses, rewrite->facts);
+    }
     for (uint32_t id = rewrite->net->elements.count; id-- > 0;) enqueue(rewrite, rewrite->net->elements.items[id]);
 }
 

@@ -24,12 +24,17 @@ typedef struct {
     LanError *error; /* of the builder: a rule made something that the language does not allow */
     Arena *arena;    /* lasts as long as the rewrite */
     Arena *scratch;  /* lasts for one attempt of a rule */
+    Arena *facts;    /* lasts until the next refresh */
     Uses *uses;
     Cascades *cascades;
     Sharing sharing;
     LinearFacts linear;
     GHashTable *names; /* of all elements, once a rule has asked for a new one */
     bool has_flows;
+    LanLevel level;
+    bool rewrites_only;
+    bool untimed; /* its timing has been taken out, and the next two are known */
+    bool has_priorities, never_deadlocks;
     bool fixed_step;    /* the result is for the fixed-step clock */
     const bool *region; /* by element id: all that rules may change; NULL for the whole net */
     uint32_t region_size;

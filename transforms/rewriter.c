@@ -64,6 +64,12 @@ bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *sub
     if (subject && !rule_is_for(rule, subject))
         return fail(error, subject->location, "%s is not a rule for %s `%s`\n%s", name, element_keyword(subject),
                     subject->name, rule->facts.summary);
+    if (rule->facts.level == LAN_TRACES || rewrite->net->untimed) rewrite->level = LAN_TRACES;
+    bool forgot = rewrite->level == LAN_TRACES && rewrite_apply(rewrite, rules[0].apply, NULL);
+    if (rewrite->error || (forgot && rule == rules)) return !(*error = g_steal_pointer(&rewrite->error));
+    if (why_not_suited(rule, rewrite)) rewrite_refresh(rewrite);
+    if (why_not_suited(rule, rewrite))
+        return fail(error, NOWHERE, "%s declined: %s", name, why_not_suited(rule, rewrite));
     bool applied = rule_is_for(rule, subject) ? apply_at(rewrite, rule, subject) : apply_everywhere(rewrite, rule);
     *error = g_steal_pointer(&rewrite->error);
     if (!applied && subject)

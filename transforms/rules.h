@@ -17,11 +17,14 @@ typedef struct {
     LanRule facts;
     RuleFunction *apply;
     unsigned subjects;
-    bool waits;       /* for the other rules to finish, since they may give it more to work on */
-    bool adds_delays; /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
+    bool waits;        /* for the other rules to finish, since they may give it more to work on */
+    bool adds_delays;  /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
+    bool keeps_traces; /* a rule of the level `exact` that serves the level `traces` too */
+    bool reorders;     /* it moves firings past others, which priorities would show */
+    bool solves;       /* it goes beyond rewriting */
 } Rule;
 
-/* Ends with a row without a name. */
+/* Starts with the rule that makes a net ready for the level `traces`, and ends with a row without a name. */
 extern const Rule rules[];
 size_t rule_count(void);
 
@@ -29,6 +32,5 @@ static inline bool rule_is_for(const Rule *rule, const Element *subject) {
     return rule->subjects & (subject ? 1U << subject->kind : AT_NET);
 }
 
-static inline bool rule_serves(const Rule *rule, const Rewrite *rewrite) {
-    return !rule->adds_delays || !rewrite->fixed_step;
-}
+/* Why the rule is not for this rewrite; or NULL. */
+const char *why_not_suited(const Rule *rule, const Rewrite *rewrite);

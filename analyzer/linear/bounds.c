@@ -63,7 +63,7 @@ static void try_move(Walk *walk, uint32_t index) {
 }
 
 /* Of a few moves drawn, one that has not fired yet is preferred. */
-static void walk_at_random(Bounds *bounds, Arena *arena) {
+static void walk_at_random(Bounds *bounds, double budget, Arena *arena) {
     const Incidence *incidence = bounds->incidence;
     uint32_t moves = incidence->moves.count, places = incidence->places.count;
     Walk walk = {bounds,
@@ -71,7 +71,7 @@ static void walk_at_random(Bounds *bounds, Arena *arena) {
                  NEW_ARRAY(arena, uint32_t, moves),
                  NEW_ARRAY(arena, uint32_t, moves),
                  {NEW_ARRAY(arena, uint32_t, moves), 0, moves},
-                 MIN(400 * ((int64_t)moves + places), 3000000 + 20 * (int64_t)moves)};
+                 MIN(400 * ((int64_t)moves + places), MIN(3000000, (int64_t)(budget / 10)) + 20 * (int64_t)moves)};
     for (uint32_t move = 0; move < moves; move++)
         walk.missing[move] = 1, note_missing(&walk, move, incidence->moves.items[move].needs.count);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -99,7 +99,7 @@ Bounds *bounds_new(const Incidence *incidence, double budget, Arena *arena) {
                        .blocks = NEW_ARRAY(arena, bool, incidence->places.count),
                        .fills = NEW_ARRAY(arena, bool, incidence->places.count),
                        .ignored = NEW_ARRAY(arena, bool, incidence->places.count)};
-    walk_at_random(bounds, arena);
+    walk_at_random(bounds, budget, arena);
     return bounds;
 }
 

@@ -14,7 +14,7 @@ struct Equation {
     double budget, size;
     int reach;
     int *indices; /* for GLPK, which counts from 1 */
-    double *values;
+    double *values, *witness;
     int64_t *weights, *least, *most; /* by place */
     jmp_buf failure;
 };
@@ -34,6 +34,7 @@ Equation *equation_new(const Incidence *incidence, double budget, Arena *arena) 
                            .reach = (int)incidence->moves.count + 1,
                            .indices = NEW_ARRAY(arena, int, places + 1),
                            .values = NEW_ARRAY(arena, double, places + 1),
+                           .witness = NEW_ARRAY(arena, double, places),
                            .weights = NEW_ARRAY(arena, int64_t, places),
                            .least = NEW_ARRAY(arena, int64_t, places),
                            .most = arena_duplicate(arena, incidence->capacities, places * sizeof(int64_t))};
@@ -182,8 +183,14 @@ static bool is_out_of_reach(Equation *equation, const void *context) {
         bound_row(equation, entry.index, entry.value < 0 ? 0 : -INFINITY, entry.value < 0 ? INFINITY : 0);
     set_column(equation, equation->reach, direction);
     glp_set_col_bnds(equation->problem, equation->reach, GLP_DB, 0, 1);
-    return direction.count && maximise(equation) && glp_get_obj_val(equation->problem) < 1 - 1e-9 &&
-           take_weights(equation) && shortfall(equation) > 0;
+    bool solved = direction.count && maximise(equation);
+    if (solved && glp_get_obj_val(equation->problem) < 1 - 1e-9)
+        return take_weights(equation) && shortfall(equation) > 0;
+    for (uint32_t place = 0; place < equation->incidence->places.count; place++)
+        equation->witness[place] = (double)equation->incidence->initial[place] +
+                                   (solved ? glp_get_row_prim(equation->problem, (int)place + 1) : 0);
+    EACH (entry, direction) equation->witness[entry.index] -= (double)entry.value;
+    return false;
 }
 
 bool equation_rules_out(Equation *equation, Sparse least, Sparse most) {
@@ -203,6 +210,8 @@ bool equation_rules_out(Equation *equation, Sparse least, Sparse most) {
     }
     return ruled_out;
 }
+
+const double *equation_witness(const Equation *equation) { return equation->witness; }
 
 /* The reach is the number of tokens in the place. */
 static bool limits_growth(Equation *equation, const void *context) {

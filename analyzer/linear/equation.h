@@ -13,6 +13,9 @@ bool equation_is_spent(const Equation *equation);
 /* Whether no reachable marking has at least `least` everywhere and at most `most` everywhere. */
 bool equation_rules_out(Equation *equation, Sparse least, Sparse most);
 
+/* By place: a solution that kept the latest such question from being ruled out. It is only a hint. */
+const double *equation_witness(const Equation *equation);
+
 /* A weighted sum of places that never exceeds `limit`. Weights are positive. */
 typedef struct {
     Sparse weights;

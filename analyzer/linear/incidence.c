@@ -1,30 +1,9 @@
 #include "analyzer/linear/incidence.h"
 
-#include <stdlib.h>
-
 typedef struct {
     Incidence *incidence;
     Arena *arena;
 } Maker;
-
-static int by_index(const void *a, const void *b) {
-    uint32_t first = ((const Entry *)a)->index, second = ((const Entry *)b)->index;
-    return (first > second) - (first < second);
-}
-
-/* Sums that overflow are cut to a size that no count of tokens reaches. */
-static void tidy(Sparse *vector) {
-    if (vector->count > 1) qsort(vector->items, vector->count, sizeof(Entry), by_index);
-    uint32_t kept = 0;
-    EACH (entry, *vector) {
-        Entry *last = kept ? &vector->items[kept - 1] : NULL;
-        if (!last || last->index != entry.index) vector->items[kept++] = entry;
-        else if (__builtin_add_overflow(last->value, entry.value, &last->value))
-            last->value = entry.value > 0 ? INT64_MAX : -INT64_MAX;
-        else if (!last->value) kept--;
-    }
-    vector->count = kept;
-}
 
 static void add_entry(Maker maker, Move *move, const Element *holder, int64_t change) {
     int32_t place = maker.incidence->place_of[holder->id];
@@ -34,8 +13,8 @@ static void add_entry(Maker maker, Move *move, const Element *holder, int64_t ch
 }
 
 static void add_move(Maker maker, Move move) {
-    tidy(&move.needs);
-    tidy(&move.effect);
+    sparse_tidy(&move.needs);
+    sparse_tidy(&move.effect);
     PUSH(maker.arena, maker.incidence->moves, move);
 }
 
@@ -105,14 +84,6 @@ const char *move_name(Arena *arena, const Move *move) {
     return event->kind == ELEMENT_TRANSITION ? event->name
                                              : arena_join(arena, event->name, move->phase.start ? ".start" : ".finish");
 }
-
-int64_t sparse_at(Sparse vector, uint32_t index) {
-    const Entry *found =
-        vector.count ? bsearch(&(Entry){.index = index}, vector.items, vector.count, sizeof(Entry), by_index) : NULL;
-    return found ? found->value : 0;
-}
-
-int64_t greatest_divisor(int64_t a, int64_t b) { return b ? greatest_divisor(b, a % b) : llabs(a); }
 
 const bool *markable_places(const Incidence *incidence, Arena *arena) {
     bool *markable = NEW_ARRAY(arena, bool, incidence->places.count);

@@ -4,14 +4,7 @@
 #pragma once
 
 #include "analyzer/footprint.h"
-
-typedef struct {
-    uint32_t index;
-    int64_t value;
-} Entry;
-
-/* By ascending index, without zeroes. */
-typedef VECTOR(Entry) Sparse;
+#include "analyzer/linear/sparse.h"
 
 typedef struct {
     Phase phase; /* its event is NULL for an arrival, and for an arc whose count varies */
@@ -34,7 +27,5 @@ typedef struct {
 
 const Incidence *incidence_new(const Net *net, Arena *arena);
 const char *move_name(Arena *arena, const Move *move);
-int64_t sparse_at(Sparse vector, uint32_t index);
-int64_t greatest_divisor(int64_t a, int64_t b);
 /* By place: whether it can ever hold a token. The others form the largest siphon that is never marked. */
 const bool *markable_places(const Incidence *incidence, Arena *arena);

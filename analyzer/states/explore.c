@@ -14,9 +14,9 @@ void lan_exploration_free(LanExploration *exploration) {
 LanExploration *lan_explore(const LanNet *net, uint64_t max_states, LanError **error) {
     Arena *arena = arena_new();
     arena_retain(arena, net->arena);
-    Space *space = space_new(net, arena, error);
+    Space *space = space_new(net, max_states ? max_states : DEFAULT_STATES, arena, error);
     Exploration found;
-    if (!space || !space_explore(space, max_states ? max_states : DEFAULT_STATES, NULL, &found, error)) {
+    if (!space || !space_explore(space, NULL, &found, error)) {
         arena_release(arena);
         return NULL;
     }

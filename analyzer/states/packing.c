@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-#define PACKING_BUDGET 5e7
+/* A tight packing is worth no more work than the search itself. */
+enum { PACKING_BUDGET = 50000000, BUDGET_PER_STATE = 25 };
 
 static uint64_t mask_for(uint64_t most) { return UINT64_MAX >> __builtin_clzll(most | 1); }
 
@@ -40,10 +41,10 @@ static void add_shared_field(Packing *packing, Ceiling ceiling, bool *placed) {
     PUSH(packing->arena, packing->fields, (PackedField){.mask = mask_for(places.count), .places = places});
 }
 
-Packing packing_new(const Incidence *incidence, Arena *arena) {
+Packing packing_new(const Incidence *incidence, uint64_t most_states, Arena *arena) {
     Packing packing = {.arena = arena, .places = NEW_ARRAY(arena, PackedPlace, incidence->places.count)};
     Arena *scratch = arena_new();
-    Bounds *bounds = bounds_new(incidence, PACKING_BUDGET, scratch);
+    Bounds *bounds = bounds_new(incidence, fmin(PACKING_BUDGET, BUDGET_PER_STATE * (double)most_states), scratch);
     const int64_t *limits = place_bounds(bounds);
     Ceilings ceilings = bound_ceilings(bounds);
     bool *placed = NEW_ARRAY(scratch, bool, incidence->places.count);

@@ -25,6 +25,6 @@ typedef struct {
     PackedPlace *places;
 } Packing;
 
-Packing packing_new(const Incidence *incidence, Arena *arena);
+Packing packing_new(const Incidence *incidence, uint64_t most_states, Arena *arena);
 /* Gives more bits to the places without a known bound, one of which must hold this many tokens. */
 void packing_widen(Packing *packing, uint32_t place, int64_t tokens);

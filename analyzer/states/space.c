@@ -31,6 +31,7 @@ struct Space {
     const Net *net;
     Arena *arena;
     const Incidence *incidence;
+    uint64_t most_states;
     Packing packing;
     Step *steps;       /* by move */
     Numbers *triggers; /* by place: the moves to try if it holds a token; the last entry is for those to try always */
@@ -75,8 +76,8 @@ static void check_clause(void *context, Role role, const Expression **slot) {
     if (role != ROLE_DELAY && role != ROLE_PAUSE && !reads_only_counts(*slot)) *(bool *)context = false;
 }
 
-static bool is_place_transition_net(const Net *net, LanError **error) {
-    EACH (element, net->elements) {
+bool is_place_transition_net(const Net *net, LanError **error) {
+    EACH_PRESENT (element, net) {
         bool plain = !is_input(element) && !(is_event(element) && element->match);
         if (is_event(element)) visit_clauses(element, check_clause, &plain);
         if (!plain)
@@ -132,7 +133,7 @@ static void plan_step(Space *space, uint32_t index) {
     add_test(space, step, event->rate);
 }
 
-Space *space_new(const Net *net, Arena *arena, LanError **error) {
+Space *space_new(const Net *net, uint64_t most_states, Arena *arena, LanError **error) {
     if (!is_place_transition_net(net, error)) return NULL;
     const Incidence *incidence = incidence_new(net, arena);
     uint32_t places = incidence->places.count, moves = incidence->moves.count;
@@ -140,7 +141,8 @@ Space *space_new(const Net *net, Arena *arena, LanError **error) {
     *space = (Space){.net = net,
                      .arena = arena,
                      .incidence = incidence,
-                     .packing = packing_new(incidence, arena),
+                     .packing = packing_new(incidence, most_states, arena),
+                     .most_states = most_states,
                      .steps = NEW_ARRAY(arena, Step, moves),
                      .triggers = NEW_ARRAY(arena, Numbers, places + 1),
                      .marking = NEW_ARRAY(arena, int64_t, places),
@@ -185,6 +187,14 @@ static void unpack(Space *space, const uint64_t *row) {
     }
     space->marked.count = count;
     space->max_in_place = most;
+}
+
+static void mark_places(Space *space) {
+    space->marked.count = 0;
+    for (uint32_t place = 0; place < space->incidence->places.count; place++) {
+        space->marked.items[space->marked.count] = place;
+        space->marked.count += space->marking[place] != 0;
+    }
 }
 
 static void pack(const Space *space, const int64_t *marking, uint64_t *row) {
@@ -331,11 +341,10 @@ static void add_successors(Space *space, Frontier *frontier, const uint64_t *suc
     }
 }
 
-static void search(Space *space, Frontier *frontier, uint64_t most_states, const SpaceVisitor *visitor,
-                   Exploration *result) {
+static void search(Space *space, Frontier *frontier, const SpaceVisitor *visitor, Exploration *result) {
     RowSet *set = &frontier->set;
     uint32_t state = 0;
-    for (uint32_t level_end = 0; state < set->count && set->count <= most_states; state++) {
+    for (uint32_t level_end = 0; state < set->count && set->count <= space->most_states; state++) {
         if (state == level_end) {
             PUSH(space->arena, frontier->levels, state);
             level_end = set->count;
@@ -352,10 +361,10 @@ static void search(Space *space, Frontier *frontier, uint64_t most_states, const
     result->max_in_place = space->max_in_place;
 }
 
-bool space_explore(Space *space, uint64_t most_states, const SpaceVisitor *visitor, Exploration *result,
-                   LanError **error) {
+bool space_explore(Space *space, const SpaceVisitor *visitor, Exploration *result, LanError **error) {
     uint32_t moves = space->incidence->moves.count;
     space->error = error;
+    mark_places(space);
     do {
         Frontier frontier = {.set = row_set_new(space->packing.words),
                              .hashes = NEW_ARRAY(space->arena, uint64_t, moves),
@@ -366,10 +375,49 @@ bool space_explore(Space *space, uint64_t most_states, const SpaceVisitor *visit
         plan_addends(space);
         pack(space, space->incidence->initial, first);
         if (row_set_reserve(&frontier.set, 1)) row_set_add(&frontier.set, first, row_set_hash(&frontier.set, first));
-        search(space, &frontier, most_states, visitor, result);
+        search(space, &frontier, visitor, result);
         if (result->deadlock && !space->widened && !*error)
             result->path = path_to(space, &frontier.set, frontier.levels, frontier.deadlock);
         row_set_free(&frontier.set);
     } while (space->widened && !*error);
     return !*error;
+}
+
+static bool fire_in_place(Space *space, const Move *move) {
+    if (move->varies && fire_in_scratch(space, move->phase))
+        memcpy(space->marking, space->scratch, space->incidence->places.count * sizeof *space->marking);
+    else
+        EACH (change, move->effect)
+            if (__builtin_add_overflow(space->marking[change.index], change.value, &space->marking[change.index]))
+                return false;
+    return true;
+}
+
+/* Deadlocks often need some moves to be preferred for long, so each walk ranks the moves afresh and leans on that. */
+static uint32_t pick_move(const Space *space, GRand *random, const guint32 *ranks, unsigned tries) {
+    uint32_t best = space->enabled.items[g_rand_int(random) % space->enabled.count];
+    while (tries--) {
+        uint32_t other = space->enabled.items[g_rand_int(random) % space->enabled.count];
+        if (ranks[other] > ranks[best]) best = other;
+    }
+    return best;
+}
+
+bool space_walks_into_deadlock(Space *space, int64_t budget, LanError **error) {
+    const Incidence *incidence = space->incidence;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    guint32 *ranks = NEW_ARRAY(space->arena, guint32, incidence->moves.count);
+    space->error = error;
+    for (unsigned walk = 0; budget > 0; walk++) {
+        memcpy(space->marking, incidence->initial, incidence->places.count * sizeof *space->marking);
+        for (uint32_t move = 0; move < incidence->moves.count; move++) ranks[move] = g_rand_int(random);
+        for (uint64_t steps = (incidence->moves.count + UINT64_C(16)) << walk % 5; steps-- && budget > 0;) {
+            mark_places(space);
+            find_enabled(space);
+            if (!space->enabled.count || *error) return !*error;
+            budget -= 20 + incidence->places.count + 4 * (int64_t)space->enabled.count;
+            if (!fire_in_place(space, &incidence->moves.items[pick_move(space, random, ranks, walk % 4 * 2)])) break;
+        }
+    }
+    return false;
 }

@@ -21,11 +21,15 @@ typedef struct {
 } Exploration;
 
 /* Fails, and names the element at fault, unless only counts of tokens decide what can fire. */
-Space *space_new(const Net *net, Arena *arena, LanError **error);
+bool is_place_transition_net(const Net *net, LanError **error);
+/* Fails likewise. */
+Space *space_new(const Net *net, uint64_t most_states, Arena *arena, LanError **error);
 const Incidence *space_incidence(const Space *space);
 /* Breadth first, up to `most_states`. `visitor` may be NULL. */
-bool space_explore(Space *space, uint64_t most_states, const SpaceVisitor *visitor, Exploration *result,
-                   LanError **error);
+bool space_explore(Space *space, const SpaceVisitor *visitor, Exploration *result, LanError **error);
+
+/* Whether seeded random walks, of about so much work in all, come to a deadlock. */
+bool space_walks_into_deadlock(Space *space, int64_t budget, LanError **error);
 
 /* An expression that reads nothing but counts. */
 bool reads_only_counts(const Expression *expression);

@@ -214,7 +214,7 @@ char *lan_net_c_program(const LanNet *net, LanError **error) {
         fail(error, external->location,
              "a program that builds on its own cannot hold extern `%s`\nuse `lanfold run` with --plugin",
              external->name);
-    if (*error) return NULL;
+    if (*error || !has_timing(net, error)) return NULL;
     Program *program = program_lower(net, (LoweringOptions){0});
     GString *out = g_string_new("/* Build: cc -O2 FILE.c -lm -o model      Run: ./model UNTIL [SEED] */\n");
     print_program(program, out);

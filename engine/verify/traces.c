@@ -223,9 +223,9 @@ static bool explore_side(Verifier *verifier, Behaviour *net, uint64_t most) {
     net->watched = arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     net->first_edges = arena_own(arena, g_array_new(false, false, sizeof(uint32_t)), (GDestroyNotify)g_array_unref);
     net->edges = arena_own(arena, g_array_new(false, false, sizeof(Edge)), (GDestroyNotify)g_array_unref);
-    net->space = space_new(verifier->pairing.nets[net->side], arena, verifier->error);
+    net->space = space_new(verifier->pairing.nets[net->side], most, arena, verifier->error);
     if (!net->space ||
-        !space_explore(net->space, most, &(SpaceVisitor){on_state, on_edge, net}, &net->found, verifier->error))
+        !space_explore(net->space, &(SpaceVisitor){on_state, on_edge, net}, &net->found, verifier->error))
         return false;
     g_array_append_val(net->first_edges, net->edges->len);
     net->stamps = NEW_ARRAY(arena, uint32_t, net->found.states);

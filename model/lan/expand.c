@@ -284,6 +284,7 @@ static void expand_declaration(Instance *instance, const Scope *scope, const Nod
     case NODE_ORDER: PUSH(elaborator->scratch, instance->orders, pending); break;
     case NODE_STOP: postpone(elaborator, pending); break;
     case NODE_RESOLUTION: declare_resolution(elaborator, scope, node); break;
+    case NODE_UNTIMED: elaborator->net->untimed = true; break;
     case NODE_STEP: declare_step(elaborator, scope, node); break;
     case NODE_EXTERN: declare_external(elaborator, node); break;
     case NODE_FOR: expand_for(instance, scope, node, expand_block); break;

@@ -366,6 +366,7 @@ static Node *parse_declaration(Parser *parser) {
                                  {"stop", NODE_STOP, add_when},
                                  {"resolution", NODE_RESOLUTION, add_expression},
                                  {"step", NODE_STEP, add_expression},
+                                 {"untimed", NODE_UNTIMED, NULL},
                                  {"extern", NODE_EXTERN, add_extern},
                                  {"for", NODE_FOR, add_declaration_for},
                                  {"if", NODE_IF, add_declaration_if},

@@ -40,6 +40,7 @@ typedef enum {
     NODE_CHANNEL, /* NAME, TYPE */
     NODE_STOP,    /* expression; and so the next two */
     NODE_RESOLUTION,
+    NODE_UNTIMED,
     NODE_STEP,
     NODE_EXTERN, /* text; a BLOCK of TYPEs, TYPE */
     NODE_FOR,    /* text; first, last, BLOCK */

@@ -271,11 +271,14 @@ bool write_petri(const Net *net, Dialect dialect, GString *out, LanError **error
     Exporter exporter = {.petri = {.arena = arena,
                                    .error = error,
                                    .dialect = dialect,
+                                   .untimed = net->untimed,
                                    .name = net->name,
                                    .ids = arena_name_table(arena)},
                          .net = net,
                          .nodes = NEW_ARRAY(arena, PetriNode *, net->elements.count),
                          .text = text};
+    if (net->untimed && dialect != DIALECT_PNML)
+        fail(error, net->location, "PNPRO cannot mark a net as `untimed`\nwrite it as .pnml or .lan");
     EACH (element, net->elements) export_node(&exporter, element);
     check_channels(&exporter);
     EACH (element, net->elements)

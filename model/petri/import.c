@@ -245,6 +245,7 @@ static void import_constants(PetriNet *petri) {
 
 void petri_import(PetriNet *petri) {
     Net *net = petri->builder.net;
+    net->untimed = petri->untimed;
     net->name = clean_name(net, petri->name);
     net->location = petri->builder.at = petri_line(petri, petri->line);
     Importer importer = {petri, &petri->builder, net, make_int(&petri->builder, 1),

@@ -47,6 +47,7 @@ typedef struct {
     const LanReadOptions *options;
     Builder builder;
     Dialect dialect;
+    bool untimed;
     const char *name;
     uint32_t line;
     VECTOR(PetriNode *) nodes;

@@ -264,6 +264,8 @@ void read_pnml(PetriNet *petri, const Tag *root) {
         .petri = petri, .reference_ids = arena_name_table(petri->arena), .expanded = arena_name_table(petri->arena)};
     petri->name = net_name(net);
     petri->line = net->line;
+    EACH_TAG (tag, net)
+        petri->untimed |= !g_strcmp0(tag_attribute(tag, "tool"), "Lanfold") && tag_child(tag, "untimed");
     gather(&reader, net);
     if (g_hash_table_size(reader.expanded)) petri_note(petri, "each subprocess is replaced by its page");
     EACH (node, reader.nodes) read_node(&reader, node);

@@ -39,8 +39,11 @@ void write_pnml(const PetriNet *petri, GString *out) {
                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                "<pnml xmlns=\"http://www.pnml.org/version-2009/grammar/pnml\">\n"
                "  <net id=\"net-1\" type=\"http://www.pnml.org/version-2009/grammar/ptnet\">\n"
-               "    <name><text>%s</text></name>\n    <page id=\"page-1\">\n",
+               "    <name><text>%s</text></name>\n",
                petri->name);
+    if (petri->untimed)
+        g_string_append(out, "    <toolspecific tool=\"Lanfold\" version=\"1\"><untimed/></toolspecific>\n");
+    g_string_append(out, "    <page id=\"page-1\">\n");
     EACH (node, petri->nodes) write_node(node, out);
     unsigned arcs = 0;
     EACH (node, petri->nodes) {

@@ -113,15 +113,15 @@ TEST(what_the_state_equation_claims_holds_in_every_reachable_marking) {
     unsigned dead = 0, implicit_count = 0;
     for (uint64_t seed = 0; seed < sample_count(600); seed++) {
         Arena *arena = arena_new();
-        Space *space = space_new(parse(generate_petri_net(arena, seed)), arena, &(LanError *){NULL});
+        Space *space = space_new(parse(generate_petri_net(arena, seed)), 2000, arena, &(LanError *){NULL});
         const Incidence *incidence = space_incidence(space);
         bool *implicit = NEW_ARRAY(arena, bool, incidence->places.count);
         Claims claims = {incidence, bounds_new(incidence, 1e9, arena), implicit};
         for (uint32_t place = 0; place < incidence->places.count; place++)
             implicit_count += implicit[place] = place_is_implicit(claims.bounds, place);
         Exploration found;
-        assert_true(space_explore(space, 2000, &(SpaceVisitor){check_marking, pass_over, &claims}, &found,
-                                  &(LanError *){NULL}));
+        assert_true(
+            space_explore(space, &(SpaceVisitor){check_marking, pass_over, &claims}, &found, &(LanError *){NULL}));
         for (uint32_t move = 0; move < incidence->moves.count; move++)
             if (move_is_dead(claims.bounds, move)) assert_false(found.fired[move] || !++dead);
         arena_release(arena);

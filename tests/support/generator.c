@@ -261,3 +261,31 @@ const char *generate_petri_net(Arena *arena, uint64_t seed) {
     }
     return arena_join(arena, source->str, "}\n");
 }
+
+/* Processes that each pass a token among their own places, and sometimes meet on those of others. */
+const char *generate_process_net(Arena *arena, uint64_t seed) {
+    Generator generator = {.arena = arena, .random = scramble(seed, 13)}, *g = &generator;
+    unsigned processes = 1 + below(g, 3), size = 2 + below(g, 5), transitions = 0;
+    g->noise = (const unsigned[]){0, 0, 5, 15}[below(g, 4)];
+    g_autoptr(GString) source = g_string_new("net generated {\n");
+    for (unsigned i = 0; i < processes * size; i++)
+        g_string_append_printf(source, "  queue p%u%s initial %s\n", i, noisy(g) ? " capacity 2" : "",
+                               i % size ? "0" : ONE_OF(g, "1", "1", "1", "2"));
+    for (unsigned i = 0; i < processes * size; i++) {
+        for (unsigned ways = chance(g, 35) ? 2 : chance(g, 92); ways--; transitions++) {
+            unsigned next = i - i % size + (chance(g, 65) ? (i + 1) % size : below(g, size));
+            unsigned other = below(g, (size_t)processes * size), onward = other - other % size + below(g, size);
+            g_string_append_printf(source, "  %s t%u { from p%u; to p%u",
+                                   noisy(g) && chance(g, 30) ? "activity" : "transition", transitions, i, next);
+            if (chance(g, 30)) g_string_append_printf(source, "; from p%u; to p%u", other, onward);
+            if (noisy(g)) g_string_append_printf(source, "; when count(p%u) < 1", below(g, (size_t)processes * size));
+            if (noisy(g) && chance(g, 30)) g_string_append_printf(source, "; from (count(p%u)) p%u", other, other);
+            g_string_append(source, noisy(g) && chance(g, 30) ? "; priority 1 }\n" : " }\n");
+            if (chance(g, 25))
+                g_string_append_printf(source, "  transition u%u { from p%u; to p%u; do { observe o%u = 1 } }\n",
+                                       transitions, i, next, below(g, 3));
+        }
+        g_string_append_printf(source, "  watch w%u = count(p%u)\n", i, i);
+    }
+    return arena_join(arena, source->str, "}\n");
+}

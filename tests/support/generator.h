@@ -14,3 +14,5 @@ GeneratedNet generate_net(Arena *arena, uint64_t seed);
 /* A small place/transition net, with some weights, inhibitors, capacities and priorities, that observes each
  * transition. */
 const char *generate_petri_net(Arena *arena, uint64_t seed);
+/* The same, but made of state machines, and with a watch for each place and a few shared observations. */
+const char *generate_process_net(Arena *arena, uint64_t seed);

@@ -141,6 +141,7 @@ static const char *add_prefix(void *context, Space space G_GNUC_UNUSED, const ch
 
 Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     Net *net = editing->net, *second = arena_own(net->arena, lan_net_copy(original), (GDestroyNotify)lan_net_free);
+    net->untimed |= second->untimed;
     if (!resolution_equal(net->resolution, second->resolution))
         fail(editing->error, second->location, "the nets have different resolutions\ndeclare the same in both");
     if (net->step && second->step && net->step != second->step)

@@ -1,0 +1,103 @@
+/* Drops each transition that others can stand in for: a duplicate, a multiple of another, two others in a row, or one
+ * that changes nothing.
+ *
+ * Whenever the transition is enabled, the others can fire, show the same and lead to the same marking. So the reachable
+ * markings, the traces and the deadlocks stay. Under priorities only a duplicate of the same priority can stand in,
+ * since anything could come between two firings. */
+#include "transforms/firings.h"
+#include "transforms/rules.h"
+
+/* How many transitions are tried as a stand-in, or as the first of two. */
+enum { MOST_TRIES = 64 };
+
+/* The transitions whose effects have one hash. */
+typedef struct {
+    uint64_t hash;
+    VECTOR(const Firing *) members;
+} Bucket;
+
+typedef struct {
+    Rewrite *rewrite;
+    GHashTable *buckets;
+    Firing **firings; /* by element id */
+} Survey;
+
+static bool can_stand_in(const Firing *other, const Firing *firing) {
+    return other != firing && !other->transition->removed;
+}
+
+/* Its priority and observations are those of the other, and its condition is the same or there is none. */
+static bool is_as_free(const Element *stand_in, const Element *transition) {
+    Element conditional = *stand_in;
+    if (!conditional.condition) conditional.condition = transition->condition;
+    return look_alike(&conditional, transition);
+}
+
+static bool has_duplicate(const Survey *survey, const Firing *firing) {
+    const Bucket *bucket = g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(firing->effect)});
+    for (uint32_t i = 0; i < MIN(bucket->members.count, MOST_TRIES * MOST_TRIES); i++) {
+        const Firing *other = bucket->members.items[i];
+        if (can_stand_in(other, firing) && sparse_at_most(other->takes, firing->takes) &&
+            sparse_equal(other->effect, firing->effect) && is_as_free(other->transition, firing->transition))
+            return true;
+    }
+    return false;
+}
+
+static bool can_go_first(const Survey *survey, const Firing *other, const Firing *firing, Sparse marking) {
+    return can_stand_in(other, firing) && sparse_at_most(other->takes, marking) &&
+           needs_only_tokens(survey->rewrite, *other);
+}
+
+/* The tokens that the first leaves are enough for the rest, be that the same again or another. */
+static bool can_finish(const Survey *survey, const Firing *first, const Firing *firing) {
+    Arena *arena = survey->rewrite->scratch;
+    if (!firing->effect.count) return true;
+    if (!first->effect.count || !is_quiet(survey->rewrite, *first)) return false;
+    int64_t times = firing->effect.items[0].value / first->effect.items[0].value;
+    if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){0}, times, first->effect), firing->effect) &&
+        sparse_at_most(first->takes, sparse_sum(arena, firing->takes, times - 1, first->effect)))
+        return true;
+    const Bucket *bucket =
+        g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(firing->effect) - sparse_hash(first->effect)});
+    for (uint32_t i = 0; bucket && i < MIN(bucket->members.count, MOST_TRIES); i++) {
+        const Firing *second = bucket->members.items[i];
+        if (can_go_first(survey, second, firing, sparse_sum(arena, firing->takes, 1, first->effect)) &&
+            is_quiet(survey->rewrite, *second) &&
+            sparse_equal(sparse_sum(arena, first->effect, 1, second->effect), firing->effect))
+            return true;
+    }
+    return false;
+}
+
+static bool is_composed(const Survey *survey, const Firing *firing) {
+    if (survey->rewrite->has_priorities || !is_quiet(survey->rewrite, *firing)) return false;
+    EACH (taken, firing->takes) {
+        unsigned tries = 0;
+        EACH_USE (use, survey->rewrite->uses, element_at(survey->rewrite, taken.index), USE_TAKES) {
+            const Firing *first = survey->firings[use->user->id];
+            if (first && can_go_first(survey, first, firing, firing->takes) && can_finish(survey, first, firing))
+                return true;
+            if (++tries == MOST_TRIES) break; /* only saves time */
+        }
+    }
+    return false;
+}
+
+bool drop_redundant_transitions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    g_autoptr(GHashTable) buckets = g_hash_table_new(g_int64_hash, g_int64_equal);
+    Survey survey = {rewrite, buckets, NEW_ARRAY(rewrite->scratch, Firing *, rewrite->net->elements.count)};
+    Firings firings = countable_firings(rewrite);
+    EACH_AT (firing, firings) {
+        uint64_t hash = sparse_hash(firing->effect);
+        Bucket *bucket = g_hash_table_lookup(buckets, &hash);
+        if (!bucket)
+            g_hash_table_add(buckets, bucket = arena_duplicate(rewrite->scratch, &(Bucket){hash}, sizeof(Bucket)));
+        PUSH(rewrite->scratch, bucket->members, firing);
+        survey.firings[firing->transition->id] = firing;
+    }
+    for (uint32_t i = firings.count; i-- > 0;)
+        if (has_duplicate(&survey, &firings.items[i]) || is_composed(&survey, &firings.items[i]))
+            rewrite_remove(rewrite, firings.items[i].transition);
+    return rewrite->touched.count || decline(rewrite, "no transition can be done without");
+}

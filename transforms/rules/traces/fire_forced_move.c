@@ -1,0 +1,38 @@
+/* Fires a transition in the initial marking until a place that nothing else feeds has too few tokens for it, and drops
+ * it.
+ *
+ * The transition is silent and nothing else takes its tokens, so it stays enabled until it fires, and must before a
+ * deadlock. Firing it first only gives the other transitions more tokens. */
+#include "transforms/firings.h"
+#include "transforms/rules.h"
+
+/* How often it can fire in a row; zero if its tokens are not its own, or if it gives any back. */
+static int64_t forced_firings(const Rewrite *rewrite, Firing firing) {
+    int64_t times = firing.takes.count ? UNLIMITED : 0;
+    EACH (taken, firing.takes) {
+        const Element *place = element_at(rewrite, taken.index);
+        if (use_count(rewrite->uses, place, USE_TAKES) > 1 || sparse_at(firing.puts, taken.index)) return 0;
+        times = MIN(times, marking_size(&place->initial) / taken.value);
+    }
+    return times;
+}
+
+static bool is_spent_after(const Rewrite *rewrite, Firing firing, int64_t times) {
+    EACH (taken, firing.takes) {
+        const Element *place = element_at(rewrite, taken.index);
+        if (!use_count(rewrite->uses, place, USE_PUTS) && marking_size(&place->initial) < (times + 1) * taken.value)
+            return true;
+    }
+    return false;
+}
+
+bool fire_forced_move(Rewrite *rewrite, Element *subject) {
+    if (!is_countable(subject)) return decline(rewrite, "an arc of it varies");
+    Firing firing = firing_of(rewrite, subject);
+    int64_t times = is_silent(rewrite, firing) ? forced_firings(rewrite, firing) : 0;
+    if (!times || !can_fire_first(rewrite, firing, times)) return decline(rewrite, "it is not bound to fire first");
+    if (!is_spent_after(rewrite, firing, times)) return decline(rewrite, "it can fire again later");
+    fire_first(rewrite, firing, times);
+    rewrite_remove(rewrite, subject);
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Makes one place of those among which a token moves freely: by silent transitions that each move one token from one
+ * of them to another, and that lead from each to each.
+ *
+ * Any spread of the tokens over them can turn into any other unseen, so only their sum matters. Those transitions stay,
+ * as loops, since while a token is there the net cannot deadlock. The places are a strongly connected component, so
+ * cycles that overlap are one case. */
+#include "analyzer/igraph_bridge.h"
+#include "transforms/firings.h"
+#include "transforms/rules.h"
+
+static bool is_one_token(Sparse weights) { return weights.count == 1 && weights.items[0].value == 1; }
+
+bool fuse_free_cycles(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    uint32_t count = rewrite->net->elements.count;
+    bool *is_free = NEW_ARRAY(rewrite->scratch, bool, count);
+    EACH_PRESENT (place, rewrite->net) is_free[place->id] = is_free_place(rewrite, place);
+    Firings firings = countable_firings(rewrite);
+    Links links = {0};
+    EACH (firing, firings)
+        if (is_one_token(firing.takes) && is_one_token(firing.puts) && is_free[firing.takes.items[0].index] &&
+            is_silent(rewrite, firing))
+            PUSH(rewrite->scratch, links,
+                 (Link){firing.takes.items[0].index, firing.puts.items[0].index, LAN_LINK_NET});
+    const uint32_t *components = connected_components(count, links, IGRAPH_STRONG, rewrite->scratch, &rewrite->error);
+    Element **first = NEW_ARRAY(rewrite->scratch, Element *, count);
+    for (uint32_t id = 0; components && id < count; id++) {
+        if (first[components[id]]) merge_places(rewrite, first[components[id]], element_at(rewrite, id));
+        else first[components[id]] = element_at(rewrite, id);
+    }
+    return rewrite->touched.count || decline(rewrite, "no token can go round a cycle unseen");
+}

@@ -1,0 +1,172 @@
+/* Explores a small part on its own, and replaces it by the smallest state machine with the same behaviour at its
+ * boundary, if that is smaller.
+ *
+ * A part is a set of free places, with the transitions that use them. It is explored as if the rest of the net always
+ * had the tokens that those need. What a transition does outside the part, with its condition and observations, is its
+ * label. The state machine is branching bisimilar to that graph and has the same silent loops, so in any surroundings
+ * it has the same traces and deadlocks. */
+#include "analyzer/states/bisimulation.h"
+#include "transforms/firings.h"
+#include "transforms/rules.h"
+
+enum { MOST_PLACES = 160, MOST_TRANSITIONS = 600, MOST_STATES = 200 };
+
+typedef struct {
+    Firing inside, outside;
+    uint32_t label;
+} Member;
+
+typedef struct {
+    Rewrite *rewrite;
+    uint32_t *stamps, stamp; /* by element id: it is in the part */
+    Elements places;
+    VECTOR(Member) members;
+    VECTOR(const Member *) labels; /* the first of each; there may be none for the silent one */
+} Subnet;
+
+static bool is_inside(const Subnet *part, uint32_t id) { return part->stamps[id] == part->stamp; }
+
+static void add_place(Subnet *part, Element *place) {
+    part->stamps[place->id] = part->stamp;
+    PUSH(part->rewrite->scratch, part->places, place);
+}
+
+static uint32_t degree(const Uses *uses, const Element *place) {
+    return use_count(uses, place, USE_TAKES) + use_count(uses, place, USE_PUTS);
+}
+
+/* Takes in the least busy place that makes up for what the transition adds to the part or takes from it. */
+static void balance(Subnet *part, Element *transition) {
+    Firing firing = firing_of(part->rewrite, transition);
+    int64_t gain = 0;
+    EACH (change, firing.effect) gain += is_inside(part, change.index) ? change.value : 0;
+    Element *best = NULL;
+    EACH (change, firing.effect) {
+        Element *place = element_at(part->rewrite, change.index);
+        if (gain && (change.value < 0) == (gain > 0) && !is_inside(part, place->id) &&
+            (!best || degree(part->rewrite->uses, place) < degree(part->rewrite->uses, best)) &&
+            degree(part->rewrite->uses, place) <= MOST_TRANSITIONS && is_free_place(part->rewrite, place))
+            best = place;
+    }
+    if (best) add_place(part, best);
+}
+
+/* Follows the token of the seed. */
+static bool grow(Subnet *part, Element *seed) {
+    Elements transitions = {0};
+    add_place(part, seed);
+    for (uint32_t i = 0; i < part->places.count; i++) {
+        for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
+            EACH_USE (use, part->rewrite->uses, part->places.items[i], kind) {
+                if (part->places.count > MOST_PLACES || transitions.count > MOST_TRANSITIONS)
+                    return false; /* only saves time */
+                if (!is_inside(part, use->user->id)) PUSH(part->rewrite->scratch, transitions, use->user);
+                part->stamps[use->user->id] = part->stamp;
+                balance(part, use->user);
+            }
+        }
+    }
+    EACH (transition, transitions)
+        PUSH(part->rewrite->scratch, part->members, (Member){.inside.transition = transition});
+    return true;
+}
+
+static Sparse share(const Subnet *part, Sparse weights, bool inside) {
+    Sparse kept = {0};
+    EACH (weight, weights)
+        if (is_inside(part, weight.index) == inside) PUSH(part->rewrite->scratch, kept, weight);
+    return kept;
+}
+
+static bool has_label_of(const Member *a, const Member *b) {
+    return sparse_equal(a->outside.takes, b->outside.takes) && sparse_equal(a->outside.puts, b->outside.puts) &&
+           look_alike(a->inside.transition, b->inside.transition);
+}
+
+static void label_members(Subnet *part) {
+    PUSH(part->rewrite->scratch, part->labels, NULL);
+    EACH_AT (member, part->members) {
+        Firing whole = firing_of(part->rewrite, member->inside.transition);
+        member->inside =
+            (Firing){whole.transition, share(part, whole.takes, true), {0}, share(part, whole.effect, true)};
+        member->outside = (Firing){whole.transition, share(part, whole.takes, false), share(part, whole.puts, false)};
+        bool silent = !member->outside.takes.count && !member->outside.puts.count && is_silent(part->rewrite, whole);
+        member->label = silent ? SILENT_LABEL : 1;
+        while (!silent && member->label < part->labels.count &&
+               !has_label_of(part->labels.items[member->label], member))
+            member->label++;
+        if (member->label == part->labels.count) PUSH(part->rewrite->scratch, part->labels, member);
+        if (silent) part->labels.items[SILENT_LABEL] = member;
+    }
+}
+
+static bool explore(const Subnet *part, LabelledGraph *graph) {
+    Arena *arena = part->rewrite->scratch;
+    Sparse markings[MOST_STATES + 1] = {0};
+    EACH (place, part->places)
+        if (marking_size(&place->initial)) PUSH(arena, markings[0], (Entry){place->id, marking_size(&place->initial)});
+    sparse_tidy(markings);
+    graph->states = 1;
+    for (uint32_t from = 0; from < graph->states; from++) {
+        EACH (member, part->members) {
+            if (!sparse_at_most(member.inside.takes, markings[from])) continue;
+            uint32_t to = 0;
+            markings[graph->states] = sparse_sum(arena, markings[from], 1, member.inside.effect);
+            while (!sparse_equal(markings[to], markings[graph->states])) to++;
+            if (to == graph->states && graph->states++ == MOST_STATES) return false;
+            PUSH(arena, graph->edges, (Edge){from, member.label, to});
+        }
+    }
+    return true;
+}
+
+/* An observed transition stays one, so that it can keep the name of its channel. */
+static bool is_better(const Subnet *part, LabelledGraph graph) {
+    bool *used = NEW_ARRAY(part->rewrite->scratch, bool, part->labels.count);
+    EACH (edge, graph.edges) {
+        if (used[edge.label] && part->labels.items[edge.label]->inside.transition->finish.count) return false;
+        used[edge.label] = true;
+    }
+    return graph.states + graph.edges.count < part->places.count + part->members.count;
+}
+
+static Sparse with_token(Rewrite *rewrite, Sparse weights, const Element *place) {
+    return sparse_sum(rewrite->scratch, weights, 1, (Sparse){&(Entry){place->id, 1}, 1, 0});
+}
+
+static void replace(Subnet *part, LabelledGraph graph) {
+    Rewrite *rewrite = part->rewrite;
+    EACH (member, part->members) rewrite_remove(rewrite, member.inside.transition);
+    EACH (place, part->places) rewrite_remove(rewrite, place);
+    Element **states = NEW_ARRAY(rewrite->scratch, Element *, graph.states);
+    for (uint32_t i = 0; i < graph.states; i++) {
+        const char *name =
+            rewrite_fresh_name(rewrite, part->places.items[0]->name, arena_printf(rewrite->scratch, "_%u", i));
+        states[i] = net_add_element(rewrite->net, ELEMENT_QUEUE, name, part->places.items[0]->location);
+        set_marking(rewrite, states[i], !i);
+    }
+    EACH (edge, graph.edges) {
+        Firing outside = part->labels.items[edge.label]->outside;
+        Element *transition =
+            outside.transition->removed ? outside.transition : clone_transition(rewrite, outside.transition, "_");
+        transition->removed = false;
+        set_arcs(rewrite, transition, with_token(rewrite, outside.takes, states[edge.from]),
+                 with_token(rewrite, outside.puts, states[edge.to]));
+    }
+}
+
+bool minimize_part(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    Numbers stamps = {0};
+    for (uint32_t id = 0, count = rewrite->net->elements.count; id < count; id++) {
+        Element *seed = element_at(rewrite, id);
+        if (seed->removed || !marking_size(&seed->initial) || !is_free_place(rewrite, seed)) continue;
+        while (stamps.count < rewrite->net->elements.count) PUSH(rewrite->scratch, stamps, 0);
+        Subnet part = {rewrite, stamps.items, id + 1};
+        LabelledGraph graph = {0};
+        if (!grow(&part, seed)) continue;
+        label_members(&part);
+        if (explore(&part, &graph) && is_better(&part, graph = minimal_graph(graph, rewrite->scratch)))
+            replace(&part, graph);
+    }
+    return rewrite->touched.count || decline(rewrite, "no small part has a smaller equivalent");
+}
