@@ -43,6 +43,9 @@ add_executable(baseline EXCLUDE_FROM_ALL bench/baseline.c)
 set_target_properties(baseline PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 target_link_libraries(baseline PRIVATE m)
 
+add_executable(bench_api EXCLUDE_FROM_ALL bench/api.c)
+target_link_libraries(bench_api PRIVATE lanfold)
+
 # A test builds this against the installed package; it is named here for clang-tidy.
 add_executable(shop_test EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/project/shop_test.c)
 target_link_libraries(shop_test PRIVATE lanfold PkgConfig::CMOCKA)

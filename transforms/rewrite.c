@@ -156,7 +156,7 @@ void rewrite_remove(Rewrite *rewrite, Element *element) {
     rewrite_changed(rewrite, element);
 }
 
-void rewrite_remove_position(Rewrite *rewrite, Element *position) {
+void rewrite_remove_with_arcs(Rewrite *rewrite, Element *position) {
     rewrite_remove(rewrite, position);
     for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
         for (const Use *use; (use = uses_of(rewrite->uses, position)->first[kind]);) {

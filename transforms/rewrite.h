@@ -65,8 +65,8 @@ bool may_change(const Rewrite *rewrite, const Element *element);
 /* A rule reports each element that it changes or removes. Its neighbours go back on the worklist. */
 void rewrite_changed(Rewrite *rewrite, Element *element);
 void rewrite_remove(Rewrite *rewrite, Element *element);
-/* With its arcs. */
-void rewrite_remove_position(Rewrite *rewrite, Element *position);
+/* With any arcs that lead to or from it. */
+void rewrite_remove_with_arcs(Rewrite *rewrite, Element *position);
 /* A name that no element has had. */
 const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *suffix);
 /* Valid until the rule returns. */

@@ -103,7 +103,7 @@ void remove_elements(Rewrite *rewrite, Elements elements) {
     EACH (element, elements)
         if (!is_position(element)) rewrite_remove(rewrite, element);
     EACH (element, elements)
-        if (is_position(element)) rewrite_remove_position(rewrite, element);
+        if (is_position(element)) rewrite_remove_with_arcs(rewrite, element);
 }
 
 /* Under priorities any event can hold another back, so nothing can go unless no channel needs an event. */

@@ -72,7 +72,7 @@ const Ties *plan_ties(const Pairing *pairing, Arena *arena) {
 
 /* A delay becomes the unit times a power of two, so that it meets the constant delays and those of other means. */
 static double exponential_grain(const StreamUse *use, Style style, double unit, uint64_t luck) {
-    static const int skews[] = {-4, -2, 0, 0, 0, 1, 2};
+    static const int skews[] = {-5, -3, -1, 0, 0, 0, 1, 3, 5};
     if (use->mean == 0) return 1;
     double doublings = floor(log2(use->mean / unit));
     if (style == STYLE_SKEWED) doublings += skews[luck % G_N_ELEMENTS(skews)];

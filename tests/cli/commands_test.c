@@ -49,6 +49,40 @@ TEST(an_error_shows_the_line_a_caret_and_the_fix) {
                                   "  ^\n  fix: did you mean `waiting`?\n");
 }
 
+#define PHILOSOPHERS "$ROOT/examples/philosophers.lan"
+
+TEST(a_reduced_net_keeps_its_mark_and_cannot_be_run) {
+    assert_int_equal(
+        shell("lanfold convert " PHILOSOPHERS
+              " --keep '' -o table.pnml && lanfold optimize table.pnml --keep '' --preserve traces --rewrite-only "
+              "-o small.pnml --script steps && lanfold convert small.pnml -o small.lan && lanfold verify table.pnml "
+              "small.lan --keep '' --preserve traces"
+              " && lanfold apply table.pnml steps --verify -o again.pnml && cmp small.pnml again.pnml")
+            .code,
+        0);
+    static const char *const commands[] = {"run small.pnml --until 5",     "run small.lan --until 5",
+                                           "verify small.lan small.lan",   "optimize small.lan",
+                                           "convert small.lan -o small.c", "convert small.lan -o small.PNPRO"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        Execution done = shell("lanfold %s", commands[i]);
+        assert_contains(done.err, "`untimed`");
+        assert_int_equal(done.code, 2);
+    }
+}
+
+TEST(several_models_give_a_table) {
+    json_t *table = shell_json("lanfold optimize " MM1 " $ROOT/examples/line.lan --json --no-verify -o results");
+    assert_near(number_at(table, "models/1/after/complexity"),
+                number_at(shell_json("lanfold analyze results/line.lan --json"), "complexity"), 0);
+    assert_true(number_at(table, "models/1/rules/fuse-transition") > 1 &&
+                json_is_real(json_at(table, "models/0/seconds")));
+    Execution done = shell("lanfold optimize " MM1 " " PHILOSOPHERS " --preserve traces");
+    assert_int_equal(done.code, 2);
+    assert_contains(done.err, "mm1.lan");
+    assert_contains(done.out, "equivalent");
+    assert_contains(shell("lanfold optimize results/*.lan -o results").err, "would replace");
+}
+
 TEST(the_main_job_works) {
     json_t *report =
         shell_json("lanfold optimize " CENTRE " --keep response -o small.lan --json --engine native --until 1000");
@@ -156,8 +190,9 @@ TEST(ctrl_c_prints_the_results_so_far) {
 }
 
 RUN_TESTS(T(every_command_has_help_with_an_example), T(bad_usage_exits_with_2_and_a_reason),
-          T(an_error_shows_the_line_a_caret_and_the_fix), T(the_main_job_works), T(verify_exits_by_its_verdict),
-          T(an_inconclusive_check_still_writes), T(a_failure_leaves_the_old_file), T(events_and_traces_are_csv),
-          T(results_depend_on_neither_engine_nor_jobs), T(two_ranks_give_the_same_results),
-          T(a_sweep_uses_common_random_numbers), T(a_run_tells_what_the_user_should_know),
-          T(ctrl_c_prints_the_results_so_far))
+          T(an_error_shows_the_line_a_caret_and_the_fix), T(the_main_job_works),
+          T(a_reduced_net_keeps_its_mark_and_cannot_be_run), T(several_models_give_a_table),
+          T(verify_exits_by_its_verdict), T(an_inconclusive_check_still_writes), T(a_failure_leaves_the_old_file),
+          T(events_and_traces_are_csv), T(results_depend_on_neither_engine_nor_jobs),
+          T(two_ranks_give_the_same_results), T(a_sweep_uses_common_random_numbers),
+          T(a_run_tells_what_the_user_should_know), T(ctrl_c_prints_the_results_so_far))

@@ -47,7 +47,7 @@ TEST(verify_refuses_to_write_a_net_that_differs) {
 
 TEST(rules_are_listed_with_level_and_condition) {
     json_t *rules = shell_json("lanfold rules --json");
-    assert_string_equal(json_string_value(json_at(rules, "rules/0/level")), "exact");
+    assert_string_equal(json_string_value(json_at(rules, "rules/0/level")), "traces");
     assert_contains(shell("lanfold rules").out, json_string_value(json_at(rules, "rules/0/condition")));
 }
 

@@ -30,7 +30,7 @@ TEST(the_branches_of_a_fork_go_with_it) {
                                     "activity on { from c; to e; delay 1 }; activity right { from b; to d; servers 1; "
                                     "delay exponential(2) }\n"
                                     "transition join { from e, d; do { observe x = 1 } }")),
-                 "left.done_");
+                 "queue e");
 }
 
 TEST(a_ring_is_folded_from_its_marked_queue) {

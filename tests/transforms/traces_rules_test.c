@@ -72,6 +72,26 @@ TEST(timing_is_forgotten) {
     assert_contains(result, "transition c { from 2 p; rate 1 }");
 }
 
+TEST(a_rate_that_can_be_zero_becomes_a_condition) {
+    static const char *const rates[] = {"count(q)",
+                                        "count(p) * count(q)",
+                                        "min(count(q), 1)",
+                                        "div(count(p), 2)",
+                                        "div(count(p), count(p) + 1)",
+                                        "max(count(q), 0)",
+                                        "div(count(p), -1) + 1",
+                                        "div(count(q) + 0, 1)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
+        assert_contains(fires("forget-timing", NULL, 3, text("p*1 | q*0 | t: p > p / rate %s", rates[i])), "when ");
+    assert_contains(fires("forget-timing", NULL, 3, "p*0 | q*0 | transition t { from (count(q)) p; rate count(p) }"),
+                    "when ");
+    assert_lacks(fires("forget-timing", NULL, 2, "p*1 | t: p > p / rate max(0, count(p))"), "when ");
+    assert_lacks(fires("forget-timing", NULL, 5,
+                       "p*1 | gate g = count(p) > 0 | watch w = g | activity a { from p; weight 2; priority 1 } | "
+                       "activity b { from p } | q*0"),
+                 "1 }\n  activity b { from p; ");
+}
+
 TEST(a_net_that_is_more_than_counts_is_refused) {
     static const char *const cases[][2] = {{"input in", "not a place/transition net"},
                                            {"register r = 0 | watch w = r", "only counts"},
@@ -101,6 +121,9 @@ TEST(needless_places) {
     stops(rule, "q", "p*2 | q*1 | transition t { from (count(p)) q }");
     stops(rule, "q", "p*2000000000000 | q*1 | t: p, 1000000 q >");
     stops(rule, "q", "q*2000000000000 | t: q > q");
+    stops(rule, "q", "p*1 | q*1 | t: p, q > | transition u { to (count(s)) p } | s*1");
+    stops(rule, "q", "p*1 | q*1 | t: 0 p, q >");
+    stops(rule, "q", "q*1 | transition t { from q; to q, (count(s)) s } | s*1");
     stops(rule, "q", "q*2 | t: 2000000 q > 2000000 q");
 }
 
@@ -147,6 +170,8 @@ TEST(post_agglomeration) {
     stops(rule, "q", "p*1 | t: p > q");
     stops(rule, "q", "p*1 | t: p > q | u: q > r | watch w = count(q)");
     stops(rule, "q", "p*1 | t: p > q | u: q, s > r");
+    stops(rule, "q", "p*1 | activity t { from p; to q } | u: q > r");
+    stops(rule, "q", "p*1 | t: p > 2 q | u: 2 q > r | v: q > s");
     stops(rule, "q", "p*1 | t: p > q | u: q > r" SEEN);
     stops(rule, "q", "p*1 | t: p > q | u: q > r / when count(p) < 1");
     stops(rule, "q", "p*1 | t: p > q | u: q > r | v: p > / when count(r) < 1");
@@ -172,6 +197,8 @@ TEST(pre_agglomeration) {
     stops(rule, "q", "p*1 | t: p > q | u: q > | watch w = count(q)");
     stops(rule, "q", "p*1 | q*1 | t: p > q | u: q >");
     stops(rule, "q", "p*1 | t: p > q, r | u: q >");
+    stops(rule, "q", "p*1 | t: p > q | activity u { from q }");
+    stops(rule, "q", "p*1 | t: p > q | v: p > | u: q >" SEEN " | idle: > / when count(z) < 1 | z*1");
     stops(rule, "q", "p*1 | t: p > q" SEEN " | u: q >");
     stops(rule, "q", "t: > q | u: q >");
     stops(rule, "q", "p*1 | t: p, q > 2 q | idle: >");
@@ -192,6 +219,9 @@ TEST(forced_moves) {
     stops(rule, "t", "p*2000000 | t: p > q");
     stops(rule, "t", "p*1 | q*1 | transition t { from p; to (count(q)) q }");
     stops(rule, "t", "t: > q");
+    stops(rule, "t", "p*0 | t: p > q");
+    stops(rule, "t", "p*1 | s*2 | t: p, 2 s > s");
+    stops(rule, "t", "p*1 | q*0 | s*1 | transition t { from p; to (count(s)) q }");
 }
 
 TEST(free_cycles) {
@@ -227,7 +257,12 @@ TEST(irrelevant_parts) {
     const char *rule = "drop-irrelevant-parts";
     fires(rule, NULL, 2, "p*2 | t: p > q" SEEN " | u: q > r | v: q > s | w: r, s >");
     fires(rule, NULL, 3, "p*1 | s*1 | t: p >" SEEN " | u: s > r | v: r > s | idle: >");
+    fires(rule, NULL, 2, "p*2 | t: p >" SEEN " | s*1 | reads: p, s > p");
     stops(rule, NULL, "p*1 | t: p >" SEEN " | rival: p >");
+    stops(rule, NULL, "p*1 | t: p >" SEEN " | activity a { from p; to p }");
+    stops(rule, NULL, "p*1 | output out | transition t { from p; to out }");
+    stops(rule, NULL, "p*1 | s*0 | transition t { from (count(s)) p }");
+    stops(rule, NULL, "idle: >");
     stops(rule, NULL, "p*2 | q*0 capacity 1 | t: p > q" SEEN " | u: q >");
     stops(rule, NULL, "p*1 | s*1 | t: p > / when count(s) < 1; do { observe x = 1 } | u: s >");
     stops(rule, NULL, "p*1 | s*1 | t: p >" SEEN " | u: s >" URGENT);
@@ -278,12 +313,18 @@ TEST(a_part_is_minimized) {
     stops(rule, NULL, TWICE_ROUND " | watch w = count(s) + count(r)" URGENT);
     stops(rule, NULL, TWICE_ROUND " | watch w = count(s) + count(r) + count(c)");
     stops(rule, NULL, "a*1 | t: a > 2 a");
+    static const char *const turns[] = {
+        "ab: a, s > b | ba: b, r > a", "ab: a, s > b | ba: b, s > a, r", "ab: a, s > b" SEEN " | ba: b, s > a",
+        "ab: a, s > b | ba: b > a, r / when count(s) < 9", "ab: a > b / when count(s) < 1 | ba: b, s > a"};
+    for (size_t i = 0; i < G_N_ELEMENTS(turns); i++)
+        stops(rule, NULL, text("a*1 | s*3 | r*1 | watch w = count(s) + 9 * count(r) | %s", turns[i]));
     stops(rule, NULL, "a*2 | t: a > b" SEEN " | u: b > c | v: c > d");
 }
 
-RUN_TESTS(T(timing_is_forgotten), T(a_net_that_is_more_than_counts_is_refused), T(needless_places),
-          T(weights_are_divided), T(redundant_transitions), T(a_multiple_must_have_the_outputs_too),
-          T(post_agglomeration), T(pre_agglomeration), T(forced_moves), T(free_cycles), T(cycles_that_overlap_are_one),
-          T(equivalent_futures), T(irrelevant_parts), T(slicing_keeps_what_decides_a_deadlock),
+RUN_TESTS(T(timing_is_forgotten), T(a_rate_that_can_be_zero_becomes_a_condition),
+          T(a_net_that_is_more_than_counts_is_refused), T(needless_places), T(weights_are_divided),
+          T(redundant_transitions), T(a_multiple_must_have_the_outputs_too), T(post_agglomeration),
+          T(pre_agglomeration), T(forced_moves), T(free_cycles), T(cycles_that_overlap_are_one), T(equivalent_futures),
+          T(irrelevant_parts), T(slicing_keeps_what_decides_a_deadlock),
           T(an_inhibitor_goes_only_if_its_place_is_never_marked), T(deadlock_is_settled),
           T(a_trap_closes_what_the_equation_leaves_open), T(a_part_is_minimized))

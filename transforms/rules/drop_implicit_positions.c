@@ -31,7 +31,7 @@ bool drop_implicit_positions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         uint32_t place = (uint32_t)facts->incidence->place_of[id];
         if (!facts->bounds || !place_is_implicit(facts->bounds, place)) continue;
         bounds_ignore(facts->bounds, place);
-        rewrite_remove_position(rewrite, position);
+        rewrite_remove_with_arcs(rewrite, position);
     }
     return rewrite->touched.count || decline(rewrite, "every position may hold an event back, or is looked at");
 }

@@ -32,12 +32,12 @@ static bool trim_event(Rewrite *rewrite, const Relevance *relevance, Element *ev
 
 bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     const Relevance *relevance = relevance_new(rewrite->net, rewrite->uses, rewrite->scratch);
-    EACH_PRESENT (element, rewrite->net) {
-        if (is_position(element)) continue;
-        if (!element_matters(relevance, element)) rewrite_remove(rewrite, element);
-        else if (is_event(element) && trim_event(rewrite, relevance, element)) rewrite_changed(rewrite, element);
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
+    EACH (event, events) {
+        if (!element_matters(relevance, event)) rewrite_remove(rewrite, event);
+        else if (trim_event(rewrite, relevance, event)) rewrite_changed(rewrite, event);
     }
-    EACH_PRESENT (position, rewrite->net)
-        if (!is_input(position) && !element_matters(relevance, position)) rewrite_remove_position(rewrite, position);
+    EACH_PRESENT (element, rewrite->net)
+        if (!is_input(element) && !element_matters(relevance, element)) rewrite_remove_with_arcs(rewrite, element);
     return rewrite->touched.count || decline(rewrite, "the kept channels depend on everything");
 }

@@ -35,8 +35,8 @@ bool fold_chain(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     decline(rewrite, "no activity takes from a queue");
     EACH (stage, events) {
         sight_fold(rewrite, stage, 0);
-        if (passed[stage->id]) continue; /* only saves time */
-        if (stage->removed || !can_be_the_head(rewrite, stage)) continue;
+        if (passed[stage->id] || stage->removed) continue; /* only saves time */
+        if (!can_be_the_head(rewrite, stage)) continue;
         Line line = find_line(rewrite, earliest_head(rewrite, stage));
         EACH (done, line.passed) passed[done->id] = true;
         if (line.stages.count > 1) fold_stages(rewrite, line.stages);

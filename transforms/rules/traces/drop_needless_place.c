@@ -56,6 +56,6 @@ static bool is_needless(const Rewrite *rewrite, const Element *place) {
 bool drop_needless_place(Rewrite *rewrite, Element *subject) {
     if (!is_free_place(rewrite, subject)) return decline(rewrite, "it is read or limited, or an arc of it varies");
     if (!is_needless(rewrite, subject)) return decline(rewrite, "it may hold a transition back");
-    rewrite_remove_position(rewrite, subject);
+    rewrite_remove_with_arcs(rewrite, subject);
     return true;
 }
