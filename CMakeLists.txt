@@ -43,9 +43,9 @@ function(embed table)
 endfunction()
 
 # Generated programs start with these, in this order.
-set(runtime random.h machine.h clock.h ring.h schedule.h index.h tally.h driver.h standalone.h)
+set(runtime random.h machine.h clock.h ring.h schedule.h calendar.h lookahead.h index.h tally.h driver.h standalone.h)
 list(TRANSFORM runtime PREPEND engine/runtime/)
-embed(runtime_sources model/arithmetic.h ${runtime})
+embed(runtime_sources model/arithmetic.h model/support/huge_pages.h ${runtime})
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} examples/library/*.lan)
 embed(component_library ${components})
 

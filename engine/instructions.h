@@ -1,6 +1,6 @@
 /* The instruction set of lowered programs. Each instruction is one C statement over the words D, A, B and C and the
  * number N. The interpreter compiles these statements and the native back end prints them, so the two cannot differ.
- * Both define `machine`, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. */
+ * Both define `machine`, SLOT, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. */
 #pragma once
 
 #include "engine/runtime/clock.h"
@@ -21,6 +21,7 @@
     X(EXIT, EXIT) \
     X(CALL, CALL) \
     X(CALL_EXTERNAL, CALL_EXTERNAL) \
+    X(WAKE, wake_check(machine, &LAYOUT, (uint32_t)A.bits)) \
     X(FAIL, REQUIRE(false, (Fault)N)) \
     X(COUNT_FIRING, REQUIRE(++machine->firings <= machine->firing_limit, FAULT_ENDLESS)) \
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
@@ -50,16 +51,17 @@
     X(INDEX_INSERT, D.row = index_insert(machine, (Index *)&A, B.integer, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
     X(INDEX_REMOVE, index_remove((Index *)&A, (size_t)N)) \
     X(INDEX_FIRST, D.row = index_first((Index *)&A, (size_t)N)) \
+    X(INDEX_FIRST_OF_GROUP, D.row = index_first_of_group((Index *)&A, B.integer, (size_t)N)) \
     X(INDEX_SEEK, D.row = index_seek((Index *)&A, B.integer, (size_t)N)) \
     X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
     X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
     X(DIGEST, tally_digest((Tally *)&A, B)) \
     X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
 
-/* N is a slot. */
+/* The first two are given the slot of a timer or an alarm as N, and read it as SLOT. */
 #define CLOCK_INSTRUCTIONS(X) \
-    X(SET_TIMER, calendar_set(machine, LAYOUT.timers, (uint32_t)N, A.integer)) \
-    X(SET_ALARM, calendar_hasten(machine, LAYOUT.alarms, (uint32_t)N, A.integer)) \
+    X(SET_TIMER, calendar_set(machine, LAYOUT.timers, SLOT, A.integer)) \
+    X(SET_ALARM, calendar_hasten(machine, LAYOUT.alarms, SLOT, A.integer)) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
     X(DUE_AFTER_REAL, int64_t due; Fault fault = due_after_real(A.integer, B.real, RESOLUTION, &due); \
@@ -74,8 +76,8 @@
 #define DRAW_INSTRUCTIONS(X) \
     X(DRAW, D.bits = stream_next((Stream *)&A)) \
     X(DRAW_EXPONENTIAL, D.real = exponential_of(stream_next((Stream *)&A))) \
-    X(DRAW_FROM_BLOCK, D.real = stream_next_exponential(machine, (Stream *)&A)) \
-    X(COARSEN_EXPONENTIAL, if (UNLIKELY(A.bits)) D.real = (D.real < 0.7 ? 0.5 : D.real < 1.6 ? 1 : 2) * A.real) \
+    X(DRAW_FROM_BLOCK, D = stream_next_of_block(machine, (BlockStream *)&A)) \
+    X(COARSEN_EXPONENTIAL, if (UNLIKELY(A.bits)) D.real = coarsened(D.real, A.real)) \
     X(COARSEN_BITS, if (UNLIKELY(A.bits)) D.bits = distorted(D.bits, (Distortion)A.real)) \
     X(EXPONENTIAL, REQUIRE(A.real >= 0, FAULT_DRAW); D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
     X(UNIFORM, REQUIRE(A.real <= B.real, FAULT_DRAW); D.real = A.real + unit_of(D.bits) * (B.real - A.real)) \
@@ -98,7 +100,8 @@
       D.real = B.real * portable_exp(exponential_of(D.bits) / A.real)) \
     X(POISSON, REQUIRE(A.real >= 0 && A.real < 1e12, FAULT_DRAW); D.integer = poisson_of(D.bits, A.real)) \
     X(CHECK_WEIGHT, REQUIRE(A.real >= 0 && A.real < 1e300, FAULT_WEIGHT)) \
-    X(POINT_BELOW, REQUIRE(A.real > 0, FAULT_DRAW); D.real = point_below(D.bits, A.real))
+    X(POINT_BELOW, REQUIRE(A.real > 0, FAULT_DRAW); D.real = point_below(D.real, A.real)) \
+    X(UNIT, D.real = unit_of(D.bits))
 
 #define INSTRUCTIONS(X) \
     ARITHMETIC_PRIMITIVES(X) CONTROL_INSTRUCTIONS(X) STORAGE_INSTRUCTIONS(X) CLOCK_INSTRUCTIONS(X) DRAW_INSTRUCTIONS(X)
@@ -108,3 +111,5 @@
 typedef enum { INSTRUCTIONS(OPCODE_ENUMERATOR) } Opcode;
 
 static inline bool is_jump(Opcode op) { return op >= DO_JUMP && op < DO_EXIT; }
+
+static inline bool has_slot(Opcode op) { return op == DO_SET_TIMER || op == DO_SET_ALARM; }

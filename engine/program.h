@@ -1,5 +1,6 @@
 /* A lowered net: routines of instructions over words, and for each way that a routine can end, the routines that must
- * look again. Back ends run this and know nothing of nets. */
+ * look again. Routines that differ only in the words that they work on share their code, a shape, and each has a record
+ * of where its own words are. Back ends run this and know nothing of nets. */
 #pragma once
 
 #include "engine/instructions.h"
@@ -11,22 +12,28 @@ typedef uint32_t Word;
 /* Real and time constants count as state, so that one compiled program serves every value of such a parameter. */
 typedef enum { WORD_IS_STATE, WORD_IS_TEMPORARY, WORD_IS_CONSTANT } WordUse;
 
+/* The word is the record's field `base`, plus `offset`. */
+typedef struct {
+    uint32_t base, offset;
+} Operand;
+
+/* A jump counts from the start of the shape, a site from the routine's first, and a slot is a field of the record. */
 typedef struct {
     Opcode op;
     int32_t n;
-    Word d, a, b, c;
-} Instruction;
+    Operand d, a, b, c;
+    uint32_t site;
+} Operation;
 
 typedef struct {
-    uint32_t first, count;
-} Span;
-
-typedef struct {
-    Span code, outcomes;
-} Routine;
-
-/* Outcome 0, which every routine has, wakes nothing. A long list of wakes is shared by the outcomes that need it. */
-typedef VECTOR(Span) Outcome;
+    RoutineKind kind;
+    uint32_t first, count; /* of its steps */
+    uint32_t outcomes;     /* besides 0, which wakes nothing */
+    uint32_t fields;
+    uint32_t example;     /* the record of one of its routines */
+    bool *varies;         /* by field: whether that differs among them */
+    bool wakes_by_number; /* its outcomes do not say all that it wakes */
+} Shape;
 
 /* A log entry's tag is a channel's id, or for a firing minus one minus (twice the element's id, plus one for a start).
  */
@@ -66,11 +73,11 @@ typedef struct {
     const Net *net;
     VECTOR(Value) words; /* as a run starts, but for the seed */
     VECTOR(uint8_t) uses;
-    VECTOR(Instruction) code;
-    VECTOR(const Location *) sites; /* by instruction */
-    VECTOR(Routine) routines[ROUTINE_KINDS];
-    VECTOR(Outcome) outcomes;
-    VECTOR(Wake) wakes;
+    VECTOR(Operation) code;
+    VECTOR(Shape) shapes;
+    Numbers records;
+    VECTOR(const Location *) sites;
+    uint32_t routine_counts[ROUTINE_KINDS];
     Layout layout;
     VECTOR(StreamWords) streams;
     VECTOR(CoverageMark) marks;
@@ -86,6 +93,10 @@ typedef struct {
     bool trace;    /* logs each firing with its token */
     bool checking; /* keeps digests and coverage, and can coarsen its draws */
 } LoweringOptions;
+
+static inline const uint32_t *program_record(const Program *program, RoutineKind kind, uint32_t routine) {
+    return find_record(program->records.items, &program->layout, kind, routine);
+}
 
 /* The net must outlive the program. */
 Program *program_lower(const Net *net, LoweringOptions options);

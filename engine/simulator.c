@@ -13,6 +13,7 @@ struct Simulator {
     LanEngineOptions options;
     int64_t clock_step;
     NativeRun *_Atomic native;
+    NativeFacts facts;
     /* The automatic engine interprets, and watches whether compiling would pay. */
     GMutex lock;
     _Atomic bool undecided;
@@ -39,7 +40,7 @@ bool ticks_from_option(const Net *net, double units, const char *option, int64_t
 
 static void find_in_cache(Simulator *simulator) {
     simulator->source = g_string_new(NULL);
-    print_program(simulator->program, simulator->source);
+    simulator->facts = print_program(simulator->program, simulator->source, simulator->arena);
     simulator->native = native_from_cache(simulator->arena, simulator->source);
 }
 
@@ -85,14 +86,16 @@ void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_exp
 /* Compiles when the time that it would save exceeds its cost. Where a run may end at any moment the forecast is worth
  * little, so the interpreter first spends a good share of that cost. */
 static void weigh_compiling(Simulator *simulator) {
-    const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count, share_saved = 0.7;
+    const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count +
+                                 3e-6 * simulator->program->routine_counts[ROUTINE_ITEM],
+                 share_saved = 0.65;
     if (simulator->seconds < printing_cost) return;
     double seconds_left = simulator->ticks_expected > 0
                               ? simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1)
                               : INFINITY;
     if (!simulator->source && seconds_left > 3 * printing_cost) find_in_cache(simulator);
     if (!simulator->source) return;
-    double cost = native_compile_cost(simulator->source);
+    double cost = native_compile_cost(simulator->facts.size);
     bool may_end =
         simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || simulator->ticks_expected == 0;
     if (!simulator->native && (seconds_left * share_saved < cost || simulator->seconds < cost * (may_end ? 0.5 : 0.05)))
@@ -122,20 +125,22 @@ RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
     machine->horizon = MIN(horizon, NEVER - 1);
     machine->log_length = 0;
     machine->instants_left = CLAMP(machine->firings / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
-    if (native) return native(machine);
+    if (native) return machine->cascades = simulator->facts.cascades.items, native(machine);
     return simulator->undecided ? interpret_and_weigh(simulator, machine)
                                 : interpret(machine, simulator->program, simulator->plugins);
 }
 
-static void fill_block(Stream *stream) { stream_fill_block(stream); }
+static void fill_block(BlockStream *source) { stream_fill_block(source); }
 
 #if defined __x86_64__
-__attribute__((target("avx2"))) static void fill_block_avx2(Stream *stream) { stream_fill_block(stream); }
+__attribute__((target("avx2"))) static void fill_block_avx2(BlockStream *source) { stream_fill_block(source); }
 
-__attribute__((target("avx512f,avx512dq"))) static void fill_block_avx512(Stream *stream) { stream_fill_block(stream); }
+__attribute__((target("avx512f,avx512dq"))) static void fill_block_avx512(BlockStream *source) {
+    stream_fill_block(source);
+}
 #endif
 
-static void (*widest_fill(void))(Stream *) {
+static void (*widest_fill(void))(BlockStream *) {
 #if defined __x86_64__
     if (__builtin_cpu_supports("avx512dq")) return fill_block_avx512;
     if (__builtin_cpu_supports("avx2")) return fill_block_avx2;
@@ -151,6 +156,7 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     if (simulator->options.max_firings)
         machine->firing_limit = machine->firings_per_instant = MIN(simulator->options.max_firings, INT64_MAX / 2);
     if (simulator->options.max_memory) machine->memory_left = simulator->options.max_memory;
+    machine->records = program->records.items;
     machine->clock_step = simulator->clock_step;
     machine->externals = plugins_functions(simulator->plugins);
     machine->words[WORD_RECORDING].integer = setup.recording;

@@ -17,8 +17,8 @@ double value_as_real(Value value, Type type, Resolution resolution) {
 /* Writes `scaled / power_of_ten` without trailing zeroes. */
 static Numeral decimal_numeral(bool negative, Wide scaled, uint64_t power_of_ten) {
     char digits[sizeof(Numeral)], *end = digits + sizeof digits, *at = end;
-    uint64_t fraction = (uint64_t)(scaled % power_of_ten);
-    Wide whole = scaled / power_of_ten;
+    Wide whole = scaled > UINT64_MAX ? scaled / power_of_ten : (uint64_t)scaled / power_of_ten;
+    uint64_t fraction = (uint64_t)(scaled - whole * power_of_ten);
     for (; fraction || (at != end && power_of_ten > 1); power_of_ten /= 10, fraction /= 10)
         if (fraction % 10 || at != end) *--at = (char)('0' + fraction % 10);
     if (at != end) *--at = '.';
@@ -37,11 +37,28 @@ Numeral time_numeral(int64_t ticks, Resolution resolution) {
     return decimal_numeral(ticks < 0, (Wide)size * (uint64_t)resolution.numerator, (uint64_t)resolution.denominator);
 }
 
+/* The same digits as below, in exact integers, for the sizes that fill long logs: the real is `mantissa / 2^shift`, and
+ * a decimal reads back as it if it is nearer than half the gap to the next real. */
+static bool ordinary_numeral(double real, Numeral *numeral) {
+    int exponent = 0;
+    uint64_t mantissa = (uint64_t)ldexp(frexp(fabs(real), &exponent), 53), power = 1;
+    if (!(fabs(real) >= 1e-3 && fabs(real) < 1e14) || mantissa == UINT64_C(1) << 52) return false;
+    int shift = 53 - exponent;
+    while (((Wide)mantissa * power) >> shift < 100000000000000) power *= 10;
+    for (;; power *= 10) {
+        Wide exact = (Wide)mantissa * power, half = (Wide)1 << (shift - 1),
+             digits = (exact + half - 1 + (exact >> shift & 1)) >> shift;
+        Wide error = digits << shift > exact ? (digits << shift) - exact : exact - (digits << shift);
+        if (2 * error < power) return *numeral = decimal_numeral(real < 0, digits, power), true;
+    }
+}
+
 Numeral real_numeral(double real) {
     if (isnan(real)) return (Numeral){"nan"};
     if (fabs(real) < 1e15 && real == floor(real)) return decimal_numeral(signbit(real), (uint64_t)fabs(real), 1);
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     Numeral numeral;
+    if (ordinary_numeral(real, &numeral)) return numeral;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strtod(g_ascii_formatd(numeral.text, sizeof numeral.text, formats[i], real), NULL) == real) break;
     return numeral;

@@ -4,14 +4,18 @@
 
 #include "engine/program.h"
 
+typedef struct {
+    Numbers cascades; /* for the machine's field of that name */
+    uint64_t size;    /* about how many instructions the compiler has to work through */
+} NativeFacts;
+
 /* Defines `RunState lanfold_run(Machine *machine)`. */
-void print_program(const Program *program, GString *out);
+NativeFacts print_program(const Program *program, GString *out, Arena *arena);
+
+/* Without the lines that tie it to the others. */
+void print_runtime_file(const char *name, GString *out);
 
 /* cascades.c */
-/* Prints one function for each item, which runs the item and as much as it can of what follows from it. Adds to
- * `copies`, by check, the number of places that call it. */
-void print_items(const Program *program, GString *out, uint32_t *copies);
-/* Prints statements that wake what the outcome does. */
-void print_wakes(const Program *program, uint32_t outcome, GString *out);
-/* Prints a `switch` on the routine's outcome, up to the cases that it can have besides 0. */
-void print_call(RoutineKind kind, uint32_t routine, GString *out);
+/* Prints `enter_item`, which runs an item and as much as it can of what follows from it, and returns the table that it
+ * reads. Adds to `copies`, by shape, the number of places that call it. */
+Numbers print_items(const Program *program, GString *out, uint32_t *copies, Arena *arena);

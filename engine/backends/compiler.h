@@ -10,4 +10,4 @@ typedef RunState NativeRun(Machine *machine);
 NativeRun *native_from_cache(Arena *arena, const GString *source);
 NativeRun *native_compile(Arena *arena, const GString *source, LanError **error);
 /* A rough guess in seconds. */
-double native_compile_cost(const GString *source);
+double native_compile_cost(uint64_t instructions);

@@ -6,25 +6,27 @@ typedef struct {
     const Plugins *plugins;
 } Interpreter;
 
-#define D words[at->d]
-#define A words[at->a]
-#define B words[at->b]
-#define C words[at->c]
+#define WORD(operand) words[record[at->operand.base] + at->operand.offset]
+#define D WORD(d)
+#define A WORD(a)
+#define B WORD(b)
+#define C WORD(c)
+#define SLOT record[at->n]
 #define N (at->n)
 #define LAYOUT (program->layout)
 #define RESOLUTION (program->net->resolution)
 #define DISPATCH goto *handlers[at->op]
 #define JUMP \
     do { \
-        at = program->code.items + N; \
+        at = first + N; \
         DISPATCH; \
     } while (0)
 #define EXIT return N
 #define CALL \
-    if (execute(machine, interpreter, &program->routines[ROUTINE_SHARED].items[N]) < 0) return -1
+    if (execute(machine, interpreter, program_record(program, ROUTINE_SHARED, (uint32_t)N)) < 0) return -1
 #define CALL_EXTERNAL D = plugins_call(interpreter->plugins, (uint32_t)N, &A)
 #define REQUIRE(condition, reason) \
-    if (UNLIKELY(!(condition))) return machine_fail(machine, reason, (uint32_t)(at - program->code.items))
+    if (UNLIKELY(!(condition))) return machine_fail(machine, reason, record[RECORD_SITES] + at->site)
 #define HANDLER_ADDRESS(name, ...) &&handle_##name,
 #define HANDLER(name, ...) \
     handle_##name : { __VA_ARGS__; } \
@@ -32,10 +34,10 @@ typedef struct {
     DISPATCH;
 
 /* Returns the routine's outcome, or -1 at a fault. */
-static int32_t execute(Machine *machine, const Interpreter *interpreter, const Routine *routine) {
+static int32_t execute(Machine *machine, const Interpreter *interpreter, const uint32_t *record) {
     static const void *const handlers[] = {INSTRUCTIONS(HANDLER_ADDRESS)};
     const Program *program = interpreter->program;
-    const Instruction *at = program->code.items + routine->code.first;
+    const Operation *first = program->code.items + record[RECORD_CODE], *at = first;
     Value *words = machine->words;
     DISPATCH;
     INSTRUCTIONS(HANDLER)
@@ -44,10 +46,9 @@ static int32_t execute(Machine *machine, const Interpreter *interpreter, const R
 static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
     const Interpreter *interpreter = context;
     const Program *program = interpreter->program;
-    int32_t outcome = execute(machine, interpreter, &program->routines[kind].items[routine]);
-    if (outcome > 0)
-        EACH (span, program->outcomes.items[outcome])
-            wake_all(machine, &program->layout, program->wakes.items + span.first, span.count);
+    const uint32_t *record = program_record(program, kind, routine);
+    int32_t outcome = execute(machine, interpreter, record);
+    if (outcome > 0) wake_all(machine, &program->layout, find_wakes(machine->records, record, outcome), false);
     return outcome >= 0;
 }
 

@@ -108,6 +108,7 @@ Summary *summary_new(const Net *net, bool distributions) {
     Summary *summary = NEW(arena, Summary);
     *summary = (Summary){.results = {.end = 0, .dead_since = NAN}, .arena = arena, .net = net};
     arena_retain(arena, net->arena);
+    RESERVE(arena, summary->channels, net->channels.count);
     EACH (channel, net->channels) {
         if (channel->dropped) continue;
         LanDistribution *distribution =

@@ -6,6 +6,7 @@ void plan_channels(Lowering *lowering) {
     program->tallies = NEW_ARRAY(program->arena, Word, lowering->net->channels.count);
     EACH (channel, lowering->net->channels) {
         if (channel->dropped) continue;
+        begin_block(&lowering->emitter);
         program->tallies[channel->id] = NEW_STATE(&lowering->emitter, Tally);
         Tally *tally = (Tally *)&program->words.items[program->tallies[channel->id]];
         tally->least.real = INFINITY;

@@ -6,26 +6,28 @@
 /* Past this many, blocks would crowd the cache more than they save. */
 enum { MOST_STREAMS_WITH_BLOCKS = 512 };
 
-static void note_stream(Lowering *lowering, const char *name, bool exponential) {
+static void note_stream(Lowering *lowering, const char *name, BlockKind block) {
     StreamPlan *plan = g_hash_table_lookup(lowering->streams, name);
-    if (!plan) {
-        plan = NEW(lowering->emitter.scratch, StreamPlan);
-        plan->has_block = !lowering->options.plain;
-        g_hash_table_insert(lowering->streams, (void *)name, plan);
-    }
-    plan->has_block &= exponential;
+    if (!plan) g_hash_table_insert(lowering->streams, (void *)name, plan = NEW(lowering->emitter.scratch, StreamPlan));
+    bool distorted = block == BLOCK_UNITS && lowering->options.checking;
+    plan->block =
+        (!plan->draws++ || plan->block == block) && !lowering->options.plain && !distorted ? block : BLOCK_NONE;
 }
 
 static void note_draw(void *context, const Expression *node) {
-    if (is_draw(node->op)) note_stream(context, node->stream, node->op == OP_EXPONENTIAL);
+    if (is_draw(node->op))
+        note_stream(context, node->stream,
+                    node->op == OP_EXPONENTIAL ? BLOCK_EXPONENTIALS
+                    : node->op == OP_DISCRETE  ? BLOCK_UNITS
+                                               : BLOCK_NONE);
 }
 
 void plan_streams(Lowering *lowering) {
     EACH (event, lowering->net->elements) {
         if (!is_event(event)) continue;
         visit_element_nodes(event, note_draw, lowering);
-        if (event->rate) note_stream(lowering, event->rate_stream, true);
-        if (event->weight) note_stream(lowering, event->group, false);
+        if (event->rate) note_stream(lowering, event->rate_stream, BLOCK_EXPONENTIALS);
+        if (event->weight) note_stream(lowering, event->group, BLOCK_UNITS);
     }
 }
 
@@ -33,9 +35,10 @@ static const StreamPlan *stream_named(Lowering *lowering, const char *name) {
     StreamPlan *plan = g_hash_table_lookup(lowering->streams, name);
     if (plan->header) return plan;
     Program *program = lowering->emitter.program;
-    plan->has_block &= g_hash_table_size(lowering->streams) <= MOST_STREAMS_WITH_BLOCKS;
-    plan->header = new_state(&lowering->emitter, sizeof(Stream) / sizeof(Value) + (plan->has_block ? STREAM_BLOCK : 0));
+    if (g_hash_table_size(lowering->streams) > MOST_STREAMS_WITH_BLOCKS) plan->block = BLOCK_NONE;
+    plan->header = new_state(&lowering->emitter, (plan->block ? sizeof(BlockStream) : sizeof(Stream)) / sizeof(Value));
     stream_name((Stream *)&program->words.items[plan->header], name);
+    if (plan->block) ((BlockStream *)&program->words.items[plan->header])->kind.integer = plan->block;
     plan->grain = lowering->options.checking ? new_state(&lowering->emitter, 1) : 0;
     PUSH(program->arena, program->streams, (StreamWords){name, plan->header, plan->grain});
     return plan;
@@ -43,18 +46,44 @@ static const StreamPlan *stream_named(Lowering *lowering, const char *name) {
 
 Word lower_standard_exponential(Lowering *lowering, const char *stream) {
     const StreamPlan *plan = stream_named(lowering, stream);
-    Word drawn =
-        COMPUTE(&lowering->emitter, plan->has_block ? DO_DRAW_FROM_BLOCK : DO_DRAW_EXPONENTIAL, .a = plan->header);
+    Word drawn = COMPUTE(&lowering->emitter, plan->block ? DO_DRAW_FROM_BLOCK : DO_DRAW_EXPONENTIAL, .a = plan->header);
     if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_EXPONENTIAL, .d = drawn, .a = plan->grain);
     return drawn;
+}
+
+/* The mean keeps each draw within the clock, and far from too fine for it. */
+Word lower_drawn_time(Lowering *lowering, const Expression *draw) {
+    Resolution resolution = lowering->net->resolution;
+    double mean = draw->op == OP_EXPONENTIAL ? expression_mean(draw, resolution) : NAN,
+           ticks = exact_ticks(mean, resolution);
+    const StreamPlan *plan = ticks >= FINEST_DELAY && ticks < 0x1p55 ? stream_named(lowering, draw->stream) : NULL;
+    if (!plan || !plan->block || plan->grain || plan->draws > 1) return 0;
+    BlockStream *source = (BlockStream *)&lowering->emitter.program->words.items[plan->header];
+    source->kind.integer = BLOCK_TICKS;
+    source->mean.real = mean;
+    source->resolution[0].integer = resolution.numerator;
+    source->resolution[1].integer = resolution.denominator;
+    return COMPUTE(&lowering->emitter, DO_DRAW_FROM_BLOCK, .a = plan->header);
 }
 
 static Word lower_bits(Lowering *lowering, const char *stream) {
     const StreamPlan *plan = stream_named(lowering, stream);
     Word drawn = COMPUTE(&lowering->emitter, DO_DRAW, .a = plan->header);
     if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_BITS, .d = drawn, .a = plan->grain);
-    else lowering->emitter.fresh = drawn;
     return drawn;
+}
+
+Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders) {
+    Emitter *emitter = &lowering->emitter;
+    Word point = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
+    Label drawn = new_label(emitter);
+    if (contenders) emit_jump_if(emitter, DO_JUMP_IF_EQUAL, contenders, integer_word(emitter, 1), drawn);
+    const StreamPlan *plan = stream_named(lowering, stream);
+    if (plan->block) EMIT(emitter, DO_DRAW_FROM_BLOCK, .d = point, .a = plan->header);
+    else emit_move(emitter, point, lower_bits(lowering, stream)), EMIT(emitter, DO_UNIT, .d = point);
+    EMIT(emitter, DO_POINT_BELOW, .d = point, .a = total);
+    place_label(emitter, drawn);
+    return point;
 }
 
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
@@ -63,12 +92,7 @@ void lower_choice(Lowering *lowering, const char *stream, const Word *weights, c
     Word *sums = NEW_ARRAY(emitter->scratch, Word, count);
     for (uint32_t i = 0; i < count; i++)
         sums[i] = i ? COMPUTE(emitter, DO_ADD_REAL, .a = sums[i - 1], .b = weights[i]) : weights[0];
-    Word point = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
-    Label drawn = new_label(emitter);
-    if (contenders) emit_jump_if(emitter, DO_JUMP_IF_EQUAL, contenders, integer_word(emitter, 1), drawn);
-    emit_move(emitter, point, lower_bits(lowering, stream));
-    EMIT(emitter, DO_POINT_BELOW, .d = point, .a = sums[count - 1]);
-    place_label(emitter, drawn);
+    Word point = lower_point(lowering, stream, sums[count - 1], contenders);
     for (uint32_t i = 0; i + 1 < count; i++) emit_jump_if(emitter, DO_JUMP_IF_LESS_REAL, point, sums[i], targets[i]);
     emit_jump(emitter, targets[count - 1]);
 }
@@ -151,7 +175,9 @@ Word lower_due(Lowering *lowering, const Element *event, Word start) {
         (delay->type == TYPE_TIME ||
          !primitive_apply(operator_primitive(OP_TO_TIME, delay->type), ticks, ticks, resolution, &ticks)))
         return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value_word(emitter, ticks));
-    Word value = lower_value(lowering, delay);
+    Word value = lower_drawn_time(lowering, delay);
+    if (value) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
+    value = lower_value(lowering, delay);
     emitter->site = &delay->location;
     bool whole_ticks = delay->type == TYPE_INT && resolution.numerator == 1;
     if (delay->type == TYPE_INT) value = COMPUTE(emitter, whole_ticks ? DO_INT_TO_TIME : DO_INT_TO_REAL, .a = value);

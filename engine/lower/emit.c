@@ -4,8 +4,14 @@ static Word new_word(Emitter *emitter, WordUse use, Value value) {
     Program *program = emitter->program;
     PUSH(program->arena, program->words, value);
     PUSH(program->arena, program->uses, (uint8_t)use);
-    return program->words.count - 1;
+    Word word = program->words.count - 1;
+    if (use != WORD_IS_STATE || !emitter->joins_blocks) emitter->block = word;
+    emitter->joins_blocks = use == WORD_IS_STATE;
+    PUSH(emitter->scratch, emitter->blocks, use == WORD_IS_TEMPORARY ? 0 : emitter->block);
+    return word;
 }
+
+void begin_block(Emitter *emitter) { emitter->joins_blocks = false; }
 
 Word new_state(Emitter *emitter, size_t words) {
     Word first = emitter->program->words.count;
@@ -17,9 +23,19 @@ Emitter emitter_start(Program *program, Arena *scratch) {
     Emitter emitter = {.program = program, .scratch = scratch, .site = &program->net->location};
     emitter.constants =
         arena_own(scratch, g_hash_table_new(g_int64_hash, g_int64_equal), (GDestroyNotify)g_hash_table_unref);
+    size_t elements = program->net->elements.count;
+    RESERVE(program->arena, program->words, 24 * elements);
+    RESERVE(program->arena, program->records, 48 * elements);
+    RESERVE(program->arena, program->sites, 12 * elements);
+    RESERVE(scratch, emitter.blocks, 24 * elements);
+    RESERVE(scratch, emitter.listeners, 12 * elements);
     new_state(&emitter, FIRST_FREE_WORD);
-    for (size_t i = 0; i < SIGNALS_PER_ELEMENT * (size_t)program->net->elements.count; i++) new_signal(&emitter);
-    PUSH(scratch, emitter.raised, (Numbers){0});
+    static const int64_t common[] = {0, 1, -1, NEVER, INT64_MIN};
+    for (size_t i = 0; i < G_N_ELEMENTS(common); i++) {
+        integer_word(&emitter, common[i]);
+        LAST(emitter.blocks) = 0;
+    }
+    emitter.signals = SIGNALS_PER_ELEMENT * program->net->elements.count;
     return emitter;
 }
 
@@ -52,8 +68,10 @@ bool is_known(const Emitter *emitter, Word word, int64_t *integer) {
 
 void emit(Emitter *emitter, Instruction instruction) {
     Program *program = emitter->program;
-    PUSH(program->arena, program->code, instruction);
-    PUSH(program->arena, program->sites, emitter->site);
+    if (!emitter->code.count || LAST(program->sites) != emitter->site)
+        PUSH(program->arena, program->sites, emitter->site);
+    instruction.site = program->sites.count - 1 - emitter->first_site;
+    PUSH(emitter->scratch, emitter->code, instruction);
     emitter->fresh = 0;
 }
 
@@ -73,7 +91,7 @@ Word emit_arithmetic(Emitter *emitter, Opcode op, Word a, Word b) {
 }
 
 void emit_move(Emitter *emitter, Word to, Word from) {
-    if (from && from == emitter->fresh) LAST(emitter->program->code).d = to;
+    if (from && from == emitter->fresh) LAST(emitter->code).d = to;
     else if (to != from) EMIT(emitter, DO_MOVE, .d = to, .a = from);
     emitter->fresh = 0;
 }
@@ -93,7 +111,7 @@ Label new_label(Emitter *emitter) {
 }
 
 void place_label(Emitter *emitter, Label label) {
-    emitter->labels.items[label] = emitter->program->code.count;
+    emitter->labels.items[label] = emitter->code.count;
     emitter->fresh = 0;
 }
 
@@ -125,50 +143,37 @@ void end_repeat(Emitter *emitter, Repeat repeat) {
 }
 
 void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing) {
-    Program *program = emitter->program;
-    emitter->routine = (RoutineName){kind, program->routines[kind].count};
-    PUSH(program->arena, program->routines[kind], (Routine){{program->code.count, 0}, {emitter->raised.count, 0}});
+    emitter->routine = (RoutineName){kind, emitter->program->routine_counts[kind]++};
     emitter->hearing = hearing;
     emitter->alarm = -1;
-    emitter->labels.count = emitter->temporaries_used = 0;
+    emitter->labels.count = emitter->temporaries_used = emitter->code.count = emitter->outcomes = 0;
+    emitter->first_site = emitter->program->sites.count;
+    begin_block(emitter);
     if (kind > ROUTINE_WATCH) return;
     emitter->own_signal = new_signal(emitter);
-    PUSH(emitter->scratch, emitter->listeners.items[emitter->own_signal], emitter->routine);
+    PUSH(emitter->scratch, emitter->listeners, (Listener){emitter->own_signal, emitter->routine});
 }
 
 void end_routine(Emitter *emitter) {
-    Program *program = emitter->program;
     EMIT(emitter, DO_EXIT, 0);
-    Routine *routine = &LAST(program->routines[emitter->routine.kind]);
-    routine->code.count = program->code.count - routine->code.first;
-    routine->outcomes.count = emitter->raised.count - routine->outcomes.first;
-    for (uint32_t i = routine->code.first; i < program->code.count; i++) {
-        Instruction *instruction = &program->code.items[i];
+    EACH_AT (instruction, emitter->code)
         if (is_jump(instruction->op)) instruction->n = (int32_t)emitter->labels.items[instruction->n];
-    }
-    emitter->raising = (Numbers){0};
+    PUSH(emitter->scratch, emitter->routines[emitter->routine.kind],
+         (Routine){file_routine(emitter), emitter->outcome_ends.count - emitter->outcomes});
+    emitter->raised.count = emitter->outcome_ends.count ? LAST(emitter->outcome_ends) : 0;
     /* A shared routine runs in the middle of others, so it keeps its temporaries to itself. */
     if (emitter->routine.kind == ROUTINE_SHARED) emitter->temporaries.count = 0;
 }
 
 void emit_exit(Emitter *emitter) {
-    EMIT(emitter, DO_EXIT, (int32_t)emitter->raised.count);
-    PUSH(emitter->scratch, emitter->raised, emitter->raising);
-    emitter->raising = (Numbers){0};
+    EMIT(emitter, DO_EXIT, (int32_t)++emitter->outcomes);
+    PUSH(emitter->scratch, emitter->outcome_ends, emitter->raised.count);
 }
 
-Signal new_signal(Emitter *emitter) {
-    PUSH(emitter->scratch, emitter->listeners, (Listeners){0});
-    return emitter->listeners.count - 1;
-}
+Signal new_signal(Emitter *emitter) { return emitter->signals++; }
 
 void listen_to(Emitter *emitter, Signal signal) {
-    Listeners *listeners = &emitter->listeners.items[signal];
-    if (emitter->hearing == DEAF) return;
-    if (listeners->count && LAST(*listeners).kind == emitter->routine.kind &&
-        LAST(*listeners).index == emitter->routine.index)
-        return;
-    PUSH(emitter->scratch, *listeners, emitter->routine);
+    if (emitter->hearing != DEAF) PUSH(emitter->scratch, emitter->listeners, (Listener){signal, emitter->routine});
 }
 
 void listen_to_tokens(Emitter *emitter, const Element *holder) {
@@ -181,7 +186,7 @@ void listen_for(Emitter *emitter, const Element *holder, Change enabling) {
     else listen_to(emitter, element_signal(holder, enabling));
 }
 
-void raise_signal(Emitter *emitter, Signal signal) { PUSH(emitter->scratch, emitter->raising, signal); }
+void raise_signal(Emitter *emitter, Signal signal) { PUSH(emitter->scratch, emitter->raised, signal); }
 
 /* An alarm is never put off or cancelled: one that rings early only makes its routine look again. */
 void emit_alarm(Emitter *emitter, Word due) {

@@ -4,6 +4,13 @@
 
 #include "engine/program.h"
 
+typedef struct {
+    Opcode op;
+    int32_t n;
+    Word d, a, b, c;
+    uint32_t site;
+} Instruction;
+
 typedef uint32_t Label;
 typedef uint32_t Signal;
 
@@ -25,7 +32,15 @@ typedef struct {
     uint32_t index;
 } RoutineName;
 
-typedef VECTOR(RoutineName) Listeners;
+typedef struct {
+    Signal signal;
+    RoutineName routine;
+} Listener;
+
+/* A routine that has ended. */
+typedef struct {
+    uint32_t record, first_outcome;
+} Routine;
 
 typedef struct {
     Program *program;
@@ -40,15 +55,28 @@ typedef struct {
     Signal own_signal;
     int32_t alarm; /* the routine's slot; -1 until it needs one */
     Numbers alarm_signals;
-    VECTOR(Listeners) listeners; /* by signal */
-    VECTOR(Numbers) raised;      /* by outcome */
-    Numbers raising;
+    uint32_t signals;
+    VECTOR(Listener) listeners;
+    Numbers raised, outcome_ends; /* the signals of all outcomes, one after another */
+    VECTOR(Routine) routines[ROUTINE_KINDS];
+    VECTOR(Instruction) code; /* of the routine */
+    uint32_t first_site, outcomes;
+    Numbers blocks;    /* by word: the first of the words that were made together with it */
+    bool joins_blocks; /* new words join the latest block */
+    Word block;
+    bool shares_code; /* a few routines run faster each with code of its own */
+    struct Shaper *shaper;
 } Emitter;
 
 Emitter emitter_start(Program *program, Arena *scratch);
 /* Lays out the calendars and agendas, and makes the wake lists. */
 void emitter_finish(Emitter *emitter, bool wake_everything);
 
+/* shapes.c: files the routine that has ended under its shape, and returns where its record is. */
+uint32_t file_routine(Emitter *emitter);
+
+/* The state that is made from now on stays together, so that a record needs one field for all of it. */
+void begin_block(Emitter *emitter);
 /* Zeroed words that last from routine to routine. */
 Word new_state(Emitter *emitter, size_t words);
 #define NEW_STATE(emitter, Type) new_state(emitter, sizeof(Type) / sizeof(Value))

@@ -6,12 +6,13 @@ enum { LONGEST_COPIED_LIST = 8 };
 static Calendar lay_out_calendar(Emitter *emitter, uint32_t slots) {
     bool tree = slots > LARGEST_SCANNED_CALENDAR;
     uint32_t size = tree ? 1U << g_bit_storage(slots - 1) : slots;
-    Calendar calendar = {new_state(emitter, tree ? 4 * (size_t)size : size), size};
+    Calendar calendar = {new_state(emitter, (tree ? 4 : 2) * (size_t)size), size};
     Value *words = emitter->program->words.items + calendar.at;
     for (size_t i = 0; i < size; i++) {
-        if (!tree) words[i].integer = NEVER;
+        if (!tree) words[i].bits = UINT64_MAX, words[size + i].integer = NEVER;
         else ((Timer *)words)[i].due.integer = NEVER, ((Timer *)words)[size + i] = (Timer){{NEVER}, {.bits = i}};
     }
+    for (size_t node = size; tree && node-- > 1;) ((Timer *)words)[node].slot = ((Timer *)words)[2 * node].slot;
     return calendar;
 }
 
@@ -30,48 +31,93 @@ static Agenda lay_out_agenda(Emitter *emitter, uint32_t routines) {
     return agenda;
 }
 
-/* Joins the routine to one of the span's last few wakes if it can. The span ends the program's wakes. */
-static void add_wake(Program *program, Span *span, RoutineName routine) {
-    Wake wake = {routine.kind, routine.index / 64, UINT64_C(1) << routine.index % 64};
-    for (uint32_t back = 1; back <= MIN(span->count, LONGEST_COPIED_LIST); back++) {
-        Wake *known = &program->wakes.items[program->wakes.count - back];
+typedef struct {
+    Emitter *emitter;
+    uint32_t *first; /* by signal: where its listeners start */
+    RoutineName *listeners;
+    uint32_t *shared; /* by signal: where its list of wakes is, if that is long and has been made */
+} Linker;
+
+static Linker sort_listeners(Emitter *emitter) {
+    Linker linker = {emitter, NEW_ARRAY(emitter->scratch, uint32_t, emitter->signals + 2),
+                     NEW_ARRAY(emitter->scratch, RoutineName, emitter->listeners.count),
+                     NEW_ARRAY(emitter->scratch, uint32_t, emitter->signals)};
+    EACH (listener, emitter->listeners) linker.first[listener.signal + 2]++;
+    for (Signal signal = 0; signal < emitter->signals; signal++) linker.first[signal + 2] += linker.first[signal + 1];
+    EACH (listener, emitter->listeners) linker.listeners[linker.first[listener.signal + 1]++] = listener.routine;
+    return linker;
+}
+
+static uint32_t begin_list(Program *program) {
+    PUSH(program->arena, program->records, 0);
+    return program->records.count - 1;
+}
+
+/* Joins it to one of the list's last few wakes if it can. The list ends the records. */
+static void add_wake(Program *program, uint32_t list, Wake wake) {
+    uint32_t *count = &program->records.items[list];
+    for (uint32_t back = 1; back <= MIN(*count, LONGEST_COPIED_LIST); back++) {
+        Wake *known = (Wake *)(count + 1) + (*count - back);
         if (known->kind != wake.kind || known->word != wake.word) continue;
-        known->mask |= wake.mask;
+        known->mask[0] |= wake.mask[0];
+        known->mask[1] |= wake.mask[1];
         return;
     }
-    PUSH(program->arena, program->wakes, wake);
-    span->count++;
+    ++*count;
+    for (size_t i = 0; i < sizeof wake / sizeof *count; i++)
+        PUSH(program->arena, program->records, ((const uint32_t *)&wake)[i]);
 }
 
-static Span wakes_of(Program *program, Listeners listeners) {
-    Span span = {program->wakes.count, 0};
-    EACH (routine, listeners) add_wake(program, &span, routine);
-    return span;
+static void add_routine(Program *program, uint32_t list, RoutineName routine) {
+    Wake wake = {routine.kind, routine.index / 64, {0}};
+    wake.mask[routine.index / 32 % 2] = UINT32_C(1) << routine.index % 32;
+    add_wake(program, list, wake);
 }
 
-static Outcome link_outcome(Emitter *emitter, Numbers raised, Span *shared) {
-    Program *program = emitter->program;
-    Outcome outcome = {0};
-    Span own = {program->wakes.count, 0};
+static void add_listeners(const Linker *linker, uint32_t list, Signal signal) {
+    for (uint32_t i = linker->first[signal]; i < linker->first[signal + 1]; i++)
+        add_routine(linker->emitter->program, list, linker->listeners[i]);
+}
+
+static uint32_t link_outcome(Linker *linker, uint32_t outcome) {
+    Emitter *emitter = linker->emitter;
+    uint32_t first = outcome ? emitter->outcome_ends.items[outcome - 1] : 0;
+    Numbers raised = {emitter->raised.items + first, emitter->outcome_ends.items[outcome] - first, 0};
     EACH (signal, raised)
-        if (emitter->listeners.items[signal].count <= LONGEST_COPIED_LIST)
-            EACH (routine, emitter->listeners.items[signal]) add_wake(program, &own, routine);
-    if (own.count) PUSH(program->arena, outcome, own);
+        if (!linker->shared[signal] && linker->first[signal + 1] - linker->first[signal] > LONGEST_COPIED_LIST)
+            add_listeners(linker, linker->shared[signal] = begin_list(emitter->program), signal);
+    uint32_t list = begin_list(emitter->program);
     EACH (signal, raised) {
-        if (emitter->listeners.items[signal].count <= LONGEST_COPIED_LIST) continue;
-        if (!shared[signal].count) shared[signal] = wakes_of(program, emitter->listeners.items[signal]);
-        PUSH(program->arena, outcome, shared[signal]);
+        if (linker->shared[signal])
+            add_wake(emitter->program, list, (Wake){ROUTINE_SHARED, linker->shared[signal], {0}});
+        else add_listeners(linker, list, signal);
     }
-    return outcome;
+    return list;
 }
 
-static Outcome waking_everything(Program *program) {
-    Span all = {program->wakes.count, 0};
+static uint32_t waking_everything(Program *program) {
+    uint32_t list = begin_list(program);
     for (RoutineKind kind = ROUTINE_CHECK; kind <= ROUTINE_WATCH; kind++)
-        for (uint32_t i = 0; i < program->routines[kind].count; i++) add_wake(program, &all, (RoutineName){kind, i});
-    Outcome outcome = {0};
-    PUSH(program->arena, outcome, all);
-    return outcome;
+        for (uint32_t i = 0; i < program->routine_counts[kind]; i++) add_routine(program, list, (RoutineName){kind, i});
+    return list;
+}
+
+static void link_routines(Emitter *emitter, bool wake_everything) {
+    Program *program = emitter->program;
+    Linker linker = sort_listeners(emitter);
+    uint32_t everything = wake_everything ? waking_everything(program) : 0;
+    for (RoutineKind kind = 0; kind < ROUTINE_KINDS; kind++) {
+        program->layout.entries[kind] = program->records.count;
+        EACH (routine, emitter->routines[kind]) PUSH(program->arena, program->records, routine.record);
+        EACH (routine, emitter->routines[kind]) {
+            const uint32_t *record = program->records.items + routine.record;
+            uint32_t wakes = record[RECORD_WAKES], outcomes = program->shapes.items[record[RECORD_SHAPE]].outcomes;
+            for (uint32_t i = 0; i < outcomes; i++) {
+                uint32_t list = wake_everything ? everything : link_outcome(&linker, routine.first_outcome + i);
+                program->records.items[wakes + 1 + i] = list;
+            }
+        }
+    }
 }
 
 void emitter_finish(Emitter *emitter, bool wake_everything) {
@@ -83,12 +129,8 @@ void emitter_finish(Emitter *emitter, bool wake_everything) {
         end_routine(emitter);
     }
     for (RoutineKind kind = ROUTINE_CHECK; kind <= ROUTINE_WATCH; kind++)
-        program->layout.agendas[kind] = lay_out_agenda(emitter, program->routines[kind].count);
-    program->layout.timers = lay_out_calendar(emitter, program->routines[ROUTINE_ITEM].count);
-    program->layout.alarms = lay_out_calendar(emitter, program->routines[ROUTINE_ALARM].count);
-    Span *shared = NEW_ARRAY(emitter->scratch, Span, emitter->listeners.count);
-    Outcome everything = wake_everything ? waking_everything(program) : (Outcome){0};
-    EACH (raised, emitter->raised)
-        PUSH(program->arena, program->outcomes,
-             wake_everything && program->outcomes.count ? everything : link_outcome(emitter, raised, shared));
+        program->layout.agendas[kind] = lay_out_agenda(emitter, program->routine_counts[kind]);
+    program->layout.timers = lay_out_calendar(emitter, program->routine_counts[ROUTINE_ITEM]);
+    program->layout.alarms = lay_out_calendar(emitter, program->routine_counts[ROUTINE_ALARM]);
+    link_routines(emitter, wake_everything);
 }

@@ -3,6 +3,8 @@
 #include "engine/lower/lowering.h"
 #include "model/walk.h"
 
+enum { MOST_UNSHARED = 20 };
+
 static void plan_register(Lowering *lowering, const Element *variable) {
     Program *program = lowering->emitter.program;
     uint32_t cells = MAX(variable->length, 1);
@@ -52,6 +54,7 @@ static void plan_storage(Lowering *lowering) {
     const bool *searched = searched_stores(net, emitter->scratch);
     EACH (element, net->elements) {
         const Plan *plan = plan_of(lowering, element);
+        begin_block(emitter);
         if (element->kind == ELEMENT_REGISTER) plan_register(lowering, element);
         if (!is_position(element) && element->kind != ELEMENT_ACTIVITY) continue;
         plan_store(lowering, element, live ? &live[element->id] : NULL, searched[element->id]);
@@ -66,6 +69,7 @@ static void plan_events(Lowering *lowering, Elements events) {
     int32_t slot = emitter->program->arrival_slot + 1;
     EACH (event, events) {
         Plan *plan = plan_of(lowering, event);
+        begin_block(emitter);
         if (event->kind == ELEMENT_ACTIVITY || is_timed_transition(event)) plan->slot = slot++;
         if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
         if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
@@ -80,18 +84,30 @@ static void plan_events(Lowering *lowering, Elements events) {
     }
 }
 
+/* A check that does its work only at the start of a run. Every routine is waiting then, so it need wake none. Returns
+ * the label of its end. */
+static Label begin_setting_up(Lowering *lowering) {
+    Emitter *emitter = &lowering->emitter;
+    begin_routine(emitter, ROUTINE_CHECK, DEAF);
+    Label done = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, lowering->begun, integer_word(emitter, false), done);
+    return done;
+}
+
 static void add_initial_tokens(Lowering *lowering, const Element *holder, InitialToken fields, int64_t copies) {
     Emitter *emitter = &lowering->emitter;
-    emitter->temporaries_used = 0;
+    Label done = begin_setting_up(lowering);
     lowering->token = blank_token(lowering);
     EACH (field, fields) lowering->token.values[field.attribute->index] = value_word(emitter, field.value->value);
-    if (is_position(holder)) {
+    if (is_position(holder))
         store_put(lowering, &plan_of(lowering, holder)->store, lowering->token, integer_word(emitter, copies));
-        return;
+    else {
+        Repeat repeat = begin_repeat(emitter, integer_word(emitter, copies));
+        lower_stay(lowering, holder, lower_stay_due(lowering, holder));
+        end_repeat(emitter, repeat);
     }
-    Repeat repeat = begin_repeat(emitter, integer_word(emitter, copies));
-    lower_stay(lowering, holder, lower_stay_due(lowering, holder));
-    end_repeat(emitter, repeat);
+    place_label(emitter, done);
+    end_routine(emitter);
 }
 
 static void add_marking(Lowering *lowering, const Element *holder) {
@@ -126,16 +142,12 @@ static void await_arrival(Emitter *emitter) {
          .a = COMPUTE(emitter, DO_LOAD, ARRIVAL_TIME, .a = WORD_ARRIVAL));
 }
 
-/* Every routine is waiting when this runs, so it need wake none. */
 static void lower_beginning(Lowering *lowering, Elements events) {
     Emitter *emitter = &lowering->emitter;
-    begin_routine(emitter, ROUTINE_CHECK, DEAF);
-    Word begun = new_state(emitter, 1);
-    Label done = new_label(emitter);
-    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, begun, integer_word(emitter, 0), done);
-    emit_move(emitter, begun, integer_word(emitter, true));
     add_initial_positions(lowering);
     EACH (event, events) add_marking(lowering, event);
+    Label done = begin_setting_up(lowering);
+    emit_move(emitter, lowering->begun, integer_word(emitter, true));
     if (emitter->program->arrival_slot >= 0) await_arrival(emitter);
     place_label(emitter, done);
     end_routine(emitter);
@@ -230,9 +242,12 @@ Program *program_lower(const Net *net, LoweringOptions options) {
                          .streams = arena_name_table(scratch),
                          .locals = arena_pointer_table(scratch),
                          .now = WORD_NOW};
+    begin_block(&lowering.emitter);
     lowering.grid_time = new_state(&lowering.emitter, 1);
+    lowering.begun = new_state(&lowering.emitter, 1);
     lowering.flow_signal = new_signal(&lowering.emitter);
     Elements events = net_events_in_order(net, scratch);
+    lowering.emitter.shares_code = events.count + net->channels.count > MOST_UNSHARED;
     plan_channels(&lowering);
     plan_streams(&lowering);
     plan_storage(&lowering);

@@ -53,7 +53,8 @@ typedef struct {
 
 typedef struct {
     Word header, grain;
-    bool has_block;
+    BlockKind block;
+    uint32_t draws;
 } StreamPlan;
 
 typedef struct {
@@ -67,7 +68,7 @@ typedef struct {
     Token token;          /* what attributes refer to */
     Word now;             /* what `now` refers to */
     const Element *event; /* whose statements are being lowered */
-    Word grid_time;
+    Word grid_time, begun;
     Signal flow_signal;
 } Lowering;
 
@@ -87,10 +88,14 @@ Word lower_local(Lowering *lowering, const Local *local);
 /* draws.c */
 void plan_streams(Lowering *lowering);
 Word lower_draw(Lowering *lowering, const Expression *draw);
+/* An exponential draw of a constant mean as a time, if its stream can make it so; else 0. */
+Word lower_drawn_time(Lowering *lowering, const Expression *draw);
 Word lower_standard_exponential(Lowering *lowering, const char *stream);
 /* Jumps to one of the targets, by weight. Where `contenders` is a word that holds 1, nothing is drawn. */
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
                   Word contenders);
+/* A point below the total weight, drawn unless there is just one contender. */
+Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders);
 /* The time at which the element's delay ends, counted from `start`. */
 Word lower_due(Lowering *lowering, const Element *event, Word start);
 
@@ -152,6 +157,9 @@ void lower_pause_check(Lowering *lowering, const Element *activity);
 
 /* untimed.c */
 void lower_untimed_checks(Lowering *lowering, Elements events);
+
+/* ballots.c: the checks of a large group whose members follow each other in order. */
+void lower_ballot(Lowering *lowering, Elements members);
 
 /* timed.c */
 void lower_timer_drop(Lowering *lowering, const Element *transition);

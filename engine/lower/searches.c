@@ -180,10 +180,7 @@ static Word lower_sum(Lowering *lowering, Sum sum, int64_t start) {
 }
 
 static Word first_of_group(Lowering *lowering, const View *view, Word group) {
-    Emitter *emitter = &lowering->emitter;
-    Word least = integer_word(emitter, INT64_MIN);
-    set_probe(lowering, view->header, group, least, least);
-    return COMPUTE(emitter, DO_INDEX_SEEK, view_width(view), .a = view->header, .b = integer_word(emitter, 0));
+    return COMPUTE(&lowering->emitter, DO_INDEX_FIRST_OF_GROUP, view_width(view), .a = view->header, .b = group);
 }
 
 /* Takes the value out of `ready` before a change to its tokens, or puts it back after one if it is complete. */

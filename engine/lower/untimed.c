@@ -2,6 +2,9 @@
  * weights. */
 #include "engine/lower/lowering.h"
 
+/* A choice among more than so many is made by ballot, unless activity scanning is to check that. */
+enum { LARGEST_CONTEST = 12 };
+
 /* The weighted events of one group and priority. If no other check stands between them, one routine serves them all.
  * Otherwise each has a check in its place, which hands over to a routine that goes before all others. */
 typedef struct {
@@ -121,6 +124,9 @@ void lower_untimed_checks(Lowering *lowering, Elements events) {
         if (is_timed_transition(event)) continue;
         if (!choice || choice->members.count == 1) lower_plain_check(lowering, event);
         else if (choice->scattered) lower_request(lowering, event, choice);
-        else if (event == choice->members.items[0]) lower_choice_check(lowering, choice);
+        else if (event != choice->members.items[0]) continue;
+        else if (choice->members.count > LARGEST_CONTEST && !lowering->options.plain)
+            lower_ballot(lowering, choice->members);
+        else lower_choice_check(lowering, choice);
     }
 }

@@ -1,61 +1,7 @@
 /* The loop of every run. It knows only timers, and routines that are waiting for their turn. */
 #pragma once
 
-#include "engine/runtime/machine.h"
-
-/* Timers in numbered slots; among equals the lowest slot is first. A few are just scanned. Many are the leaves of a
- * tournament tree, whose size is a power of two. */
-typedef struct {
-    uint32_t at, size;
-} Calendar;
-
-typedef struct {
-    Value due, slot;
-} Timer;
-
-enum { LARGEST_SCANNED_CALENDAR = 16 };
-
-static ALWAYS_INLINE Value *calendar_due(Machine *machine, Calendar calendar, uint32_t slot) {
-    return machine->words + calendar.at +
-           (calendar.size <= LARGEST_SCANNED_CALENDAR ? slot : 2 * (calendar.size + slot));
-}
-
-static OUT_OF_LINE void calendar_replay(Timer *tree, size_t node) {
-    uint64_t due = tree[node].due.bits, slot = tree[node].slot.bits;
-    for (; node > 1; node /= 2) {
-        uint64_t other_due = tree[node ^ 1].due.bits, loses = -(uint64_t)(other_due < due + (node & 1));
-        slot ^= (slot ^ tree[node ^ 1].slot.bits) & loses;
-        due = other_due < due ? other_due : due;
-        tree[node / 2] = (Timer){{.bits = due}, {.bits = slot}};
-    }
-}
-
-static ALWAYS_INLINE void calendar_set(Machine *machine, Calendar calendar, uint32_t slot, int64_t due) {
-    calendar_due(machine, calendar, slot)->integer = due;
-    if (calendar.size > LARGEST_SCANNED_CALENDAR)
-        calendar_replay((Timer *)(machine->words + calendar.at), calendar.size + slot);
-}
-
-static ALWAYS_INLINE void calendar_hasten(Machine *machine, Calendar calendar, uint32_t slot, int64_t due) {
-    if (due < calendar_due(machine, calendar, slot)->integer) calendar_set(machine, calendar, slot, due);
-}
-
-static ALWAYS_INLINE int64_t calendar_first(const Machine *machine, Calendar calendar, uint32_t *slot) {
-    const Value *words = machine->words + calendar.at;
-    if (calendar.size > LARGEST_SCANNED_CALENDAR) {
-        *slot = (uint32_t)((const Timer *)words)[1].slot.bits;
-        return ((const Timer *)words)[1].due.integer;
-    }
-    int64_t due = calendar.size ? words[0].integer : NEVER;
-    uint32_t first = 0;
-#pragma GCC unroll 16
-    for (uint32_t i = 1; i < calendar.size; i++) {
-        first ^= (first ^ i) & -(uint32_t)(words[i].integer < due);
-        due = words[i].integer < due ? words[i].integer : due;
-    }
-    *slot = first;
-    return due;
-}
+#include "engine/runtime/calendar.h"
 
 /* A set of routines, as `words` words of bits. If there are several, two further levels say which are not empty. */
 typedef struct {
@@ -99,18 +45,55 @@ typedef enum { ROUTINE_CHECK, ROUTINE_WATCH, ROUTINE_ITEM, ROUTINE_ALARM, ROUTIN
 typedef struct {
     Agenda agendas[ROUTINE_WATCH + 1];
     Calendar timers, alarms;
+    uint32_t entries[ROUTINE_KINDS]; /* where in the records the list of each kind's records starts */
 } Layout;
 
-/* Routines to put on an agenda. */
+/* The fields that a routine's record starts with. The rest say where its words and slots are. */
+enum {
+    RECORD_ZERO, /* the base of the words that all routines share */
+    RECORD_CODE,
+    RECORD_SHAPE,
+    RECORD_NUMBER,
+    RECORD_SITES,
+    RECORD_WAKES, /* where, plus an outcome, it says where that outcome's list of wakes is */
+    RECORD_BASES,
+};
+
+static ALWAYS_INLINE const uint32_t *find_record(const uint32_t *records, const Layout *layout, RoutineKind kind,
+                                                 uint32_t routine) {
+    return records + records[layout->entries[kind] + routine];
+}
+
+/* Routines to put on an agenda. A list of wakes starts with its length, and may name a long list that others share. */
 typedef struct {
-    RoutineKind kind;
-    uint32_t word;
-    uint64_t mask;
+    uint32_t kind; /* ROUTINE_SHARED for such a list */
+    uint32_t word; /* or where the list is */
+    uint32_t mask[2];
 } Wake;
 
-static ALWAYS_INLINE void wake_all(Machine *machine, const Layout *layout, const Wake *wakes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        agenda_add(machine, layout->agendas[wakes[i].kind], wakes[i].word, wakes[i].mask);
+static ALWAYS_INLINE uint64_t wake_mask(const Wake *wake) { return wake->mask[0] | (uint64_t)wake->mask[1] << 32; }
+
+static ALWAYS_INLINE const uint32_t *find_wakes(const uint32_t *records, const uint32_t *record, int32_t outcome) {
+    return records + records[record[RECORD_WAKES] + (uint32_t)outcome];
+}
+
+static ALWAYS_INLINE void wake_one(Machine *machine, const Layout *layout, const Wake *wake, bool only_watches) {
+    if (wake->kind == ROUTINE_WATCH) agenda_add(machine, layout->agendas[ROUTINE_WATCH], wake->word, wake_mask(wake));
+    else if (!only_watches) agenda_add(machine, layout->agendas[ROUTINE_CHECK], wake->word, wake_mask(wake));
+}
+
+static ALWAYS_INLINE void wake_all(Machine *machine, const Layout *layout, const uint32_t *list, bool only_watches) {
+    for (const Wake *wake = (const Wake *)(list + 1), *end = wake + *list; wake < end; wake++) {
+        const uint32_t *shared = machine->records + wake->word;
+        if (!UNLIKELY(wake->kind == ROUTINE_SHARED)) wake_one(machine, layout, wake, only_watches);
+        else
+            for (uint32_t i = 0; i < *shared; i++)
+                wake_one(machine, layout, (const Wake *)(shared + 1) + i, only_watches);
+    }
+}
+
+static ALWAYS_INLINE void wake_check(Machine *machine, const Layout *layout, uint32_t check) {
+    agenda_add(machine, layout->agendas[ROUTINE_CHECK], check / 64, UINT64_C(1) << check % 64);
 }
 
 typedef enum { RUN_PAUSED, RUN_AT_HORIZON, RUN_STOPPED, RUN_FAILED } RunState;

@@ -47,7 +47,7 @@ static OUT_OF_LINE uint64_t index_attach(const Index *index, uint64_t root, uint
     Value *row = index_row(index, root, width);
     size_t side = index_compare(index->probe, row) < 0 ? ROW_LEFT : ROW_RIGHT, other = ROW_LEFT + ROW_RIGHT - side;
     uint64_t child = row[side].bits = index_attach(index, row[side].bits, node, width);
-    if (!index_outranks(index, child, root, width)) return index_refresh(index, root, width);
+    if (child != node || !index_outranks(index, child, root, width)) return index_refresh(index, root, width);
     Value *raised = index_row(index, child, width);
     row[side] = raised[other];
     raised[other].bits = index_refresh(index, root, width);
@@ -105,6 +105,17 @@ static inline Value *index_first(const Index *index, size_t width) {
     Value *row = index_row(index, index->root.bits, width);
     while (row[ROW_LEFT].bits) row = index_row(index, row[ROW_LEFT].bits, width);
     return row;
+}
+
+/* NULL if the group has no row. */
+static inline Value *index_first_of_group(const Index *index, int64_t group, size_t width) {
+    uint64_t found = 0;
+    for (uint64_t node = index->root.bits; node;) {
+        const Value *row = index_row(index, node, width);
+        found = row[ROW_GROUP].integer == group ? node : found;
+        node = row[ROW_LEFT + (row[ROW_GROUP].integer < group)].bits;
+    }
+    return found ? index_row(index, found, width) : NULL;
 }
 
 static inline bool index_passes(Index *index, Value summary, int64_t bound) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/runtime/random.h"
+#include "model/support/huge_pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,14 +37,17 @@ typedef struct Machine {
     Allocation *allocations;
     Value *log;
     size_t log_length, log_capacity;
-    void (*fill_block)(Stream *stream);
+    const uint32_t *records, *cascades; /* the second is for native code */
+    uint32_t foreseen[4];               /* see lookahead.h */
+    void (*fill_block)(BlockStream *source);
     void (*const *externals)(void);
     Value words[];
 } Machine;
 
-static inline Machine *machine_new(const Value *words, size_t count, void (*fill_block)(Stream *stream)) {
+static inline Machine *machine_new(const Value *words, size_t count, void (*fill_block)(BlockStream *source)) {
     Machine *machine = calloc(1, sizeof(Machine) + count * sizeof(Value));
     if (!machine) return NULL;
+    prefer_huge_pages(machine, count * sizeof(Value));
     machine->firing_limit = machine->firings_per_instant = DEFAULT_FIRINGS_PER_INSTANT;
     machine->memory_left = DEFAULT_MEMORY;
     machine->fill_block = fill_block;
@@ -98,11 +102,11 @@ static inline Value *log_entry(Machine *machine, int64_t tag, size_t values) {
     return entry;
 }
 
-static ALWAYS_INLINE double stream_next_exponential(Machine *machine, Stream *stream) {
-    uint64_t position = stream->drawn.bits % STREAM_BLOCK;
-    if (UNLIKELY(!position)) machine->fill_block(stream);
-    stream->drawn.bits++;
-    return stream->block[position].real;
+static ALWAYS_INLINE Value stream_next_of_block(Machine *machine, BlockStream *source) {
+    uint64_t position = source->stream.drawn.bits % STREAM_BLOCK;
+    if (UNLIKELY(!position)) machine->fill_block(source);
+    source->stream.drawn.bits++;
+    return source->block[position];
 }
 
 static ALWAYS_INLINE int64_t clamped_sum(int64_t a, int64_t b) {

@@ -9,8 +9,17 @@ enum { STREAM_BLOCK = 64 };
 
 typedef struct {
     Value offset, mask, drawn;
-    Value block[]; /* only in streams that draw nothing but exponentials: the next STREAM_BLOCK of them */
 } Stream;
+
+/* What a stream's draws all are, if it can make them a block at a time. */
+typedef enum { BLOCK_NONE, BLOCK_UNITS, BLOCK_EXPONENTIALS, BLOCK_TICKS } BlockKind;
+
+typedef struct {
+    Stream stream;
+    Value kind;
+    Value mean, resolution[2]; /* of ticks, which are exponential too */
+    Value block[STREAM_BLOCK];
+} BlockStream;
 
 #define GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
 #define SMALLEST_DRAW 0x1p-1022
@@ -53,6 +62,12 @@ static inline uint64_t distorted(uint64_t bits, Distortion distortion) {
     return distortion == DISTORT_HIGH ? bits | bits << 21 | bits << 42 : bits & bits << 21 & bits << 42;
 }
 
+/* For checking: a standard exponential becomes a half, one or two grains. A negative grain also makes rare long stalls.
+ */
+static inline double coarsened(double drawn, double grain) {
+    return (drawn < 0.7 ? 0.5 : drawn < 1.6 ? 1 : drawn < 4 || grain > 0 ? 2 : 512) * fabs(grain);
+}
+
 /* Strictly between 0 and 1. */
 static ALWAYS_INLINE double unit_of(uint64_t bits) {
     return (Value){.bits = bits >> 12 | UINT64_C(0x3ff) << 52}.real - (1 - 0x1p-53);
@@ -80,11 +95,25 @@ static inline double portable_exp(double x) {
 
 static ALWAYS_INLINE double exponential_of(uint64_t bits) { return -portable_log(unit_of(bits)); }
 
-/* A plain loop that the compiler turns into vector code. */
-static ALWAYS_INLINE void stream_fill_block(Stream *stream) {
-    uint64_t counter = stream->offset.bits + stream->drawn.bits * GOLDEN_STEP, mask = stream->mask.bits;
-    for (unsigned i = 0; i < STREAM_BLOCK; i++, counter += GOLDEN_STEP)
-        stream->block[i].real = exponential_of(scramble(counter, mask));
+/* Plain loops that the compiler turns into vector code. */
+static ALWAYS_INLINE void stream_fill_block(BlockStream *source) {
+    uint64_t counter = source->stream.offset.bits + source->stream.drawn.bits * GOLDEN_STEP,
+             mask = source->stream.mask.bits;
+    double mean = source->mean.real;
+    Resolution resolution = {source->resolution[0].integer, source->resolution[1].integer};
+    double drawn[STREAM_BLOCK];
+    int64_t *ticks = &source->block->integer;
+    if (source->kind.integer == BLOCK_UNITS)
+        for (unsigned i = 0; i < STREAM_BLOCK; i++, counter += GOLDEN_STEP) drawn[i] = unit_of(scramble(counter, mask));
+    else
+        for (unsigned i = 0; i < STREAM_BLOCK; i++, counter += GOLDEN_STEP)
+            drawn[i] = exponential_of(scramble(counter, mask));
+    if (source->kind.integer != BLOCK_TICKS) __builtin_memcpy(source->block, drawn, sizeof drawn);
+    else if (resolution.numerator == 1) /* spares the division */
+        for (unsigned i = 0; i < STREAM_BLOCK; i++)
+            ticks[i] = round_ticks(exact_ticks(drawn[i] * mean, (Resolution){1, resolution.denominator}));
+    else
+        for (unsigned i = 0; i < STREAM_BLOCK; i++) ticks[i] = round_ticks(exact_ticks(drawn[i] * mean, resolution));
 }
 
 static inline double positive(double drawn) { return drawn > SMALLEST_DRAW ? drawn : SMALLEST_DRAW; }
@@ -151,7 +180,7 @@ static inline double triangular_of(uint64_t taken, double low, double mode, doub
 }
 
 /* At least 0 and less than a positive `total`, so that the first running sum above it has a positive weight. */
-static inline double point_below(uint64_t taken, double total) {
-    double point = unit_of(taken) * total;
+static inline double point_below(double unit, double total) {
+    double point = unit * total;
     return point < total ? point : 0;
 }

@@ -15,13 +15,14 @@ typedef struct {
 typedef struct {
     const Value *words;
     size_t word_count;
+    const uint32_t *records, *cascades;
     const uint32_t *streams;           /* ends with 0 */
     const StandaloneChannel *channels; /* ends with a NULL name */
     Resolution resolution;
     RunState (*run)(Machine *machine);
 } Standalone;
 
-static inline void standalone_fill_block(Stream *stream) { stream_fill_block(stream); }
+static inline void standalone_fill_block(BlockStream *source) { stream_fill_block(source); }
 
 static inline void standalone_report(const Standalone *model, const Machine *machine, int64_t end) {
     printf("channel\tcount\tmean\n");
@@ -48,6 +49,8 @@ static inline int standalone_main(const Standalone *model, int count, char **arg
     for (const uint32_t *stream = model->streams; *stream; stream++)
         stream_seed((Stream *)(machine->words + *stream), count == 3 ? strtoull(arguments[2], NULL, 10) : 1, 0);
     machine->words[WORD_ARRIVAL].row = no_arrivals;
+    machine->records = model->records;
+    machine->cascades = model->cascades;
     machine->horizon = until;
     machine->instants_left = NEVER;
     RunState state = model->run(machine);

@@ -87,6 +87,6 @@ void close_run(const Pairing *pairing, int side, Machine *machine, TrialResult *
     result->bytes[side] = program->words.count * sizeof(Value);
     for (const Allocation *block = machine->allocations; block; block = block->next)
         result->bytes[side] += block->data == machine->log ? 0 : block->words * sizeof(Value);
-    result->effort += effort_of(machine) + program->words.count / 8;
+    result->effort += effort_of(machine) + program->words.count / 8 + program->routine_counts[ROUTINE_CHECK];
     machine_free(machine);
 }

@@ -3,6 +3,7 @@
 #include "engine/verify/verifier.h"
 
 enum { DEFAULT_EFFORT = 16000000, SHORT_RUNS = 16, FIRST_BUDGET = 2000, SIZES = 6, MOST_RUNS = 400000 };
+enum { ELEMENTS_IN_CACHE = 10000, LARGEST_SLOWDOWN = 8 };
 enum { ARRIVAL_COST = 2, BUDGET_PER_ARRIVAL = 60, FEWEST_ARRIVALS = 40, MOST_ARRIVALS = 2000 };
 
 typedef struct {
@@ -128,6 +129,8 @@ void compare_exactly(Verifier *verifier) {
         pairing->covered[side] = NEW_ARRAY(verifier->scratch, bool, program->marks.count);
         campaign.draws |= program->streams.count > 0;
     }
+    /* A large net misses the cache, so that each firing costs more. */
+    campaign.budget /= MIN(1 + pairing->nets[0]->elements.count / ELEMENTS_IN_CACHE, LARGEST_SLOWDOWN);
     bool determined = !campaign.draws && !net_has_inputs(pairing->nets[0]);
     bool recurs = determined && joint_state_recurs(pairing, campaign.budget / SHORT_RUNS);
     if (recurs) campaign.budget /= SHORT_RUNS;

@@ -50,7 +50,7 @@ static void add_machine(Snapshot *snapshot) {
     const Program *program = snapshot->program;
     const Value *words = snapshot->machine->words;
     EACH_AT (holding, program->holdings) add_holding(snapshot, holding);
-    for (uint32_t slot = 0; slot < program->routines[ROUTINE_ITEM].count; slot++) {
+    for (uint32_t slot = 0; slot < program->routine_counts[ROUTINE_ITEM]; slot++) {
         Value due = *calendar_due((Machine *)snapshot->machine, program->layout.timers, slot);
         add(snapshot, due, due.integer != NEVER);
     }

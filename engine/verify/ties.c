@@ -77,7 +77,8 @@ static double exponential_grain(const StreamUse *use, Style style, double unit, 
     double doublings = floor(log2(use->mean / unit));
     if (style == STYLE_SKEWED) doublings += skews[luck % G_N_ELEMENTS(skews)];
     if (style == STYLE_FLAT) doublings = (double)(1 + luck % 3);
-    return unit * exp2(doublings) / use->mean;
+    bool stalls = style == STYLE_SKEWED && luck >> 62 == 0; /* a queue builds up, and then comes in a burst */
+    return (stalls ? -unit : unit) * exp2(doublings) / use->mean;
 }
 
 static double grain_of(const StreamUse *use, Style style, double unit, uint64_t luck) {

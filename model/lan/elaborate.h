@@ -29,6 +29,7 @@ typedef struct {
     Parameter *parameter;
     const LanSetting *setting;
     const Node *inner; /* the declaration that a binding or an argument stands in for */
+    Arena *outer;      /* in use when its definition began */
 } Symbol;
 
 /* A declaration that waits for the second pass. */
@@ -45,7 +46,9 @@ typedef struct {
     Net *net;
     LanError **error;
     Arena *scratch;
-    GHashTable *nets, *symbols, *attributes, *channels, *externals;
+    Arena *lasting, *passing; /* the net's own, and one for indices and ranges, of which only the values count */
+    unsigned structural_depth;
+    GHashTable *literals, *nets, *symbols, *attributes, *channels, *externals;
     GString *name;
     VECTOR(Pending) pending;
     uint64_t steps, cells;
@@ -79,9 +82,11 @@ void refuse_name(Elaborator *elaborator, const Scope *scope, const char *name, L
 Element *symbol_element(Elaborator *elaborator, Symbol *symbol);
 Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node *name);
 const Attribute *resolve_attribute(Elaborator *elaborator, const Node *named);
+/* Has expressions made in this arena from now on. Returns the one before. */
+Arena *use_arena(Elaborator *elaborator, Arena *arena);
 /* Guards a definition made on first use against cycles. */
 bool enter_definition(Elaborator *elaborator, Symbol *symbol);
-void leave_definition(Symbol *symbol);
+void leave_definition(Elaborator *elaborator, Symbol *symbol);
 bool count_step(Elaborator *elaborator, uint64_t steps, Location location);
 
 /* meaning.c */

@@ -173,7 +173,7 @@ void define_element(Elaborator *elaborator, Symbol *symbol) {
     if (is_position(element) && element->lifo && element->key)
         fail(elaborator->error, element->location, "`%s` is both `lifo` and ordered `by` a key\nkeep one",
              element->name);
-    leave_definition(symbol);
+    leave_definition(elaborator, symbol);
 }
 
 void check_binding(Elaborator *elaborator, Symbol *binding, const Scope *inner_scope) {

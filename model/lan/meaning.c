@@ -28,7 +28,7 @@ const Expression *symbol_value(Elaborator *elaborator, Symbol *symbol) {
             symbol->parameter->value = symbol->value;
             symbol->value = make_parameter(&elaborator->builder, symbol->parameter);
         }
-        leave_definition(symbol);
+        leave_definition(elaborator, symbol);
     }
     return symbol->value ? symbol->value : placeholder(elaborator);
 }
@@ -109,7 +109,9 @@ const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *
 
 static Expressions operand_meanings(Elaborator *elaborator, const Scope *scope, const Node *parent) {
     Expressions operands = {0};
-    EACH_CHILD (child, parent) PUSH(elaborator->scratch, operands, meaning(elaborator, scope, child));
+    EACH_CHILD (child, parent)
+        PUSH(elaborator->structural_depth ? elaborator->passing : elaborator->scratch, operands,
+             meaning(elaborator, scope, child));
     return operands;
 }
 
@@ -147,8 +149,20 @@ static const Expression *call_meaning(Elaborator *elaborator, const Scope *scope
     return make_operation(builder_at(elaborator, call), op, arguments, stream);
 }
 
+/* All turns of a loop share it. */
+static const Expression *literal_meaning(Elaborator *elaborator, const Node *node) {
+    const Expression *known = g_hash_table_lookup(elaborator->literals, node);
+    builder_at(elaborator, node);
+    if (known) return known;
+    Arena *outer = use_arena(elaborator, elaborator->lasting);
+    known = make_constant(&elaborator->builder, node->type, node->value);
+    use_arena(elaborator, outer);
+    g_hash_table_insert(elaborator->literals, (void *)node, (void *)known);
+    return known;
+}
+
 static const Expression *node_meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
-    if (node->kind == NODE_LITERAL) return make_constant(builder_at(elaborator, node), node->type, node->value);
+    if (node->kind == NODE_LITERAL) return literal_meaning(elaborator, node);
     if (node->kind == NODE_NAME) return name_meaning(elaborator, scope, node);
     if (node->kind == NODE_CALL) return call_meaning(elaborator, scope, node);
     if (node->op == OP_NOW) return make_clock(builder_at(elaborator, node), OP_NOW);
@@ -215,7 +229,12 @@ const Expression *elaborate_constant_as(Elaborator *elaborator, const Scope *sco
 }
 
 Value elaborate_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type) {
+    Arena *outer = use_arena(elaborator, elaborator->passing);
+    elaborator->structural_depth++;
     const Expression *constant = elaborate_constant_as(elaborator, scope, node, what, type);
     freeze_parameters(constant);
-    return constant->value;
+    Value value = constant->value;
+    use_arena(elaborator, outer);
+    if (!--elaborator->structural_depth) arena_clear(elaborator->passing);
+    return value;
 }

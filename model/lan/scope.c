@@ -113,16 +113,24 @@ void refuse_name(Elaborator *elaborator, const Scope *scope, const char *name, L
     fail_unknown(elaborator->error, location, "name", &suggestion, "declare it in this net");
 }
 
+Arena *use_arena(Elaborator *elaborator, Arena *arena) {
+    Arena *before = elaborator->net->arena;
+    elaborator->net->arena = arena;
+    return before;
+}
+
 bool enter_definition(Elaborator *elaborator, Symbol *symbol) {
     if (symbol->defined || *elaborator->error) return false;
     if (symbol->busy)
         return fail(elaborator->error, symbol->location, "`%s` is defined in terms of itself\nbreak the cycle",
                     symbol->name);
     symbol->busy = true;
+    symbol->outer = use_arena(elaborator, elaborator->lasting);
     return true;
 }
 
-void leave_definition(Symbol *symbol) {
+void leave_definition(Elaborator *elaborator, Symbol *symbol) {
+    use_arena(elaborator, symbol->outer);
     symbol->busy = false;
     symbol->defined = true;
 }
@@ -130,7 +138,7 @@ void leave_definition(Symbol *symbol) {
 Element *symbol_element(Elaborator *elaborator, Symbol *symbol) {
     if (symbol->kind == SYMBOL_BINDING && enter_definition(elaborator, symbol)) {
         symbol->element = resolve_element(elaborator, symbol->scope, symbol->node);
-        leave_definition(symbol);
+        leave_definition(elaborator, symbol);
     }
     Element *element = symbol->element;
     if (symbol->kind == SYMBOL_ELEMENT && (element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER))

@@ -1,8 +1,10 @@
 #include "model/support/arena.h"
 
+#include "model/support/huge_pages.h"
+
 #include <string.h>
 
-enum { FIRST_BLOCK = 1 << 11, LARGEST_BLOCK = 1 << 22 };
+enum { FIRST_BLOCK = 1 << 11, LARGEST_BLOCK = 1 << 24 };
 
 typedef struct {
     void *object;
@@ -50,12 +52,18 @@ void *arena_own(Arena *arena, void *object, GDestroyNotify destroy) {
     return object;
 }
 
+static void *new_block(Arena *arena, size_t size) {
+    void *block = g_malloc0(size);
+    prefer_huge_pages(block, size);
+    return arena_own(arena, block, g_free);
+}
+
 void *arena_allocate(Arena *arena, size_t size) {
     size = (size + 7) & ~(size_t)7;
-    if (size > arena->block_size / 4) return arena_own(arena, g_malloc0(size), g_free);
+    if (size > arena->block_size / 4) return new_block(arena, size);
     if (size >= arena->left) {
         arena->left = arena->block_size;
-        arena->next = arena_own(arena, g_malloc0(arena->left), g_free);
+        arena->next = new_block(arena, arena->left);
         if (arena->block_size < LARGEST_BLOCK) arena->block_size *= 2;
     }
     arena->next += size;

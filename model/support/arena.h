@@ -48,6 +48,11 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
         (vector).items[(vector).count++] = pushed_item; \
     } while (0)
 
+/* For an empty vector that may grow large: memory that is never touched costs nothing, unlike what it would outgrow. */
+#define RESERVE(arena, vector, most) \
+    ((vector).capacity = (uint32_t)(most), \
+     (vector).items = arena_allocate(arena, (vector).capacity * sizeof *(vector).items))
+
 /* Gives the vector storage of its own, where it shared that of another. */
 #define UNSHARE(arena, vector) \
     ((vector).capacity = (vector).count, \

@@ -61,6 +61,48 @@ TEST(large_nets_agree_too) {
         "w: 0=0 9000=1 9001=2");
 }
 
+static void assert_all_engines_agree(const Net *net, double until) {
+    const char *expected = reaction(net, LAN_ENGINE_SCAN, until);
+    assert_true(strlen(expected) > 200);
+    assert_string_equal(reaction(net, LAN_ENGINE_INTERPRET, until), expected);
+    assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, until), expected);
+}
+
+TEST(routines_that_share_code_keep_their_own_state) {
+    assert_all_engines_agree(read_net("tests/bench/centre.lan", ""), 60);
+    assert_all_engines_agree(read_net("tests/bench/job_shop.lan", ""), 100);
+    assert_all_engines_agree(read_net("tests/bench/rates.lan", ""), 200);
+    assert_run_fails(
+        "for i in 1..30 { activity a[i] { servers 1; delay 1; finish { observe x = div(1, 30 - i + 1) } } }\n"
+        "activity b { servers 1; delay 1; finish { observe x = div(1, 0) } }",
+        2, "division");
+}
+
+TEST(a_ballot_draws_as_a_contest_does) {
+    assert_all_engines_agree(
+        parse(
+            "token { k: int }; register r = 0; for i in 0..19 { queue q[i] capacity 3 initial i % 2 }; queue resting\n"
+            "for i in 0..19 { transition t[i] { from q[i]; to resting, (i % 3 + 0) gone; when now >= i; weight (i + r) "
+            "% 4 among g; do { r += 1; observe x = i } } }\n"
+            "for i in 0..19 { activity a[i] { from q[i]; servers 1; weight 1 among g; delay 1; finish { observe y = i "
+            "} } }; queue gone\n"
+            "for i in 0..19 { transition feed[i] { to q[i], q[(i + 7) % 20]; after uniform_int(1, 9); do { r += 1 } } "
+            "}"),
+        100);
+}
+
+TEST(timers_keep_their_order_late_on_the_clock) {
+    assert_all_engines_agree(
+        parse(
+            "resolution 1e-15; for i in 1..5 { activity a[i] { servers 1; delay 20 * i; finish { observe x = i } } }"),
+        9000);
+}
+
+TEST(fetching_ahead_changes_nothing) {
+    const Net *net = read_net("tests/bench/ring.lan", "stations=9000");
+    assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 30), reaction(net, LAN_ENGINE_INTERPRET, 30));
+}
+
 static const char *const run_mm1 = "lanfold run $ROOT/examples/mm1.lan --json --until";
 
 TEST(the_automatic_engine_compiles_only_when_that_pays) {
@@ -104,7 +146,9 @@ TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
                                    json_number_value(json_at(channel, "mean"))));
 }
 
-RUN_TESTS(T(wake_lists_and_shortcuts_agree_with_scanning), T(native_code_agrees_with_the_interpreter),
+RUN_TESTS(T(routines_that_share_code_keep_their_own_state), T(a_ballot_draws_as_a_contest_does),
+          T(timers_keep_their_order_late_on_the_clock), T(fetching_ahead_changes_nothing),
+          T(wake_lists_and_shortcuts_agree_with_scanning), T(native_code_agrees_with_the_interpreter),
           T(every_draw_and_function_gives_the_same_bits), T(large_nets_agree_too),
           T(compiled_code_sees_what_the_runtime_wrote), T(the_automatic_engine_compiles_only_when_that_pays),
           T(a_missing_or_failing_compiler_is_survived), T(a_damaged_cache_entry_is_not_loaded),

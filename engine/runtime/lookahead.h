@@ -1,0 +1,36 @@
+/* In a large net each item misses the cache several times in a row: for its entry, its records, its words and the rows
+ * of its queues. The tournament tree already knows the items that will soon be due, so native code fetches those ahead
+ * of time, one link of the chain at each step. */
+#pragma once
+
+#include "engine/runtime/calendar.h"
+#include "engine/runtime/ring.h"
+
+/* The table of cascades starts with an entry for each slot. An item's list of blocks of words, which starts with its
+ * length, lies just before its records. */
+enum { CASCADE_FUNCTION, CASCADE_RECORDS, CASCADE_BLOCKS, CASCADE_FIELDS };
+enum { SMALLEST_FORESEEN_CALENDAR = 1 << 13, FORESEEN_SUBTREES = 32, MOST_FORESEEN_BLOCKS = 12 };
+
+static ALWAYS_INLINE const uint32_t *blocks_of(const Machine *machine, uint32_t item) {
+    return machine->cascades + machine->cascades[CASCADE_FIELDS * item + CASCADE_BLOCKS];
+}
+
+/* The subtree of the item before this one has got a new winner since. A block may start with a ring; if it does not,
+ * fetching from a wrong address does no harm. */
+static ALWAYS_INLINE void look_ahead(Machine *machine, Calendar calendar, uint32_t item) {
+    if (calendar.size < SMALLEST_FORESEEN_CALENDAR) return;
+    const Timer *tree = (const Timer *)(machine->words + calendar.at);
+    uint32_t *foreseen = machine->foreseen,
+             next = (uint32_t)tree[FORESEEN_SUBTREES + foreseen[0] / (calendar.size / FORESEEN_SUBTREES)].slot.bits;
+    __builtin_prefetch(machine->cascades + CASCADE_FIELDS * (size_t)next);
+    for (size_t node = calendar.size + next; node >= SMALLEST_FORESEEN_CALENDAR; node /= 2)
+        __builtin_prefetch(tree + node);
+    const uint32_t *list = blocks_of(machine, foreseen[1]);
+    __builtin_prefetch(list), __builtin_prefetch(list + 16), __builtin_prefetch(list + 32);
+    list = blocks_of(machine, foreseen[2]);
+    for (uint32_t i = 1; i <= *list; i++)
+        __builtin_prefetch(machine->words + list[i]), __builtin_prefetch(machine->words + list[i] + 3);
+    list = blocks_of(machine, foreseen[3]);
+    for (uint32_t i = 1; i <= *list; i++) __builtin_prefetch(((const Ring *)(machine->words + list[i]))->data.row);
+    foreseen[3] = foreseen[2], foreseen[2] = foreseen[1], foreseen[1] = next, foreseen[0] = item;
+}
