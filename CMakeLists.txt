@@ -64,7 +64,9 @@ target_include_directories(lanfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 
 # The command uses only the public API, but carries the library inside so that it can be copied anywhere.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(lanfold_cli ${cli_sources})
+file(GLOB page CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cli/report/page/*)
+embed(report_page ${page})
+add_executable(lanfold_cli ${cli_sources} report_page.c)
 set_target_properties(lanfold_cli PROPERTIES OUTPUT_NAME lanfold)
 target_link_libraries(lanfold_cli PRIVATE lanfold_core PkgConfig::POPT)
 if(LANFOLD_MPI)

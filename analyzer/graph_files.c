@@ -1,16 +1,12 @@
 /* The dependency graph as DOT and as GraphML. */
 #include "analyzer/igraph_bridge.h"
+#include "analyzer/picture/dot_text.h"
 #include "model/support/files.h"
 
-/* Graphviz reads backslash escapes and HTML entities even in a quoted label. */
 static void write_dot_text(FILE *file, const char *text) {
-    fputc('"', file);
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\') fputc('\\', file);
-        fputc(*text, file);
-        if (*text == '&') fputs("amp;", file);
-    }
-    fputc('"', file);
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    append_dot_text(quoted, text);
+    fprintf(file, "\"%s\"", quoted->str);
 }
 
 static void write_dot(const Net *net, const Graph *graph, Arena *arena, FILE *file) {

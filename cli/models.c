@@ -1,6 +1,6 @@
 #include "cli/models.h"
 
-#include "cli/report.h"
+#include "cli/output.h"
 
 #include <string.h>
 
@@ -106,7 +106,12 @@ const char *output_path(const Call *call) {
 
 bool writes_to_file(const Call *call) { return !g_str_equal(output_path(call), "-"); }
 
-static bool wants_c(const Call *call) { return g_str_has_suffix(output_path(call), ".c"); }
+bool output_ends_in(const Call *call, const char *ending) {
+    g_autofree char *path = g_ascii_strdown(output_path(call), -1);
+    return g_str_has_suffix(path, ending);
+}
+
+static bool wants_c(const Call *call) { return output_ends_in(call, ".c"); }
 
 bool check_output(Call *call) {
     LanFormat format;

@@ -3,6 +3,8 @@
 
 #include "cli/options.h"
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanDrawing, lan_drawing_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanStepper, lan_stepper_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanError, lan_error_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanNet, lan_net_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanOptimized, lan_optimized_free)
@@ -33,6 +35,8 @@ GPtrArray *listed_names(const Call *call, Option option, const LanNet *net,
 const char *output_path(const Call *call);
 /* Whether standard output is free for a report. */
 bool writes_to_file(const Call *call);
+/* Whether the name given to -o has this ending, in any letter case. */
+bool output_ends_in(const Call *call, const char *ending);
 bool writes_lan(const Call *call);
 /* Refuses early what writing would refuse for its name alone. */
 bool check_output(Call *call);

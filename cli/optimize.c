@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-static json_t *steps_json(const LanOptimized *optimized) {
+json_t *steps_json(const LanOptimized *optimized) {
     json_t *steps = json_array();
     for (size_t i = 0; i < optimized->step_count; i++)
         json_array_append_new(steps, json_pack("{s:s, s:o, s:o}", "rule", optimized->steps[i].rule, "elements",
@@ -27,11 +27,15 @@ static void print_steps(const LanOptimized *optimized, FILE *file) {
     if (optimized->obstacle) fprintf(file, "%s.\n\n", optimized->obstacle);
 }
 
+LanOptimizeOptions optimize_options(Call *call) {
+    return (LanOptimizeOptions){.preserve = option_level(call),
+                                .fixed_step = has_option(call, OPTION_STEP),
+                                .explain = has_option(call, OPTION_EXPLAIN),
+                                .rewrite_only = has_option(call, OPTION_REWRITE_ONLY)};
+}
+
 static ExitCode optimize(Call *call) {
-    LanOptimizeOptions options = {.preserve = option_level(call),
-                                  .fixed_step = has_option(call, OPTION_STEP),
-                                  .explain = has_option(call, OPTION_EXPLAIN),
-                                  .rewrite_only = has_option(call, OPTION_REWRITE_ONLY)};
+    LanOptimizeOptions options = optimize_options(call);
     if (call->operands->len > 1) return survey_models(call, &options);
     g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
     g_autoptr(LanOptimized) optimized = net ? lan_optimize(net, &options, &call->error) : NULL;

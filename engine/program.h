@@ -83,7 +83,9 @@ typedef struct {
     VECTOR(CoverageMark) marks;
     VECTOR(Holding) holdings; /* these two only if it is being checked */
     Word *tallies;            /* by channel id */
-    Word *counts; /* by element id: the number of tokens in a position or an activity, or a register's first cell */
+    Word *counts;   /* by element id: the number of tokens in a position or an activity, or a register's first cell */
+    int32_t *slots; /* by element id: the timer of an activity or a timed transition */
+    uint32_t last_setup;  /* the checks up to this one put the initial tokens in place */
     int32_t arrival_slot; /* -1 if the net has no inputs */
 } Program;
 

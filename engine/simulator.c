@@ -130,6 +130,13 @@ RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
                                 : interpret(machine, simulator->program, simulator->plugins);
 }
 
+RunState run_one_change(const Simulator *simulator, Machine *machine, int64_t horizon) {
+    machine->horizon = MIN(horizon, NEVER - 1);
+    machine->log_length = 0;
+    machine->instants_left = LONGEST_SLICE;
+    return interpret_one_change(machine, simulator->program, simulator->plugins);
+}
+
 static void fill_block(BlockStream *source) { stream_fill_block(source); }
 
 #if defined __x86_64__

@@ -66,6 +66,12 @@ bool lan_net_is_untimed(const LanNet *net);
 bool lan_net_has_parameter(const LanNet *net, const char *name);
 bool lan_net_has_element(const LanNet *net, const char *name);
 bool lan_net_has_channel(const LanNet *net, const char *name);
+/* Elements are numbered from 0, in the order of declaration. NULL past the last. */
+const char *lan_element_name(const LanNet *net, size_t element);
+/* "queue", "input", "activity" and so on. */
+const char *lan_element_keyword(const LanNet *net, size_t element);
+/* Its declaration in `.lan`, with the values of the parameters; for lan_text_free. */
+char *lan_element_text(const LanNet *net, size_t element);
 /* Drops every other channel from the net's reaction. */
 bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError **error);
 /* Adds NAME.length for each position, and NAME.utilisation (or NAME.busy) and NAME.throughput for each activity. */
@@ -229,6 +235,29 @@ typedef struct {
 /* `max_states` is 0 for 20 million. */
 LanExploration *lan_explore(const LanNet *net, uint64_t max_states, LanError **error);
 void lan_exploration_free(LanExploration *exploration);
+
+/* ---- Drawing ---- */
+
+typedef struct {
+    bool dependencies; /* the dependency graph, with its four kinds of link, in place of the net */
+    bool as_dot;       /* Graphviz's input, not its SVG */
+    LanNames folded;   /* parts that are drawn as one box each */
+    bool fold_parts;   /* all of them are */
+    const char *focus; /* only what lies around this element */
+} LanDrawOptions;
+
+#define LAN_NOT_DRAWN UINT32_MAX
+
+typedef struct {
+    const char *text;
+    const char *remark;    /* how a net that was too large has been cut down, or NULL */
+    const uint32_t *nodes; /* by element: the number N of the node that shows it, whose id is "nN" */
+    size_t node_count;
+} LanDrawing;
+
+/* SVG needs Graphviz's `dot` on the PATH. */
+LanDrawing *lan_draw(const LanNet *net, const LanDrawOptions *options, LanError **error);
+void lan_drawing_free(LanDrawing *drawing);
 
 /* ---- Optimizing ---- */
 
@@ -475,6 +504,37 @@ LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerif
 /* In words, for lan_text_free. */
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name);
 void lan_verdict_free(LanVerdict *verdict);
+
+/* ---- Debugging ---- */
+
+/* A run that stops after each firing, and shows all of its state. It is interpreted. */
+typedef struct LanStepper LanStepper;
+
+/* Valid until the next step. */
+typedef struct {
+    const char *time; /* exact */
+    double at;
+    size_t element;
+    const char *event; /* "fire", "start", "finish" or "arrive" */
+    LanNames entries;  /* what it observed or put out, in words */
+} LanFiring;
+
+LanStepper *lan_stepper_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error);
+/* The run of one of the two nets in which lan_verify, with these options, found the witness. */
+LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const LanVerifyOptions *options,
+                                   const LanWitness *witness, LanError **error);
+/* Returns false if nothing more happens up to `until`, which may be infinite, or at an error. */
+bool lan_stepper_next(LanStepper *stepper, double until, LanFiring *firing, LanError **error);
+/* The tokens in a position or an activity; -1 for any other element. */
+int64_t lan_stepper_count(const LanStepper *stepper, size_t element);
+/* A line for each of the first tokens or cells, or the value of a register or a gate; for lan_text_free. */
+char *lan_stepper_contents(const LanStepper *stepper, size_t index, size_t most);
+/* A line for each thing that keeps the event from firing; for lan_text_free. */
+char *lan_stepper_why(const LanStepper *stepper, size_t element);
+/* Reads a condition on the state, and returns its number for lan_stepper_holds; or -1. */
+int lan_stepper_add_condition(LanStepper *stepper, const char *text, LanError **error);
+bool lan_stepper_holds(const LanStepper *stepper, int condition);
+void lan_stepper_free(LanStepper *stepper);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -54,7 +54,7 @@ void freeze_parameters(const Expression *constant) {
 
 Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, Value *result) {
     if (node->op == OP_GATE) return expression_evaluate(node->element->condition, evaluation, result);
-    if (!node->count) {
+    if (!node->count || node->op == OP_CELL || node->op == OP_EXTERNAL) {
         *result = is_constant(node) ? node->value : evaluation->leaf(evaluation->context, node);
         return FAULT_NONE;
     }

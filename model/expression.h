@@ -115,7 +115,7 @@ typedef struct {
     const void *context;
 } Evaluation;
 
-/* For an expression without draws, cells and C functions. */
+/* For an expression without draws. Cells and calls of C functions are leaves. */
 Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, Value *result);
 /* Returns the constant, or fails with a message about `what`. */
 const Expression *require_constant(Builder *builder, const Expression *expression, const char *what);

@@ -47,6 +47,15 @@ char *lan_net_text(const LanNet *net, LanFormat format, LanError **error) {
     return g_string_free(out, *error != NULL);
 }
 
+char *lan_element_text(const LanNet *net, size_t element) {
+    GString *out = g_string_new(NULL);
+    Printer printer = printer_for_showing(net, out);
+    write_element(&printer, net->elements.items[element]);
+    printer_end(&printer);
+    g_string_replace(out, "\n  ", "\n", 0);
+    return g_strchug(g_string_free(out, false));
+}
+
 void lan_text_free(char *text) { g_free(text); }
 
 bool lan_format_of(const char *path, LanFormat *format, LanError **error) {

@@ -27,6 +27,14 @@ bool lan_net_has_parameter(const LanNet *net, const char *name) {
     return false;
 }
 
+const char *lan_element_name(const LanNet *net, size_t element) {
+    return element < net->elements.count ? net->elements.items[element]->name : NULL;
+}
+
+const char *lan_element_keyword(const LanNet *net, size_t element) {
+    return element_keyword(net->elements.items[element]);
+}
+
 bool lan_net_has_element(const LanNet *net, const char *name) { return net_find_element(net, name); }
 
 bool is_usable_name(const char *name) {

@@ -1,6 +1,6 @@
 #include "cli/run/cluster.h"
 
-#include "cli/report.h"
+#include "cli/output.h"
 
 /* Starting MPI takes a good part of a second, so it is done only under a launcher. */
 static bool is_launched(void) {

@@ -1,6 +1,6 @@
 #include "cli/run/results.h"
 
-#include "cli/report.h"
+#include "cli/output.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -158,7 +158,7 @@ static json_t *results_json(const Outcome *outcome, const LanResults *results) {
                      "stuck", stuck, "channels", channels);
 }
 
-static json_t *point_json(const Outcome *outcome, size_t point) {
+json_t *point_json(const Outcome *outcome, size_t point) {
     json_t *settings = json_object(), *object = json_pack("{s:o}", "set", settings);
     for (guint i = 0; i < outcome->sweep->names->len; i++) {
         LanSetting setting = sweep_setting(outcome->sweep, point, i);

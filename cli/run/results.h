@@ -3,6 +3,8 @@
 
 #include "cli/run/sweep.h"
 
+#include <jansson.h>
+
 typedef struct {
     const Call *call;
     const Sweep *sweep;
@@ -12,5 +14,7 @@ typedef struct {
 
 void print_results_table(const Outcome *outcome);
 void write_results_csv(const Outcome *outcome, FILE *file);
+/* With its settings. */
+json_t *point_json(const Outcome *outcome, size_t point);
 void print_results_json(const Outcome *outcome);
 void print_remarks(const Outcome *outcome);

@@ -1,7 +1,7 @@
+#include "cli/run/run.h"
 #include "cli/commands.h"
 #include "cli/run/cluster.h"
 #include "cli/run/progress.h"
-#include "cli/run/results.h"
 
 enum { FILE_EVENTS, FILE_TRACE, FILE_CSV, FILE_COUNT };
 
@@ -20,7 +20,7 @@ static GArray *quantile_shares(Call *call) {
     return shares;
 }
 
-static LanRunOptions run_options(Call *call) {
+LanRunOptions run_options(Call *call) {
     const char *warmup = option_text(call, OPTION_WARMUP);
     LanRunOptions options = {.engine = engine_options(call),
                              .warmup = warmup && !g_ascii_strcasecmp(warmup, "auto")
@@ -35,7 +35,7 @@ static LanRunOptions run_options(Call *call) {
     return options;
 }
 
-static LanNet *net_at(Call *call, ModelText *model, const Sweep *sweep, size_t point) {
+LanNet *net_at_point(Call *call, ModelText *model, const Sweep *sweep, size_t point) {
     g_autofree LanSetting *settings = g_new(LanSetting, sweep->names->len);
     for (guint i = 0; i < sweep->names->len; i++) settings[i] = sweep_setting(sweep, point, i);
     g_autoptr(LanNet) net = parse_model(call, model, settings, sweep->names->len);
@@ -51,7 +51,7 @@ static GPtrArray *nets_of_sweep(Call *call, const Sweep *sweep) {
     ModelText model;
     read_model_text(call, operand(call, 0), &model);
     for (size_t point = 0; point < sweep->points && !call->error; point++)
-        g_ptr_array_add(nets, net_at(call, &model, sweep, point));
+        g_ptr_array_add(nets, net_at_point(call, &model, sweep, point));
     lan_text_free(model.text);
     return nets;
 }

@@ -56,3 +56,17 @@ RunState interpret(Machine *machine, const Program *program, const Plugins *plug
     const Layout layout = program->layout;
     return drive(machine, &layout, run_routine, &(Interpreter){program, plugins});
 }
+
+static bool run_until_change(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
+    int64_t firings = machine->firings;
+    const Program *program = ((const Interpreter *)context)->program;
+    bool changes = kind == ROUTINE_ITEM ? (int32_t)routine == program->arrival_slot
+                                        : kind == ROUTINE_CHECK && routine == program->last_setup;
+    return run_routine(machine, kind, routine, context) && machine->firings == firings && !changes;
+}
+
+/* All of a run's state is in the machine, so the driver can be left after any routine and entered again. */
+RunState interpret_one_change(Machine *machine, const Program *program, const Plugins *plugins) {
+    RunState state = drive(machine, &program->layout, run_until_change, &(Interpreter){program, plugins});
+    return state == RUN_FAILED && !machine->fault ? RUN_PAUSED : state;
+}

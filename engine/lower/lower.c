@@ -70,7 +70,8 @@ static void plan_events(Lowering *lowering, Elements events) {
     EACH (event, events) {
         Plan *plan = plan_of(lowering, event);
         begin_block(emitter);
-        if (event->kind == ELEMENT_ACTIVITY || is_timed_transition(event)) plan->slot = slot++;
+        if (event->kind == ELEMENT_ACTIVITY || is_timed_transition(event))
+            plan->slot = emitter->program->slots[event->id] = slot++;
         if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
         if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
         if (event->match) plan->matching = plan_matching(lowering, event);
@@ -147,6 +148,7 @@ static void lower_beginning(Lowering *lowering, Elements events) {
     add_initial_positions(lowering);
     EACH (event, events) add_marking(lowering, event);
     Label done = begin_setting_up(lowering);
+    emitter->program->last_setup = emitter->routine.index;
     emit_move(emitter, lowering->begun, integer_word(emitter, true));
     if (emitter->program->arrival_slot >= 0) await_arrival(emitter);
     place_label(emitter, done);
@@ -231,7 +233,7 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     *program = (Program){.arena = arena,
                          .net = net,
                          .counts = NEW_ARRAY(arena, Word, net->elements.count),
-
+                         .slots = NEW_ARRAY(arena, int32_t, net->elements.count),
                          .arrival_slot = net_has_inputs(net) ? 0 : -1};
     Lowering lowering = {.emitter = emitter_start(program, scratch),
                          .net = net,

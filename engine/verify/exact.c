@@ -120,7 +120,7 @@ void compare_exactly(Verifier *verifier) {
     Pairing *pairing = &verifier->pairing;
     LanVerdict *verdict = verifier->verdict;
     if (!prepare_simulators(verifier, pairing, (LoweringOptions){.checking = true})) return;
-    verifier->ties = plan_ties(pairing, verifier->scratch);
+    verifier->ties = plan_ties(pairing->nets, verifier->scratch);
     Campaign campaign = {
         .verifier = verifier,
         .budget = (int64_t)(DEFAULT_EFFORT * (verifier->options->effort > 0 ? verifier->options->effort : 1))};

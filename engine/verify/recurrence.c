@@ -1,6 +1,7 @@
 /* A proof for closed nets without draws: if both come back to a state that they were both in, apart from the time, and
  * have not differed on the way, they never will. Brent's method finds such a return in constant memory. */
 #include "analyzer/time_shift.h"
+#include "engine/holdings.h"
 #include "engine/verify/verifier.h"
 
 typedef struct {
@@ -17,32 +18,16 @@ static void add(Snapshot *snapshot, Value value, bool is_instant) {
     g_array_append_val(snapshot->words, value);
 }
 
-static void add_token(Snapshot *snapshot, const Holding *holding, const Value *values) {
+static bool add_token(void *context, const Holding *holding, const Value *values, const Value *order) {
+    Snapshot *snapshot = context;
+    if (order) add(snapshot, *order, holding->kind == HOLDING_SCHEDULE || snapshot->shift.keys[holding->owner->id]);
     EACH (attribute, holding->stored) add(snapshot, *values++, snapshot->shift.attributes[attribute->index]);
-}
-
-static void add_subtree(Snapshot *snapshot, const Holding *holding, const Index *index, uint64_t node) {
-    if (!node) return;
-    const Value *row = index_row(index, node, ROW_VALUES + holding->stored.count);
-    add_subtree(snapshot, holding, index, row[ROW_LEFT].bits);
-    add(snapshot, row[ROW_KEY], snapshot->shift.keys[holding->owner->id]);
-    add_token(snapshot, holding, row + ROW_VALUES);
-    add_subtree(snapshot, holding, index, row[ROW_RIGHT].bits);
+    return true;
 }
 
 static void add_holding(Snapshot *snapshot, const Holding *holding) {
-    const Value *header = snapshot->machine->words + holding->header, count = snapshot->machine->words[holding->count];
-    bool timed = holding->kind == HOLDING_SCHEDULE;
-    add(snapshot, count, false);
-    snapshot->readable &= !timed || !((const Schedule *)header)->limit.bits;
-    if (holding->kind == HOLDING_WORDS && count.bits) add_token(snapshot, holding, header);
-    if (holding->kind == HOLDING_INDEX)
-        add_subtree(snapshot, holding, (const Index *)header, ((const Index *)header)->root.bits);
-    for (uint64_t i = 0; i < count.bits && (timed || holding->kind == HOLDING_RING); i++) {
-        const Value *row = ring_row((const Ring *)header, i, holding->stored.count + timed);
-        if (timed) add(snapshot, row[SCHEDULE_DUE], true);
-        add_token(snapshot, holding, row + timed);
-    }
+    add(snapshot, snapshot->machine->words[holding->count], false);
+    snapshot->readable &= visit_tokens(snapshot->machine, holding, add_token, snapshot);
 }
 
 /* Alarms are left out: they only make routines look again, and follow from the rest. */

@@ -53,14 +53,14 @@ static void note_units(Ties *ties, const Expression *delay, Resolution resolutio
     if (unit > 0 && isfinite(unit) && ties->units.count < MOST_UNITS) PUSH(ties->arena, ties->units, unit);
 }
 
-const Ties *plan_ties(const Pairing *pairing, Arena *arena) {
+const Ties *plan_ties(const Net *const *nets, Arena *arena) {
     Ties *ties = NEW(arena, Ties);
     *ties = (Ties){arena, arena_name_table(arena)};
     for (int side = 0; side < 2; side++) {
-        EACH (event, pairing->nets[side]->elements) {
+        EACH (event, nets[side]->elements) {
             if (!is_event(event)) continue;
             visit_element_nodes(event, note_draw, ties);
-            if (event->delay) note_units(ties, event->delay, pairing->nets[side]->resolution);
+            if (event->delay) note_units(ties, event->delay, nets[side]->resolution);
             if (event->weight) use_of(ties, event->group)->discrete = true;
             if (event->rate)
                 note_exponential(use_of(ties, event->rate_stream),

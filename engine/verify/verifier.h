@@ -43,6 +43,6 @@ Trial probe_trial(Verifier *verifier, Probe probe, Arena *arena);
 void report_difference(Verifier *verifier, Probe probe, TrialResult found);
 
 /* ties.c */
-const Ties *plan_ties(const Pairing *pairing, Arena *arena);
+const Ties *plan_ties(const Net *const *nets, Arena *arena);
 /* By stream: how the run with this seed distorts its draws. */
 const double *tie_grains(const Ties *ties, const Program *program, uint64_t seed, Arena *arena);

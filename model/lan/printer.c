@@ -5,11 +5,18 @@
 
 #include <string.h>
 
-Printer printer_start(const Net *net, GString *out) {
+Printer printer_for_showing(const Net *net, GString *out) {
     Arena *arena = arena_new();
     Printer printer = {.net = net, .out = out, .arena = arena, .taken = arena_name_table(arena)};
     printer.locals = arena_pointer_table(arena);
     printer.local_names = arena_name_table(arena);
+    printer.binds_parameters = true;
+    return printer;
+}
+
+Printer printer_start(const Net *net, GString *out) {
+    Printer printer = printer_for_showing(net, out);
+    printer.binds_parameters = false;
     EACH (element, net->elements) g_hash_table_insert(printer.taken, (void *)element->name, element);
     EACH (parameter, net->parameters)
         if (!parameter->frozen) g_hash_table_insert(printer.taken, (void *)parameter->name, NULL);

@@ -16,6 +16,8 @@ typedef struct {
 } Printer;
 
 Printer printer_start(const Net *net, GString *out);
+/* For a few words to show to a user: it takes no time to start, and does not keep variables apart from elements. */
+Printer printer_for_showing(const Net *net, GString *out);
 void printer_end(Printer *printer);
 /* Starts the count of draws and the names of variables anew. */
 void printer_enter(Printer *printer, const Element *element);

@@ -1,4 +1,4 @@
-#include "cli/report.h"
+#include "cli/output.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,0 +1,30 @@
+/* A run that is looked into between its firings. */
+#pragma once
+
+#include "engine/holdings.h"
+#include "engine/simulator.h"
+
+struct LanStepper {
+    Arena *arena, *passing; /* the second lasts for one step */
+    Net *net;               /* a copy, to which conditions can be added */
+    Simulator *simulator;
+    const Program *program;
+    Machine *machine;
+    RunState state;
+    const Holding **holdings; /* by element id: its store; an activity's stays follow */
+    Expressions conditions;
+};
+
+/* stepper.c. Without its machine; NULL after an error. */
+LanStepper *stepper_new(const Net *net, const LanEngineOptions *options, LanError **error);
+/* Starts the run, and returns the stepper; or frees it and returns NULL if there has been an error. */
+LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error);
+
+/* state.c */
+/* The attributes of the first token in the store; NULL if it is empty or tokens have none. */
+const Value *first_token(const LanStepper *stepper, const Element *holder);
+/* False if it fails or calls a C function. A token of NULL has zero attributes. */
+bool evaluate_now(const LanStepper *stepper, const Expression *expression, const Value *token, Value *value);
+void append_token(GString *text, const Net *net, const Value *values);
+/* NEVER if its timer does not run. */
+int64_t timer_due(const LanStepper *stepper, const Element *event);

@@ -1,0 +1,22 @@
+/* Making the run of a witness again. */
+#include "engine/arrivals.h"
+#include "engine/debug/stepper.h"
+#include "engine/verify/verifier.h"
+#include "model/support/files.h"
+
+LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const LanVerifyOptions *options,
+                                   const LanWitness *witness, LanError **error) {
+    const char *path = options ? options->engine.input : NULL;
+    g_autoptr(GString) input = witness->input ? g_string_new(witness->input)
+                               : path         ? read_whole_file(path, error)
+                                              : NULL;
+    LanStepper *stepper = *error ? NULL : stepper_new(nets[side], options ? &options->engine : NULL, error);
+    if (!stepper) return NULL;
+    RunSetup setup = {.seed = witness->seed};
+    if (input)
+        setup.arrivals =
+            arrivals_parse(stepper->arena, nets[side], nets[!side], path ? path : "generated arrivals", input, error);
+    if (witness->ties)
+        setup.grains = tie_grains(plan_ties(nets, stepper->arena), stepper->program, witness->seed, stepper->arena);
+    return stepper_start(stepper, setup, error);
+}
