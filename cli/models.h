@@ -2,13 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanDrawing, lan_drawing_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanStepper, lan_stepper_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanError, lan_error_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanNet, lan_net_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanOptimized, lan_optimized_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanVerdict, lan_verdict_free)
+#include "model/support/cleanup.h"
 
 /* A model's text, read once, so that standard input can serve several settings. */
 typedef struct {

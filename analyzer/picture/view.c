@@ -20,6 +20,7 @@ typedef struct {
     Arena *arena;
     View *view;
     GHashTable *nodes, *boxes, *edges;
+    const Part **parts; /* by element */
 } Viewer;
 
 static const char *shown_name(const Viewer *viewer, const char *name) {
@@ -32,6 +33,16 @@ static const char *shown_name(const Viewer *viewer, const char *name) {
     }
     *end = '\0';
     return shown;
+}
+
+/* A flat net, such as an optimized one, still has its parts in its names: `computer.cpu.run`. */
+static const Part *part_of(const Element *element, Arena *arena) {
+    const Part *part = element->part;
+    const char *name = element->name;
+    for (const char *dot = name; !element->part && *dot && (dot = strchr(dot + 1, '.')) && !g_ascii_isdigit(dot[1]);)
+        part = arena_duplicate(arena, &(Part){arena_printf(arena, "%.*s", (int)(dot - name), name), .parent = part},
+                               sizeof(Part));
+    return part;
 }
 
 static unsigned depth_of(const Part *part) { return part ? 1 + depth_of(part->parent) : 0; }
@@ -59,7 +70,7 @@ static Box *box_of(Viewer *viewer, const Part *part) {
 /* In a drawing of the net, the cells of an array and the conditions in an event are no nodes of their own. */
 static uint32_t node_for(Viewer *viewer, const Vertex *vertex) {
     const Element *element = vertex->element;
-    const Part *part = folded_part(viewer, element->part);
+    const Part *part = folded_part(viewer, viewer->parts[element->id]);
     bool own = viewer->options->dependencies, first = !vertex->clause && !vertex->cell;
     const char *name = shown_name(viewer, part ? part->name : own ? vertex_name(viewer->arena, vertex) : element->name);
     const char *kind = part ? "part" : own && vertex->clause ? "gate" : element_keyword(element);
@@ -69,7 +80,7 @@ static uint32_t node_for(Viewer *viewer, const Vertex *vertex) {
         g_hash_table_insert(viewer->nodes, (void *)key,
                             number = arena_duplicate(viewer->arena, &viewer->view->nodes.count, sizeof *number));
         PUSH(viewer->arena, viewer->view->nodes,
-             (ViewNode){name, kind, box_of(viewer, part ? part->parent : element->part)});
+             (ViewNode){name, kind, box_of(viewer, part ? part->parent : viewer->parts[element->id])});
     }
     ViewNode *node = &viewer->view->nodes.items[*number];
     node->members += first;
@@ -155,13 +166,14 @@ static void keep_around(View *view, uint32_t centre, uint32_t most, Arena *arena
     view->edges.count = edges;
 }
 
-static bool find_named(const Net *net, const char *name, bool as_part, uint32_t *id, LanError **error) {
+static bool find_named(const Viewer *viewer, const char *name, bool as_part, uint32_t *id, LanError **error) {
+    const Net *net = viewer->net;
     Suggestion suggestion = {.wanted = name};
     EACH (element, net->elements) {
         *id = element->id;
         if (!as_part && g_str_equal(element->name, name)) return true;
         if (!as_part) suggestion_offer(&suggestion, element->name);
-        for (const Part *part = element->part; part; part = part->parent) {
+        for (const Part *part = viewer->parts[element->id]; part; part = part->parent) {
             if (g_str_equal(part->name, name)) return true;
             suggestion_offer(&suggestion, part->name);
         }
@@ -179,11 +191,14 @@ bool view_of(const Net *net, const LanDrawOptions *options, uint32_t most_nodes,
         {NO_FOLDING, true, "the net is large, so `[*]` stands for all the turns of a loop"},
         {1, true, "the net is large, so its parts are folded, and `[*]` stands for all the turns of a loop"}};
     uint32_t focus = 0;
+    Viewer viewer = {net,          graph_new(net, arena, error),
+                     options,      .arena = arena,
+                     .view = view, .parts = NEW_ARRAY(arena, const Part *, net->elements.count)};
+    EACH (element, net->elements) viewer.parts[element->id] = part_of(element, arena);
     for (size_t i = 0; i < options->folded.count; i++)
-        find_named(net, options->folded.items[i], true, &(uint32_t){0}, error);
-    if (options->focus) find_named(net, options->focus, false, &focus, error);
-    Viewer viewer = {net, *error ? NULL : graph_new(net, arena, error), options, .arena = arena, .view = view};
-    if (!viewer.graph) return false;
+        find_named(&viewer, options->folded.items[i], true, &(uint32_t){0}, error);
+    if (options->focus) find_named(&viewer, options->focus, false, &focus, error);
+    if (*error) return false;
     for (size_t i = 0; i < G_N_ELEMENTS(details) && !options->focus; i++) {
         viewer.detail = details[i];
         if (options->fold_parts) viewer.detail.depth = 1;

@@ -123,7 +123,8 @@ static bool check_tokens(Inquiry *inquiry) {
     inquiry->token = event->from.count ? first_token(inquiry->stepper, event->from.items[0].position) : NULL;
     EACH (arc, event->from) {
         int64_t needed = tokens_moved(inquiry, event->from, arc.position), held = count_in(inquiry, arc.position);
-        if (held < needed)
+        if (!held && needed == 1) say(inquiry, "`%s` is empty\n", arc.position->name);
+        else if (held < needed)
             say(inquiry, "`%s` has %" PRId64 " of the %" PRId64 " tokens that it needs\n", arc.position->name, held,
                 needed);
     }

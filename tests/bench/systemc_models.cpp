@@ -69,11 +69,13 @@ void central() {
         idle.pop_back();
     });
     for (double mean : {0.08, 0.1}) servers.emplace_back(mean, [](double stamp) { servers[CPU].join(stamp); });
-    for (size_t i = 3; i < 23; i++) servers.emplace_back(5, [i](double) { idle.push_back(i), servers[CPU].join(now()); }).join(0);
+    for (size_t i = 3; i < 23; i++)
+        servers.emplace_back(5, [i](double) { idle.push_back(i), servers[CPU].join(now()); }).join(0);
 }
 
 void hold() {
-    for (size_t i = 0; i < 100000; i++) servers.emplace_back(1, [i](double stamp) { observe(stamp), servers[i].join(now()); }).join(0);
+    for (size_t i = 0; i < 100000; i++)
+        servers.emplace_back(1, [i](double stamp) { observe(stamp), servers[i].join(now()); }).join(0);
 }
 
 } // namespace

@@ -40,7 +40,7 @@ class Picture {
       group.style.setProperty("--share", `${Math.round(100 * Math.max(0, ...elements.map(element => this.load(element))))}%`);
       group.classList.toggle("gone", elements.length > 0 && elements.every(element => this.kept?.has(this.net.elements[element].name) === false));
     }
-    this.fit(0.8);
+    this.fit(0.62);
     this.canvas.scrollLeft = (this.canvas.scrollWidth - this.canvas.clientWidth) / 2;
     this.refresh();
   }
