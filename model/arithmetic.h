@@ -44,10 +44,28 @@ typedef enum {
     FAULT_STOP, /* not an error: a `stop` condition holds */
 } Fault;
 
+static ALWAYS_INLINE int64_t clamped_sum(int64_t a, int64_t b) {
+    int64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? (b > 0 ? INT64_MAX : INT64_MIN) : sum;
+}
+
+static ALWAYS_INLINE int64_t clamped_difference(int64_t a, int64_t b) {
+    int64_t difference;
+    return __builtin_sub_overflow(a, b, &difference) ? (b < 0 ? INT64_MAX : INT64_MIN) : difference;
+}
+
 static inline bool fits_integer(double real) { return fabs(real) < 0x1p63; }
 
 static ALWAYS_INLINE double exact_ticks(double units, Resolution resolution) {
     return units * (double)resolution.denominator / (double)resolution.numerator;
+}
+
+enum { FINEST_DELAY = 1000 };
+
+/* Whether rounding the delay to ticks would distort it. */
+static inline bool is_too_fine(double units, Resolution resolution) {
+    double ticks = exact_ticks(units, resolution);
+    return UNLIKELY(ticks < FINEST_DELAY) && ticks > 0 && fabs(ticks - round(ticks)) > 1e-9 * ticks;
 }
 
 static ALWAYS_INLINE double units_of(double ticks, Resolution resolution) {

@@ -1,6 +1,5 @@
 #include "transforms/foresight.h"
 
-#include "engine/runtime/clock.h"
 #include "model/inspect.h"
 #include "model/walk.h"
 

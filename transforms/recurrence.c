@@ -6,7 +6,6 @@
  * The tail's start works this out for one token, and its delay is what is left until the last departure. Behind a
  * source it does so whenever a token leaves, and behind a queue whenever one comes. Each stream of the line has one
  * draw, which still serves the tokens in order. */
-#include "engine/runtime/machine.h"
 #include "transforms/foresight.h"
 #include "transforms/lines.h"
 

@@ -3,7 +3,7 @@
 
 #include "engine/runtime/machine.h"
 
-enum { FINEST_DELAY = 1000, SAMPLES_FOR_A_MEAN = 32 };
+enum { SAMPLES_FOR_A_MEAN = 32 };
 
 static ALWAYS_INLINE Fault due_after_ticks(int64_t now, int64_t ticks, int64_t *due) {
     *due = (int64_t)((uint64_t)now + (uint64_t)ticks);
@@ -24,11 +24,6 @@ static ALWAYS_INLINE Fault due_after_real(int64_t now, double units, Resolution 
 static ALWAYS_INLINE int64_t due_at_rate(int64_t now, double exponential, double rate, Resolution resolution) {
     double ticks = exact_ticks(exponential, resolution) / rate;
     return ticks < 0x1p63 ? clamped_sum(now, round_ticks(ticks)) : NEVER;
-}
-
-static inline bool is_too_fine(double units, Resolution resolution) {
-    double ticks = exact_ticks(units, resolution);
-    return UNLIKELY(ticks < FINEST_DELAY) && ticks > 0 && fabs(ticks - round(ticks)) > 1e-9 * ticks;
 }
 
 typedef struct {

@@ -109,16 +109,6 @@ static ALWAYS_INLINE Value stream_next_of_block(Machine *machine, BlockStream *s
     return source->block[position];
 }
 
-static ALWAYS_INLINE int64_t clamped_sum(int64_t a, int64_t b) {
-    int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? (b > 0 ? INT64_MAX : INT64_MIN) : sum;
-}
-
-static ALWAYS_INLINE int64_t clamped_difference(int64_t a, int64_t b) {
-    int64_t difference;
-    return __builtin_sub_overflow(a, b, &difference) ? (b < 0 ? INT64_MAX : INT64_MIN) : difference;
-}
-
 /* An int that sorts as the real does. Both zeroes are one key, and NaN comes last. */
 static inline int64_t order_key(double real) {
     int64_t size = (Value){.real = fabs(real)}.integer;
