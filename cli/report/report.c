@@ -165,8 +165,7 @@ static void check_usage(Call *call) {
         refuse(call, "a report makes several runs\ngive --input a file");
     /* What fails later only leaves a part of the report out, so the options are tried now. */
     LanEngineOptions engine = run_options(call).engine;
-    g_autofree char *input =
-        engine.input && !call->error ? lan_text_read(engine.input, &(size_t){0}, &call->error) : NULL;
+    if (engine.input && !call->error) lan_text_free(lan_text_read(engine.input, &(size_t){0}, &call->error));
 }
 
 static ExitCode report(Call *call) {
@@ -175,7 +174,6 @@ static ExitCode report(Call *call) {
     g_autoptr(LanNet) first = NULL, second = NULL;
     if (call->operands->len > 1) read_two_models(call, &first, &second);
     else if (read_model_text(call, operand(call, 0), &model)) first = parse_model(call, &model, NULL, 0);
-    g_autofree char *model_source = model.text;
     LanOptimizeOptions optimizing = optimize_options(call);
     optimizing.explain = true;
     g_autoptr(LanOptimized) optimized =
@@ -189,8 +187,8 @@ static ExitCode report(Call *call) {
     g_autoptr(LanVerdict) verdict =
         subject.nets[1] && !call->error ? lan_verify(first, subject.nets[1], &subject.options, &call->error) : NULL;
     subject.verdict = verdict;
-    if (call->error) return EXIT_ERROR;
-    json_t *data = gather(&subject, optimized, &model);
+    json_t *data = call->error ? NULL : gather(&subject, optimized, &model);
+    lan_text_free(model.text);
     if (!call->error && write_page(call, data) && has_option(call, OPTION_JSON)) json_print(json_incref(data));
     json_decref(data);
     return EXIT_DONE;

@@ -314,7 +314,7 @@ TEST(a_part_is_minimized) {
     stops(rule, NULL, TWICE_ROUND " | watch w = count(s) + count(r) + count(c)");
     stops(rule, NULL, "a*1 | t: a > 2 a");
     static const char *const turns[] = {
-        "ab: a, s > b | ba: b, r > a", "ab: a, s > b | ba: b, s > a, r", "ab: a, s > b" SEEN " | ba: b, s > a",
+        "ab: a, s > b | ba: b, r > a", "ab: a, s > b | ba: b, s > a, r", ("ab: a, s > b" SEEN " | ba: b, s > a"),
         "ab: a, s > b | ba: b > a, r / when count(s) < 9", "ab: a > b / when count(s) < 1 | ba: b, s > a"};
     for (size_t i = 0; i < G_N_ELEMENTS(turns); i++)
         stops(rule, NULL, text("a*1 | s*3 | r*1 | watch w = count(s) + 9 * count(r) | %s", turns[i]));

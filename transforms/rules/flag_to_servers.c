@@ -62,7 +62,8 @@ static bool find_guard(Rewrite *rewrite, Guard *guard) {
             if (guard->back && tally_of(guard->flag, test).mentions) return true;
         }
     }
-    return decline(rewrite, "it tests and sets no register that `%s` sets back", guard->work->name);
+    decline(rewrite, "it tests and sets no register that `%s` sets back", guard->work->name);
+    return false;
 }
 
 static bool is_private(Rewrite *rewrite, Guard guard) {

@@ -13,7 +13,7 @@ enum { EXPLORING_BUDGET = 40000000, MOST_STATES = 400000, WALKING_BUDGET = 20000
 bool settle_deadlock(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     if (!traces_alone_need_less(rewrite)) return false;
     Elements irrelevant = irrelevant_elements(rewrite, false);
-    uint32_t size = 0, needed_events = 0;
+    uint32_t size = 1, needed_events = 0;
     EACH_PRESENT (element, rewrite->net) size++, needed_events += is_event(element);
     EACH (element, irrelevant) needed_events -= is_event(element);
     g_autoptr(LanError) failure = NULL; /* a net that fails when it runs is left as it is */
