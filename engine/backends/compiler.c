@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, ABANDONED_SECONDS = 24 * 3600, LARGE_SOURCE = 3 << 20 };
 
