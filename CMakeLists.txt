@@ -3,6 +3,7 @@ project(lanfold VERSION 0.1.0 DESCRIPTION "An optimizing compiler for simulation
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(LANFOLD_TESTS "Build the tests, if cmocka is installed" ${top_level})
+option(LANFOLD_INSTALL "Add the rules for installing" ${top_level})
 option(LANFOLD_MPI "Let `lanfold run` work under mpirun, if MPI is installed" ON)
 option(LANFOLD_STRICT "Make warnings errors" OFF)
 option(LANFOLD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
@@ -12,9 +13,17 @@ if(top_level AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(top_level)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+  # A parent's settings reach this folder. Models must still run at full speed, and give the same bits.
+  set(CMAKE_UNITY_BUILD OFF)
+  add_compile_options($<$<CONFIG:>:-O2> -fno-fast-math)
+  add_link_options(-fno-fast-math)
+endif()
 
 # Fusing a multiplication with an addition would change the bits of a result. The runtime lays structures over the
 # machine's words, which aliasing by type would break. Generated code gets the same flags.
@@ -28,15 +37,16 @@ if(LANFOLD_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Cached results and functions are global, so their names must not meet a parent's.
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
-pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson)
-pkg_check_modules(CORE REQUIRED IMPORTED_TARGET libxml-2.0 igraph gsl libffi)
-pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
-find_library(CSV_LIBRARY csv REQUIRED)
-find_library(GLPK_LIBRARY glpk REQUIRED)
+pkg_check_modules(LANFOLD_COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson)
+pkg_check_modules(LANFOLD_CORE REQUIRED IMPORTED_TARGET libxml-2.0 igraph gsl libffi)
+pkg_check_modules(LANFOLD_POPT REQUIRED IMPORTED_TARGET popt)
+find_library(LANFOLD_CSV_LIBRARY csv REQUIRED)
+find_library(LANFOLD_GLPK_LIBRARY glpk REQUIRED)
 
-function(embed table)
+function(lanfold_embed table)
   list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
   add_custom_command(OUTPUT ${table}.c DEPENDS cmake/embed.cmake ${ARGN} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DTABLE=${table} -DOUTPUT=${table}.c "-DFILES=${ARGN}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
@@ -45,16 +55,17 @@ endfunction()
 # Generated programs start with these, in this order.
 set(runtime random.h machine.h clock.h ring.h schedule.h calendar.h lookahead.h index.h tally.h driver.h standalone.h)
 list(TRANSFORM runtime PREPEND engine/runtime/)
-embed(runtime_sources model/arithmetic.h model/support/huge_pages.h ${runtime})
+lanfold_embed(runtime_sources model/arithmetic.h model/support/huge_pages.h ${runtime})
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} examples/library/*.lan)
-embed(component_library ${components})
+lanfold_embed(component_library ${components})
 
 # The library's insides, which the tests reach too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS model/*.c analyzer/*.c engine/*.c transforms/*.c)
 add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c)
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
-target_link_libraries(lanfold_core PUBLIC PkgConfig::COMMON PkgConfig::CORE ${CSV_LIBRARY} ${GLPK_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::LANFOLD_CORE
+  ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
 add_library(lanfold SHARED)
 add_library(lanfold::lanfold ALIAS lanfold)
@@ -65,10 +76,10 @@ target_include_directories(lanfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 # The command uses only the public API, but carries the library inside so that it can be copied anywhere.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 file(GLOB page CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cli/report/page/*)
-embed(report_page ${page})
+lanfold_embed(report_page ${page})
 add_executable(lanfold_cli ${cli_sources} report_page.c)
 set_target_properties(lanfold_cli PROPERTIES OUTPUT_NAME lanfold)
-target_link_libraries(lanfold_cli PRIVATE lanfold_core PkgConfig::POPT)
+target_link_libraries(lanfold_cli PRIVATE lanfold_core PkgConfig::LANFOLD_POPT)
 if(LANFOLD_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()
@@ -79,7 +90,12 @@ endif()
 
 add_executable(lanfold::command ALIAS lanfold_cli)
 include(cmake/LanfoldTesting.cmake)
-include(cmake/install.cmake)
+if(LANFOLD_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(LANFOLD_INSTALL AND top_level)
+  include(packaging/debian.cmake)
+endif()
 
 if(LANFOLD_TESTS)
   enable_testing()

@@ -15,6 +15,7 @@ const Command *find_command(const char *name) {
     return NULL;
 }
 
+/* The man page and the completion in packaging/ read this layout. */
 static void print_overview(FILE *file) {
     fputs("Usage: lanfold COMMAND MODEL [OPTION...]\n\n"
           "Analyses, transforms and runs Logic Activity Networks. A model is a .lan, PNML,\n"

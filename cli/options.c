@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A help text that starts like "a, b or c" gives the shell those words to complete. */
 static const struct {
     const char *name, *value, *help;
     char letter;
@@ -23,7 +24,7 @@ static const struct {
     [OPTION_INVARIANTS] = {"invariants", NULL, "add flows, bounds and what follows from them"},
     [OPTION_SEMIFLOWS] = {"semiflows", NULL, "add the minimal semiflows too"},
     [OPTION_MAX_STATES] = {"max-states", "N", "the budget of states"},
-    [OPTION_PRESERVE] = {"preserve", "LEVEL", "the equivalence to keep (default exact)"},
+    [OPTION_PRESERVE] = {"preserve", "LEVEL", "exact, distribution or traces: the equivalence (default exact)"},
     [OPTION_EXPLAIN] = {"explain", NULL, "list each step"},
     [OPTION_REWRITE_ONLY] = {"rewrite-only", NULL, "at the level traces, neither explore nor settle deadlock"},
     [OPTION_NO_VERIFY] = {"no-verify", NULL, "do not run the result beside the original"},
@@ -75,13 +76,14 @@ ExitCode refuse(Call *call, const char *format, ...) {
     return EXIT_ERROR;
 }
 
+/* The man page and the completion in packaging/ read this layout. */
 static void print_help(const Command *command, const struct poptOption *table) {
     printf("Usage: lanfold %s %s [OPTION...]\n\n%s.\n\nOptions:\n", command->name, command->operands, command->summary);
     for (; table->longName; table++) {
         g_autofree char *spelling =
             g_strdup_printf("--%s %s", table->longName, table->argDescrip ? table->argDescrip : "");
-        if (table->shortName) printf("  -%c, %-27s %s\n", table->shortName, spelling, table->descrip);
-        else printf("      %-27s %s\n", spelling, table->descrip);
+        if (table->shortName) printf("  -%c, %-26s  %s\n", table->shortName, spelling, table->descrip);
+        else printf("      %-26s  %s\n", spelling, table->descrip);
     }
     printf("\nExample:\n  %s\n", command->example);
 }
