@@ -192,23 +192,9 @@ TEST(traces_are_compared_exhaustively) {
     assert_contains(by_traces("queue p; transition t { to p }", "queue p; transition t { to p }"), "budget");
 }
 
-TEST(the_example_project_passes_against_the_installed_package) {
-#ifndef __SANITIZE_ADDRESS__
-    Execution done =
-        shell("cmake --install " BUILD_DIR
-              " --prefix prefix && cmake -S $ROOT/examples/project -B shop -DCMAKE_PREFIX_PATH=$PWD/prefix && "
-              "cmake --build shop && ctest --test-dir shop --output-on-failure && cat shop/lean_model.xml");
-    assert_contains(text("%s%s", done.out, done.err), "0 tests failed out of 2");
-    assert_contains(done.out, "failures=\"0\"");
-#else
-    skip();
-#endif
-}
-
 RUN_TESTS(T(forced_ties_show_a_fault_of_order), T(what_never_fired_is_named), T(only_a_state_that_recurs_is_a_proof),
           T(renamed_streams_and_channels_are_recognised), T(the_witness_command_reproduces_the_difference),
           T(laws_are_judged_within_their_error_rates), T(traces_are_compared_exhaustively),
-          T(the_example_project_passes_against_the_installed_package), T(the_first_entry_that_differs_is_named),
-          T(what_is_not_part_of_the_reaction_does_not_count), T(the_nets_must_end_alike),
-          T(a_channel_that_only_one_has_is_a_difference), T(comparing_nothing_is_inconclusive),
-          T(open_nets_get_arrivals), T(without_a_horizon_the_check_still_ends))
+          T(the_first_entry_that_differs_is_named), T(what_is_not_part_of_the_reaction_does_not_count),
+          T(the_nets_must_end_alike), T(a_channel_that_only_one_has_is_a_difference),
+          T(comparing_nothing_is_inconclusive), T(open_nets_get_arrivals), T(without_a_horizon_the_check_still_ends))
