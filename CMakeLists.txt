@@ -21,7 +21,7 @@ if(top_level)
 else()
   # A parent's settings reach this folder. Models must still run at full speed, and give the same bits.
   set(CMAKE_UNITY_BUILD OFF)
-  add_compile_options($<$<CONFIG:>:-O2> -fno-fast-math)
+  add_compile_options($<$<CONFIG:>:-O2> -ffp-contract=off -fno-fast-math) # in the other order, Clang warns
   add_link_options(-fno-fast-math)
 endif()
 

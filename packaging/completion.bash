@@ -50,7 +50,7 @@ _lanfold() {
     _lanfold_offer_value "$value" "$current"
   elif [[ $current == -* ]]; then
     _lanfold_offer "$(_lanfold_options "$program" "$command")" "$current"
-  else
+  elif [[ $3 != = && ${COMP_WORDS[COMP_CWORD]} != = ]]; then # the VALUE of NAME=VALUE is no file
     compopt -o default
   fi
 }

@@ -74,6 +74,7 @@ TEST(bash_completes_commands_options_and_values) {
     assert_completes("run a.lan --engine ''", "auto native interpret scan");
     assert_completes("verify --preserve = tr", "traces");
     assert_completes("run --until ''", "");
+    assert_completes("run --set load = 0", "");
     assert_completes("run --json ''", "-o default");
     assert_completes("optimize a.lan -o ''", "-o default");
     assert_completes("section --pieces ''", "-o dirnames");
