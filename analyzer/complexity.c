@@ -33,7 +33,9 @@ static void set_weight(LanWeights *weights, const char *name, double value, Loca
         if (!(value >= 0))
             fail(error, location, "the weight of `%s` must be a number that is not negative\nwrite `%s = 2`", name,
                  name);
-        *(link ? &weights->links[i - LAN_ELEMENT_KINDS] : &weights->elements[i]) = value;
+        double *weight = link ? &weights->links[i - LAN_ELEMENT_KINDS] : &weights->elements[i];
+        if (*weight >= 0) fail(error, location, "the weight of `%s` is given twice", name);
+        *weight = value;
         return;
     }
     fail_unknown(error, location, "weight", &suggestion,
@@ -50,11 +52,14 @@ static void read_object(LanWeights *weights, json_t *object, Location location, 
     }
 }
 
+/* A spreadsheet adds quotes, empty cells and a line `sep=;`. */
 static void read_line(LanWeights *weights, char *line, Location location, LanError **error) {
-    static const char separators[] = " \t=:,;";
+    static const char separators[] = " \t=:,;\"";
     line[strcspn(line, "#")] = '\0';
-    char *rest = g_strstrip(line) + strcspn(line, separators);
-    if (!line[strspn(line, separators)]) return;
+    line += strspn(line, separators);
+    for (size_t end = strlen(line); end && strchr(separators, line[end - 1]);) line[--end] = '\0';
+    if (!*line || (location.line == 1 && !g_ascii_strcasecmp(line, "sep"))) return;
+    char *rest = line + strcspn(line, separators);
     char *number = g_strdelimit(rest + strspn(rest, separators), ",", '.');
     *rest = '\0';
     Value value = {0};
@@ -62,20 +67,29 @@ static void read_line(LanWeights *weights, char *line, Location location, LanErr
                error);
 }
 
-bool lan_weights_read(const char *path, LanWeights *weights, LanError **error) {
-    g_autoptr(GString) file = read_whole_file(path, error);
-    if (!file) return false;
-    const Source source = {path, NULL};
-    const char *text = without_byte_order_mark(file->str);
-    if (text[strspn(text, " \t\r\n")] == '{') {
+static void read_weights(LanWeights *weights, const Source *source, const char *text, LanError **error) {
+    if (text[strspn(text, " \t\n")] == '{') {
         json_error_t problem;
-        json_t *object = json_loads(text, 0, &problem);
-        if (object) read_object(weights, object, (Location){.source = &source}, error);
-        else fail(error, (Location){&source, (uint32_t)problem.line, 0}, "bad JSON: %s", problem.text);
+        json_t *object = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+        if (object) read_object(weights, object, (Location){.source = source}, error);
+        else fail(error, (Location){source, (uint32_t)problem.line, 0}, "bad JSON: %s", problem.text);
         json_decref(object);
-        return !*error;
+        return;
     }
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (uint32_t i = 0; lines[i]; i++) read_line(weights, lines[i], (Location){&source, i + 1, 0}, error);
+    for (uint32_t i = 0; lines[i]; i++) read_line(weights, lines[i], (Location){source, i + 1, 0}, error);
+}
+
+bool lan_weights_read(const char *path, LanWeights *weights, LanError **error) {
+    g_autofree char *text = lan_lines_read(path, error);
+    if (!text) return false;
+    LanWeights given; /* negative until the file gives one */
+    for (size_t i = 0; i < LAN_ELEMENT_KINDS; i++) given.elements[i] = -1;
+    for (size_t i = 0; i < LAN_LINK_KINDS; i++) given.links[i] = -1;
+    read_weights(&given, &(Source){path, NULL}, text, error);
+    for (size_t i = 0; i < LAN_ELEMENT_KINDS; i++)
+        if (given.elements[i] >= 0) weights->elements[i] = given.elements[i];
+    for (size_t i = 0; i < LAN_LINK_KINDS; i++)
+        if (given.links[i] >= 0) weights->links[i] = given.links[i];
     return !*error;
 }

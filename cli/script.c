@@ -92,10 +92,8 @@ static void apply_line(Script *script, char *text) {
 }
 
 static void apply_file(Script *script) {
-    size_t length = 0;
-    g_autofree char *text = lan_text_read(script->path, &length, &script->call->error);
-    if (text && !g_utf8_validate_len(text, length, NULL)) refuse(script->call, "%s is not UTF-8 text", script->path);
-    char *rest = text && g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    g_autofree char *text = lan_lines_read(script->path, &script->call->error);
+    char *rest = text;
     for (unsigned number = 1; rest && !script->call->error; number++) {
         apply_line(script, strsep(&rest, "\n"));
         LanError *error = script->call->error;

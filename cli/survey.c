@@ -18,7 +18,8 @@ static json_t *rule_counts(const LanOptimized *optimized) {
 /* Under its own name, and as `.lan` unless it came as PNML. */
 static char *result_path(const Call *call, const char *path) {
     g_autofree char *name = g_path_get_basename(path);
-    bool keeps_format = g_str_has_suffix(name, ".lan") || g_str_has_suffix(name, ".pnml");
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    bool keeps_format = g_str_has_suffix(lower, ".lan") || g_str_has_suffix(lower, ".pnml");
     return g_strconcat(output_path(call), "/", name, keeps_format ? "" : ".lan", NULL);
 }
 

@@ -93,6 +93,9 @@ bool lan_net_write(const LanNet *net, const char *path, LanError **error);
 char *lan_net_c_program(const LanNet *net, LanError **error);
 /* The whole of a file, or of standard input for "-", with a terminating zero. */
 char *lan_text_read(const char *path, size_t *length, LanError **error);
+/* The same for a script or the like, saved as UTF-8 or UTF-16. The result is UTF-8, every line end is "\n", and every
+ * kind of space outside quotes is a plain one. */
+char *lan_lines_read(const char *path, LanError **error);
 void lan_text_free(char *text);
 /* A file of the component library, or NULL. */
 const char *lan_library_text(const char *name);
@@ -101,9 +104,13 @@ const char *lan_library_text(const char *name);
 typedef struct LanOutput LanOutput;
 LanOutput *lan_output_open(const char *path, LanError **error);
 FILE *lan_output_stream(LanOutput *output);
+/* Whether all that was written has arrived. Flush each of several outputs before keeping any of them. */
+bool lan_output_flush(LanOutput *output, LanError **error);
 bool lan_output_close(LanOutput *output, bool keep, LanError **error);
 /* Writes one CSV field of text, such that a spreadsheet will not take it for a formula. */
 void lan_write_csv_text(FILE *file, const char *text);
+/* Writes a real so that it reads back to the same bits, and is no formula either. */
+void lan_write_csv_real(FILE *file, double real);
 
 /* ---- Analysis ---- */
 

@@ -14,7 +14,7 @@ const char *lan_severity_name(LanSeverity severity) { return severity == LAN_FAU
 void report_finding(Checker *checker, LanSeverity severity, Location location, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = text_vprintf(format, arguments);
     va_end(arguments);
     LanError *what = NULL;
     fail(&what, location, "%s", text);

@@ -1,7 +1,7 @@
 /* Laying a view out with Graphviz. Its time is hard to foresee, so it gets a limit, and then a smaller view. */
 #include "analyzer/picture/view.h"
 
-#include <glib/gstdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -12,7 +12,8 @@ typedef struct {
     Arena *arena;
 } Owned;
 
-static void limit_time(void *data G_GNUC_UNUSED) {
+static void prepare_child(void *input) {
+    dup2(*(const int *)input, STDIN_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){LAYOUT_SECONDS, LAYOUT_SECONDS});
 }
@@ -20,13 +21,14 @@ static void limit_time(void *data G_GNUC_UNUSED) {
 /* NULL if Graphviz gave up, or after an error. */
 static char *lay_out(const GString *dot, LanError **error) {
     g_autoptr(GError) problem = NULL;
-    g_autofree char *path = NULL, *svg = NULL;
-    int file = g_file_open_tmp("lanfold-XXXXXX.dot", &path, &problem), status = 0;
-    if (file >= 0 && !close(file) &&
-        g_file_set_contents_full(path, dot->str, (gssize)dot->len, G_FILE_SET_CONTENTS_NONE, 0600, &problem))
-        g_spawn_sync(NULL, (char *[]){"dot", "-Tsvg", path, NULL}, NULL,
-                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, limit_time, NULL, &svg, NULL, &status, &problem);
-    if (path) g_unlink(path);
+    g_autofree char *svg = NULL;
+    int input = memfd_create("net.dot", MFD_CLOEXEC), status = 0; /* unlike a file, it dies with the process */
+    if (input < 0 || pwrite(input, dot->str, dot->len, 0) != (ssize_t)dot->len)
+        fail(error, NOWHERE, "cannot pass the net to Graphviz\nwrite the drawing as .dot");
+    else
+        g_spawn_sync(NULL, (char *[]){"dot", "-Tsvg", NULL}, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                     prepare_child, &input, &svg, NULL, &status, &problem);
+    if (input >= 0) close(input);
     if (problem) fail(error, NOWHERE, "cannot run Graphviz: %s\ninstall the package graphviz", problem->message);
     return problem || status ? NULL : g_steal_pointer(&svg);
 }

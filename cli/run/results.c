@@ -99,8 +99,8 @@ void print_results_table(const Outcome *outcome) {
 }
 
 static void write_figure(FILE *file, double number) {
-    if (isnan(number)) fputc(',', file);
-    else fprintf(file, ",%.17g", number);
+    fputc(',', file);
+    if (!isnan(number)) lan_write_csv_real(file, number);
 }
 
 void write_results_csv(const Outcome *outcome, FILE *file) {

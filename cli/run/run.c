@@ -56,16 +56,45 @@ static GPtrArray *nets_of_sweep(Call *call, const Sweep *sweep) {
     return nets;
 }
 
+static bool name_one_file(const char *first, const char *second) {
+    if (!first || !second || g_str_equal(first, "-") || g_str_has_prefix(first, "/dev/")) return false;
+    g_autofree char *one = g_canonicalize_filename(first, NULL), *other = g_canonicalize_filename(second, NULL);
+    return g_str_equal(one, other);
+}
+
 /* Returns whether one of them takes the place of the summary. */
 static bool open_files(Call *call, LanOutput **files) {
     unsigned on_standard_output = 0;
     for (size_t i = 0; i < FILE_COUNT; i++) {
         const char *path = option_text(call, file_options[i]);
         on_standard_output += !g_strcmp0(path, "-");
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (name_one_file(path, option_text(call, file_options[earlier])))
+                refuse(call, "%s is named twice\ngive --events, --trace and --csv a file each", path);
         if (path && !call->quiet && !call->error) files[i] = lan_output_open(path, &call->error);
     }
     if (on_standard_output > 1) refuse(call, "only one of --events, --trace and --csv can go to standard output");
     return on_standard_output;
+}
+
+/* The error of a file takes the place of the run's, which cannot name the file or the cause. */
+static void flush_files(Call *call, LanOutput *const *files) {
+    LanError *error = NULL;
+    for (size_t i = 0; i < FILE_COUNT; i++) lan_output_flush(files[i], &error);
+    if (error) lan_error_free(call->error), call->error = error;
+}
+
+/* No file is replaced unless all results have arrived, and part of a run never takes the place of an older file. */
+static void close_files(Call *call, LanOutput *const *files, bool interrupted) {
+    flush_files(call, files);
+    lan_output_close(lan_output_open("-", &call->error), true, &call->error);
+    for (size_t i = 0; i < FILE_COUNT; i++) {
+        const char *path = option_text(call, file_options[i]);
+        bool spared = files[i] && interrupted && lan_output_stream(files[i]) != stdout &&
+                      g_file_test(path, G_FILE_TEST_IS_REGULAR);
+        if (spared) note(call, "%s was left as it was", path);
+        lan_output_close(files[i], !call->error && !spared, &call->error);
+    }
 }
 
 static void report(const Outcome *outcome, LanOutput *const *files, bool has_summary) {
@@ -96,11 +125,12 @@ static ExitCode run(Call *call) {
     if (cluster_agrees(call, cluster))
         lan_run_all((const LanNet *const *)nets->pdata, nets->len, &options, results, &call->error);
     progress_end(&progress);
-    for (size_t i = 0; i < FILE_CSV; i++) lan_output_close(files[i], !call->error, &call->error);
-    if (!call->error && !call->quiet) report(&(Outcome){call, &sweep, results, quantiles}, files, has_summary);
-    lan_output_close(files[FILE_CSV], !call->error, &call->error);
+    flush_files(call, files);
+    if (*results && !call->error && !call->quiet)
+        report(&(Outcome){call, &sweep, results, quantiles}, files, has_summary);
     for (LanResults **result = results; *result; result++)
         interrupted |= (*result)->interrupted, lan_results_free(*result);
+    close_files(call, files, interrupted);
     cluster_leave(call, cluster);
     return interrupted ? EXIT_INTERRUPTED : EXIT_DONE;
 }

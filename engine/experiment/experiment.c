@@ -247,6 +247,9 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
         fail(error, NOWHERE, "events and traces are of one net\nleave out the sweep");
     for (size_t i = 0; i < count && !*error; i++) add_point(&experiment, nets[i], input, error);
     if (!*error) conduct(&experiment, error);
+    /* A failed write cuts the run short, so its figures are not those that were asked for. */
+    if ((options->events && ferror(options->events)) || (options->trace && ferror(options->trace)))
+        fail(error, NOWHERE, "cannot write the events or the trace");
     EACH (point, experiment.points) {
         LanResults *result = summary_results(point.summary);
         result->interrupted |= experiment.interrupted;

@@ -2,14 +2,38 @@
 
 #include <csv.h>
 
+static bool is_like_formula(const char *text) {
+    text += strspn(text, " \"");
+    return *text && strchr("=+-@\t\r", *text);
+}
+
+/* A spreadsheet that splits at semicolons or tabs starts a cell after each, whatever the quotes say. */
+char *formula_guarded(const char *text) {
+    GString *guarded = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        if ((at == text || strchr(";\t\r\n", at[-1])) && is_like_formula(at)) g_string_append_c(guarded, '\'');
+        g_string_append_c(guarded, *at);
+    }
+    return g_string_free(guarded, false);
+}
+
 void lan_write_csv_text(FILE *file, const char *text) {
-    bool like_formula = *text && strchr("=+-@\t\r", *text);
-    if (!like_formula && !strpbrk(text, ",;\"\r\n")) {
+    if (!is_like_formula(text) && !strpbrk(text, ",;\"\t\r\n") && *text != ' ' && !g_str_has_suffix(text, " ")) {
         fputs_unlocked(text, file);
         return;
     }
-    g_autofree char *guarded = g_strconcat(like_formula ? "'" : "", text, NULL);
+    g_autofree char *guarded = formula_guarded(text);
     csv_fwrite(file, guarded, strlen(guarded));
+}
+
+/* `-inf` would be a formula. A numeral that overflows reads back as the same real. */
+static Numeral cell_numeral(Value value, Type type, Resolution resolution) {
+    if (type == TYPE_REAL && value.real == -INFINITY) return (Numeral){"-1e999"};
+    return value_numeral(value, type, resolution);
+}
+
+void lan_write_csv_real(FILE *file, double real) {
+    fputs(cell_numeral((Value){.real = real}, TYPE_REAL, DEFAULT_RESOLUTION).text, file);
 }
 
 static void write_header(const Net *net, FILE *file, const char *start) {
@@ -37,7 +61,7 @@ static void write_row(const Net *net, FILE *file, const Value *entry, const char
     EACH (attribute, net->attributes) {
         fputc_unlocked(',', file);
         if (with_token)
-            fputs_unlocked(value_numeral(entry[ENTRY_VALUES + attribute->index], attribute->type, net->resolution).text,
+            fputs_unlocked(cell_numeral(entry[ENTRY_VALUES + attribute->index], attribute->type, net->resolution).text,
                            file);
     }
     fputc_unlocked('\n', file);
@@ -52,6 +76,6 @@ void write_entries(const Net *net, const Machine *machine, FILE *events, FILE *t
         if (channel->kind == LAN_CHANNEL_OUTPUT) write_row(net, events, entry, channel->name, "", true);
         else
             write_row(net, events, entry, channel->name,
-                      value_numeral(entry[ENTRY_VALUES], channel->type, net->resolution).text, false);
+                      cell_numeral(entry[ENTRY_VALUES], channel->type, net->resolution).text, false);
     }
 }

@@ -6,3 +6,5 @@
 /* Either file may be NULL. */
 void write_headers(const Net *net, FILE *events, FILE *trace);
 void write_entries(const Net *net, const Machine *machine, FILE *events, FILE *trace);
+/* With a `'` wherever a spreadsheet could see the start of a formula. The caller frees it. */
+char *formula_guarded(const char *text);

@@ -58,5 +58,7 @@ static inline int standalone_main(const Standalone *model, int count, char **arg
     if (state != RUN_FAILED) standalone_report(model, machine, state == RUN_STOPPED ? now : until);
     else fprintf(stderr, "at time %.17g: %s\n", units_of((double)now, model->resolution), fault_text(machine->fault));
     machine_free(machine);
-    return state == RUN_FAILED ? 2 : 0;
+    bool lost = fflush(stdout) || ferror(stdout);
+    if (lost) fputs("cannot write to standard output\n", stderr);
+    return state == RUN_FAILED || lost ? 2 : 0;
 }

@@ -22,14 +22,9 @@ static const char library_prefix[] = "<library>/";
 static const Source *make_source(Reader *reader, const char *name, const char *text, size_t length) {
     Arena *arena = reader->net->arena;
     Source *source = NEW(arena, Source);
-    const char *copy = arena_text(arena, text, length);
-    *source = (Source){arena_join(arena, "", name), without_byte_order_mark(copy)};
-    const char *bad = NULL;
-    if (g_utf8_validate_len(copy, length, &bad)) return source;
-    Location location = {source, 1, (uint32_t)(bad - source->text)};
-    for (const char *at = source->text; at < bad; at++) location.line += *at == '\n';
-    fail(reader->error, location, "the text is not UTF-8\nsave the file with the encoding UTF-8");
-    return NULL;
+    const char *decoded = arena_own(arena, text_decode(name, text, length, reader->error), g_free);
+    *source = (Source){arena_join(arena, "", name), decoded};
+    return decoded ? source : NULL;
 }
 
 static const Node *gather(Reader *reader, const char *name, const char *text, size_t length);

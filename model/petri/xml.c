@@ -1,5 +1,7 @@
 #include "model/petri/xml.h"
 
+#include "model/support/files.h"
+
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <string.h>
@@ -101,7 +103,9 @@ const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t
     int start = (int)MIN(length, 4);
     builder.parser = xmlCreatePushParserCtxt(&handler, &builder, text, start, NULL);
     arena_own(arena, builder.parser, (GDestroyNotify)xmlFreeParserCtxt); /* it holds the names of the tags */
-    xmlCtxtUseOptions(builder.parser, XML_PARSE_NONET | XML_PARSE_NOENT);
+    /* An editor that changes the encoding adds its mark, and leaves the declaration as it was. */
+    xmlCtxtUseOptions(builder.parser, XML_PARSE_NONET | XML_PARSE_NOENT |
+                                          (has_byte_order_mark(text, length) ? XML_PARSE_IGNORE_ENC : 0));
     for (size_t done = (size_t)start, piece = 0; done < length && !*error; done += piece) {
         piece = MIN(length - done, 1 << 16);
         xmlParseChunk(builder.parser, text + done, (int)piece, done + piece == length);

@@ -2,6 +2,7 @@
 
 #include "model/support/huge_pages.h"
 
+#include <locale.h>
 #include <string.h>
 
 enum { FIRST_BLOCK = 1 << 11, LARGEST_BLOCK = 1 << 24 };
@@ -86,10 +87,18 @@ char *arena_join(Arena *arena, const char *first, const char *second) {
     return joined;
 }
 
+char *text_vprintf(const char *format, va_list arguments) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), outer = uselocale(plain);
+    char *text = g_strdup_vprintf(format, arguments);
+    uselocale(outer);
+    if (plain) freelocale(plain);
+    return text;
+}
+
 char *arena_printf(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = text_vprintf(format, arguments);
     va_end(arguments);
     return arena_text(arena, text, strlen(text));
 }

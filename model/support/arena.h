@@ -22,6 +22,8 @@ void *arena_allocate(Arena *arena, size_t size) __attribute__((returns_nonnull))
 void *arena_duplicate(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_text(Arena *arena, const char *text, size_t length);
 char *arena_join(Arena *arena, const char *first, const char *second);
+/* With decimal points, whatever locale the calling program has set. The caller frees it. */
+char *text_vprintf(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GHashTable *arena_name_table(Arena *arena);
 GHashTable *arena_pointer_table(Arena *arena);

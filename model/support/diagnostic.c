@@ -29,7 +29,7 @@ bool fail(LanError **error, Location location, const char *format, ...) {
     if (*error) return false;
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = text_vprintf(format, arguments);
     va_end(arguments);
     LanError *made = *error = lan_error_new(text);
     if (!location.source) return false;
