@@ -5,16 +5,21 @@
 #include "model/support/files.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, ABANDONED_SECONDS = 24 * 3600, LARGE_SOURCE = 3 << 20 };
+enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, STARTING_SECONDS = 60, LARGE_SOURCE = 3 << 20 };
+
+static const char workshop_prefix[] = "lanfold-build-";
 
 /* The code asks for no particular processor, so it can be cached for any of this architecture. */
 static GStrv compiler_command(const GString *source) {
-    const char *chosen = g_getenv("LANFOLD_CC") ? g_getenv("LANFOLD_CC") : g_getenv("CC");
+    const char *chosen = g_getenv("LANFOLD_CC");
+    if (!chosen || !*chosen) chosen = g_getenv("CC");
     g_autofree char *line =
-        g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -ffp-contract=off -fno-strict-aliasing "
+        g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -fno-fast-math -ffp-contract=off -fno-strict-aliasing "
                         "-fno-math-errno -DLANFOLD_FLAGS_SET",
                         chosen && *chosen ? chosen : "cc", source->len > LARGE_SOURCE ? "-O1" : "-O2");
     GStrv words = NULL;
@@ -36,15 +41,31 @@ static char *cache_key(const GString *source) {
                                    (const guchar *)source->str, source->len);
 }
 
+static bool is_own(const char *path, mode_t kind, GStatBuf *status) {
+    return !g_lstat(path, status) && (status->st_mode & S_IFMT) == kind && status->st_uid == geteuid() &&
+           !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* Whoever can rename a folder on the way to the cache can put another cache in its place. */
+static bool has_safe_parents(const char *path) {
+    g_autofree char *parent = g_path_get_dirname(path);
+    GStatBuf status;
+    if (g_stat(parent, &status) || (status.st_uid && status.st_uid != geteuid())) return false;
+    mode_t strangers = status.st_gid == getegid() ? S_IWOTH : S_IWOTH | S_IWGRP;
+    if ((status.st_mode & strangers) && !(status.st_mode & S_ISVTX)) return false;
+    return g_str_equal(parent, "/") || has_safe_parents(parent);
+}
+
 /* NULL unless the folder is this user's alone. */
 static char *cache_folder(void) {
-    char *folder = g_build_filename(g_get_user_cache_dir(), "lanfold", NULL);
+    g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "lanfold", NULL);
+    char folder[PATH_MAX];
     GStatBuf status;
-    if (!g_mkdir_with_parents(folder, 0700) && !g_stat(folder, &status) && status.st_uid == geteuid() &&
-        !(status.st_mode & 022))
-        return folder;
-    g_free(folder);
-    return NULL;
+    if (g_mkdir_with_parents(named, 0700) || !realpath(named, folder) || !is_own(folder, S_IFDIR, &status) ||
+        !has_safe_parents(folder))
+        return NULL;
+    if (status.st_mode & 077) g_chmod(folder, status.st_mode & 0700);
+    return g_strdup(folder);
 }
 
 static char *seal(const char *key, const char *library, size_t length) {
@@ -63,7 +84,8 @@ NativeRun *native_from_cache(Arena *arena, const GString *source) {
     g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : NULL, *entry = NULL;
     g_autofree char *path = folder ? g_strconcat(folder, "/", key, ".so", NULL) : NULL;
     size_t length = 0;
-    if (!path || !g_file_get_contents(path, &entry, &length, NULL) || length < CHECKSUM_LENGTH) return NULL;
+    if (!path || !is_own(path, S_IFREG, &(GStatBuf){0})) return NULL;
+    if (!g_file_get_contents(path, &entry, &length, NULL) || length < CHECKSUM_LENGTH) return NULL;
     g_autofree char *checksum = seal(key, entry, length - CHECKSUM_LENGTH);
     if (!g_str_equal(checksum, entry + length - CHECKSUM_LENGTH)) return NULL;
     g_utime(path, NULL);
@@ -79,6 +101,32 @@ static void remove_folder(const char *path) {
     g_rmdir(path);
 }
 
+/* The lock lasts until the descriptor is closed or its process dies. Returns -1 if it cannot be had. */
+static int lock_folder(const char *path, int manner) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0 || !flock(descriptor, manner)) return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+/* A run locks its workshop before it puts the source there, so one that has a source and no lock is a killed run's. */
+static void remove_if_abandoned(const char *workshop) {
+    g_autofree char *source = g_build_filename(workshop, "net.c", NULL);
+    GStatBuf status;
+    if (!is_own(workshop, S_IFDIR, &status)) return;
+    if (g_access(source, F_OK) && time(NULL) - status.st_mtime < STARTING_SECONDS) return;
+    int lock = lock_folder(workshop, LOCK_EX | LOCK_NB);
+    if (lock >= 0) remove_folder(workshop), close(lock);
+}
+
+static void clear_workshops(const char *path) {
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *workshop = g_str_has_prefix(name, workshop_prefix) ? g_build_filename(path, name, NULL) : NULL;
+        if (workshop) remove_if_abandoned(workshop);
+    }
+}
+
 typedef struct {
     const char *path;
     GStatBuf status;
@@ -89,17 +137,13 @@ static int newest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-/* Drops the entries that were used longest ago, and what killed runs left behind. */
+/* Drops the entries that were used longest ago. */
 static void trim_cache(Arena *arena, const char *path) {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     VECTOR(Entry) entries = {0};
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         Entry entry = {.path = arena_printf(arena, "%s/%s", path, name)};
-        if (g_lstat(entry.path, &entry.status)) continue;
-        if (g_str_has_suffix(name, ".so")) PUSH(arena, entries, entry);
-        else if (g_str_has_prefix(name, "build-") && S_ISDIR(entry.status.st_mode) &&
-                 time(NULL) - entry.status.st_mtime > ABANDONED_SECONDS)
-            remove_folder(entry.path);
+        if (g_str_has_suffix(name, ".so") && !g_lstat(entry.path, &entry.status)) PUSH(arena, entries, entry);
     }
     if (entries.count) qsort(entries.items, entries.count, sizeof(Entry), newest_first);
     int64_t bytes = 0;
@@ -114,10 +158,11 @@ static bool run_compiler(const GString *source, const char *work, const char *li
     g_strv_builder_addv(builder, (const char **)command);
     g_strv_builder_add_many(builder, "-o", library, file, "-lm", NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", work, true); /* for its own leftovers */
     g_autoptr(GError) problem = NULL;
     int status = 0;
     if (g_file_set_contents_full(file, source->str, (gssize)source->len, G_FILE_SET_CONTENTS_NONE, 0600, &problem) &&
-        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+        g_spawn_sync(NULL, arguments, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
                      &complaint, &status, &problem) &&
         g_spawn_check_wait_status(status, &problem))
         return true;
@@ -136,23 +181,35 @@ static void store(const char *library, const char *folder, const char *key) {
         g_rename(sealed, path);
 }
 
+/* Builds in a folder of its own under `parent`, and stores the result if there is a `cache`. */
+static NativeRun *build_in(Arena *arena, const GString *source, const char *parent, const char *cache, const char *key,
+                           LanError **error) {
+    clear_workshops(parent);
+    g_autofree char *work = g_strconcat(parent, "/", workshop_prefix, "XXXXXX", NULL);
+    if (!g_mkdtemp(work)) {
+        fail(error, NOWHERE, "cannot compile in %s: %s\n--engine interpret needs no files", parent, g_strerror(errno));
+        return NULL;
+    }
+    int lock = lock_folder(work, LOCK_EX);
+    g_autofree char *library = g_build_filename(work, "net.so", NULL);
+    NativeRun *run = run_compiler(source, work, library, error) ? load(arena, library) : NULL;
+    if (!run) fail(error, NOWHERE, "cannot load the compiled net\n--engine interpret needs no compiler");
+    if (run && cache) store(library, cache, key), trim_cache(arena, cache);
+    remove_folder(work);
+    if (lock >= 0) close(lock);
+    return run;
+}
+
 NativeRun *native_compile(Arena *arena, const GString *source, LanError **error) {
-    g_autofree char *key = cache_key(source), *folder = cache_folder();
+    g_autofree char *key = cache_key(source), *cache = cache_folder();
     if (!key) {
         fail(error, NOWHERE,
              "the native engine needs a C compiler\ninstall one, name it in CC, or use --engine interpret");
         return NULL;
     }
-    g_autofree char *work = folder ? g_build_filename(folder, "build-XXXXXX", NULL) : NULL;
-    if (!work || !g_mkdtemp(work)) {
-        g_clear_pointer(&folder, g_free);
-        g_free(work);
-        work = g_dir_make_tmp("lanfold-XXXXXX", NULL);
-    }
-    g_autofree char *library = work ? g_build_filename(work, "net.so", NULL) : NULL;
-    NativeRun *run = work && run_compiler(source, work, library, error) ? load(arena, library) : NULL;
-    if (!run) fail(error, NOWHERE, "cannot build or load the compiled net\n--engine interpret needs no files");
-    if (run && folder) store(library, folder, key), trim_cache(arena, folder);
-    if (work) remove_folder(work);
-    return run;
+    /* The cache may be on a disk that is full, read-only, or closed to programs. */
+    LanError *ignored = NULL;
+    NativeRun *run = cache ? build_in(arena, source, cache, cache, key, &ignored) : NULL;
+    lan_error_free(ignored);
+    return run ? run : build_in(arena, source, g_get_tmp_dir(), NULL, key, error);
 }
