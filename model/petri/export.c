@@ -8,6 +8,7 @@ typedef struct {
     PetriNet petri;
     const Net *net;
     PetriNode **nodes; /* by element id */
+    GHashTable *names; /* of the nodes */
     const Element *owner;
     GString *text;
 } Exporter;
@@ -249,14 +250,28 @@ static void export_node(Exporter *exporter, const Element *element) {
     PetriNode *node = petri_add_node(&exporter->petri, is_position(element), identifier(exporter, element->name), 0);
     exporter->nodes[element->id] = node;
     node->name = element->name;
+    g_hash_table_add(exporter->names, (void *)element->name);
     if (marking_size(&element->initial))
         node->marking = formula(exporter, &(Expression){.value.integer = marking_size(&element->initial)});
 }
 
-static void check_channels(Exporter *exporter) {
+/* What the optimizer leaves of a place whose count never changes. */
+static bool export_as_lone_place(Exporter *exporter, const Channel *channel) {
+    const Expression *watched = channel->watched;
+    if (!is_constant(watched) || watched->type != TYPE_INT || watched->value.integer < 0 ||
+        g_hash_table_contains(exporter->names, channel->name))
+        return false;
+    PetriNode *node = petri_add_node(&exporter->petri, true, identifier(exporter, channel->name), 0);
+    node->name = channel->name;
+    if (watched->value.integer) node->marking = formula(exporter, watched);
+    return true;
+}
+
+static void export_channels(Exporter *exporter) {
     EACH (channel, exporter->net->channels) {
         const Expression *watched = channel->watched;
-        if (watched && (watched->op != OP_COUNT || !g_str_equal(watched->element->name, channel->name)))
+        if (watched && !export_as_lone_place(exporter, channel) &&
+            (watched->op != OP_COUNT || !g_str_equal(watched->element->name, channel->name)))
             fail(exporter->petri.error, channel->location,
                  "this format cannot hold watch `%s`\nleave it out with --keep, or write the net as .lan",
                  channel->name);
@@ -276,11 +291,12 @@ bool write_petri(const Net *net, Dialect dialect, GString *out, LanError **error
                                    .ids = arena_name_table(arena)},
                          .net = net,
                          .nodes = NEW_ARRAY(arena, PetriNode *, net->elements.count),
+                         .names = arena_name_table(arena),
                          .text = text};
     if (net->untimed && dialect != DIALECT_PNML)
         fail(error, net->location, "PNPRO cannot mark a net as `untimed`\nwrite it as .pnml or .lan");
     EACH (element, net->elements) export_node(&exporter, element);
-    check_channels(&exporter);
+    export_channels(&exporter);
     EACH (element, net->elements)
         if (is_event(element) && !*error) export_transition(&exporter, exporter.owner = element);
     if (!*error) export_priorities(&exporter);

@@ -186,10 +186,20 @@ TEST(written_petri_nets_behave_the_same) {
     assert_non_null(net_find_element(through(parse("queue `<b>\"я\" & \\`"), LAN_FORMAT_PNML), "<b>\"я\" & \\"));
 }
 
+TEST(a_constant_watch_is_written_as_a_lone_place) {
+    const Net *nets[] = {optimized(parse(pnml("<place id='p'/>")))->net, parse("watch p = 3")};
+    for (LanFormat format = LAN_FORMAT_PNML; format <= LAN_FORMAT_PNPRO; format++) {
+        assert_string_equal(reaction(through(nets[0], format), LAN_ENGINE_INTERPRET, 1), "p: 0=0");
+        assert_string_equal(reaction(through(nets[1], format), LAN_ENGINE_INTERPRET, 1), "p: 0=3");
+    }
+}
+
 TEST(a_format_refuses_what_does_not_fit) {
     static const char *const cases[][2] = {{"activity work { servers 1 }", "activity `work`"},
                                            {"register r = 0", "register `r`"},
                                            {"queue q; watch twice = 2 * count(q)", "watch `twice`"},
+                                           {"queue q; watch q = 2", "watch `q`"},
+                                           {"watch w = -1", "watch `w`"},
                                            {"output done", "output `done`"},
                                            {"transition t { after triangular(0, 1, 5) }", "transition `t`"}};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
@@ -204,4 +214,5 @@ RUN_TESTS(T(greatspn_rates_count_their_servers), T(greatspn_formulas_are_transla
           T(old_greatspn_arcs_and_inhibitors_are_read), T(what_cannot_be_represented_is_refused_by_name),
           T(no_entity_is_loaded), T(pnml_dialects_are_read), T(names_are_used_if_all_are_there_and_distinct),
           T(pipe_has_its_own_defaults), T(a_page_is_picked_by_name), T(the_resolution_suits_the_rates),
-          T(written_petri_nets_behave_the_same), T(a_format_refuses_what_does_not_fit))
+          T(written_petri_nets_behave_the_same), T(a_constant_watch_is_written_as_a_lone_place),
+          T(a_format_refuses_what_does_not_fit))
