@@ -30,7 +30,8 @@ class Picture {
   draw() {
     const drawing = this.net.drawings[this.view.value];
     this.canvas.replaceChildren(new DOMParser().parseFromString(drawing.svg, "image/svg+xml").documentElement);
-    this.note.replaceChildren(drawing.remark ? remark(sentence(drawing.remark)) : "");
+    const note = drawing.size ? drawing.remark : "the net has no elements";
+    this.note.replaceChildren(note ? remark(sentence(note)) : "");
     this.nodes.clear();
     for (const title of this.canvas.querySelectorAll("title")) title.remove();
     for (const group of /** @type {NodeListOf<SVGGElement>} */ (this.canvas.querySelectorAll("g.node"))) this.addNode(group);
