@@ -4,6 +4,19 @@
 
 #include <string.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier)
+#endif
+
+/* A gap after each allocation lets the address sanitizer see an overrun inside a block. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { GAP = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { FIRST_BLOCK = 1 << 11, LARGEST_BLOCK = 1 << 24 };
 
 typedef struct {
@@ -61,6 +74,7 @@ static void *new_block(Arena *arena, size_t size) {
 void *arena_allocate(Arena *arena, size_t size) {
     size = (size + 7) & ~(size_t)7;
     if (size > arena->block_size / 4) return new_block(arena, size);
+    size += GAP;
     if (size >= arena->left) {
         arena->left = arena->block_size;
         arena->next = new_block(arena, arena->left);
@@ -68,6 +82,7 @@ void *arena_allocate(Arena *arena, size_t size) {
     }
     arena->next += size;
     arena->left -= size;
+    ASAN_POISON_MEMORY_REGION(arena->next - GAP, GAP);
     return arena->next - size;
 }
 

@@ -1,0 +1,37 @@
+/* Reads, checks, optimizes, and verifies the written result against the original. */
+#include "tests/fuzz/support.h"
+
+enum { MOST_OPTIMIZED_ELEMENTS = 150 };
+
+static void verify(const LanNet *net, const LanNet *result, LanLevel level) {
+    LanVerifyOptions options = {.engine = {.engine = LAN_ENGINE_INTERPRET, .max_firings = 2000, .max_memory = 1 << 22},
+                                .preserve = level,
+                                .effort = 1e-4,
+                                .max_states = 300};
+    LanError *error = NULL;
+    LanVerdict *verdict = lan_verify(net, result, &options, &error);
+    expect_one_of(verdict, &error);
+    if (verdict && verdict->verdict == LAN_DIFFERENT)
+        finding("the optimized net differs", lan_verdict_text(verdict, "original", "optimized"));
+    lan_verdict_free(verdict);
+}
+
+static void optimize(const LanNet *net, LanLevel level) {
+    LanError *error = NULL;
+    LanOptimized *optimized = lan_optimize(net, &(LanOptimizeOptions){.preserve = level, .rewrite_only = true}, &error);
+    expect_one_of(optimized, &error);
+    if (!optimized) return;
+    g_autoptr(LanNet) result = written_and_read(optimized->net);
+    verify(net, result, level);
+    lan_optimized_free(optimized);
+}
+
+/* The level `distribution` is left out, since its verdict is statistical and so is now and then wrong. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autoptr(LanNet) net = read_input(data, size, NULL);
+    if (!net || net->externals.count || net->elements.count > MOST_OPTIMIZED_ELEMENTS) return 0;
+    lan_findings_free(lan_check(net));
+    optimize(net, LAN_EXACT);
+    optimize(net, LAN_TRACES);
+    return 0;
+}
