@@ -40,9 +40,10 @@ Numeral time_numeral(int64_t ticks, Resolution resolution) {
 /* The same digits as below, in exact integers, for the sizes that fill long logs: the real is `mantissa / 2^shift`, and
  * a decimal reads back as it if it is nearer than half the gap to the next real. */
 static bool ordinary_numeral(double real, Numeral *numeral) {
+    if (!(fabs(real) >= 1e-3 && fabs(real) < 1e14)) return false;
     int exponent = 0;
     uint64_t mantissa = (uint64_t)ldexp(frexp(fabs(real), &exponent), 53), power = 1;
-    if (!(fabs(real) >= 1e-3 && fabs(real) < 1e14) || mantissa == UINT64_C(1) << 52) return false;
+    if (mantissa == UINT64_C(1) << 52) return false;
     int shift = 53 - exponent;
     while (((Wide)mantissa * power) >> shift < 100000000000000) power *= 10;
     for (;; power *= 10) {

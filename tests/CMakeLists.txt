@@ -52,14 +52,15 @@ target_link_libraries(shop_test PRIVATE lanfold PkgConfig::CMOCKA)
 
 # The libFuzzer targets, which scripts/fuzz builds with clang. Any other build names their sources for clang-tidy.
 set(fuzz_targets expression lan optimize pipe pnml pnpro script)
-foreach(name IN LISTS fuzz_targets ITEMS support)
+foreach(name IN LISTS fuzz_targets ITEMS mutator support)
   add_library(fuzz_${name}_object OBJECT EXCLUDE_FROM_ALL fuzz/${name}.c)
   target_link_libraries(fuzz_${name}_object PRIVATE lanfold_core)
 endforeach()
 if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   foreach(name IN LISTS fuzz_targets)
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL)
-    target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_object fuzz_support_object lanfold_core -fsanitize=fuzzer)
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_object fuzz_mutator_object fuzz_support_object lanfold_core
+      -fsanitize=fuzzer)
   endforeach()
   # The whole command, with its `main` out of the way of libFuzzer's.
   target_sources(fuzz_script PRIVATE ../cli/main.c "$<FILTER:$<TARGET_OBJECTS:lanfold_cli>,EXCLUDE,/main[.]c[.]o$>")

@@ -10,7 +10,8 @@ __extension__ typedef __int128 Wide;
 struct Equation {
     const Incidence *incidence;
     Arena *arena;
-    glp_prob *problem; /* NULL before the first question, and after a failure of GLPK */
+    glp_prob *problem; /* NULL before the first question */
+    unsigned failures; /* as they stood when the problem was made */
     double budget, size;
     int reach;
     int *indices; /* for GLPK, which counts from 1 */
@@ -19,9 +20,14 @@ struct Equation {
     jmp_buf failure;
 };
 
+/* A failure of GLPK takes all of the thread's problems with it, those of other equations too. */
+static _Thread_local unsigned failures;
+
+static bool has_problem(const Equation *equation) { return equation->problem && equation->failures == failures; }
+
 static void free_problem(void *data) {
     Equation *equation = data;
-    if (equation->problem) glp_delete_prob(equation->problem);
+    if (has_problem(equation)) glp_delete_prob(equation->problem);
 }
 
 Equation *equation_new(const Incidence *incidence, double budget, Arena *arena) {
@@ -65,6 +71,7 @@ static void set_column(Equation *equation, int column, Sparse entries) {
 static void make_problem(Equation *equation) {
     const Incidence *incidence = equation->incidence;
     equation->problem = glp_create_prob();
+    equation->failures = failures;
     glp_set_obj_dir(equation->problem, GLP_MAX);
     glp_add_rows(equation->problem, (int)incidence->places.count);
     glp_add_cols(equation->problem, equation->reach);
@@ -143,11 +150,11 @@ static bool ask(Equation *equation, Question *question, const void *context) {
     glp_error_hook(leave_glpk, equation);
     if (setjmp(equation->failure)) {
         glp_free_env();
-        equation->problem = NULL;
+        failures++;
         equation->budget = 0;
         return false;
     }
-    if (!equation->problem) make_problem(equation);
+    if (!has_problem(equation)) make_problem(equation);
     bool answer = question(equation, context);
     glp_error_hook(NULL, NULL);
     glp_term_hook(NULL, NULL);
@@ -205,7 +212,7 @@ bool equation_rules_out(Equation *equation, Sparse least, Sparse most) {
         EACH (limit, limits[upper]) {
             equation->least[limit.index] = 0;
             equation->most[limit.index] = equation->incidence->capacities[limit.index];
-            if (equation->problem) bound_by_range(equation, limit.index);
+            if (has_problem(equation)) bound_by_range(equation, limit.index);
         }
     }
     return ruled_out;

@@ -1,5 +1,6 @@
 /* The second pass: gives each declaration its meaning. */
 #include "model/lan/elaborate.h"
+#include "model/support/budget.h"
 
 static void define_flow(Elaborator *elaborator, const Pending *pending) {
     const Node *flow = pending->node->kind == NODE_REGISTER ? node_find(pending->node, NODE_FLOW) : NULL;
@@ -66,6 +67,7 @@ Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error) {
                         .net = net,
                         .error = error,
                         .scratch = scratch,
+                        .budget = reading_budget(),
                         .lasting = net->arena,
                         .passing = arena_own(scratch, arena_new(), (GDestroyNotify)arena_release),
                         .literals = arena_pointer_table(scratch),

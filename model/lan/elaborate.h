@@ -52,6 +52,7 @@ typedef struct {
     GString *name;
     VECTOR(Pending) pending;
     uint64_t steps, cells;
+    size_t budget; /* of memory */
     unsigned depth, block_depth, part_depth;
     bool expanding;                /* the resolution is settled */
     const Node *resolution, *step; /* the outermost net's declarations */

@@ -1,5 +1,6 @@
 /* The grammar of files, declarations, clauses and statements. */
 #include "model/lan/parser.h"
+#include "model/support/budget.h"
 
 /* A keyword, the node that it starts, and how to read the rest. */
 typedef struct {
@@ -9,6 +10,10 @@ typedef struct {
 } Form;
 
 enum { BLOCK_DEPTH = 12 }; /* a block weighs this many levels, which keeps scopes shallow */
+
+static const Nesting blocks = {200 * BLOCK_DEPTH, "blocks are nested over the limit of 200 levels"};
+static const Nesting alternatives = {
+    2100, "this chain of `else if` is over the limit of 2000 links\nlook the value up in an array"};
 
 static Node *parse_form(Parser *parser, const Form *forms, const char *what) {
     for (const Form *form = forms; form->keyword; form++) {
@@ -53,8 +58,8 @@ static void parse_items(Parser *parser, Node *block, ParseItem *item) {
 static Node *parse_block(Parser *parser, ParseItem *item) {
     Node *block = parser_node(parser, NODE_BLOCK);
     unsigned depth = parser->depth;
-    parser->depth += BLOCK_DEPTH;
-    parser_descend(parser);
+    parser->depth += BLOCK_DEPTH - 1;
+    parser_descend(parser, &blocks);
     parser_expect(parser, "{");
     parse_items(parser, block, item);
     if (!parser_accept(parser, "}")) fail(parser->lexer.error, block->location, "this `{` is never closed\nadd a `}`");
@@ -118,7 +123,7 @@ static void add_if(Parser *parser, Node *node, ParseItem *item) {
     Node *otherwise = parser_node(parser, NODE_BLOCK);
     if (parser_accept(parser, "else")) {
         if (!parser_at(parser, "if")) otherwise = parse_block(parser, item);
-        else if (parser_descend(parser)) node_add(otherwise, item(parser)), parser->depth--;
+        else if (parser_descend(parser, &alternatives)) node_add(otherwise, item(parser)), parser->depth--;
     }
     node_add(node, otherwise);
 }
@@ -388,7 +393,7 @@ static Node *parse_top(Parser *parser) {
 }
 
 const Node *parse_file(Arena *arena, const Source *source, LanError **error) {
-    Parser parser = {lexer_start(source, error), arena, 0};
+    Parser parser = {lexer_start(source, error), arena, reading_budget(), 0};
     Node *file = parser_node(&parser, NODE_BLOCK);
     parse_items(&parser, file, parse_top);
     if (parser.lexer.word.kind != WORD_END_OF_TEXT) parser_refuse(&parser, "`net` or `import`");

@@ -174,7 +174,9 @@ static const Expression *meaning(Elaborator *elaborator, const Scope *scope, con
     unsigned depth = node->kind == NODE_NAME ? DEFINITION_DEPTH : 1;
     if (elaborator->depth > DEEPEST_MEANING)
         fail(elaborator->error, node->location,
-             "definitions depend on each other too deeply\ndeclare each before its use");
+             "this is nested over the limit of %d levels, with the definitions that it needs\n"
+             "split it up, or declare each before its use",
+             DEEPEST_MEANING);
     if (!count_step(elaborator, 1, node->location)) return placeholder(elaborator);
     elaborator->depth += depth;
     const Expression *expression = node_meaning(elaborator, scope, node);

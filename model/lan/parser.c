@@ -1,13 +1,21 @@
 #include "model/lan/parser.h"
 
+#include "model/support/budget.h"
+
 #include <string.h>
 
-enum { DEEPEST_NESTING = 2600 };
+/* This leaves room for a few blocks around the deepest expression. */
+static const Nesting expressions = {2600,
+                                    "this expression is nested over the limit of 2500 levels\n"
+                                    "split it up; each operator of a chain counts, and so do the blocks around it"};
 
 Node *parser_node(Parser *parser, NodeKind kind) {
     Node *node = NEW(parser->arena, Node);
     node->kind = kind;
     node->location = parser->lexer.word.location;
+    if (arena_size(parser->arena) + node->location.offset <= parser->budget) return node;
+    fail_over_budget(parser->lexer.error, node->location);
+    parser->lexer.word.kind = WORD_END_OF_TEXT;
     return node;
 }
 
@@ -46,10 +54,9 @@ void parser_expect(Parser *parser, const char *text) {
     if (!parser_accept(parser, text)) parser_refuse(parser, arena_printf(parser->arena, "`%s`", text));
 }
 
-bool parser_descend(Parser *parser) {
-    if (++parser->depth <= DEEPEST_NESTING) return true;
-    fail(parser->lexer.error, parser->lexer.word.location, "this is nested over the limit of %d levels\nsplit it up",
-         DEEPEST_NESTING);
+bool parser_descend(Parser *parser, const Nesting *nesting) {
+    if (++parser->depth <= nesting->deepest) return true;
+    fail(parser->lexer.error, parser->lexer.word.location, "%s", nesting->refusal);
     lexer_advance(&parser->lexer);
     return false;
 }
@@ -178,14 +185,14 @@ static Operator binary_operator_here(const Parser *parser) {
 
 static Node *parse_binding_at_least(Parser *parser, Precedence least) {
     unsigned depth = parser->depth;
-    Node *left = parser_descend(parser) ? parse_operand(parser) : parser_node(parser, NODE_LITERAL);
+    Node *left = parser_descend(parser, &expressions) ? parse_operand(parser) : parser_node(parser, NODE_LITERAL);
     for (Operator op; (op = binary_operator_here(parser)) && operator_facts(op)->precedence >= least;) {
         Node *node = node_add(start_operation(parser, op), left);
         left = node_add(
             node, parse_binding_at_least(parser, op == OP_POWER ? BINDS_NEGATION : operator_facts(op)->precedence + 1));
         if (is_comparison(op) && is_comparison(binary_operator_here(parser)))
             fail(parser->lexer.error, parser->lexer.word.location, "comparisons do not chain\nwrite `a < b and b < c`");
-        parser_descend(parser); /* a long chain makes a deep tree too */
+        parser_descend(parser, &expressions); /* a long chain makes a deep tree too */
     }
     parser->depth = depth;
     return left;
@@ -194,7 +201,7 @@ static Node *parse_binding_at_least(Parser *parser, Precedence least) {
 Node *parse_expression(Parser *parser) { return parse_binding_at_least(parser, BINDS_IF); }
 
 const Node *parse_lone_expression(Arena *arena, const Source *source, LanError **error) {
-    Parser parser = {lexer_start(source, error), arena, 0};
+    Parser parser = {lexer_start(source, error), arena, reading_budget(), 0};
     const Node *expression = parse_expression(&parser);
     if (parser.lexer.word.kind != WORD_END_OF_TEXT) parser_refuse(&parser, "the end of the expression");
     return *error ? NULL : expression;

@@ -8,8 +8,16 @@
 typedef struct {
     Lexer lexer;
     Arena *arena;
+    size_t budget; /* of memory */
     unsigned depth;
 } Parser;
+
+/* All kinds of nesting add to one depth, and each refuses at a depth of its own, so that the message names the cause.
+ */
+typedef struct {
+    unsigned deepest;
+    const char *refusal;
+} Nesting;
 
 typedef Node *ParseItem(Parser *parser);
 
@@ -25,7 +33,7 @@ void parser_expect(Parser *parser, const char *text);
 /* Fails with "expected `wanted`, found ...". */
 void parser_refuse(Parser *parser, const char *wanted);
 /* Guards a recursion; the caller lowers `depth` again. */
-bool parser_descend(Parser *parser);
+bool parser_descend(Parser *parser, const Nesting *nesting);
 
 const char *parse_identifier(Parser *parser);
 const char *parse_string(Parser *parser);

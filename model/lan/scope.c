@@ -1,9 +1,10 @@
 /* Declaring names and finding them again. */
 #include "model/lan/elaborate.h"
+#include "model/support/budget.h"
 
 #include <string.h>
 
-enum { LONGEST_NAME = 4096 };
+enum { NAME_BYTES_PER_STEP = 256 };
 
 static guint hash_symbol(const void *key) {
     const Symbol *symbol = key;
@@ -26,6 +27,8 @@ Scope *scope_inside(Elaborator *elaborator, const Scope *parent) {
 }
 
 bool count_step(Elaborator *elaborator, uint64_t steps, Location location) {
+    size_t bytes = arena_size(elaborator->scratch) + arena_size(elaborator->lasting) + arena_size(elaborator->passing);
+    if (bytes > elaborator->budget) return fail_over_budget(elaborator->error, location);
     elaborator->steps += MIN(steps, MOST_EXPANSION_STEPS + 1);
     if (elaborator->steps <= MOST_EXPANSION_STEPS) return !*elaborator->error;
     return fail(elaborator->error, location,
@@ -34,6 +37,7 @@ bool count_step(Elaborator *elaborator, uint64_t steps, Location location) {
 }
 
 Symbol *find_symbol_in(Elaborator *elaborator, const Scope *owner, const char *name) {
+    elaborator->steps += strlen(name) / NAME_BYTES_PER_STEP;
     return g_hash_table_lookup(elaborator->symbols, &(Symbol){.owner = owner, .name = name});
 }
 

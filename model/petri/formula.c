@@ -205,7 +205,7 @@ static const Expression *read_operand(Formula *formula) {
 const Expression *formula_operand(Formula *formula) {
     if (formula->petri->depth > DEEPEST_FORMULA)
         formula_refuse(formula, "it is nested over the limit of %d levels", DEEPEST_FORMULA);
-    if (*formula->petri->error) return make_int(builder_of(formula), 0);
+    if (!petri_may_go_on(formula->petri, formula->line)) return make_int(builder_of(formula), 0);
     formula->petri->depth++;
     const Expression *operand = read_operand(formula);
     formula->petri->depth--;

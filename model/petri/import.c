@@ -12,8 +12,10 @@ typedef struct {
     uint32_t *slots; /* by place: where it stands in the arcs being built, counted from 1 */
 } Importer;
 
-static const char *clean_name(Net *net, const char *text) {
-    char *name = arena_join(net->arena, "", text);
+static const char *clean_name(PetriNet *petri, const char *text, uint32_t line) {
+    char *name = arena_join(petri->builder.net->arena, "", text);
+    if (strlen(name) > LONGEST_NAME)
+        fail(petri->error, petri_line(petri, line), "this name is over the limit of %d bytes", LONGEST_NAME);
     for (char *at = name; *at; at++)
         if (g_ascii_iscntrl(*at)) *at = ' ';
     return name;
@@ -30,9 +32,9 @@ static void declare_nodes(Importer *importer) {
     PetriNet *petri = importer->petri;
     bool by_name = names_are_distinct(petri);
     EACH (node, petri->nodes)
-        node->element =
-            net_add_element(importer->net, node->is_place ? ELEMENT_QUEUE : ELEMENT_TRANSITION,
-                            clean_name(importer->net, by_name ? node->name : node->id), petri_line(petri, node->line));
+        node->element = net_add_element(importer->net, node->is_place ? ELEMENT_QUEUE : ELEMENT_TRANSITION,
+                                        clean_name(petri, by_name ? node->name : node->id, node->line),
+                                        petri_line(petri, node->line));
 }
 
 static const Expression *read_amount(Importer *importer, const char *text, const PetriNode *owner, const char *what) {
@@ -216,7 +218,7 @@ static void choose_resolution(Importer *importer) {
     double tokens[] = {1, 0};
     EACH (element, importer->net->elements) tokens[1] = fmin(tokens[1] + (double)marking_size(&element->initial), 1e9);
     EACH (element, importer->net->elements) {
-        if (!is_timed_transition(element)) continue;
+        if (!is_timed_transition(element) || !petri_may_go_on(importer->petri, element->location.line)) continue;
         const Expression *mean =
             element->rate ? make_binary(scales.builder, OP_DIVIDE, importer->one, element->rate) : element->delay;
         for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++) {
@@ -246,7 +248,7 @@ static void import_constants(PetriNet *petri) {
 void petri_import(PetriNet *petri) {
     Net *net = petri->builder.net;
     net->untimed = petri->untimed;
-    net->name = clean_name(net, petri->name);
+    net->name = clean_name(petri, petri->name, petri->line);
     net->location = petri->builder.at = petri_line(petri, petri->line);
     Importer importer = {petri, &petri->builder, net, make_int(&petri->builder, 1),
                          NEW_ARRAY(petri->arena, uint32_t, petri->nodes.count)};
@@ -255,6 +257,6 @@ void petri_import(PetriNet *petri) {
         if (node->is_place) import_place(&importer, node);
     import_constants(petri);
     EACH (node, petri->nodes)
-        if (!node->is_place && !*petri->error) import_transition(&importer, node);
+        if (!node->is_place && petri_may_go_on(petri, node->line)) import_transition(&importer, node);
     if (!*petri->error) choose_resolution(&importer);
 }

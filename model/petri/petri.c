@@ -1,5 +1,12 @@
 #include "model/petri/petri.h"
 
+#include "model/support/budget.h"
+
+bool petri_may_go_on(PetriNet *petri, uint32_t line) {
+    size_t bytes = arena_size(petri->arena) + arena_size(petri->builder.net->arena);
+    return !*petri->error && (bytes <= petri->budget || fail_over_budget(petri->error, petri_line(petri, line)));
+}
+
 PetriNode *petri_add_node(PetriNet *petri, bool is_place, const char *id, uint32_t line) {
     PetriNode *node = NEW(petri->arena, PetriNode);
     *node = (PetriNode){.is_place = is_place, .id = id ? id : "", .line = line};
@@ -84,6 +91,7 @@ bool read_petri(Net *net, const char *name, const char *text, size_t length, con
                       .source = source,
                       .error = error,
                       .options = options,
+                      .budget = reading_budget(),
                       .builder = {net, error, NOWHERE},
                       .ids = arena_name_table(arena),
                       .constant_names = arena_name_table(arena)};

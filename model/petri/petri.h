@@ -54,11 +54,14 @@ typedef struct {
     VECTOR(PetriConstant *) constants;
     GHashTable *ids, *constant_names;
     unsigned depth; /* of the formulas being read */
+    size_t budget;  /* of memory, for reading */
 } PetriNet;
 
 static inline Location petri_line(const PetriNet *petri, uint32_t line) { return (Location){petri->source, line, 0}; }
 
 /* petri.c */
+/* False after an error, and once reading has taken all the memory that it may. */
+bool petri_may_go_on(PetriNet *petri, uint32_t line);
 PetriNode *petri_add_node(PetriNet *petri, bool is_place, const char *id, uint32_t line);
 void petri_add_constant(PetriNet *petri, PetriConstant constant);
 /* Joins a place and a transition, given by id. An ARC_INPUT that leaves a transition becomes an ARC_OUTPUT. */

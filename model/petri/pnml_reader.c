@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { LONGEST_REFERENCE_CHAIN = 250 };
+
 typedef VECTOR(const Tag *) Tags;
 
 typedef struct {
@@ -242,13 +244,13 @@ static void resolve_reference(Reader *reader, const Tag *reference) {
     PetriNode *node = NULL;
     const Tag *link = reference;
     Location location = petri_line(petri, reference->line);
-    for (uint32_t steps = 0; link && !node && tag_attribute(link, "ref") && steps < reader->references.count; steps++) {
+    for (uint32_t steps = 0; link && !node && tag_attribute(link, "ref") && steps < LONGEST_REFERENCE_CHAIN; steps++) {
         node = g_hash_table_lookup(petri->ids, tag_attribute(link, "ref"));
         link = g_hash_table_lookup(reader->reference_ids, tag_attribute(link, "ref"));
     }
     if (!node || !g_hash_table_insert(petri->ids, (void *)tag_attribute(reference, "id"), node))
-        fail(petri->error, location, "reference `%s` leads to no node, or repeats an id",
-             tag_attribute(reference, "id"));
+        fail(petri->error, location, "reference `%s` leads to no node within the limit of %d steps, or repeats an id",
+             tag_attribute(reference, "id"), LONGEST_REFERENCE_CHAIN);
 }
 
 static const char *net_name(const Tag *net) {
@@ -268,8 +270,10 @@ void read_pnml(PetriNet *petri, const Tag *root) {
         petri->untimed |= !g_strcmp0(tag_attribute(tag, "tool"), "Lanfold") && tag_child(tag, "untimed");
     gather(&reader, net);
     if (g_hash_table_size(reader.expanded)) petri_note(petri, "each subprocess is replaced by its page");
-    EACH (node, reader.nodes) read_node(&reader, node);
+    EACH (node, reader.nodes)
+        if (petri_may_go_on(petri, node->line)) read_node(&reader, node);
     EACH (reference, reader.references)
         if (!*petri->error) resolve_reference(&reader, reference);
-    EACH (arc, reader.arcs) read_arc(&reader, arc);
+    EACH (arc, reader.arcs)
+        if (petri_may_go_on(petri, arc->line)) read_arc(&reader, arc);
 }

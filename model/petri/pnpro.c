@@ -82,7 +82,7 @@ void read_pnpro(PetriNet *petri, const Tag *root) {
     petri->dialect = DIALECT_GREATSPN;
     petri->name = page_name(page);
     petri->line = page->line;
-    for (const Tag *tag = nodes ? nodes->child : NULL; tag; tag = tag->next) {
+    for (const Tag *tag = nodes ? nodes->child : NULL; tag && petri_may_go_on(petri, tag->line); tag = tag->next) {
         if (tag_is(tag, "place")) read_place(petri, tag);
         else if (tag_is(tag, "transition")) read_transition(petri, tag);
         else if (tag_is(tag, "constant") || tag_is(tag, "template")) read_constant(petri, tag, root, page);
@@ -91,7 +91,8 @@ void read_pnpro(PetriNet *petri, const Tag *root) {
         else if (!tag_is(tag, "text-box")) refuse(petri, tag, "a node of an unknown kind", "");
     }
     const Tag *edges = tag_child(page, "edges");
-    for (const Tag *tag = edges ? edges->child : NULL; tag; tag = tag->next) read_arc(petri, tag);
+    for (const Tag *tag = edges ? edges->child : NULL; tag && petri_may_go_on(petri, tag->line); tag = tag->next)
+        read_arc(petri, tag);
 }
 
 static void write_optional(GString *out, const char *name, const char *value) {

@@ -1,10 +1,13 @@
 #include "model/petri/xml.h"
 
+#include "model/support/budget.h"
+
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <string.h>
 
-enum { DEEPEST_TAG = 250 };
+/* libxml2 compares each attribute of a tag with all others before we see it, so a tag's length needs a limit too. */
+enum { DEEPEST_TAG = 250, MOST_TAG_ATTRIBUTES = 1000, LONGEST_TAG = 512 << 10, LONGEST_TEXT = 8 << 20 };
 
 typedef struct {
     Arena *arena;
@@ -15,11 +18,16 @@ typedef struct {
     Tag *open[DEEPEST_TAG + 1], **next;
     unsigned depth;
     unsigned skipped; /* the depth inside a tag that only describes the drawing */
+    size_t budget;    /* of memory */
+    size_t pending;   /* bytes given to the parser since it last reported anything */
 } TreeBuilder;
 
+static Location current_line(const TreeBuilder *builder) {
+    return (Location){builder->source, (uint32_t)xmlSAX2GetLineNumber(builder->parser), 0};
+}
+
 static void refuse(TreeBuilder *builder, const char *message) {
-    fail(builder->error, (Location){builder->source, (uint32_t)xmlSAX2GetLineNumber(builder->parser), 0}, "%s",
-         message);
+    fail(builder->error, current_line(builder), "%s", message);
     xmlStopParser(builder->parser);
 }
 
@@ -31,6 +39,9 @@ static void start_tag(void *context, const xmlChar *name, const xmlChar *prefix 
     TreeBuilder *builder = context;
     if (builder->depth + builder->skipped >= DEEPEST_TAG)
         refuse(builder, "tags are nested over the limit of 250 levels");
+    if (attribute_count > MOST_TAG_ATTRIBUTES) refuse(builder, "this tag is over the limit of 1000 attributes");
+    if (arena_size(builder->arena) > builder->budget) fail_over_budget(builder->error, current_line(builder));
+    builder->pending = 0;
     if (builder->skipped || *builder->error || g_str_equal(name, "graphics")) {
         builder->skipped++;
         return;
@@ -39,7 +50,7 @@ static void start_tag(void *context, const xmlChar *name, const xmlChar *prefix 
     *tag = (Tag){.name = (const char *)name,
                  .text = "",
                  .attribute_count = (uint32_t)attribute_count,
-                 .line = (uint32_t)xmlSAX2GetLineNumber(builder->parser)};
+                 .line = current_line(builder).line};
     tag->attributes = NEW_ARRAY(builder->arena, const char *, 2 * (size_t)attribute_count);
     for (size_t i = 0; i < tag->attribute_count; i++, attributes += 5) {
         tag->attributes[2 * i] = (const char *)attributes[0];
@@ -53,6 +64,7 @@ static void start_tag(void *context, const xmlChar *name, const xmlChar *prefix 
 static void end_tag(void *context, const xmlChar *name G_GNUC_UNUSED, const xmlChar *prefix G_GNUC_UNUSED,
                     const xmlChar *space G_GNUC_UNUSED) {
     TreeBuilder *builder = context;
+    builder->pending = 0;
     if (builder->skipped) {
         builder->skipped--;
         return;
@@ -67,6 +79,9 @@ static void add_text(void *context, const xmlChar *text, int length) {
     TreeBuilder *builder = context;
     for (; !builder->text->len && length && g_ascii_isspace(*text); length--) text++;
     if (length && !builder->skipped) g_string_append_len(builder->text, (const char *)text, length);
+    if (builder->text->len > LONGEST_TEXT)
+        fail(builder->error, current_line(builder), "this text is over the limit of 8 MiB");
+    builder->pending = 0;
 }
 
 static void refuse_entity(void *context, const xmlChar *name G_GNUC_UNUSED, int type G_GNUC_UNUSED,
@@ -92,7 +107,8 @@ const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t
                              .serror = (xmlStructuredErrorFunc)record_error};
     g_autoptr(GString) pieces = g_string_new(NULL);
     Tag *root = NULL;
-    TreeBuilder builder = {.arena = arena, .source = source, .error = error, .text = pieces, .next = &root};
+    TreeBuilder builder = {
+        .arena = arena, .source = source, .error = error, .text = pieces, .next = &root, .budget = reading_budget()};
     xmlInitParser();
     /* Errors of decoding bypass the parser's own handler. This setting is per thread. */
     xmlStructuredErrorFunc outer_handler = xmlStructuredError;
@@ -104,7 +120,9 @@ const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t
     xmlCtxtUseOptions(builder.parser, XML_PARSE_NONET | XML_PARSE_NOENT);
     for (size_t done = (size_t)start, piece = 0; done < length && !*error; done += piece) {
         piece = MIN(length - done, 1 << 16);
-        xmlParseChunk(builder.parser, text + done, (int)piece, done + piece == length);
+        if (builder.pending > LONGEST_TAG + piece) refuse(&builder, "this tag or comment is over the limit of 512 KiB");
+        else xmlParseChunk(builder.parser, text + done, (int)piece, done + piece == length);
+        builder.pending += piece;
     }
     xmlFreeDoc(builder.parser->myDoc);
     xmlSetStructuredErrorFunc(outer_context, outer_handler);

@@ -26,7 +26,7 @@ typedef struct {
 
 struct Arena {
     char *next;
-    size_t left, block_size;
+    size_t left, block_size, size;
     GArray *owned;
 };
 
@@ -43,7 +43,7 @@ void arena_clear(Arena *arena) {
         owned.destroy(owned.object);
     }
     arena->owned->len = 0;
-    arena->left = 0;
+    arena->left = arena->size = 0;
     arena->block_size = FIRST_BLOCK;
 }
 
@@ -65,7 +65,10 @@ void *arena_own(Arena *arena, void *object, GDestroyNotify destroy) {
     return object;
 }
 
+size_t arena_size(const Arena *arena) { return arena->size; }
+
 static void *new_block(Arena *arena, size_t size) {
+    arena->size += size;
     void *block = g_malloc0(size);
     prefer_huge_pages(block, size);
     return arena_own(arena, block, g_free);

@@ -17,6 +17,9 @@ void arena_retain(Arena *arena, Arena *other);
 /* Calls `destroy(object)` when the arena dies. Returns `object`. */
 void *arena_own(Arena *arena, void *object, GDestroyNotify destroy);
 
+/* The bytes of its blocks. */
+size_t arena_size(const Arena *arena);
+
 /* Zeroed memory, aligned to 8 bytes. */
 void *arena_allocate(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_duplicate(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
