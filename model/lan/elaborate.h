@@ -51,7 +51,7 @@ typedef struct {
     GHashTable *literals, *nets, *symbols, *attributes, *channels, *externals;
     GString *name;
     VECTOR(Pending) pending;
-    uint64_t steps, cells;
+    uint64_t steps, cells, gate_terms;
     size_t budget; /* of memory */
     unsigned depth, block_depth, part_depth;
     bool expanding;                /* the resolution is settled */

@@ -46,6 +46,7 @@ static void define_arc(Definition it, const Node *node, Arcs *arcs) {
                .position = resolve_element(it.elaborator, it.scope, name)};
     if (!arc.position) return;
     if (name->next) arc.where = elaborate_as(it.elaborator, it.scope, name->next, CLAUSE_RIGHTS, TYPE_BOOL);
+    if (*error) return; /* the name would be spelt with stand-ins for its indices */
     const Symbol *symbol = find_symbol(it.elaborator, it.scope, spell_name(it.elaborator, it.scope, name, NULL));
     bool own_output = symbol->kind == SYMBOL_BINDING
                           ? symbol->inner && symbol->inner->kind == NODE_OUTPUT && symbol->owner
@@ -107,7 +108,7 @@ static void define_clauses(Definition it, const Node *declaration) {
         seen |= UINT64_C(1) << clause->kind;
         define_clause(it, clause);
     }
-    if (marking_size(&it.element->initial) > element_capacity(it.element))
+    if (!*it.elaborator->error && marking_size(&it.element->initial) > element_capacity(it.element))
         fail(it.elaborator->error, node_find(declaration, NODE_INITIAL)->location,
              "`%s` starts with more tokens than it can hold\nit holds %" G_GINT64_FORMAT, it.element->name,
              element_capacity(it.element));

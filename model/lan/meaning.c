@@ -4,7 +4,7 @@
 #include "model/settings.h"
 #include "model/walk.h"
 
-enum { DEEPEST_MEANING = 3000, DEFINITION_DEPTH = 3 };
+enum { DEEPEST_MEANING = 3000, DEFINITION_DEPTH = 3, MOST_GATE_TERMS = 50000000 };
 
 static const Expression *meaning(Elaborator *elaborator, const Scope *scope, const Node *node);
 
@@ -33,7 +33,18 @@ const Expression *symbol_value(Elaborator *elaborator, Symbol *symbol) {
     return symbol->value ? symbol->value : placeholder(elaborator);
 }
 
+/* Analyses and engines write a gate out wherever it is read. */
+static void count_gate_terms(Elaborator *elaborator, const Element *gate, Location location) {
+    elaborator->gate_terms += gate->condition->size;
+    if (elaborator->gate_terms > MOST_GATE_TERMS)
+        fail(elaborator->error, location,
+             "the gates, written out wherever they are read, are over the limit of %d terms\n"
+             "keep the value of a large condition in a register",
+             MOST_GATE_TERMS);
+}
+
 static const Expression *element_meaning(Elaborator *elaborator, Element *element, const Node *name) {
+    if (element->kind == ELEMENT_GATE) count_gate_terms(elaborator, element, name->location);
     if (element->kind == ELEMENT_GATE || (element->kind == ELEMENT_REGISTER && !element->length))
         return make_read(builder_at(elaborator, name), element);
     if (element->kind == ELEMENT_REGISTER)

@@ -1,7 +1,18 @@
-/* Reads, checks, optimizes, and verifies the written result against the original. */
+/* Reads, analyses, optimizes, and verifies the written result against the original. */
 #include "tests/fuzz/support.h"
 
 enum { MOST_OPTIMIZED_ELEMENTS = 150 };
+
+static void analyze(const LanNet *net) {
+    LanError *error = NULL;
+    lan_findings_free(lan_check(net));
+    LanInvariants *invariants = lan_invariants(net, NULL, &error);
+    expect_one_of(invariants, &error);
+    lan_invariants_free(invariants);
+    LanExploration *exploration = lan_explore(net, 100, &error);
+    expect_one_of(exploration, &error);
+    lan_exploration_free(exploration);
+}
 
 static void verify(const LanNet *net, const LanNet *result, LanLevel level) {
     LanVerifyOptions options = {.engine = {.engine = LAN_ENGINE_INTERPRET, .max_firings = 2000, .max_memory = 1 << 22},
@@ -30,7 +41,7 @@ static void optimize(const LanNet *net, LanLevel level) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(LanNet) net = read_input(data, size, NULL);
     if (!net || net->externals.count || net->elements.count > MOST_OPTIMIZED_ELEMENTS) return 0;
-    lan_findings_free(lan_check(net));
+    analyze(net);
     optimize(net, LAN_EXACT);
     optimize(net, LAN_TRACES);
     return 0;

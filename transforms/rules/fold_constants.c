@@ -66,7 +66,9 @@ static void fold_slot(void *context, Role role, const Expression **slot) {
     *slot = folded;
 }
 
-static Block fold_block(Folding *folding, Block block) {
+static Block fold_block(Folding *folding, Block block);
+
+static Block fold_statements(Folding *folding, Block block) {
     Block folded = {0};
     EACH (statement, block) {
         fold_slot(folding, ROLE_CONSTANT, &statement.target);
@@ -75,13 +77,24 @@ static Block fold_block(Folding *folding, Block block) {
         statement.body = fold_block(folding, statement.body);
         statement.otherwise = fold_block(folding, statement.otherwise);
         if (statement.kind != STATEMENT_IF || !is_constant(statement.value) || folding->rewrite->has_flows) {
-            PUSH(folding->rewrite->net->arena, folded, statement);
+            PUSH(folding->rewrite->scratch, folded, statement);
             continue;
         }
         Block taken = statement.value->value.integer ? statement.body : statement.otherwise;
-        EACH (inner, taken) PUSH(folding->rewrite->net->arena, folded, inner);
+        EACH (inner, taken) PUSH(folding->rewrite->scratch, folded, inner);
         folding->changed = true;
     }
+    return folded;
+}
+
+/* An event is tried again after each fusion into it, so only a block that changed may take lasting memory. */
+static Block fold_block(Folding *folding, Block block) {
+    Folding own = *folding;
+    own.changed = false;
+    Block folded = fold_statements(&own, block);
+    if (!own.changed) return block;
+    folding->changed = true;
+    UNSHARE(folding->rewrite->net->arena, folded);
     return folded;
 }
 

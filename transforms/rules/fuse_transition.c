@@ -8,6 +8,9 @@
 #include "transforms/conditions.h"
 #include "transforms/rules.h"
 
+/* Each fusion looks at all of the feeder's statements, which along a chain would take quadratic time. */
+enum { MOST_STATEMENTS = 1000 };
+
 static bool passes_every_token(Rewrite *rewrite, const Element *transition) {
     if (is_timed_transition(transition)) return decline(rewrite, "it is timed");
     if (transition->condition) return decline(rewrite, "it has a condition");
@@ -41,6 +44,8 @@ static void note_attribute_write(void *context, Statement *statement) {
 static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition, Element *link) {
     if (!is_in_subnet(rewrite, feeder)) return false;
     if (!moves_one(feeder->to, link)) return decline(rewrite, "`%s` does not put exactly one token", feeder->name);
+    if (transition->finish.count && feeder->finish.count + transition->finish.count > MOST_STATEMENTS)
+        return decline(rewrite, "`%s` would have over %d statements", feeder->name, MOST_STATEMENTS);
     bool writes_attributes = false;
     visit_statements(transition, note_attribute_write, &writes_attributes);
     if (writes_attributes && feeder->to.count > 1)
