@@ -60,7 +60,7 @@ if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   foreach(name IN LISTS fuzz_targets)
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL)
     target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_object fuzz_mutator_object fuzz_support_object lanfold_core
-      -fsanitize=fuzzer)
+      -fsanitize=fuzzer -Wl,--wrap=reading_budget)
   endforeach()
   # The whole command, with its `main` out of the way of libFuzzer's.
   target_sources(fuzz_script PRIVATE ../cli/main.c "$<FILTER:$<TARGET_OBJECTS:lanfold_cli>,EXCLUDE,/main[.]c[.]o$>")

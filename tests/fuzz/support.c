@@ -7,6 +7,13 @@
 /* Writing out a larger net takes the time of thousands of other inputs. */
 enum { MOST_CONVERTED_ELEMENTS = 2000 };
 
+/* A small budget keeps inputs quick, and makes reading fail at any point. The linker puts it in place of the real one.
+ */
+enum { INPUT_BUDGET = 2 << 20 };
+static size_t budget = INPUT_BUDGET;
+
+size_t __wrap_reading_budget(void) { return budget; } // NOLINT(bugprone-reserved-identifier)
+
 void finding(const char *what, const char *detail) {
     g_autofree char *text = g_strdup_printf("FINDING: %s: %s", what, detail);
     __sanitizer_report_error_summary(text); /* standard error is closed while fuzzing */
@@ -34,7 +41,9 @@ static LanNet *converted(const LanNet *net, LanFormat format) {
     LanError *error = NULL;
     g_autofree char *text = lan_net_text(net, format, &error);
     expect_one_of(text, &error);
+    budget = SIZE_MAX;
     LanNet *again = text ? lan_net_parse(text, strlen(text), "written", NULL, &error) : NULL;
+    budget = INPUT_BUDGET;
     if (error) finding("what was written cannot be read", g_strjoin("\n", error->message, error->excerpt, text, NULL));
     return again;
 }
