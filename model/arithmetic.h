@@ -119,6 +119,10 @@ static inline double opaque(double real) {
     X(ADD, int64_t sum; REQUIRE(!__builtin_add_overflow(A.integer, B.integer, &sum), FAULT_OVERFLOW); D.integer = sum) \
     X(SUBTRACT, int64_t rest; REQUIRE(!__builtin_sub_overflow(A.integer, B.integer, &rest), FAULT_OVERFLOW); \
       D.integer = rest) \
+    X(ADD_TIME, int64_t sum; REQUIRE(!__builtin_add_overflow(A.integer, B.integer, &sum), FAULT_CLOCK); \
+      D.integer = sum) \
+    X(SUBTRACT_TIME, int64_t rest; REQUIRE(!__builtin_sub_overflow(A.integer, B.integer, &rest), FAULT_CLOCK); \
+      D.integer = rest) \
     X(MULTIPLY, int64_t product; REQUIRE(!__builtin_mul_overflow(A.integer, B.integer, &product), FAULT_OVERFLOW); \
       D.integer = product) \
     X(QUOTIENT, REQUIRE(B.integer != 0, FAULT_DIVISION); \

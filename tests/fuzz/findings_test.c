@@ -13,4 +13,19 @@ TEST(an_error_in_a_clause_ends_its_checks) {
     assert_refused("\nqueue q capacity -1", 2, "cannot be negative");
 }
 
-RUN_TESTS(T(reals_of_any_size_are_printed), T(an_error_in_a_clause_ends_its_checks))
+TEST(a_time_worked_out_ahead_overflows_as_the_clock_does) {
+    assert_run_fails("transition t { after 1\ndo { observe x = now + time(9e9) + time(9e9) } }", 2, "clock overflow");
+    const Net *net = parse("queue a; queue b; queue c; queue first\n"
+                           "transition source { to first; after 1; do { observe y = 1 } }\n"
+                           "activity send { from first; to a; delay 0.5 }\n"
+                           "activity serve { from a; to b; servers 1; delay uniform(1e9, 2e9) }\n"
+                           "activity travel { from b; to c; delay 5 }\n"
+                           "transition leave { from c; do { observe x = 1 } }");
+    const Net *folded = optimized(net)->net;
+    assert_contains(reaction(folded, LAN_ENGINE_INTERPRET, 100), "clock overflow");
+    LanVerifyOptions options = {.engine.engine = LAN_ENGINE_INTERPRET, .effort = 1e-3};
+    assert_int_not_equal(verdict_with(net, folded, options)->verdict, LAN_DIFFERENT);
+}
+
+RUN_TESTS(T(a_time_worked_out_ahead_overflows_as_the_clock_does), T(reals_of_any_size_are_printed),
+          T(an_error_in_a_clause_ends_its_checks))
