@@ -5,6 +5,19 @@
 #include <locale.h>
 #include <string.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(bugprone-reserved-identifier)
+#endif
+
+/* A gap after each allocation lets the address sanitizer see an overrun inside a block. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { GAP = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { FIRST_BLOCK = 1 << 11, LARGEST_BLOCK = 1 << 24 };
 
 typedef struct {
@@ -14,7 +27,7 @@ typedef struct {
 
 struct Arena {
     char *next;
-    size_t left, block_size;
+    size_t left, block_size, size;
     GArray *owned;
 };
 
@@ -31,7 +44,7 @@ void arena_clear(Arena *arena) {
         owned.destroy(owned.object);
     }
     arena->owned->len = 0;
-    arena->left = 0;
+    arena->left = arena->size = 0;
     arena->block_size = FIRST_BLOCK;
 }
 
@@ -53,7 +66,10 @@ void *arena_own(Arena *arena, void *object, GDestroyNotify destroy) {
     return object;
 }
 
+size_t arena_size(const Arena *arena) { return arena->size; }
+
 static void *new_block(Arena *arena, size_t size) {
+    arena->size += size;
     void *block = g_malloc0(size);
     prefer_huge_pages(block, size);
     return arena_own(arena, block, g_free);
@@ -62,6 +78,7 @@ static void *new_block(Arena *arena, size_t size) {
 void *arena_allocate(Arena *arena, size_t size) {
     size = (size + 7) & ~(size_t)7;
     if (size > arena->block_size / 4) return new_block(arena, size);
+    size += GAP;
     if (size >= arena->left) {
         arena->left = arena->block_size;
         arena->next = new_block(arena, arena->left);
@@ -69,6 +86,7 @@ void *arena_allocate(Arena *arena, size_t size) {
     }
     arena->next += size;
     arena->left -= size;
+    ASAN_POISON_MEMORY_REGION(arena->next - GAP, GAP);
     return arena->next - size;
 }
 
