@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 static const Command *const commands[] = {&check_command,    &analyze_command, &optimize_command, &verify_command,
                                           &run_command,      &explore_command, &draw_command,     &report_command,
@@ -37,12 +38,20 @@ static ExitCode dispatch(Call *call, int count, const char **words) {
     return refuse(call, "unknown command `%s`\n`lanfold --help` lists the commands", words[0]);
 }
 
+/* GLib ends the process when it gets no memory; a script should see that as an error, not as a crash. */
+static void end_without_memory(const char *domain, GLogLevelFlags level, const char *message, void *data) {
+    if (!strstr(message, "failed to allocate")) return g_log_default_handler(domain, level, message, data);
+    fputs("lanfold: out of memory\n  fix: make the model smaller, or raise the process's `ulimit`\n", stderr);
+    _exit(EXIT_ERROR);
+}
+
 int main(int count, const char **words) {
     if (count < 2) {
         print_overview(stderr);
         return EXIT_ERROR;
     }
     signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails like any other */
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
     Call call = {0};
     ExitCode code = dispatch(&call, count - 1, words + 1);
     if (fflush(stdout) || ferror(stdout)) refuse(&call, "cannot write to standard output: %s", g_strerror(errno));

@@ -126,6 +126,16 @@ TEST(reading_stops_before_memory_runs_out) {
                            "", refusal);
 }
 
+TEST(memory_that_runs_out_after_reading_is_an_error) {
+    if (shell("ulimit -d 200000; lanfold --version").code) skip();
+    Execution done = {0};
+    for (int stations = 40000; !done.code; stations += 5000)
+        done =
+            shell("ulimit -d 200000; lanfold run $ROOT/tests/bench/tandem.lan --set stations=%d --until 1", stations);
+    assert_contains(done.err, "out of memory");
+    assert_int_equal(done.code, 2);
+}
+
 static void assert_run_stops(const char *body, const char *fragment) {
     assert_command_refuses("", text("net n { token { k: int }\n%s }", body), "--max-memory 1 --max-firings 100000",
                            fragment);
@@ -180,5 +190,6 @@ TEST(a_failure_of_igraph_is_an_error) {
 RUN_TESTS(T(nesting_within_the_limits_runs), T(deep_nesting_is_refused), T(expansion_is_bounded),
           T(gates_count_wherever_they_are_read), T(files_that_import_each_other_are_read_once), T(large_xml_is_refused),
           T(large_formulas_are_refused), T(xml_loads_nothing_from_outside), T(reading_stops_before_memory_runs_out),
-          T(runs_stop_at_their_limits), T(fusion_stops_at_a_thousand_statements),
-          T(a_failure_of_glpk_spoils_only_its_own_question), T(a_failure_of_igraph_is_an_error))
+          T(memory_that_runs_out_after_reading_is_an_error), T(runs_stop_at_their_limits),
+          T(fusion_stops_at_a_thousand_statements), T(a_failure_of_glpk_spoils_only_its_own_question),
+          T(a_failure_of_igraph_is_an_error))

@@ -43,7 +43,8 @@ static void check_generated_net(uint64_t seed, GHashTable *fired) {
 
 TEST(generated_nets_keep_their_reactions) {
     GHashTable *fired = arena_name_table(test_arena());
-    for (uint64_t seed = first_sample(); seed < sample_count(2000); seed++) check_generated_net(seed, fired);
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(2000); seed++)
+        check_generated_net(seed, fired);
     for (size_t i = 0; lan_rule(i); i++)
         if (lan_rule(i)->level == LAN_EXACT && !g_hash_table_contains(fired, lan_rule(i)->name))
             FAIL("%s never fired", lan_rule(i)->name);

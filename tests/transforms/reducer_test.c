@@ -66,7 +66,7 @@ TEST(generated_nets_are_proved_to_keep_their_traces) {
 
 TEST(the_state_equation_never_rules_out_a_real_deadlock) {
     unsigned proofs = 0;
-    for (uint64_t seed = first_sample(); seed < sample_count(2000); seed++) {
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(2000); seed++) {
         Arena *arena = arena_new();
         Net *net = generated_net(seed, arena);
         LanError *error = NULL;
