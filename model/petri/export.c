@@ -1,8 +1,11 @@
 /* From a Net to a Petri net with the same behaviour, if it is one. */
 #include "model/inspect.h"
-#include "model/petri/petri.h"
+#include "model/petri/formula.h"
 
 #include <string.h>
+
+/* With its escapes, it stays within the length of tag that the reader takes. */
+enum { LONGEST_FORMULA = 100 << 10 };
 
 typedef struct {
     PetriNet petri;
@@ -71,7 +74,7 @@ static void print_formula(Exporter *exporter, const Expression *node) {
                                                          [OP_QUOTIENT] = "Floor[Fract[$0, $1]]",
                                                          [OP_REMAINDER] = "($0 - $1 * Floor[Fract[$0, $1]])"};
     if (*exporter->petri.error) return;
-    if (exporter->text->len > 1 << 20) refuse(exporter, "a formula is too long");
+    if (exporter->text->len > LONGEST_FORMULA) refuse(exporter, "a formula is too long");
     else if (is_constant(node)) print_constant(exporter, node);
     else if (node->op == OP_GATE) print_formula(exporter, node->element->condition);
     else if (node->op == OP_COUNT)
@@ -98,7 +101,7 @@ static const char *draw_pattern(const Exporter *exporter, const Expression *node
         if (!is_constant(node->operands[i])) return NULL;
     switch (node->op) {
     case OP_UNIFORM: return "Uniform[$0, $1]";
-    case OP_EXPONENTIAL: return "Erlang[Fract[1, $0], 1]";
+    case OP_EXPONENTIAL: return node->operands[0]->value.real == 0 ? "I[0.0]" : "Erlang[Fract[1, $0], 1]";
     case OP_ERLANG: return "Erlang[Fract[$0, $1], Round[$0]]";
     case OP_PARETO: return "Pareto[$1, $0]";
     case OP_TRIANGULAR:
@@ -189,7 +192,25 @@ static void export_condition(Exporter *exporter, const Element *transition, Petr
         if (exporter->petri.dialect == DIALECT_PNML) refuse(exporter, "its condition is more than inhibitor arcs");
         const char *text = formula(exporter, test);
         node->guard = node->guard ? arena_printf(exporter->petri.arena, "%s && %s", node->guard, text) : text;
+        if (strlen(node->guard) > LONGEST_FORMULA) refuse(exporter, "a formula is too long");
+        if (*exporter->petri.error) return;
     }
+}
+
+/* Parameters that are out of range, which a run would only meet when it draws, give no density. */
+static void check_density(Exporter *exporter, const char *density) {
+    if (*exporter->petri.error) return;
+    LanError *problem = NULL;
+    Net *scratch = net_new();
+    PetriNet reader = exporter->petri;
+    reader.error = &problem;
+    reader.builder = (Builder){scratch, &problem, NOWHERE};
+    reader.constant_names = arena_name_table(scratch->arena);
+    reader.budget = SIZE_MAX;
+    read_density(&reader, density, exporter->owner, 0);
+    if (problem) refuse(exporter, "it has no density for a delay with these parameters");
+    lan_error_free(problem);
+    lan_net_free(scratch);
 }
 
 static void export_transition(Exporter *exporter, const Element *transition) {
@@ -206,6 +227,7 @@ static void export_transition(Exporter *exporter, const Element *transition) {
     if (!transition->delay) return;
     print_density(exporter, transition->delay, 1);
     node->delay = take_text(exporter);
+    check_density(exporter, node->delay);
 }
 
 /* There, all immediate transitions of a priority compete. So each group, and each transition outside one, gets a

@@ -27,5 +27,22 @@ TEST(a_time_worked_out_ahead_overflows_as_the_clock_does) {
     assert_int_not_equal(verdict_with(net, folded, options)->verdict, LAN_DIFFERENT);
 }
 
-RUN_TESTS(T(a_time_worked_out_ahead_overflows_as_the_clock_does), T(reals_of_any_size_are_printed),
-          T(an_error_in_a_clause_ends_its_checks))
+static char *exported(const char *delay, LanError **error) {
+    return lan_net_text(parse(text("transition t { after %s }", delay)), LAN_FORMAT_PNPRO, error);
+}
+
+TEST(only_densities_that_can_be_read_are_written) {
+    static const char *const delays[] = {"erlang(2, 0)", "if bernoulli(2) then 1 else 2", "min(exponential(0), 1)"};
+    LanError *error = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(delays); i++) {
+        assert_null(exported(delays[i], &error));
+        assert_contains(error->message, "no density");
+        g_clear_pointer(&error, lan_error_free);
+    }
+    g_autofree char *instant = exported("exponential(0)", &error);
+    assert_no_error(error);
+    assert_contains(written(parse(instant)), "after 0");
+}
+
+RUN_TESTS(T(only_densities_that_can_be_read_are_written), T(a_time_worked_out_ahead_overflows_as_the_clock_does),
+          T(reals_of_any_size_are_printed), T(an_error_in_a_clause_ends_its_checks))
