@@ -60,6 +60,15 @@ static const Pending *apply_order(Elaborator *elaborator, const Pending *first, 
     return order;
 }
 
+/* An inline part can bring in an element with a parameter's name. The two could not be written side by side. */
+static void freeze_clashing_parameters(Elaborator *elaborator) {
+    EACH (parameter, elaborator->net->parameters) {
+        const Symbol *symbol = find_symbol_in(elaborator, NULL, parameter->name);
+        if (symbol && symbol->kind == SYMBOL_ELEMENT)
+            freeze_parameters(make_parameter(&elaborator->builder, parameter));
+    }
+}
+
 static void free_text(void *text) { g_string_free(text, true); }
 
 Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error) {
@@ -90,6 +99,7 @@ bool elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, co
     for (const Pending *at = elaborator.pending.items, *end = at ? at + elaborator.pending.count : NULL;
          at != end && !*error;)
         at = is_order(at) ? apply_order(&elaborator, at, end) : at + 1;
+    if (!*error) freeze_clashing_parameters(&elaborator);
     if (!*error) unify_channel_types(&elaborator);
     return !*error;
 }

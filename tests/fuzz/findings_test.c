@@ -44,5 +44,12 @@ TEST(only_densities_that_can_be_read_are_written) {
     assert_contains(written(parse(instant)), "after 0");
 }
 
-RUN_TESTS(T(only_densities_that_can_be_read_are_written), T(a_time_worked_out_ahead_overflows_as_the_clock_does),
-          T(reals_of_any_size_are_printed), T(an_error_in_a_clause_ends_its_checks))
+TEST(an_inline_element_may_have_the_name_of_a_parameter) {
+    assert_reaction("net inner { queue size initial 1; transition t { from size; do { observe taken = 1 } } }\n"
+                    "net outer(size = 2) { inline part p = inner; watch w = size }",
+                    1, "taken: 0=1; w: 0=2");
+}
+
+RUN_TESTS(T(an_inline_element_may_have_the_name_of_a_parameter), T(only_densities_that_can_be_read_are_written),
+          T(a_time_worked_out_ahead_overflows_as_the_clock_does), T(reals_of_any_size_are_printed),
+          T(an_error_in_a_clause_ends_its_checks))
