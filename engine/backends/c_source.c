@@ -139,6 +139,7 @@ static void print_shape(const Program *program, const Shape *shape, bool inlined
 
 /* The driver's way into a routine that waited on an agenda, or into an alarm. */
 static void print_entry(const Program *program, RoutineKind kind, GString *out) {
+    if (has_direct_entry(program, kind)) return;
     uint32_t shapes = 0;
     EACH (shape, program->shapes) shapes += shape.kind == kind;
     g_string_append_printf(

@@ -19,3 +19,5 @@ void print_runtime_file(const char *name, GString *out);
 /* Prints `enter_item`, which runs an item and as much as it can of what follows from it, and returns the table that it
  * reads. Adds to `copies`, by shape, the number of places that call it. */
 Numbers print_items(const Program *program, GString *out, uint32_t *copies, Arena *arena);
+/* Whether print_items has also printed the driver's way into routines of this kind. */
+bool has_direct_entry(const Program *program, RoutineKind kind);

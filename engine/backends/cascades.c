@@ -245,6 +245,26 @@ static const char wake_functions[] =
     "count) {\n"
     "    while (count--) wake_check(machine, &LAYOUT, records[list[count] + RECORD_NUMBER]);\n}\n";
 
+/* Alarms start no cascades, so a net that waits on `now` spends its time in the routines that the driver calls. */
+bool has_direct_entry(const Program *program, RoutineKind kind) {
+    return (kind == ROUTINE_CHECK || kind == ROUTINE_ALARM) && program->routine_counts[ROUTINE_ALARM] &&
+           program->routine_counts[kind] <= MOST_INLINED;
+}
+
+/* With each routine's record and wakes as constants. */
+static void print_direct_entry(Cascade *cascade, RoutineKind kind) {
+    cascade->alone = true;
+    cascade->state_limit = cascade->state_count = 0;
+    g_string_append_printf(
+        cascade->out,
+        "static ALWAYS_INLINE bool enter_%d(Machine *machine, uint32_t routine) {\n    switch (routine) {\n", kind);
+    for (uint32_t routine = 0; routine < cascade->program->routine_counts[kind]; routine++) {
+        g_string_append_printf(cascade->out, "    case %u:\n", routine);
+        print_step(cascade, program_record(cascade->program, kind, routine), &(Waiting){0});
+    }
+    g_string_append(cascade->out, "    }\n    __builtin_unreachable();\n}\n");
+}
+
 Numbers print_items(const Program *program, GString *out, uint32_t *copies, Arena *arena) {
     g_autoptr(GString) text = g_string_new(NULL);
     Cascade cascade = {.program = program, .arena = arena, .out = text};
@@ -261,5 +281,7 @@ Numbers print_items(const Program *program, GString *out, uint32_t *copies, Aren
         g_string_append(out, "}\n");
     }
     print_dispatch(functions, program->routine_counts[ROUTINE_ITEM], out);
+    for (RoutineKind kind = 0; kind < ROUTINE_KINDS; kind++)
+        if (has_direct_entry(program, kind)) print_direct_entry(&cascade, kind);
     return cascade.table;
 }

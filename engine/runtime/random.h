@@ -64,7 +64,7 @@ static inline uint64_t distorted(uint64_t bits, Distortion distortion) {
 
 /* For checking: a standard exponential becomes a half, one or two grains. A negative grain also makes rare long stalls.
  */
-static inline double coarsened(double drawn, double grain) {
+static OUT_OF_LINE double coarsened(double drawn, double grain) {
     return (drawn < 0.7 ? 0.5 : drawn < 1.6 ? 1 : drawn < 4 || grain > 0 ? 2 : 512) * fabs(grain);
 }
 
