@@ -65,6 +65,6 @@ if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
   # The whole command, with its `main` out of the way of libFuzzer's.
   target_sources(fuzz_script PRIVATE ../cli/main.c "$<FILTER:$<TARGET_OBJECTS:lanfold_cli>,EXCLUDE,/main[.]c[.]o$>")
   target_compile_definitions(fuzz_script PRIVATE main=command_main)
-  target_link_libraries(fuzz_script PRIVATE PkgConfig::POPT)
+  target_link_libraries(fuzz_script PRIVATE PkgConfig::LANFOLD_POPT)
   add_dependencies(fuzz_script lanfold_cli)
 endif()
