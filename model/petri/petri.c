@@ -22,7 +22,8 @@ PetriNode *petri_add_node(PetriNet *petri, bool is_place, const char *id, uint32
 
 void petri_add_constant(PetriNet *petri, PetriConstant constant) {
     PetriConstant *added = arena_duplicate(petri->arena, &constant, sizeof constant);
-    if (!constant.name || !g_hash_table_insert(petri->constant_names, (void *)added->name, added))
+    if (!constant.name || !is_usable_name(constant.name) ||
+        !g_hash_table_insert(petri->constant_names, (void *)added->name, added))
         fail(petri->error, petri_line(petri, constant.line), "this constant has no name of its own");
     else PUSH(petri->arena, petri->constants, added);
 }

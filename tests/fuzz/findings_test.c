@@ -50,6 +50,14 @@ TEST(an_inline_element_may_have_the_name_of_a_parameter) {
                     1, "taken: 0=1; w: 0=2");
 }
 
-RUN_TESTS(T(an_inline_element_may_have_the_name_of_a_parameter), T(only_densities_that_can_be_read_are_written),
+TEST(an_imported_constant_needs_a_name_that_can_be_written) {
+    assert_refused("<pnml><net id='n'><token id='Default'/>\n<definition id='' expression='3'/></net></pnml>", 2,
+                   "no name");
+    assert_refused("<pnml><net id='n'><token id='Default'/>\n<definition id='a&#10;b' expression='3'/></net></pnml>", 2,
+                   "no name");
+}
+
+RUN_TESTS(T(an_imported_constant_needs_a_name_that_can_be_written),
+          T(an_inline_element_may_have_the_name_of_a_parameter), T(only_densities_that_can_be_read_are_written),
           T(a_time_worked_out_ahead_overflows_as_the_clock_does), T(reals_of_any_size_are_printed),
           T(an_error_in_a_clause_ends_its_checks))
