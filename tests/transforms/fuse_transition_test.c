@@ -121,6 +121,14 @@ TEST(nothing_in_between_may_tell) {
     assert_stops("queue link", "to link, side", "", "for i in 1..500 { transition many[i] { from side } }", "too many");
 }
 
-RUN_TESTS(T(it_moves_statements_and_arcs_into_the_feeder), T(it_serves_several_feeders),
-          T(it_passes_events_that_commute), T(the_transition_must_pass_every_token), T(the_link_must_be_plain),
-          T(the_feeder_must_be_able_to_take_over), T(nothing_in_between_may_tell))
+TEST(a_long_feeder_takes_arcs_but_no_more_statements) {
+    const char *statements = "";
+    for (int i = 0; i <= 1000; i++) statements = text("%sr += 1; ", statements);
+    const char *feeder = text("to link; finish { %s }", statements);
+    assert_fires("fuse-transition", "t", parse(net_with("queue link", feeder, "", "")));
+    assert_stops("queue link", feeder, "do { k = r }", "", "over 1000 statements");
+}
+
+RUN_TESTS(T(a_long_feeder_takes_arcs_but_no_more_statements), T(it_moves_statements_and_arcs_into_the_feeder),
+          T(it_serves_several_feeders), T(it_passes_events_that_commute), T(the_transition_must_pass_every_token),
+          T(the_link_must_be_plain), T(the_feeder_must_be_able_to_take_over), T(nothing_in_between_may_tell))
