@@ -52,9 +52,8 @@ function(lanfold_embed table)
     COMMAND ${CMAKE_COMMAND} -DTABLE=${table} -DOUTPUT=${table}.c "-DFILES=${ARGN}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 endfunction()
 
-# Generated programs start with these, in this order.
-set(runtime random.h machine.h clock.h ring.h schedule.h calendar.h lookahead.h index.h tally.h driver.h standalone.h)
-list(TRANSFORM runtime PREPEND engine/runtime/)
+# Generated programs start with these.
+file(GLOB runtime CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} engine/runtime/*.h)
 lanfold_embed(runtime_sources model/arithmetic.h model/support/huge_pages.h ${runtime})
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} examples/library/*.lan)
 lanfold_embed(component_library ${components})

@@ -3,7 +3,7 @@
  * of where its own words are. Back ends run this and know nothing of nets. */
 #pragma once
 
-#include "engine/instructions.h"
+#include "engine/program/instructions.h"
 #include "model/net.h"
 
 /* An index into the machine's words. */

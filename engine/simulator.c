@@ -40,7 +40,7 @@ bool ticks_from_option(const Net *net, double units, const char *option, int64_t
 
 static void find_in_cache(Simulator *simulator) {
     simulator->source = g_string_new(NULL);
-    simulator->facts = print_program(simulator->program, simulator->source, simulator->arena);
+    simulator->facts = print_program(simulator->program, false, simulator->source, simulator->arena);
     simulator->native = native_from_cache(simulator->arena, simulator->source);
 }
 

@@ -19,7 +19,6 @@ static void print_channel(const Program *program, const Channel *channel, GStrin
 }
 
 static void print_main(const Program *program, GString *out) {
-    print_runtime_file("standalone.h", out);
     g_string_append_printf(out, "static const Value first_words[%u] = {{0},\n", program->words.count);
     for (uint32_t i = 0; i < program->words.count; i++)
         if (program->words.items[i].bits)
@@ -45,7 +44,7 @@ char *lan_net_c_program(const LanNet *net, LanError **error) {
     if (*error || !has_timing(net, error)) return NULL;
     Program *program = program_lower(net, (LoweringOptions){0});
     GString *out = g_string_new("/* Build: cc -O2 FILE.c -lm -o model      Run: ./model UNTIL [SEED] */\n");
-    print_table("cascades", print_program(program, out, program->arena).cascades, out);
+    print_table("cascades", print_program(program, true, out, program->arena).cascades, out);
     print_table("records", program->records, out);
     print_main(program, out);
     program_free(program);

@@ -9,11 +9,8 @@ typedef struct {
     uint64_t size;    /* about how many instructions the compiler has to work through */
 } NativeFacts;
 
-/* Defines `RunState lanfold_run(Machine *machine)`. */
-NativeFacts print_program(const Program *program, GString *out, Arena *arena);
-
-/* Without the lines that tie it to the others. */
-void print_runtime_file(const char *name, GString *out);
+/* Defines `RunState lanfold_run(Machine *machine)`, and `standalone_main` if asked. */
+NativeFacts print_program(const Program *program, bool standalone, GString *out, Arena *arena);
 
 /* cascades.c */
 /* Prints `enter_item`, which runs an item and as much as it can of what follows from it, and returns the table that it

@@ -1,10 +1,15 @@
-/* Streams, draws, choices by weight, and delays. */
 #include "engine/lower/lowering.h"
 #include "model/inspect.h"
 #include "model/walk.h"
 
 /* Past this many, blocks would crowd the cache more than they save. */
 enum { MOST_STREAMS_WITH_BLOCKS = 512 };
+
+typedef struct {
+    Word header, grain;
+    BlockKind block;
+    uint32_t draws;
+} StreamPlan;
 
 static void note_stream(Lowering *lowering, const char *name, BlockKind block) {
     StreamPlan *plan = g_hash_table_lookup(lowering->streams, name);

@@ -1,39 +1,8 @@
 /* The firing rule, written once: how each part of a net becomes instructions. */
 #pragma once
 
-#include "analyzer/liveness.h"
-#include "engine/lower/emit.h"
-
-/* A token in temporaries. An attribute that nothing will read may be left as zero. */
-typedef struct {
-    Word *values;     /* by attribute index */
-    Word key, serial; /* its place in an index */
-} Token;
-
-typedef enum {
-    STORE_SINK,    /* an output */
-    STORE_COUNTER, /* tokens that nothing tells apart */
-    STORE_CELL,    /* at most one token */
-    STORE_RING,
-    STORE_INDEX,
-} StoreKind;
-
-typedef struct View View;
-
-/* The tokens of a position, or the ripe ones of an activity. */
-typedef struct {
-    StoreKind kind;
-    const Element *owner;
-    Attributes stored;
-    Word header; /* the count comes first */
-    Word serial;
-    VECTOR(View *) views;
-} Store;
-
-/* How a `where` or an `until` finds its token. */
-typedef struct Search Search;
-/* How a `match` finds its tokens. */
-typedef struct Matching Matching;
+#include "engine/lower/draws.h"
+#include "engine/lower/stores.h"
 
 /* What the program keeps for one element. */
 typedef struct {
@@ -51,13 +20,7 @@ typedef struct {
     Word amounts[2]; /* while one event is lowered: the tokens that it takes from here and puts here */
 } Plan;
 
-typedef struct {
-    Word header, grain;
-    BlockKind block;
-    uint32_t draws;
-} StreamPlan;
-
-typedef struct {
+struct Lowering {
     Emitter emitter;
     const Net *net;
     LoweringOptions options;
@@ -70,7 +33,7 @@ typedef struct {
     const Element *event; /* whose statements are being lowered */
     Word grid_time, begun;
     Signal flow_signal;
-} Lowering;
+};
 
 static inline Plan *plan_of(const Lowering *lowering, const Element *element) { return &lowering->plans[element->id]; }
 static inline Word count_of(const Lowering *lowering, const Element *element) {
@@ -85,48 +48,8 @@ void lower_branch(Lowering *lowering, const Expression *condition, bool when, La
 Word lower_key(Lowering *lowering, const Expression *expression);
 Word lower_local(Lowering *lowering, const Local *local);
 
-/* draws.c */
-void plan_streams(Lowering *lowering);
-Word lower_draw(Lowering *lowering, const Expression *draw);
-/* An exponential draw of a constant mean as a time, if its stream can make it so; else 0. */
-Word lower_drawn_time(Lowering *lowering, const Expression *draw);
-Word lower_standard_exponential(Lowering *lowering, const char *stream);
-/* Jumps to one of the targets, by weight. Where `contenders` is a word that holds 1, nothing is drawn. */
-void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
-                  Word contenders);
-/* A point below the total weight, drawn unless there is just one contender. */
-Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders);
-/* The time at which the element's delay ends, counted from `start`. */
-Word lower_due(Lowering *lowering, const Element *event, Word start);
-
 /* statements.c: these change the working token. */
 void lower_statements(Lowering *lowering, Block block);
-
-/* stores.c */
-Token blank_token(Lowering *lowering);
-void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *live, bool searched);
-/* `row` points at a row; or, if the offset is IN_WORDS, is the first of some adjacent words. */
-enum { IN_WORDS = -1 };
-Token load_token(Lowering *lowering, Attributes attributes, Word row, int32_t offset);
-void save_token(Lowering *lowering, Attributes attributes, Token token, Word row, int32_t offset);
-Token load_indexed_token(Lowering *lowering, const Store *store, Word row);
-/* The store is not empty. */
-Token store_first(Lowering *lowering, const Store *store);
-Token store_first_or_blank(Lowering *lowering, const Store *store);
-void store_put(Lowering *lowering, const Store *store, Token token, Word copies);
-void store_take(Lowering *lowering, const Store *store, Word count);
-/* Takes a token that store_first or a search gave. */
-void store_remove(Lowering *lowering, const Store *store, Token token);
-void set_probe(Lowering *lowering, Word index, Word group, Word key, Word serial);
-
-/* searches.c */
-Search *plan_search(Lowering *lowering, Store *store, const Expression *condition);
-Matching *plan_matching(Lowering *lowering, const Element *event);
-/* Both jump to `none` if there is nothing to take. The stores are not empty. */
-Token lower_search(Lowering *lowering, const Search *search, Label none);
-void lower_matching(Lowering *lowering, const Matching *matching, Token *tokens, Label none);
-void view_put(Lowering *lowering, const View *view, Token token);
-void view_remove(Lowering *lowering, const View *view, Token token);
 
 /* firing.c */
 typedef struct {

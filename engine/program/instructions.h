@@ -3,9 +3,10 @@
  * Both define `machine`, SLOT, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. */
 #pragma once
 
+#include "engine/program/draw_instructions.h"
+#include "engine/program/index_instructions.h"
 #include "engine/runtime/clock.h"
 #include "engine/runtime/driver.h"
-#include "engine/runtime/index.h"
 #include "engine/runtime/schedule.h"
 #include "engine/runtime/tally.h"
 
@@ -48,11 +49,6 @@
       REQUIRE(D.row, FAULT_MEMORY)) \
     X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, (Schedule *)&A, B.integer, (size_t)N); \
       REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
-    X(INDEX_INSERT, D.row = index_insert(machine, (Index *)&A, B.integer, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
-    X(INDEX_REMOVE, index_remove((Index *)&A, (size_t)N)) \
-    X(INDEX_FIRST, D.row = index_first((Index *)&A, (size_t)N)) \
-    X(INDEX_FIRST_OF_GROUP, D.row = index_first_of_group((Index *)&A, B.integer, (size_t)N)) \
-    X(INDEX_SEEK, D.row = index_seek((Index *)&A, B.integer, (size_t)N)) \
     X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
     X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
     X(DIGEST, tally_digest((Tally *)&A, B)) \
@@ -72,39 +68,9 @@
     X(CHECK_DELAY, REQUIRE(!is_too_fine(A.real, RESOLUTION), FAULT_FINE_DELAY)) \
     X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, B.real, RESOLUTION), FAULT_FINE_DELAY))
 
-/* DRAW takes a stream's next value. The others shape that value, which they get in D, by the parameters A, B and C. */
-#define DRAW_INSTRUCTIONS(X) \
-    X(DRAW, D.bits = stream_next((Stream *)&A)) \
-    X(DRAW_EXPONENTIAL, D.real = exponential_of(stream_next((Stream *)&A))) \
-    X(DRAW_FROM_BLOCK, D = stream_next_of_block(machine, (BlockStream *)&A)) \
-    X(COARSEN_EXPONENTIAL, if (UNLIKELY(A.bits)) D.real = coarsened(D.real, A.real)) \
-    X(COARSEN_BITS, if (UNLIKELY(A.bits)) D.bits = distorted(D.bits, (Distortion)A.real)) \
-    X(EXPONENTIAL, REQUIRE(A.real >= 0, FAULT_DRAW); D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
-    X(UNIFORM, REQUIRE(A.real <= B.real, FAULT_DRAW); D.real = A.real + unit_of(D.bits) * (B.real - A.real)) \
-    X(UNIFORM_INT, REQUIRE(A.integer <= B.integer, FAULT_DRAW); \
-      D.integer = integer_between(D.bits, A.integer, B.integer)) \
-    X(BERNOULLI, REQUIRE(A.real >= 0 && A.real <= 1, FAULT_DRAW); D.integer = unit_of(D.bits) < A.real) \
-    X(ERLANG, REQUIRE(A.real >= 1 && A.real == floor(A.real) && isfinite(A.real) && B.real > 0, FAULT_DRAW); \
-      D.real = positive(standard_gamma(D.bits, A.real) * (B.real / A.real))) \
-    X(NORMAL, REQUIRE(B.real >= 0, FAULT_DRAW); uint64_t taken = D.bits; \
-      D.real = A.real + B.real * standard_normal(&taken)) \
-    X(LOGNORMAL, REQUIRE(B.real >= 0 && !isnan(A.real), FAULT_DRAW); uint64_t taken = D.bits; \
-      D.real = positive(portable_exp(A.real + B.real * standard_normal(&taken)))) \
-    X(GAMMA, REQUIRE(A.real > 0 && isfinite(A.real) && B.real > 0, FAULT_DRAW); \
-      D.real = positive(standard_gamma(D.bits, A.real) * B.real)) \
-    X(WEIBULL, REQUIRE(A.real > 0 && B.real > 0, FAULT_DRAW); \
-      D.real = positive(B.real * portable_exp(portable_log(exponential_of(D.bits)) / A.real))) \
-    X(TRIANGULAR, REQUIRE(A.real <= B.real && B.real <= C.real, FAULT_DRAW); \
-      D.real = triangular_of(D.bits, A.real, B.real, C.real)) \
-    X(PARETO, REQUIRE(A.real > 0 && B.real > 0, FAULT_DRAW); \
-      D.real = B.real * portable_exp(exponential_of(D.bits) / A.real)) \
-    X(POISSON, REQUIRE(A.real >= 0 && A.real < 1e12, FAULT_DRAW); D.integer = poisson_of(D.bits, A.real)) \
-    X(CHECK_WEIGHT, REQUIRE(A.real >= 0 && A.real < 1e300, FAULT_WEIGHT)) \
-    X(POINT_BELOW, REQUIRE(A.real > 0, FAULT_DRAW); D.real = point_below(D.real, A.real)) \
-    X(UNIT, D.real = unit_of(D.bits))
-
 #define INSTRUCTIONS(X) \
-    ARITHMETIC_PRIMITIVES(X) CONTROL_INSTRUCTIONS(X) STORAGE_INSTRUCTIONS(X) CLOCK_INSTRUCTIONS(X) DRAW_INSTRUCTIONS(X)
+    ARITHMETIC_PRIMITIVES(X) \
+    CONTROL_INSTRUCTIONS(X) STORAGE_INSTRUCTIONS(X) INDEX_INSTRUCTIONS(X) CLOCK_INSTRUCTIONS(X) DRAW_INSTRUCTIONS(X)
 
 /* The arithmetic ones come first, so that a Primitive is its own opcode. */
 #define OPCODE_ENUMERATOR(name, ...) DO_##name,
