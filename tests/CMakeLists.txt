@@ -43,6 +43,17 @@ add_executable(baseline EXCLUDE_FROM_ALL bench/baseline.c)
 set_target_properties(baseline PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 target_link_libraries(baseline PRIVATE m)
 
+# The same for the studies: one program for each that has a C version.
+add_custom_target(studies)
+file(GLOB study_sources CONFIGURE_DEPENDS bench/studies/*.c)
+foreach(source IN LISTS study_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(study_${name} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(study_${name} PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+  target_link_libraries(study_${name} PRIVATE m)
+  add_dependencies(studies study_${name})
+endforeach()
+
 add_executable(bench_api EXCLUDE_FROM_ALL bench/api.c)
 target_link_libraries(bench_api PRIVATE lanfold)
 
