@@ -28,6 +28,7 @@ typedef struct Allocation {
 typedef struct Machine {
     int64_t firings, firing_limit, firings_per_instant;
     int64_t searched;               /* tokens that searches have looked at */
+    uint64_t walked;                /* the steps that indexes have taken along long lists */
     int64_t horizon, instants_left; /* when to return to the caller */
     int64_t clock_step;             /* 0 for the next-event clock */
     int64_t next_instant;           /* on return: nothing happens before it */
