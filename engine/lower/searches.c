@@ -1,47 +1,22 @@
-/* Finding tokens in the middle of a queue without looking at each. A view is a second index over a store's tokens, made
- * for one kind of condition: it leaves out those that can never pass, groups them by what must be equal to something,
- * and summarises them by what must be below something. Any other condition on one attribute needs to see only the
- * first token with each value. A view only proposes tokens; the whole condition still decides. */
+/* Finding tokens in the middle of a queue without looking at each. A condition gets a view that leaves out the tokens
+ * that can never pass, groups them by what must be equal to something, and summarises them by what must be below
+ * something. Any other condition on one attribute needs to see only the first token with each value. A view only
+ * proposes tokens; the whole condition still decides. */
 #include "engine/lower/lowering.h"
+#include "engine/lower/views.h"
 #include "model/inspect.h"
 #include "model/walk.h"
-
-typedef struct {
-    const Expression *value;
-    bool negated;
-} Term;
-
-typedef VECTOR(Term) Sum;
-
-struct View {
-    const Store *store;
-    Word header;
-    Expressions filters;
-    const Expression *group;
-    Sum summary;
-    const Matching *matching;
-};
 
 struct Search {
     const Store *store;
     const Expression *condition;
-    Expressions guards;      /* conjuncts that do not look at the token */
-    const View *view;        /* NULL to go through the store itself */
-    const Matching *leaders; /* if not NULL, to go through the first token with each value instead */
+    Expressions guards; /* conjuncts that do not look at the token */
+    const View *view;   /* if it has a matching, the search goes through the first token with each value */
     const Expression *group;
     Sum bound;
+    bool summarised; /* or else the bound is on 0 */
     bool strict, bound_grows;
 };
-
-/* `ready` holds, for each value that every position has, the first position's first token with it. */
-struct Matching {
-    VECTOR(View *) views;
-    Word ready;
-};
-
-enum { READY_WIDTH = ROW_VALUES + 1 };
-
-static int32_t view_width(const View *view) { return ROW_VALUES + (int32_t)view->store->stored.count; }
 
 static bool is_of_token(const Expression *expression) {
     return expression->traits == READS_TOKEN && !expression_can_fail(expression);
@@ -86,46 +61,6 @@ static void plan_range(Arena *arena, Search *search, View *view, const Expressio
     search->bound_grows = slope && (slope < 0) == reversed;
 }
 
-static bool views_equal(const View *a, const View *b) {
-    bool equal = a->matching == b->matching && expression_equal(a->group, b->group) &&
-                 a->filters.count == b->filters.count && a->summary.count == b->summary.count;
-    for (uint32_t i = 0; equal && i < a->filters.count; i++)
-        equal = expression_equal(a->filters.items[i], b->filters.items[i]);
-    for (uint32_t i = 0; equal && i < a->summary.count; i++)
-        equal = a->summary.items[i].negated == b->summary.items[i].negated &&
-                expression_equal(a->summary.items[i].value, b->summary.items[i].value);
-    return equal;
-}
-
-static View *share_view(Lowering *lowering, Store *store, View wanted) {
-    EACH (view, store->views)
-        if (views_equal(view, &wanted)) return view;
-    View *view = arena_duplicate(lowering->emitter.scratch, &wanted, sizeof wanted);
-    view->store = store;
-    view->header = NEW_STATE(&lowering->emitter, Index);
-    PUSH(lowering->emitter.scratch, store->views, view);
-    return view;
-}
-
-static Matching *new_matching(Lowering *lowering) {
-    Matching *matching = NEW(lowering->emitter.scratch, Matching);
-    matching->ready = NEW_STATE(&lowering->emitter, Index);
-    return matching;
-}
-
-static void match_in(Lowering *lowering, Matching *matching, Store *store, const Attribute *attribute) {
-    Expression *group = NEW(lowering->emitter.scratch, Expression);
-    *group = (Expression){.op = OP_ATTRIBUTE, .type = attribute->type, .attribute = attribute};
-    PUSH(lowering->emitter.scratch, matching->views,
-         share_view(lowering, store, (View){.group = group, .matching = matching}));
-}
-
-Matching *plan_matching(Lowering *lowering, const Element *event) {
-    Matching *matching = new_matching(lowering);
-    EACH (arc, event->from) match_in(lowering, matching, &plan_of(lowering, arc.position)->store, event->match);
-    return matching;
-}
-
 typedef struct {
     const Attribute *attribute;
     bool several;
@@ -138,23 +73,21 @@ static void note_attribute(void *context, const Expression *node) {
     read->attribute = node->attribute;
 }
 
-static const Matching *plan_leaders(Lowering *lowering, Store *store, const Expression *condition) {
+/* NULL unless it reads just one, and equal values of that cannot be told apart. */
+static const Attribute *deciding_attribute(const Expression *condition) {
     AttributesRead read = {0};
     visit_nodes_and_gates(condition, note_attribute, &read);
-    if (!read.attribute || read.several || read.attribute->type == TYPE_REAL) return NULL;
-    EACH (view, store->views)
-        if (view->matching && view->matching->views.count == 1 && view->group->attribute == read.attribute)
-            return view->matching;
-    Matching *leaders = new_matching(lowering);
-    match_in(lowering, leaders, store, read.attribute);
-    return leaders;
+    return read.attribute && !read.several && read.attribute->type != TYPE_REAL ? read.attribute : NULL;
 }
 
 Search *plan_search(Lowering *lowering, Store *store, const Expression *condition) {
     Arena *arena = lowering->emitter.scratch;
     Search *search = NEW(arena, Search);
     *search = (Search){.store = store, .condition = condition};
-    if (store->kind != STORE_INDEX || lowering->options.plain) return search;
+    if (store->kind != STORE_INDEX) return search;
+    search->view = store->views.items[0];
+    if (lowering->options.plain) return search;
+
     View view = {0};
     Expressions tests = {0};
     while (condition->op == OP_GATE) condition = condition->element->condition;
@@ -165,96 +98,64 @@ Search *plan_search(Lowering *lowering, Store *store, const Expression *conditio
         else if (is_of_token(test)) PUSH(arena, view.filters, test);
         else plan_range(arena, search, &view, test);
     }
-    if (view.group || view.filters.count || view.summary.count) search->view = share_view(lowering, store, view);
-    else search->leaders = plan_leaders(lowering, store, condition);
+
+    search->summarised = view.summary.count;
+    const Attribute *deciding = deciding_attribute(condition);
+    if (view.group || view.filters.count || view.summary.count) search->view = plan_view(lowering, store, view);
+    else if (deciding) search->view = plan_leaders(lowering, store, deciding)->views.items[0];
     return search;
 }
 
-static Word lower_sum(Lowering *lowering, Sum sum, int64_t start) {
-    Word total = integer_word(&lowering->emitter, start);
-    EACH (term, sum) {
-        Word value = lower_key(lowering, term.value);
-        total = COMPUTE(&lowering->emitter, term.negated ? DO_CLAMPED_MINUS : DO_CLAMPED_PLUS, .a = total, .b = value);
+static bool bound_is_now(const Search *search) {
+    return !search->strict && search->bound.count == 1 && search->bound.items->value->op == OP_NOW;
+}
+
+/* Looks again when the clock has lifted the bound to a summary that is above it, unless that is NEVER. */
+static void await_summary(Emitter *emitter, const Search *search, Word summary, Word bound) {
+    if (!search->bound_grows || emitter->hearing == DEAF) return;
+    if (bound_is_now(search)) {
+        emit_alarm(emitter, summary);
+        return;
     }
-    return total;
-}
 
-static Word first_of_group(Lowering *lowering, const View *view, Word group) {
-    return COMPUTE(&lowering->emitter, DO_INDEX_FIRST_OF_GROUP, view_width(view), .a = view->header, .b = group);
-}
-
-/* Takes the value out of `ready` before a change to its tokens, or puts it back after one if it is complete. */
-static void update_ready(Lowering *lowering, const Matching *matching, Word group, bool offer) {
-    if (!matching) return;
-    Emitter *emitter = &lowering->emitter;
-    Label done = new_label(emitter);
-    Word row = 0, zero = integer_word(emitter, 0);
-    for (uint32_t i = offer ? matching->views.count : 1; i-- > 0;) {
-        row = first_of_group(lowering, matching->views.items[i], group);
-        emit_jump_if_zero(emitter, row, done);
-    }
-    Word key = COMPUTE(emitter, DO_LOAD, ROW_KEY, .a = row), serial = COMPUTE(emitter, DO_LOAD, ROW_SERIAL, .a = row);
-    set_probe(lowering, matching->ready, zero, key, serial);
-    if (offer) {
-        row = COMPUTE(emitter, DO_INDEX_INSERT, READY_WIDTH, .a = matching->ready, .b = zero);
-        EMIT(emitter, DO_STORE, ROW_VALUES, .a = row, .b = group);
-    } else EMIT(emitter, DO_INDEX_REMOVE, READY_WIDTH, .a = matching->ready);
-    place_label(emitter, done);
-}
-
-static void change_view(Lowering *lowering, const View *view, Token token, bool put) {
-    Emitter *emitter = &lowering->emitter;
-    Label done = new_label(emitter);
-    EACH (filter, view->filters) lower_branch(lowering, filter, false, done);
-    Word group = view->group ? lower_key(lowering, view->group) : integer_word(emitter, 0);
-    Word summary = put ? lower_sum(lowering, view->summary, 0) : 0;
-    emitter->site = &view->store->owner->location;
-    update_ready(lowering, view->matching, group, false);
-    set_probe(lowering, view->header, group, token.key, token.serial);
-    Word row =
-        COMPUTE(emitter, put ? DO_INDEX_INSERT : DO_INDEX_REMOVE, view_width(view), .a = view->header, .b = summary);
-    if (put) save_token(lowering, view->store->stored, token, row, ROW_VALUES);
-    update_ready(lowering, view->matching, group, true);
-    place_label(emitter, done);
-}
-
-void view_put(Lowering *lowering, const View *view, Token token) { change_view(lowering, view, token, true); }
-
-void view_remove(Lowering *lowering, const View *view, Token token) { change_view(lowering, view, token, false); }
-
-/* The clock will lift the bound to the least summary that the search passed over. */
-static void await_skipped(Emitter *emitter, Word header, Word bound) {
-    Label none = new_label(emitter);
-    emit_jump_if(emitter, DO_JUMP_IF_EQUAL, header + INDEX_SKIPPED, integer_word(emitter, NEVER), none);
-    Word wait = COMPUTE(emitter, DO_CLAMPED_MINUS, .a = header + INDEX_SKIPPED, .b = bound);
+    Label never = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_EQUAL, summary, integer_word(emitter, NEVER), never);
+    Word wait = COMPUTE(emitter, DO_CLAMPED_MINUS, .a = summary, .b = bound);
     emit_alarm(emitter, COMPUTE(emitter, DO_CLAMPED_PLUS, .a = WORD_NOW, .b = wait));
-    place_label(emitter, none);
+    place_label(emitter, never);
+}
+
+/* A comparison without attributes is no guard if it can overflow, but its clamped terms still rule out all tokens. */
+static void test_bare_bound(Emitter *emitter, const Search *search, Word bound, Label none) {
+    Word zero = integer_word(emitter, 0);
+    Label reached = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_AT_LEAST, bound, zero, reached);
+    await_summary(emitter, search, zero, bound);
+    emit_jump(emitter, none);
+    place_label(emitter, reached);
 }
 
 static Token search_index(Lowering *lowering, const Search *search, Label none) {
     Emitter *emitter = &lowering->emitter;
+    const View *view = search->view;
     EACH (guard, search->guards) lower_branch(lowering, guard, false, none);
-    Word header = search->leaders ? search->leaders->ready
-                  : search->view  ? search->view->header
-                                  : search->store->header;
-    int32_t width = search->leaders ? READY_WIDTH : ROW_VALUES + (int32_t)search->store->stored.count;
-    Word group = search->group ? lower_key(lowering, search->group) : integer_word(emitter, 0);
+
     Word bound = lower_sum(lowering, search->bound, search->strict ? -1 : 0);
-    Word key = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, INT64_MIN)),
-         serial = COMPUTE(emitter, DO_MOVE, .a = key);
+    if (search->bound.count && !search->summarised) test_bare_bound(emitter, search, bound, none);
+    Word index = view->matching ? COMPUTE(emitter, DO_ADDRESS, .a = view->matching->table)
+                                : find_index(lowering, view, search->group, none);
+    Word cursor = start_cursor(emitter, index);
+
     Label next = new_label(emitter);
     place_label(emitter, next);
-    set_probe(lowering, header, group, key, serial);
     EMIT(emitter, DO_COUNT_SEARCH);
-    Word row = COMPUTE(emitter, DO_INDEX_SEEK, width, .a = header, .b = bound);
-    if (search->bound_grows && emitter->hearing != DEAF) await_skipped(emitter, header, bound);
-    emit_jump_if_zero(emitter, row, none);
-    if (search->leaders)
-        row =
-            first_of_group(lowering, search->leaders->views.items[0], COMPUTE(emitter, DO_LOAD, ROW_VALUES, .a = row));
-    Token token = lowering->token = load_indexed_token(lowering, search->store, row);
-    emit_move(emitter, key, token.key);
-    EMIT(emitter, DO_PLUS, .d = serial, .a = token.serial, .b = integer_word(emitter, 1));
+    EMIT(emitter, search->summarised ? DO_INDEX_SEEK : DO_INDEX_NEXT, .d = cursor, .a = index, .b = cursor, .c = bound);
+    if (search->summarised)
+        await_summary(emitter, search, COMPUTE(emitter, DO_LOAD, WORD_OF(Index, skipped), .a = index), bound);
+    emit_jump_if_zero(emitter, cursor, none);
+
+    Token token = view->matching ? token_of_offer(lowering, view, cursor) : token_of_entry(lowering, view, cursor);
+    lowering->token = token;
     lower_branch(lowering, search->condition, false, next);
     return token;
 }
@@ -270,11 +171,38 @@ Token lower_search(Lowering *lowering, const Search *search, Label none) {
     return found;
 }
 
+/* For activity scanning: tries each token of the first position against each of the others. */
+static void scan_for_partners(Lowering *lowering, const Matching *matching, Token *tokens, Label none) {
+    Emitter *emitter = &lowering->emitter;
+    Token outer = lowering->token;
+    Word wanted = 0;
+    EACH (view, matching->views) {
+        Word index = find_index(lowering, view, NULL, none), cursor = start_cursor(emitter, index);
+        Label next = new_label(emitter);
+        place_label(emitter, next);
+        EMIT(emitter, DO_COUNT_SEARCH);
+        EMIT(emitter, DO_INDEX_NEXT, .d = cursor, .a = index, .b = cursor);
+        emit_jump_if_zero(emitter, cursor, none);
+
+        *tokens++ = lowering->token = token_of_entry(lowering, view, cursor);
+        Word value = lower_key(lowering, matching->group);
+        if (wanted) emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, value, wanted, next);
+        else {
+            wanted = value;
+            none = next;
+        }
+    }
+    lowering->token = outer;
+}
+
 void lower_matching(Lowering *lowering, const Matching *matching, Token *tokens, Label none) {
     Emitter *emitter = &lowering->emitter;
-    emit_jump_if_zero(emitter, matching->ready, none);
-    Word first = COMPUTE(emitter, DO_INDEX_FIRST, READY_WIDTH, .a = matching->ready);
-    Word group = COMPUTE(emitter, DO_LOAD, ROW_VALUES, .a = first);
-    EACH (view, matching->views)
-        *tokens++ = load_indexed_token(lowering, view->store, first_of_group(lowering, view, group));
+    if (!matching->table) {
+        scan_for_partners(lowering, matching, tokens, none);
+        return;
+    }
+
+    emit_jump_if_zero(emitter, matching->table, none);
+    Word offer = COMPUTE(emitter, DO_INDEX_FIRST, .a = COMPUTE(emitter, DO_ADDRESS, .a = matching->table));
+    EACH (view, matching->views) *tokens++ = token_of_offer(lowering, view, offer);
 }

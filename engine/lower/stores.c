@@ -1,13 +1,8 @@
 /* Keeping tokens, each position in the cheapest way that its use allows. */
 #include "engine/lower/lowering.h"
+#include "engine/lower/views.h"
 
-static const Expression *key_of(const Store *store) { return is_position(store->owner) ? store->owner->key : NULL; }
-
-static bool is_lifo(const Store *store) { return is_position(store->owner) && store->owner->lifo; }
-
-static int32_t row_width(const Store *store) {
-    return (int32_t)store->stored.count + (store->kind == STORE_INDEX ? ROW_VALUES : 0);
-}
+static int32_t row_width(const Store *store) { return (int32_t)store->stored.count; }
 
 void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *live, bool searched) {
     Emitter *emitter = &lowering->emitter;
@@ -19,16 +14,16 @@ void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *li
     else if (!store->stored.count) store->kind = STORE_COUNTER;
     else if (searched) store->kind = STORE_INDEX;
     else if (element_capacity(owner) <= 1 && !lowering->options.plain) store->kind = STORE_CELL;
-    else store->kind = key_of(store) ? STORE_INDEX : STORE_RING;
-    if (store->kind == STORE_INDEX) store->serial = new_state(emitter, 1);
-    if (store->kind == STORE_INDEX) store->header = NEW_STATE(emitter, Index);
+    else store->kind = store_key(store) ? STORE_INDEX : STORE_RING;
+
+    if (store->kind == STORE_INDEX) plan_first_view(lowering, store);
     else if (store->kind == STORE_RING) store->header = NEW_STATE(emitter, Ring);
     else store->header = new_state(emitter, 1 + (store->kind == STORE_CELL ? store->stored.count : 0));
 }
 
 Token blank_token(Lowering *lowering) {
     Word zero = integer_word(&lowering->emitter, 0);
-    Token token = {NEW_ARRAY(lowering->emitter.scratch, Word, lowering->net->attributes.count), zero, zero};
+    Token token = {NEW_ARRAY(lowering->emitter.scratch, Word, lowering->net->attributes.count)};
     for (uint32_t i = 0; i < lowering->net->attributes.count; i++) token.values[i] = zero;
     return token;
 }
@@ -50,20 +45,14 @@ void save_token(Lowering *lowering, Attributes attributes, Token token, Word row
     }
 }
 
-Token load_indexed_token(Lowering *lowering, const Store *store, Word row) {
-    Token token = load_token(lowering, store->stored, row, ROW_VALUES);
-    token.key = COMPUTE(&lowering->emitter, DO_LOAD, ROW_KEY, .a = row);
-    token.serial = COMPUTE(&lowering->emitter, DO_LOAD, ROW_SERIAL, .a = row);
-    return token;
-}
-
 Token store_first(Lowering *lowering, const Store *store) {
     if (store->kind <= STORE_COUNTER) return blank_token(lowering);
     if (store->kind == STORE_CELL) return load_token(lowering, store->stored, store->header + 1, IN_WORDS);
-    Opcode first = store->kind == STORE_INDEX ? DO_INDEX_FIRST : is_lifo(store) ? DO_RING_BACK : DO_RING_FRONT;
+    if (store->kind == STORE_INDEX) return first_of_views(lowering, store);
+
+    Opcode first = store_is_lifo(store) ? DO_RING_BACK : DO_RING_FRONT;
     Word row = COMPUTE(&lowering->emitter, first, row_width(store), .a = store->header);
-    return store->kind == STORE_INDEX ? load_indexed_token(lowering, store, row)
-                                      : load_token(lowering, store->stored, row, 0);
+    return load_token(lowering, store->stored, row, 0);
 }
 
 Token store_first_or_blank(Lowering *lowering, const Store *store) {
@@ -79,33 +68,11 @@ Token store_first_or_blank(Lowering *lowering, const Store *store) {
     return token;
 }
 
-void set_probe(Lowering *lowering, Word index, Word group, Word key, Word serial) {
-    const Word parts[] = {[ROW_GROUP] = group, [ROW_KEY] = key, [ROW_SERIAL] = serial};
-    for (Word i = 0; i < G_N_ELEMENTS(parts); i++)
-        EMIT(&lowering->emitter, DO_MOVE, .d = index + INDEX_PROBE + i, .a = parts[i]);
-}
-
-static void put_in_index(Lowering *lowering, const Store *store, Token token) {
-    Emitter *emitter = &lowering->emitter;
-    Word zero = integer_word(emitter, 0);
-    Token outer = lowering->token;
-    lowering->token = token;
-    token.key = key_of(store) ? lower_key(lowering, key_of(store)) : zero;
-    emitter->site = &store->owner->location;
-    emit_add(emitter, store->serial, is_lifo(store) ? -1 : 1);
-    token.serial = store->serial;
-    set_probe(lowering, store->header, zero, token.key, token.serial);
-    save_token(lowering, store->stored, token,
-               COMPUTE(emitter, DO_INDEX_INSERT, row_width(store), .a = store->header, .b = zero), ROW_VALUES);
-    EACH (view, store->views) view_put(lowering, view, token);
-    lowering->token = outer;
-}
-
 static void put_one(Lowering *lowering, const Store *store, Token token) {
     Emitter *emitter = &lowering->emitter;
     emitter->site = &store->owner->location;
     if (store->kind == STORE_SINK) lower_output(lowering, store->owner->channel, token);
-    else if (store->kind == STORE_INDEX) put_in_index(lowering, store, token);
+    else if (store->kind == STORE_INDEX) put_in_views(lowering, store, token);
     else if (store->kind == STORE_RING)
         save_token(lowering, store->stored, token, COMPUTE(emitter, DO_RING_PUSH, row_width(store), .a = store->header),
                    0);
@@ -140,12 +107,7 @@ void store_remove(Lowering *lowering, const Store *store, Token token) {
         return;
     }
     raise_signal(emitter, element_signal(store->owner, LOSS));
-    set_probe(lowering, store->header, integer_word(emitter, 0), token.key, token.serial);
-    EMIT(emitter, DO_INDEX_REMOVE, row_width(store), .a = store->header);
-    Token outer = lowering->token;
-    lowering->token = token;
-    EACH (view, store->views) view_remove(lowering, view, token);
-    lowering->token = outer;
+    remove_from_views(lowering, store, token);
 }
 
 void store_take(Lowering *lowering, const Store *store, Word count) {
@@ -155,7 +117,7 @@ void store_take(Lowering *lowering, const Store *store, Word count) {
         Repeat repeat = begin_repeat(emitter, count);
         store_remove(lowering, store, store_first(lowering, store));
         end_repeat(emitter, repeat);
-    } else if (store->kind == STORE_RING && !is_lifo(store))
+    } else if (store->kind == STORE_RING && !store_is_lifo(store))
         EMIT(emitter, DO_RING_DROP_FRONT, .a = store->header, .b = count);
     else EMIT(emitter, DO_MINUS, .d = store->header, .a = store->header, .b = count);
 }

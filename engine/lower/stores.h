@@ -8,8 +8,8 @@ typedef struct Lowering Lowering;
 
 /* A token in temporaries. An attribute that nothing will read may be left as zero. */
 typedef struct {
-    Word *values;     /* by attribute index */
-    Word key, serial; /* its place in an index */
+    Word *values; /* by attribute index */
+    Word row;     /* where it is, if it comes from a STORE_INDEX */
 } Token;
 
 typedef enum {
@@ -28,9 +28,15 @@ typedef struct {
     const Element *owner;
     Attributes stored;
     Word header; /* the count comes first */
-    Word serial;
+    Word pool, serial;
     VECTOR(View *) views;
 } Store;
+
+static inline const Expression *store_key(const Store *store) {
+    return is_position(store->owner) ? store->owner->key : NULL;
+}
+
+static inline bool store_is_lifo(const Store *store) { return is_position(store->owner) && store->owner->lifo; }
 
 /* How a `where` or an `until` finds its token. */
 typedef struct Search Search;
@@ -44,7 +50,6 @@ void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *li
 enum { IN_WORDS = -1 };
 Token load_token(Lowering *lowering, Attributes attributes, Word row, int32_t offset);
 void save_token(Lowering *lowering, Attributes attributes, Token token, Word row, int32_t offset);
-Token load_indexed_token(Lowering *lowering, const Store *store, Word row);
 /* The store is not empty. */
 Token store_first(Lowering *lowering, const Store *store);
 Token store_first_or_blank(Lowering *lowering, const Store *store);
@@ -52,13 +57,12 @@ void store_put(Lowering *lowering, const Store *store, Token token, Word copies)
 void store_take(Lowering *lowering, const Store *store, Word count);
 /* Takes a token that store_first or a search gave. */
 void store_remove(Lowering *lowering, const Store *store, Token token);
-void set_probe(Lowering *lowering, Word index, Word group, Word key, Word serial);
+
+/* views.c */
+Matching *plan_matching(Lowering *lowering, const Element *event);
 
 /* searches.c */
 Search *plan_search(Lowering *lowering, Store *store, const Expression *condition);
-Matching *plan_matching(Lowering *lowering, const Element *event);
 /* Both jump to `none` if there is nothing to take. The stores are not empty. */
 Token lower_search(Lowering *lowering, const Search *search, Label none);
 void lower_matching(Lowering *lowering, const Matching *matching, Token *tokens, Label none);
-void view_put(Lowering *lowering, const View *view, Token token);
-void view_remove(Lowering *lowering, const View *view, Token token);

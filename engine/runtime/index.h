@@ -1,141 +1,210 @@
-/* Rows in the order of (group, key, serial), as a treap. Each row has a summary and each subtree knows its least, so
- * the first row with a small enough summary is found in logarithmic time. Ordered queues, `where`, `until` and `match`
- * all build on this. Rows are numbered from 1. */
+/* Entries in order, for `by`, `where`, `until` and `match`: a circular list, and a treap over it only while that pays.
+ *
+ * An entry's place is mostly at an end, or behind the latest entry with its key. A search for a small summary mostly
+ * ends at a lower bound of them all, or at the first entry. What is left is done by walking, on a credit that each
+ * insertion adds to. When that runs out the treap is built, and once the credit would have recovered it is dropped. So
+ * every operation takes logarithmic time, amortised, and the usual ones a few instructions. */
 #pragma once
 
-#include "engine/runtime/machine.h"
+#include "engine/runtime/treap.h"
 
-enum { ROW_GROUP, ROW_KEY, ROW_SERIAL, ROW_SUMMARY, ROW_LEAST, ROW_LEFT, ROW_RIGHT, ROW_VALUES };
+/* What an index does, which is the same in all calls on it. With none of these it is first in, first out. */
+typedef enum {
+    INDEX_LIFO = 1,
+    INDEX_KEYED = 2,      /* by key, and a new entry follows its equals */
+    INDEX_BY_SERIAL = 4,  /* by key and then by serial */
+    INDEX_SUMMARISED = 8, /* index_seek works */
+    INDEX_SORTED = INDEX_KEYED | INDEX_BY_SERIAL,
+    INDEX_MAY_BRANCH = INDEX_SORTED | INDEX_SUMMARISED, /* one without these ends at `ends.previous` */
+} IndexMode;
 
-typedef struct {
-    Value count;
-    Value probe[ROW_SUMMARY]; /* set by the caller: the group, key and serial to insert, remove or seek from */
-    Value skipped;            /* after a search: the least summary that it passed over */
-    Value data, capacity, used, free, root;
+/* A treap costs an entry about as much time as STEPS_PER_ENTRY steps of a walk. */
+enum { SHORT_INDEX = 8, STEPS_PER_ENTRY = 40, STEPS_PER_SEEK = 16, FINGER_BITS = 5 };
+
+/* All zero when it is new. Keys are unsigned, so that `ends` is before every entry. */
+typedef struct Index {
+    uint64_t count;
+    IndexEntry ends;
+    int64_t least;   /* no summary is below it */
+    int64_t skipped; /* after index_seek: no summary that it passed over is below this, which is above the bound */
+    uint64_t falls;  /* 0 only if no summary is below the one before it */
+    int64_t credit;
+    uint64_t ranks;
+    IndexEntry **fingers; /* by a hash of the key: where an entry was put, which may have left since */
 } Index;
 
-enum { INDEX_PROBE = 1, INDEX_SKIPPED = INDEX_PROBE + ROW_SUMMARY };
-
-static inline Value *index_row(const Index *index, uint64_t node, size_t width) {
-    return index->data.row + (node - 1) * width;
+/* A link is a distance from `ends`, which makes a list of zeroes empty and spares every test for an end. */
+static ALWAYS_INLINE IndexEntry *index_follow(const Index *index, uint64_t link) {
+    return (IndexEntry *)(Value){.bits = (uintptr_t)&index->ends + link}.row;
 }
 
-static inline int index_compare(const Value *a, const Value *b) {
-    for (size_t i = 0; i < ROW_SUMMARY; i++)
-        if (a[i].integer != b[i].integer) return a[i].integer < b[i].integer ? -1 : 1;
-    return 0;
+static ALWAYS_INLINE IndexEntry *index_first(const Index *index) { return index_follow(index, index->ends.next); }
+
+static ALWAYS_INLINE IndexEntry *index_last(const Index *index) { return index_follow(index, index->ends.previous); }
+
+/* NULL after the last. The first comes after `ends`. */
+static ALWAYS_INLINE IndexEntry *index_next(const Index *index, const IndexEntry *entry) {
+    if (!entry->next) return NULL;
+
+    IndexEntry *next = index_follow(index, entry->next);
+    if (!next) __builtin_unreachable();
+    return next;
 }
 
-static inline bool index_outranks(const Index *index, uint64_t a, uint64_t b, size_t width) {
-    return scramble(index_row(index, a, width)[ROW_SERIAL].bits, 0) >
-           scramble(index_row(index, b, width)[ROW_SERIAL].bits, 0);
+static ALWAYS_INLINE bool index_has_treap(const Index *index) { return index->ends.children[0]; }
+
+/* Enough to pay for building the treap again. */
+static ALWAYS_INLINE int64_t index_full_credit(const Index *index) {
+    return (int64_t)(index->count + SHORT_INDEX) * 2 * STEPS_PER_ENTRY;
 }
 
-static inline uint64_t index_refresh(const Index *index, uint64_t node, size_t width) {
-    Value *row = index_row(index, node, width);
-    row[ROW_LEAST] = row[ROW_SUMMARY];
-    for (size_t side = ROW_LEFT; side <= ROW_RIGHT; side++) {
-        const Value *child = row[side].bits ? index_row(index, row[side].bits, width) : row;
-        if (child[ROW_LEAST].integer < row[ROW_LEAST].integer) row[ROW_LEAST] = child[ROW_LEAST];
+static ALWAYS_INLINE void index_attach(Index *index, IndexEntry *entry, IndexEntry *next) {
+    entry->rank = spawn_bits(&index->ranks);
+    treap_attach(&index->ends, entry, index_follow(index, entry->previous), next);
+}
+
+static OUT_OF_LINE void index_build_treap(Machine *machine, Index *index) {
+    treap_start(&index->ends);
+    for (IndexEntry *entry = &index->ends; (entry = index_next(index, entry));)
+        index_attach(index, entry, &index->ends);
+    machine->walked += index->count;
+}
+
+static OUT_OF_LINE void index_extend_treap(Index *index, IndexEntry *entry) {
+    if (index->credit > index_full_credit(index)) index->ends.children[0] = NULL;
+    else index_attach(index, entry, index_follow(index, entry->next));
+}
+
+/* For steps that were walked, or that the treap has saved. Returns whether the credit covered them. */
+static ALWAYS_INLINE bool index_charge(Index *index, int64_t steps) {
+    int64_t full = index_full_credit(index), left = (index->credit < full ? index->credit : full) - steps;
+    index->credit = left < 0 ? 0 : left;
+    return left >= 0;
+}
+
+static ALWAYS_INLINE void index_note_walk(Machine *machine, Index *index, int64_t steps, int64_t free_steps) {
+    machine->walked += (uint64_t)steps;
+    if (steps > free_steps && !index_charge(index, steps - free_steps)) index_build_treap(machine, index);
+}
+
+static ALWAYS_INLINE IndexEntry *index_walk_to_place(Machine *machine, Index *index, const IndexEntry *entry) {
+    IndexEntry *front = index_first(index), *back = index_last(index);
+    int64_t steps = 0;
+    for (; !entry_precedes(entry, front) && entry_precedes(entry, back); steps++) {
+        front = index_follow(index, front->next);
+        back = index_follow(index, back->previous);
     }
-    return node;
+
+    index_note_walk(machine, index, steps, 0);
+    return entry_precedes(entry, back) ? index_follow(index, front->previous) : back;
 }
 
-/* These three return the subtree's new root. */
-static OUT_OF_LINE uint64_t index_attach(const Index *index, uint64_t root, uint64_t node, size_t width) {
-    if (!root) return index_refresh(index, node, width);
-    Value *row = index_row(index, root, width);
-    size_t side = index_compare(index->probe, row) < 0 ? ROW_LEFT : ROW_RIGHT, other = ROW_LEFT + ROW_RIGHT - side;
-    uint64_t child = row[side].bits = index_attach(index, row[side].bits, node, width);
-    if (child != node || !index_outranks(index, child, root, width)) return index_refresh(index, root, width);
-    Value *raised = index_row(index, child, width);
-    row[side] = raised[other];
-    raised[other].bits = index_refresh(index, root, width);
-    return index_refresh(index, child, width);
+/* Without memory for them an index does without fingers. */
+static OUT_OF_LINE __attribute__((cold)) bool index_add_fingers(Machine *machine, Index *index) {
+    index->fingers = (IndexEntry **)machine_grow(machine, NULL, 1 << FINGER_BITS);
+    for (size_t i = 0; index->fingers && i < 1 << FINGER_BITS; i++) index->fingers[i] = &index->ends;
+    return index->fingers;
 }
 
-static OUT_OF_LINE uint64_t index_join(const Index *index, uint64_t left, uint64_t right, size_t width) {
-    if (!left || !right) return left | right;
-    bool left_wins = index_outranks(index, left, right, width);
-    Value *link = index_row(index, left_wins ? left : right, width) + (left_wins ? ROW_RIGHT : ROW_LEFT);
-    link->bits = left_wins ? index_join(index, link->bits, right, width) : index_join(index, left, link->bits, width);
-    return index_refresh(index, left_wins ? left : right, width);
-}
-
-static OUT_OF_LINE uint64_t index_detach(Index *index, uint64_t root, size_t width) {
-    if (!root) return 0;
-    Value *row = index_row(index, root, width);
-    int order = index_compare(index->probe, row);
-    if (order) {
-        Value *link = row + (order < 0 ? ROW_LEFT : ROW_RIGHT);
-        link->bits = index_detach(index, link->bits, width);
-        return index_refresh(index, root, width);
+static OUT_OF_LINE IndexEntry *index_place_in_long(Machine *machine, Index *index, IndexEntry *entry) {
+    if (index->fingers || index_add_fingers(machine, index)) {
+        IndexEntry **finger = &index->fingers[entry->key * GOLDEN_STEP >> (64 - FINGER_BITS)], *hint = *finger;
+        *finger = entry;
+        if (hint->key == entry->key && hint->index == index && !entry_precedes(entry, hint) &&
+            entry_precedes(entry, index_follow(index, hint->next)))
+            return hint;
     }
-    uint64_t rest = index_join(index, row[ROW_LEFT].bits, row[ROW_RIGHT].bits, width);
-    row[ROW_LEFT] = index->free;
-    index->free.bits = root;
-    index->count.bits--;
-    return rest;
+
+    if (!index_has_treap(index) || entry_precedes(entry, index_first(index)))
+        return index_walk_to_place(machine, index, entry);
+    index_charge(index, (int64_t)index->count / 4);
+    return treap_place(&index->ends, entry);
 }
 
-static OUT_OF_LINE Value *index_insert(Machine *machine, Index *index, int64_t summary, size_t width) {
-    if (!index->free.bits && index->used.bits == index->capacity.bits) {
-        Value *data = machine_grow(machine, index->data.row, (2 * index->capacity.bits + 2) * width);
-        if (!data) return NULL;
-        index->data.row = data;
-        index->capacity.bits = 2 * index->capacity.bits + 2;
+/* The entry that a new one must follow, or `ends`. */
+static ALWAYS_INLINE IndexEntry *index_place(Machine *machine, Index *index, IndexEntry *entry, IndexMode mode) {
+    if (mode & INDEX_LIFO) return &index->ends;
+
+    IndexEntry *previous = index_last(index);
+    while (mode & INDEX_BY_SERIAL ? entry_precedes(entry, previous)
+                                  : mode & INDEX_KEYED && entry->key < previous->key) {
+        if (index->count > SHORT_INDEX) return index_place_in_long(machine, index, entry);
+        previous = index_follow(index, previous->previous);
     }
-    uint64_t node = index->free.bits ? index->free.bits : ++index->used.bits;
-    Value *row = index_row(index, node, width);
-    if (index->free.bits) index->free = row[ROW_LEFT];
-    memcpy(row, index->probe, sizeof index->probe);
-    row[ROW_SUMMARY].integer = summary;
-    row[ROW_LEFT].bits = row[ROW_RIGHT].bits = 0;
-    index->root.bits = index_attach(index, index->root.bits, node, width);
-    index->count.bits++;
-    return row;
+    return previous;
 }
 
-/* Does nothing if there is no such row. */
-static inline void index_remove(Index *index, size_t width) {
-    index->root.bits = index_detach(index, index->root.bits, width);
-}
+/* The caller has set the entry's key, serial and summary, as far as the mode needs them. */
+static ALWAYS_INLINE void index_insert(Machine *machine, Index *index, IndexEntry *entry, IndexMode mode) {
+    int64_t summary = mode & INDEX_SUMMARISED ? entry->summary : 0;
+    IndexEntry *previous = index_place(machine, index, entry, mode);
+    bool appends = !(mode & (INDEX_LIFO | INDEX_SORTED));
+    uint64_t link = (uintptr_t)entry - (uintptr_t)&index->ends, next_link = appends ? 0 : previous->next;
+    IndexEntry *next = index_follow(index, next_link);
 
-static inline Value *index_first(const Index *index, size_t width) {
-    Value *row = index_row(index, index->root.bits, width);
-    while (row[ROW_LEFT].bits) row = index_row(index, row[ROW_LEFT].bits, width);
-    return row;
-}
+    entry->previous = (uintptr_t)previous - (uintptr_t)&index->ends;
+    entry->next = next_link;
+    entry->index = index;
+    previous->next = next->previous = link;
+    index->count++;
 
-/* NULL if the group has no row. */
-static inline Value *index_first_of_group(const Index *index, int64_t group, size_t width) {
-    uint64_t found = 0;
-    for (uint64_t node = index->root.bits; node;) {
-        const Value *row = index_row(index, node, width);
-        found = row[ROW_GROUP].integer == group ? node : found;
-        node = row[ROW_LEFT + (row[ROW_GROUP].integer < group)].bits;
+    if (mode & INDEX_SUMMARISED) {
+        index->least = lesser_summary(index->least, summary);
+        index->falls |= (uint64_t)((summary < previous->summary) | ((next_link != 0) & (next->summary < summary)));
     }
-    return found ? index_row(index, found, width) : NULL;
-}
-
-static inline bool index_passes(Index *index, Value summary, int64_t bound) {
-    if (summary.integer > bound && summary.integer < index->skipped.integer) index->skipped = summary;
-    return summary.integer <= bound;
-}
-
-static OUT_OF_LINE Value *index_search(Index *index, uint64_t root, int64_t bound, size_t width) {
-    for (Value *row; root && index_passes(index, (row = index_row(index, root, width))[ROW_LEAST], bound);
-         root = row[ROW_RIGHT].bits) {
-        if (index_compare(row, index->probe) < 0) continue;
-        Value *earlier = index_search(index, row[ROW_LEFT].bits, bound, width);
-        if (earlier || row[ROW_GROUP].integer != index->probe[ROW_GROUP].integer) return earlier;
-        if (index_passes(index, row[ROW_SUMMARY], bound)) return row;
+    if (mode & INDEX_MAY_BRANCH) {
+        index->credit += STEPS_PER_ENTRY;
+        if (UNLIKELY(index_has_treap(index))) index_extend_treap(index, entry);
     }
+}
+
+static ALWAYS_INLINE void index_remove(Index *index, IndexEntry *entry, IndexMode mode) {
+    uint64_t next = entry->next, previous = entry->previous;
+    index_follow(index, previous)->next = next;
+    index_follow(index, next)->previous = previous;
+    entry->index = NULL;
+    index->count--;
+
+    /* Or tokens that only pass through would set alarms. A mask, since whether a queue empties is hard to predict. */
+    if (mode & INDEX_SUMMARISED) index->least ^= (index->least ^ NEVER) & -(int64_t) !(next | previous);
+    if (mode & INDEX_MAY_BRANCH && UNLIKELY(index_has_treap(index))) treap_detach(&index->ends, entry);
+}
+
+/* A walk over all entries also learns whether their summaries rise again. */
+static ALWAYS_INLINE IndexEntry *index_walk(Machine *machine, Index *index, IndexEntry *from, Seeking *seeking) {
+    IndexEntry *entry = from;
+    int64_t steps = 0, before = INT64_MIN;
+    bool falls = false;
+    for (; (entry = index_next(index, entry)) && !seeking_accepts(seeking, entry->summary); steps++) {
+        falls |= entry->summary < before;
+        before = entry->summary;
+    }
+
+    if (!entry && from == &index->ends) index->falls = falls;
+    index_note_walk(machine, index, steps, STEPS_PER_SEEK);
+    return entry;
+}
+
+static OUT_OF_LINE IndexEntry *index_search(Machine *machine, Index *index, IndexEntry *from, int64_t bound) {
+    Seeking seeking = {bound, NEVER};
+    IndexEntry *found = index_next(index, from);
+    if (found && !seeking_accepts(&seeking, found->summary)) {
+        if (!index->falls) found = NULL;
+        else if (!index_has_treap(index)) found = index_walk(machine, index, from, &seeking);
+        else {
+            index_charge(index, (int64_t)index->count);
+            found = treap_seek(&index->ends, from, &seeking);
+        }
+    }
+
+    if (!found && from == &index->ends) index->least = seeking.skipped;
+    index->skipped = seeking.skipped;
+    return found;
+}
+
+/* The first entry after `from` whose summary is at most `bound`, or NULL. */
+static ALWAYS_INLINE IndexEntry *index_seek(Machine *machine, Index *index, IndexEntry *from, int64_t bound) {
+    if (UNLIKELY(bound >= index->least)) return index_search(machine, index, from, bound);
+    index->skipped = index->least;
     return NULL;
-}
-
-/* The first row of the probe's group, from the probe on, whose summary is at most `bound`; or NULL. */
-static inline Value *index_seek(Index *index, int64_t bound, size_t width) {
-    index->skipped.integer = NEVER;
-    return index_search(index, index->root.bits, bound, width);
 }

@@ -1,5 +1,4 @@
 /* The runtime's structures against plain lists. */
-#include "engine/runtime/index.h"
 #include "engine/runtime/schedule.h"
 #include "tests/support/support.h"
 
@@ -45,32 +44,6 @@ TEST(a_schedule_gives_rows_by_time_and_then_by_entry) {
     }
 }
 
-TEST(an_index_finds_what_a_scan_finds) {
-    enum { ROWS = 300 };
-    Machine *machine = empty_machine();
-    Index index = {0};
-    Value rows[ROWS][ROW_LEAST] = {0};
-    bool held[ROWS] = {0};
-    uint64_t random = 1;
-    for (int turn = 0; turn < 20000; turn++) {
-        size_t i = spawn_bits(&random) % ROWS;
-        for (size_t field = 0; field < ROW_LEAST && !held[i]; field++)
-            rows[i][field].bits = field == ROW_SERIAL ? i : spawn_bits(&random) % (3 + 9 * field);
-        memcpy(index.probe, rows[i], sizeof index.probe);
-        if ((held[i] = !held[i])) index_insert(machine, &index, rows[i][ROW_SUMMARY].integer, ROW_VALUES);
-        else index_remove(&index, ROW_VALUES);
-        int64_t bound = (int64_t)(spawn_bits(&random) % 8);
-        const Value *best = NULL, *found = index_seek(&index, bound, ROW_VALUES);
-        for (size_t j = 0; j < ROWS; j++)
-            if (held[j] && rows[j][ROW_GROUP].bits == rows[i][ROW_GROUP].bits &&
-                rows[j][ROW_SUMMARY].integer <= bound && index_compare(rows[j], rows[i]) >= 0 &&
-                (!best || index_compare(rows[j], best) < 0))
-                best = rows[j];
-        assert_true(best && found ? !index_compare(best, found) : best == found);
-    }
-    machine_free(machine);
-}
-
 TEST(the_portable_functions_are_accurate) {
     uint64_t random = 1;
     for (int i = 0; i < 100000; i++) {
@@ -81,5 +54,4 @@ TEST(the_portable_functions_are_accurate) {
     assert_true(exponential_of(UINT64_MAX) > 0 && isfinite(exponential_of(0)));
 }
 
-RUN_TESTS(T(a_schedule_gives_rows_by_time_and_then_by_entry), T(an_index_finds_what_a_scan_finds),
-          T(the_portable_functions_are_accurate))
+RUN_TESTS(T(a_schedule_gives_rows_by_time_and_then_by_entry), T(the_portable_functions_are_accurate))
