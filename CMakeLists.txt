@@ -66,6 +66,9 @@ target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTE
 target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::LANFOLD_CORE
   ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
+# The loops that fill blocks of draws become vector code only if both sides of a selection may be worked out.
+set_source_files_properties(engine/simulator.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 add_library(lanfold SHARED)
 add_library(lanfold::lanfold ALIAS lanfold)
 set_target_properties(lanfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

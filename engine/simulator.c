@@ -3,6 +3,7 @@
 #include "engine/backends/c_source.h"
 #include "engine/backends/compiler.h"
 #include "engine/backends/interpreter.h"
+#include "engine/runtime/fills.h"
 
 enum { FIRST_SLICE = 1 << 10, LONGEST_SLICE = 1 << 18 };
 
@@ -137,28 +138,10 @@ RunState run_one_change(const Simulator *simulator, Machine *machine, int64_t ho
     return interpret_one_change(machine, simulator->program, simulator->plugins);
 }
 
-static void fill_block(BlockStream *source) { stream_fill_block(source); }
-
-#if defined __x86_64__
-__attribute__((target("avx2"))) static void fill_block_avx2(BlockStream *source) { stream_fill_block(source); }
-
-__attribute__((target("avx512f,avx512dq"))) static void fill_block_avx512(BlockStream *source) {
-    stream_fill_block(source);
-}
-#endif
-
-static void (*widest_fill(void))(BlockStream *) {
-#if defined __x86_64__
-    if (__builtin_cpu_supports("avx512dq")) return fill_block_avx512;
-    if (__builtin_cpu_supports("avx2")) return fill_block_avx2;
-#endif
-    return fill_block;
-}
-
 Machine *run_start(const Simulator *simulator, RunSetup setup) {
     static const Value no_arrivals[] = {{NEVER}};
     const Program *program = simulator->program;
-    Machine *machine = machine_new(program->words.items, program->words.count, widest_fill());
+    Machine *machine = machine_new(program->words.items, program->words.count, &FILLS);
     if (!machine) g_error("out of memory");
     if (simulator->options.max_firings)
         machine->firing_limit = machine->firings_per_instant = MIN(simulator->options.max_firings, INT64_MAX / 2);

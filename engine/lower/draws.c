@@ -1,81 +1,168 @@
+/* Each distribution as the checks of its parameters and a recipe of steps, and choices by weight. */
 #include "engine/lower/lowering.h"
-#include "model/inspect.h"
-#include "model/walk.h"
+#include "engine/lower/streams.h"
 
-/* Past this many, blocks would crowd the cache more than they save. */
-enum { MOST_STREAMS_WITH_BLOCKS = 512 };
+/* Further steps that a recipe takes on, for the arithmetic around its draw. */
+enum { MOST_OUTER_STEPS = 4 };
 
 typedef struct {
-    Word header, grain;
-    BlockKind block;
-    uint32_t draws;
-} StreamPlan;
+    Word word;
+    bool varies;
+} Argument;
 
-static void note_stream(Lowering *lowering, const char *name, BlockKind block) {
-    StreamPlan *plan = g_hash_table_lookup(lowering->streams, name);
-    if (!plan) g_hash_table_insert(lowering->streams, (void *)name, plan = NEW(lowering->emitter.scratch, StreamPlan));
-    bool distorted = block == BLOCK_UNITS && lowering->options.checking;
-    plan->block =
-        (!plan->draws++ || plan->block == block) && !lowering->options.plain && !distorted ? block : BLOCK_NONE;
+static const Argument NO_ARGUMENT;
+
+static Value constant_of(const Emitter *emitter, Argument argument) {
+    return emitter->program->words.items[argument.word];
 }
 
-static void note_draw(void *context, const Expression *node) {
-    if (is_draw(node->op))
-        note_stream(context, node->stream,
-                    node->op == OP_EXPONENTIAL ? BLOCK_EXPONENTIALS
-                    : node->op == OP_DISCRETE  ? BLOCK_UNITS
-                                               : BLOCK_NONE);
-}
+#define REQUIRE(condition, fault) return condition
+#define TRY_CHECK(name, ...) \
+    case DO_##name: __VA_ARGS__;
 
-void plan_streams(Lowering *lowering) {
-    EACH (event, lowering->net->elements) {
-        if (!is_event(event)) continue;
-        visit_element_nodes(event, note_draw, lowering);
-        if (event->rate) note_stream(lowering, event->rate_stream, BLOCK_EXPONENTIALS);
-        if (event->weight) note_stream(lowering, event->group, BLOCK_UNITS);
+static bool passes(Opcode check, Value A, Value B) {
+    switch (check) {
+        PARAMETER_CHECKS(TRY_CHECK)
+    default: return false;
     }
 }
 
-static const StreamPlan *stream_named(Lowering *lowering, const char *name) {
-    StreamPlan *plan = g_hash_table_lookup(lowering->streams, name);
-    if (plan->header) return plan;
-    Program *program = lowering->emitter.program;
-    if (g_hash_table_size(lowering->streams) > MOST_STREAMS_WITH_BLOCKS) plan->block = BLOCK_NONE;
-    plan->header = new_state(&lowering->emitter, (plan->block ? sizeof(BlockStream) : sizeof(Stream)) / sizeof(Value));
-    stream_name((Stream *)&program->words.items[plan->header], name);
-    if (plan->block) ((BlockStream *)&program->words.items[plan->header])->kind.integer = plan->block;
-    plan->grain = lowering->options.checking ? new_state(&lowering->emitter, 1) : 0;
-    PUSH(program->arena, program->streams, (StreamWords){name, plan->header, plan->grain});
-    return plan;
+static void check_both(Emitter *emitter, Opcode check, Argument a, Argument b) {
+    if (a.varies || b.varies || !passes(check, constant_of(emitter, a), constant_of(emitter, b)))
+        EMIT(emitter, check, .a = a.word, .b = b.word);
+}
+
+static void check_one(Emitter *emitter, Opcode check, Argument argument) {
+    check_both(emitter, check, argument, NO_ARGUMENT);
+}
+
+static void then(Recipe *recipe, StepKind kind) { add_step(recipe, (DrawStep){kind}, false); }
+
+static void then_by(Recipe *recipe, StepKind kind, Argument a) { add_step(recipe, (DrawStep){kind, a.word}, a.varies); }
+
+static void then_by_both(Recipe *recipe, StepKind kind, Argument a, Argument b) {
+    add_step(recipe, (DrawStep){kind, a.word, b.word}, a.varies || b.varies);
+}
+
+static Argument *lower_arguments(Lowering *lowering, const Expression *draw) {
+    Argument *given = NEW_ARRAY(lowering->emitter.scratch, Argument, MAX(draw->count, 3));
+    for (uint32_t i = 0; i < draw->count; i++)
+        given[i] = (Argument){lower_value(lowering, draw->operands[i]), !is_constant(draw->operands[i])};
+    lowering->emitter.site = &draw->location;
+    return given;
+}
+
+static void check_arguments(Emitter *emitter, const Expression *draw, const Argument *given) {
+    /* For the first argument and the second, each alone. */
+    static const Opcode checks[OPERATOR_COUNT][2] = {[OP_BERNOULLI] = {DO_CHECK_CHANCE},
+                                                     [OP_EXPONENTIAL] = {DO_CHECK_NOT_NEGATIVE},
+                                                     [OP_ERLANG] = {DO_CHECK_STAGES, DO_CHECK_POSITIVE},
+                                                     [OP_NORMAL] = {[1] = DO_CHECK_NOT_NEGATIVE},
+                                                     [OP_LOGNORMAL] = {DO_CHECK_NUMBER, DO_CHECK_NOT_NEGATIVE},
+                                                     [OP_GAMMA] = {DO_CHECK_SHAPE, DO_CHECK_POSITIVE},
+                                                     [OP_WEIBULL] = {DO_CHECK_POSITIVE, DO_CHECK_POSITIVE},
+                                                     [OP_PARETO] = {DO_CHECK_POSITIVE, DO_CHECK_POSITIVE},
+                                                     [OP_POISSON] = {DO_CHECK_POISSON_MEAN}};
+    Operator op = draw->op;
+    for (uint32_t i = 0; i < draw->count; i++) {
+        if (op == OP_DISCRETE) check_one(emitter, DO_CHECK_WEIGHT, given[i]);
+        else if (i < 2 && checks[op][i]) check_one(emitter, checks[op][i], given[i]);
+        else if (i && op == OP_UNIFORM_INT) check_both(emitter, DO_CHECK_INT_BOUNDS, given[0], given[1]);
+        else if (i && (op == OP_UNIFORM || op == OP_TRIANGULAR))
+            check_both(emitter, DO_CHECK_BOUNDS, given[i - 1], given[i]);
+    }
+}
+
+/* The mean of one of an Erlang's stages. Dividing by a power of two is multiplying by its inverse, to the bit. */
+static Argument stage_mean(Emitter *emitter, Argument stages, Argument mean) {
+    double count = constant_of(emitter, stages).real;
+    int exponent;
+    if (!stages.varies && !mean.varies) return (Argument){real_word(emitter, constant_of(emitter, mean).real / count)};
+    if (!stages.varies && frexp(count, &exponent) == 0.5)
+        return (Argument){COMPUTE(emitter, DO_MULTIPLY_REAL, .a = mean.word, .b = real_word(emitter, 1 / count)), true};
+    return (Argument){COMPUTE(emitter, DO_DIVIDE_REAL, .a = mean.word, .b = stages.word), true};
+}
+
+static Recipe exponential_recipe(Lowering *lowering, const char *stream, Argument mean) {
+    Recipe recipe = recipe_of_exponential(lowering, stream);
+    bool cannot_underflow = !mean.varies && constant_of(&lowering->emitter, mean).real > 1e-100;
+    then_by(&recipe, cannot_underflow ? STEP_SCALE : STEP_EXPONENTIAL, mean);
+    return recipe;
+}
+
+static Recipe point_recipe(Lowering *lowering, const char *stream, Argument total) {
+    check_one(&lowering->emitter, DO_CHECK_POSITIVE, total);
+    Recipe recipe = recipe_of_bits(lowering, stream);
+    then(&recipe, STEP_UNIT);
+    then_by(&recipe, STEP_POINT_BELOW, total);
+    return recipe;
+}
+
+/* For constant weights. */
+static Recipe discrete_recipe(Lowering *lowering, const Expression *draw, const Argument *weights) {
+    Emitter *emitter = &lowering->emitter;
+    Word first = new_state(emitter, draw->count);
+    Value *sums = &emitter->program->words.items[first];
+    for (uint32_t i = 0; i < draw->count; i++)
+        sums[i].real = (i ? sums[i - 1].real : 0) + constant_of(emitter, weights[i]).real;
+
+    uint32_t last = draw->count - 1;
+    Recipe recipe = point_recipe(lowering, draw->stream, (Argument){first + last});
+    then_by_both(&recipe, STEP_RANK, (Argument){first}, (Argument){integer_word(emitter, last)});
+    return recipe;
+}
+
+static Recipe recipe_of(Lowering *lowering, const Expression *draw, const Argument *given) {
+    check_arguments(&lowering->emitter, draw, given);
+    Argument a = given[0], b = given[1], c = given[2];
+    if (draw->op == OP_EXPONENTIAL) return exponential_recipe(lowering, draw->stream, a);
+    if (draw->op == OP_DISCRETE) return discrete_recipe(lowering, draw, given);
+
+    Recipe recipe = recipe_of_bits(lowering, draw->stream);
+    switch (draw->op) {
+    case OP_UNIFORM:
+        then(&recipe, STEP_UNIT);
+        then_by_both(&recipe, STEP_UNIFORM, a, b);
+        break;
+    case OP_BERNOULLI:
+        then(&recipe, STEP_UNIT);
+        then_by(&recipe, STEP_BERNOULLI, a);
+        break;
+    case OP_TRIANGULAR:
+        then(&recipe, STEP_UNIT);
+        add_step(&recipe, (DrawStep){STEP_TRIANGULAR, a.word, b.word, c.word}, a.varies || b.varies || c.varies);
+        break;
+    case OP_NORMAL:
+    case OP_LOGNORMAL:
+        then(&recipe, STEP_STANDARD_NORMAL);
+        then_by_both(&recipe, draw->op == OP_NORMAL ? STEP_NORMAL : STEP_LOGNORMAL, a, b);
+        break;
+    case OP_ERLANG:
+    case OP_GAMMA:
+        then_by(&recipe, STEP_STANDARD_GAMMA, a);
+        then_by(&recipe, STEP_SCALE_POSITIVE, draw->op == OP_ERLANG ? stage_mean(&lowering->emitter, a, b) : b);
+        break;
+    case OP_WEIBULL:
+        then(&recipe, STEP_STANDARD_EXPONENTIAL);
+        then(&recipe, STEP_LOGARITHM);
+        then_by(&recipe, STEP_EXP_OF_QUOTIENT, a);
+        then_by(&recipe, STEP_SCALE_POSITIVE, b);
+        break;
+    case OP_PARETO:
+        then(&recipe, STEP_STANDARD_EXPONENTIAL);
+        then_by(&recipe, STEP_EXP_OF_QUOTIENT, a);
+        then_by(&recipe, STEP_SCALE, b);
+        break;
+    case OP_UNIFORM_INT: then_by_both(&recipe, STEP_UNIFORM_INT, a, b); break;
+    case OP_POISSON: then_by(&recipe, STEP_POISSON, a); break;
+    default: g_assert_not_reached();
+    }
+    return recipe;
 }
 
 Word lower_standard_exponential(Lowering *lowering, const char *stream) {
-    const StreamPlan *plan = stream_named(lowering, stream);
-    Word drawn = COMPUTE(&lowering->emitter, plan->block ? DO_DRAW_FROM_BLOCK : DO_DRAW_EXPONENTIAL, .a = plan->header);
-    if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_EXPONENTIAL, .d = drawn, .a = plan->grain);
-    return drawn;
-}
-
-/* The mean keeps each draw within the clock, and far from too fine for it. */
-Word lower_drawn_time(Lowering *lowering, const Expression *draw) {
-    Resolution resolution = lowering->net->resolution;
-    double mean = draw->op == OP_EXPONENTIAL ? expression_mean(draw, resolution) : NAN,
-           ticks = exact_ticks(mean, resolution);
-    const StreamPlan *plan = ticks >= FINEST_DELAY && ticks < 0x1p55 ? stream_named(lowering, draw->stream) : NULL;
-    if (!plan || !plan->block || plan->grain || plan->draws > 1) return 0;
-    BlockStream *source = (BlockStream *)&lowering->emitter.program->words.items[plan->header];
-    source->kind.integer = BLOCK_TICKS;
-    source->mean.real = mean;
-    source->resolution[0].integer = resolution.numerator;
-    source->resolution[1].integer = resolution.denominator;
-    return COMPUTE(&lowering->emitter, DO_DRAW_FROM_BLOCK, .a = plan->header);
-}
-
-static Word lower_bits(Lowering *lowering, const char *stream) {
-    const StreamPlan *plan = stream_named(lowering, stream);
-    Word drawn = COMPUTE(&lowering->emitter, DO_DRAW, .a = plan->header);
-    if (plan->grain) EMIT(&lowering->emitter, DO_COARSEN_BITS, .d = drawn, .a = plan->grain);
-    return drawn;
+    Recipe recipe = recipe_of_exponential(lowering, stream);
+    return lower_recipe(lowering, &recipe);
 }
 
 Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders) {
@@ -83,110 +170,97 @@ Word lower_point(Lowering *lowering, const char *stream, Word total, Word conten
     Word point = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
     Label drawn = new_label(emitter);
     if (contenders) emit_jump_if(emitter, DO_JUMP_IF_EQUAL, contenders, integer_word(emitter, 1), drawn);
-    const StreamPlan *plan = stream_named(lowering, stream);
-    if (plan->block) EMIT(emitter, DO_DRAW_FROM_BLOCK, .d = point, .a = plan->header);
-    else emit_move(emitter, point, lower_bits(lowering, stream)), EMIT(emitter, DO_UNIT, .d = point);
-    EMIT(emitter, DO_POINT_BELOW, .d = point, .a = total);
+
+    Recipe recipe = point_recipe(lowering, stream, (Argument){total, true});
+    emit_move(emitter, point, lower_recipe(lowering, &recipe));
     place_label(emitter, drawn);
     return point;
+}
+
+static const Word *lower_running_sums(Emitter *emitter, const Word *weights, uint32_t count) {
+    Word *sums = NEW_ARRAY(emitter->scratch, Word, count);
+    for (uint32_t i = 0; i < count; i++)
+        sums[i] = i ? COMPUTE(emitter, DO_ADD_REAL, .a = sums[i - 1], .b = weights[i]) : weights[0];
+    return sums;
 }
 
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
                   Word contenders) {
     Emitter *emitter = &lowering->emitter;
-    Word *sums = NEW_ARRAY(emitter->scratch, Word, count);
-    for (uint32_t i = 0; i < count; i++)
-        sums[i] = i ? COMPUTE(emitter, DO_ADD_REAL, .a = sums[i - 1], .b = weights[i]) : weights[0];
+    const Word *sums = lower_running_sums(emitter, weights, count);
     Word point = lower_point(lowering, stream, sums[count - 1], contenders);
     for (uint32_t i = 0; i + 1 < count; i++) emit_jump_if(emitter, DO_JUMP_IF_LESS_REAL, point, sums[i], targets[i]);
     emit_jump(emitter, targets[count - 1]);
 }
 
-static Word lower_discrete(Lowering *lowering, const Expression *draw, const Word *weights) {
+/* Counts the sums that the point reaches, as a branch on it would be mispredicted. */
+static Word lower_varying_discrete(Lowering *lowering, const Expression *draw, const Argument *given) {
     Emitter *emitter = &lowering->emitter;
-    Label *targets = NEW_ARRAY(emitter->scratch, Label, draw->count), done = new_label(emitter);
-    for (uint32_t i = 0; i < draw->count; i++) {
-        EMIT(emitter, DO_CHECK_WEIGHT, .a = weights[i]);
-        targets[i] = new_label(emitter);
+    check_arguments(emitter, draw, given);
+    Word *weights = NEW_ARRAY(emitter->scratch, Word, draw->count);
+    for (uint32_t i = 0; i < draw->count; i++) weights[i] = given[i].word;
+    const Word *sums = lower_running_sums(emitter, weights, draw->count);
+
+    Recipe recipe = point_recipe(lowering, draw->stream, (Argument){sums[draw->count - 1], true});
+    Word point = lower_recipe(lowering, &recipe), chosen = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
+    for (uint32_t i = 0; i + 1 < draw->count; i++) {
+        Word reached = COMPUTE(emitter, DO_AT_MOST_REAL, .a = sums[i], .b = point);
+        EMIT(emitter, DO_PLUS, .d = chosen, .a = chosen, .b = reached);
     }
-    lower_choice(lowering, draw->stream, weights, targets, draw->count, 0);
-    Word chosen = new_temporary(emitter);
-    for (uint32_t i = 0; i < draw->count; i++) {
-        place_label(emitter, targets[i]);
-        emit_move(emitter, chosen, integer_word(emitter, i));
-        emit_jump(emitter, done);
-    }
-    place_label(emitter, done);
     return chosen;
 }
 
+static bool has_constant_arguments(const Expression *draw) {
+    for (uint32_t i = 0; i < draw->count; i++)
+        if (!is_constant(draw->operands[i])) return false;
+    return true;
+}
+
 Word lower_draw(Lowering *lowering, const Expression *draw) {
-    static const Opcode shapes[OPERATOR_COUNT] = {[OP_UNIFORM] = DO_UNIFORM,     [OP_UNIFORM_INT] = DO_UNIFORM_INT,
-                                                  [OP_BERNOULLI] = DO_BERNOULLI, [OP_EXPONENTIAL] = DO_EXPONENTIAL,
-                                                  [OP_ERLANG] = DO_ERLANG,       [OP_NORMAL] = DO_NORMAL,
-                                                  [OP_LOGNORMAL] = DO_LOGNORMAL, [OP_GAMMA] = DO_GAMMA,
-                                                  [OP_WEIBULL] = DO_WEIBULL,     [OP_TRIANGULAR] = DO_TRIANGULAR,
-                                                  [OP_PARETO] = DO_PARETO,       [OP_POISSON] = DO_POISSON};
-    Emitter *emitter = &lowering->emitter;
-    Word *given = NEW_ARRAY(emitter->scratch, Word, MAX(draw->count, 3));
-    for (uint32_t i = 0; i < draw->count; i++) given[i] = lower_value(lowering, draw->operands[i]);
-    emitter->site = &draw->location;
-    if (draw->op == OP_DISCRETE) return lower_discrete(lowering, draw, given);
-    Word drawn = draw->op == OP_EXPONENTIAL ? lower_standard_exponential(lowering, draw->stream)
-                                            : lower_bits(lowering, draw->stream);
-    /* An ordinary constant mean needs no check, and cannot underflow. */
-    if (draw->op == OP_EXPONENTIAL && expression_mean(draw, lowering->net->resolution) > 1e-100)
-        return COMPUTE(emitter, DO_MULTIPLY_REAL, .a = drawn, .b = given[0]);
-    EMIT(emitter, shapes[draw->op], .d = drawn, .a = given[0], .b = given[1], .c = given[2]);
-    return drawn;
+    const Argument *given = lower_arguments(lowering, draw);
+    if (draw->op == OP_DISCRETE && !has_constant_arguments(draw)) return lower_varying_discrete(lowering, draw, given);
+
+    Recipe recipe = recipe_of(lowering, draw, given);
+    return lower_recipe(lowering, &recipe);
 }
 
+/* An operation on a real that scales or shifts it by a constant, and cannot fail. */
 typedef struct {
-    const Uses *uses;
-    bool varies;
-} Variation;
+    const Expression *inner; /* NULL if it is no such operation */
+    StepKind kind;
+    double constant;
+} OuterStep;
 
-static void note_variation(void *context, const Expression *node) {
-    Variation *variation = context;
-    if (is_draw(node->op) || node->op == OP_EXTERNAL) variation->varies = true;
-    if (node->op >= OP_IF || is_constant(node) || node->type == TYPE_INT || node->type == TYPE_BOOL) return;
-    variation->varies |=
-        (node->op != OP_REGISTER && node->op != OP_CELL) || use_count(variation->uses, node->element, USE_WRITES);
+static OuterStep outer_step_of(const Expression *node) {
+    Operator op = node->op;
+    bool commutes = op == OP_ADD || op == OP_MULTIPLY;
+    if (!commutes && op != OP_DIVIDE) return (OuterStep){0};
+
+    bool constant_first = commutes && is_constant(node->operands[0]);
+    const Expression *inner = node->operands[constant_first], *other = node->operands[!constant_first];
+    if (inner->type != TYPE_REAL || other->type != TYPE_REAL || !is_constant(other)) return (OuterStep){0};
+
+    double constant = other->value.real;
+    if (op == OP_DIVIDE) return (OuterStep){constant != 0 ? inner : NULL, STEP_SHRINK, constant};
+    return (OuterStep){inner, op == OP_ADD ? STEP_SHIFT : STEP_SCALE, constant};
 }
 
-/* A delay that takes any of a continuum of values is judged by its mean, and any other by its value. */
-static void check_fineness(Lowering *lowering, const Element *event, Word delay) {
+Word lower_drawn_ticks(Lowering *lowering, const Expression *real, StepKind conversion) {
     Emitter *emitter = &lowering->emitter;
     Resolution resolution = lowering->net->resolution;
-    double mean = event->delay->op == OP_NORMAL ? NAN : expression_mean(event->delay, resolution);
-    if (exact_ticks(mean, resolution) >= FINEST_DELAY) return;
-    Variation variation = {lowering->uses, false};
-    if (isnan(mean)) visit_nodes(event->delay, note_variation, &variation);
-    Plan *plan = plan_of(lowering, event);
-    if (variation.varies && !plan->delay_record) plan->delay_record = NEW_STATE(emitter, DelayRecord);
-    if (variation.varies) EMIT(emitter, DO_CHECK_MEAN_DELAY, .a = plan->delay_record, .b = delay);
-    else EMIT(emitter, DO_CHECK_DELAY, .a = delay);
-}
+    OuterStep outer[MOST_OUTER_STEPS];
+    uint32_t depth = 0;
+    const Expression *draw = real;
+    for (; depth < MOST_OUTER_STEPS; depth++) {
+        outer[depth] = outer_step_of(draw);
+        if (!outer[depth].inner) break;
+        draw = outer[depth].inner;
+    }
+    if (!is_draw(draw->op) || draw->type != TYPE_REAL || !has_constant_arguments(draw)) return 0;
+    if (resolution.numerator != 1 || !finishes_in_blocks(lowering, draw->stream)) return 0;
 
-Word lower_due(Lowering *lowering, const Element *event, Word start) {
-    Emitter *emitter = &lowering->emitter;
-    const Expression *delay = event->delay;
-    if (!delay) return start;
-    Resolution resolution = lowering->net->resolution;
-    double mean = expression_mean(delay, resolution);
-    Value ticks = delay->value;
-    emitter->site = &delay->location;
-    if (is_constant(delay) && mean >= 0 && !is_too_fine(mean, resolution) &&
-        (delay->type == TYPE_TIME ||
-         !primitive_apply(operator_primitive(OP_TO_TIME, delay->type), ticks, ticks, resolution, &ticks)))
-        return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value_word(emitter, ticks));
-    Word value = lower_drawn_time(lowering, delay);
-    if (value) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
-    value = lower_value(lowering, delay);
-    emitter->site = &delay->location;
-    bool whole_ticks = delay->type == TYPE_INT && resolution.numerator == 1;
-    if (delay->type == TYPE_INT) value = COMPUTE(emitter, whole_ticks ? DO_INT_TO_TIME : DO_INT_TO_REAL, .a = value);
-    if (whole_ticks || delay->type == TYPE_TIME) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
-    check_fineness(lowering, event, value);
-    return COMPUTE(emitter, DO_DUE_AFTER_REAL, .a = start, .b = value);
+    Recipe recipe = recipe_of(lowering, draw, lower_arguments(lowering, draw));
+    while (depth--) then_by(&recipe, outer[depth].kind, (Argument){real_word(emitter, outer[depth].constant)});
+    then_by(&recipe, conversion, (Argument){value_word(emitter, (Value){resolution.denominator})});
+    return lower_recipe(lowering, &recipe);
 }

@@ -5,15 +5,22 @@
 
 typedef struct Lowering Lowering;
 
+/* streams.c */
 void plan_streams(Lowering *lowering);
+
+/* draws.c */
 Word lower_draw(Lowering *lowering, const Expression *draw);
-/* An exponential draw of a constant mean as a time, if its stream can make it so; else 0. */
-Word lower_drawn_time(Lowering *lowering, const Expression *draw);
+/* For a draw of constant parameters, perhaps scaled or shifted: its ticks, if a block can convert it so; else 0. */
+Word lower_drawn_ticks(Lowering *lowering, const Expression *real, StepKind conversion);
 Word lower_standard_exponential(Lowering *lowering, const char *stream);
 /* Jumps to one of the targets, by weight. Where `contenders` is a word that holds 1, nothing is drawn. */
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
                   Word contenders);
 /* A point below the total weight, drawn unless there is just one contender. */
 Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders);
+
+/* delays.c */
+/* The conversion of a draw to a time, if a block can do it; else 0. */
+Word lower_drawn_time(Lowering *lowering, const Expression *conversion);
 /* The time at which the element's delay ends, counted from `start`. */
 Word lower_due(Lowering *lowering, const Element *event, Word start);

@@ -91,7 +91,7 @@ static Word lower_external(Lowering *lowering, const Expression *call) {
 }
 
 static Word lower_operation(Lowering *lowering, const Expression *node) {
-    Word drawn = node->op == OP_TO_TIME ? lower_drawn_time(lowering, node->operands[0]) : 0;
+    Word drawn = node->op == OP_TO_TIME ? lower_drawn_time(lowering, node) : 0;
     if (drawn) return drawn;
     Word a = lower_value(lowering, node->operands[0]),
          b = node->count > 1 ? lower_value(lowering, node->operands[1]) : a;

@@ -5,19 +5,44 @@
 
 enum { SAMPLES_FOR_A_MEAN = 32 };
 
-static ALWAYS_INLINE Fault due_after_ticks(int64_t now, int64_t ticks, int64_t *due) {
-    *due = (int64_t)((uint64_t)now + (uint64_t)ticks);
-    if (UNLIKELY(ticks < 0)) return FAULT_DELAY;
+/* For ticks that are known not to be negative. */
+static ALWAYS_INLINE Fault due_after_span(int64_t now, uint64_t ticks, int64_t *due) {
+    *due = (int64_t)((uint64_t)now + ticks);
     return UNLIKELY((uint64_t)*due >= NEVER) ? FAULT_CLOCK : FAULT_NONE;
 }
 
+static ALWAYS_INLINE Fault due_after_ticks(int64_t now, int64_t ticks, int64_t *due) {
+    Fault fault = due_after_span(now, (uint64_t)ticks, due);
+    return UNLIKELY(ticks < 0) ? FAULT_DELAY : fault;
+}
+
+/* A delay in ticks. One that is at fault becomes a number for which due_after_ticks reports that fault. */
+static ALWAYS_INLINE int64_t delay_ticks(double units, Resolution resolution) {
+    double exact = exact_ticks(units, resolution);
+    int64_t rounded = round_ticks(fits_integer(exact) ? exact : 0), ticks = fits_integer(exact) ? rounded : NEVER;
+    int64_t unless_positive = units == 0 ? 0 : -1;
+    return units > 0 ? ticks : unless_positive;
+}
+
+static OUT_OF_LINE int64_t unusual_delay_ticks(double units, Resolution resolution) {
+    return delay_ticks(units, resolution);
+}
+
 static ALWAYS_INLINE Fault due_after_real(int64_t now, double units, Resolution resolution, int64_t *due) {
-    double ticks = exact_ticks(units, resolution);
-    if (!UNLIKELY(!(ticks >= 1 && ticks < 0x1p62)))
-        return due_after_ticks(now, (int64_t)(ticks + 0x1.fffffffffffffp-2), due);
-    *due = now;
-    if (!(units >= 0)) return FAULT_DELAY;
-    return !fits_integer(ticks) ? FAULT_CLOCK : due_after_ticks(now, units > 0 ? round_ticks(ticks) : 0, due);
+    double exact = exact_ticks(units, resolution);
+    if (UNLIKELY(!(exact >= 1 && exact < 0x1p62)))
+        return due_after_ticks(now, unusual_delay_ticks(units, resolution), due);
+    return due_after_span(now, (uint64_t)(int64_t)(exact + 0x1.fffffffffffffp-2), due);
+}
+
+/* No real converts to this time. */
+#define NOT_A_TIME INT64_MIN
+
+static ALWAYS_INLINE int64_t time_ticks(double units, Resolution resolution) {
+    bool fits = fits_integer(exact_ticks(units, resolution));
+    int64_t ticks = 0;
+    real_to_ticks(fits ? units : 0, resolution, &ticks);
+    return fits ? ticks : NOT_A_TIME;
 }
 
 /* A rate so low that its event lies past the end of the clock is no error: the event just never comes. */

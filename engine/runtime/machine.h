@@ -40,18 +40,18 @@ typedef struct Machine {
     size_t log_length, log_capacity;
     const uint32_t *records, *cascades; /* the second is for native code */
     uint32_t foreseen[4];               /* see lookahead.h */
-    void (*fill_block)(BlockStream *source);
+    const struct Fills *fills;          /* see blocks.h */
     void (*const *externals)(void);
     Value words[];
 } Machine;
 
-static inline Machine *machine_new(const Value *words, size_t count, void (*fill_block)(BlockStream *source)) {
+static inline Machine *machine_new(const Value *words, size_t count, const struct Fills *fills) {
     Machine *machine = calloc(1, sizeof(Machine) + count * sizeof(Value));
     if (!machine) return NULL;
     prefer_huge_pages(machine, count * sizeof(Value));
     machine->firing_limit = machine->firings_per_instant = DEFAULT_FIRINGS_PER_INSTANT;
     machine->memory_left = DEFAULT_MEMORY;
-    machine->fill_block = fill_block;
+    machine->fills = fills;
     memcpy(machine->words, words, count * sizeof(Value));
     return machine;
 }
@@ -101,13 +101,6 @@ static inline Value *log_entry(Machine *machine, int64_t tag, size_t values) {
     entry[ENTRY_TAG].integer = tag;
     entry[ENTRY_TIME] = machine->words[WORD_NOW];
     return entry;
-}
-
-static ALWAYS_INLINE Value stream_next_of_block(Machine *machine, BlockStream *source) {
-    uint64_t position = source->stream.drawn.bits % STREAM_BLOCK;
-    if (UNLIKELY(!position)) machine->fill_block(source);
-    source->stream.drawn.bits++;
-    return source->block[position];
 }
 
 /* An int that sorts as the real does. Both zeroes are one key, and NaN comes last. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/runtime/driver.h"
+#include "engine/runtime/fills.h"
 #include "engine/runtime/tally.h"
 
 #include <stdio.h>
@@ -22,8 +23,6 @@ typedef struct {
     RunState (*run)(Machine *machine);
 } Standalone;
 
-static inline void standalone_fill_block(BlockStream *source) { stream_fill_block(source); }
-
 static inline void standalone_report(const Standalone *model, const Machine *machine, int64_t end) {
     printf("channel\tcount\tmean\n");
     for (const StandaloneChannel *channel = model->channels; channel->name; channel++) {
@@ -41,7 +40,7 @@ static inline int standalone_main(const Standalone *model, int count, char **arg
     char *rest = NULL;
     int64_t until = -1;
     if (count == 2 || count == 3) real_to_ticks(strtod(arguments[1], &rest), model->resolution, &until);
-    Machine *machine = until < 0 || *rest ? NULL : machine_new(model->words, model->word_count, standalone_fill_block);
+    Machine *machine = until < 0 || *rest ? NULL : machine_new(model->words, model->word_count, &FILLS);
     if (!machine) {
         fprintf(stderr, "usage: %s UNTIL [SEED]\n", arguments[0]);
         return 2;

@@ -1,0 +1,80 @@
+/* From delays, and from draws that stand for times, to ticks. */
+#include "engine/lower/lowering.h"
+#include "model/inspect.h"
+#include "model/walk.h"
+
+typedef struct {
+    const Uses *uses;
+    bool varies;
+} Variation;
+
+static void note_variation(void *context, const Expression *node) {
+    Variation *variation = context;
+    if (is_draw(node->op) || node->op == OP_EXTERNAL) variation->varies = true;
+    if (node->op >= OP_IF || is_constant(node) || node->type == TYPE_INT || node->type == TYPE_BOOL) return;
+    variation->varies |=
+        (node->op != OP_REGISTER && node->op != OP_CELL) || use_count(variation->uses, node->element, USE_WRITES);
+}
+
+static double judged_mean(const Expression *delay, Resolution resolution) {
+    return delay->op == OP_NORMAL ? NAN : expression_mean(delay, resolution);
+}
+
+static bool is_coarse_enough(const Expression *delay, Resolution resolution) {
+    return exact_ticks(judged_mean(delay, resolution), resolution) >= FINEST_DELAY;
+}
+
+/* A delay that takes any of a continuum of values is judged by its mean, and any other by its value. */
+static void check_fineness(Lowering *lowering, const Element *event, Word delay) {
+    Emitter *emitter = &lowering->emitter;
+    Variation variation = {lowering->uses, false};
+    if (isnan(judged_mean(event->delay, lowering->net->resolution)))
+        visit_nodes(event->delay, note_variation, &variation);
+
+    Plan *plan = plan_of(lowering, event);
+    if (variation.varies && !plan->delay_record) plan->delay_record = NEW_STATE(emitter, DelayRecord);
+    if (variation.varies) EMIT(emitter, DO_CHECK_MEAN_DELAY, .a = plan->delay_record, .b = delay);
+    else EMIT(emitter, DO_CHECK_DELAY, .a = delay);
+}
+
+Word lower_drawn_time(Lowering *lowering, const Expression *conversion) {
+    Word ticks = lower_drawn_ticks(lowering, conversion->operands[0], STEP_AS_TIME);
+    if (!ticks) return 0;
+
+    lowering->emitter.site = &conversion->location;
+    EMIT(&lowering->emitter, DO_CHECK_TIME, .a = ticks);
+    return ticks;
+}
+
+/* The delay in ticks, if those are ready beforehand; else 0. */
+static Word lower_ready_ticks(Lowering *lowering, const Expression *delay) {
+    Resolution resolution = lowering->net->resolution;
+    if (!is_constant(delay))
+        return is_coarse_enough(delay, resolution) ? lower_drawn_ticks(lowering, delay, STEP_AS_DELAY) : 0;
+
+    double units = expression_mean(delay, resolution);
+    if (!(units >= 0) || is_too_fine(units, resolution)) return 0;
+
+    Value ticks = delay->value;
+    bool converts = delay->type == TYPE_TIME ||
+                    !primitive_apply(operator_primitive(OP_TO_TIME, delay->type), ticks, ticks, resolution, &ticks);
+    return converts ? value_word(&lowering->emitter, ticks) : 0;
+}
+
+Word lower_due(Lowering *lowering, const Element *event, Word start) {
+    Emitter *emitter = &lowering->emitter;
+    const Expression *delay = event->delay;
+    if (!delay) return start;
+
+    Resolution resolution = lowering->net->resolution;
+    Word ticks = lower_ready_ticks(lowering, delay), value = ticks ? ticks : lower_value(lowering, delay);
+    emitter->site = &delay->location;
+    if (ticks || delay->type == TYPE_TIME) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
+
+    bool whole_ticks = delay->type == TYPE_INT && resolution.numerator == 1;
+    if (delay->type == TYPE_INT) value = COMPUTE(emitter, whole_ticks ? DO_INT_TO_TIME : DO_INT_TO_REAL, .a = value);
+    if (whole_ticks) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
+
+    if (!is_coarse_enough(delay, resolution)) check_fineness(lowering, event, value);
+    return COMPUTE(emitter, DO_DUE_AFTER_REAL, .a = start, .b = value);
+}

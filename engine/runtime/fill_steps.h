@@ -1,0 +1,230 @@
+/* The steps of samplers.h for a block of values at a time. These are plain loops over the same functions, which the
+ * compiler turns into vector code, once for each width of vector. `-fopt-info-vec` shows whether it still does. */
+#pragma once
+
+#include "engine/runtime/blocks.h"
+#include "engine/runtime/clock.h"
+
+#define VECTOR_ALIGNED _Alignas(VECTOR_LANES * sizeof(Value))
+
+/* Goes on to the end of the last vector, because at -O2 GCC vectorizes only a loop that leaves no remainder. */
+#define EACH_LANE(lane, count) \
+    for (size_t first_lane = 0; first_lane < (count); first_lane += VECTOR_LANES) \
+        for (size_t lane = first_lane, turn = 0; turn < VECTOR_LANES; lane++, turn++)
+
+static ALWAYS_INLINE size_t whole_vectors(size_t lanes) { return (lanes + VECTOR_LANES - 1) & -(size_t)VECTOR_LANES; }
+
+/* Lanes hold bits and not Values, since GCC cannot tell that the members of unions in an array lie apart. */
+static ALWAYS_INLINE uint64_t bits_of(double real) { return (Value){.real = real}.bits; }
+
+static ALWAYS_INLINE double real_of(uint64_t bits) { return (Value){.bits = bits}.real; }
+
+/* An Attempt for each lane. */
+typedef struct {
+    VECTOR_ALIGNED uint64_t taken[LONGEST_BLOCK];
+    double value[LONGEST_BLOCK], square[LONGEST_BLOCK];
+    uint64_t rejected[LONGEST_BLOCK];
+} Attempts;
+
+static ALWAYS_INLINE void note_attempt(Attempts *attempts, size_t lane, Attempt attempt) {
+    attempts->taken[lane] = attempt.taken;
+    attempts->value[lane] = attempt.value;
+    attempts->square[lane] = attempt.square;
+    attempts->rejected[lane] = attempt.accepted ? 0 : 1;
+}
+
+typedef void AttemptAll(Attempts *attempts, size_t count, double parameter);
+
+/* Makes an attempt in every lane, and then packs the rejected ones together and tries them again, until none is left.
+ */
+static ALWAYS_INLINE void attempt_until_accepted(AttemptAll *attempt_all, Attempts *attempts, size_t count,
+                                                 double parameter) {
+    uint32_t lanes[LONGEST_BLOCK];
+    size_t left = 0;
+    attempt_all(attempts, count, parameter);
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < count; lane++) {
+        lanes[left] = (uint32_t)lane;
+        left += attempts->rejected[lane];
+    }
+
+    Attempts again;
+    for (size_t i = 0; i < left; i++) again.taken[i] = attempts->taken[lanes[i]];
+    for (size_t i = left; i < whole_vectors(left); i++) again.taken[i] = 0;
+
+    while (left) {
+        size_t tried = left;
+        attempt_all(&again, tried, parameter);
+        left = 0;
+        for (size_t i = 0; i < tried; i++) {
+            uint32_t lane = lanes[left] = lanes[i];
+            attempts->taken[lane] = again.taken[left] = again.taken[i];
+            attempts->value[lane] = again.value[i];
+            attempts->square[lane] = again.square[i];
+            left += again.rejected[i];
+        }
+    }
+}
+
+static ALWAYS_INLINE void polar_attempts(Attempts *attempts, size_t count, double unused) {
+    (void)unused;
+    EACH_LANE (lane, count) note_attempt(attempts, lane, polar_attempt(attempts->taken[lane]));
+}
+
+static ALWAYS_INLINE void normals_from(Attempts *attempts, size_t count) {
+    attempt_until_accepted(polar_attempts, attempts, count, 0);
+    EACH_LANE (lane, count) attempts->value[lane] = polar_normal(attempts->value[lane], attempts->square[lane]);
+}
+
+static ALWAYS_INLINE void standard_normals(uint64_t *restrict values, Attempts *restrict attempts, size_t count) {
+    normals_from(attempts, count);
+    EACH_LANE (lane, count) values[lane] = bits_of(attempts->value[lane]);
+}
+
+static ALWAYS_INLINE void gamma_attempts(Attempts *attempts, size_t count, double shape) {
+    GammaLaw law = gamma_law(shape);
+    normals_from(attempts, count);
+    EACH_LANE (lane, count)
+        note_attempt(attempts, lane, gamma_attempt(attempts->taken[lane], attempts->value[lane], law));
+}
+
+static ALWAYS_INLINE void standard_gammas(uint64_t *restrict values, Attempts *restrict attempts, size_t count,
+                                          double shape) {
+    if (shape < 1) {
+        EACH_LANE (lane, count) values[lane] = bits_of(gamma_boost(spawn_bits(&attempts->taken[lane]), shape));
+    } else {
+        EACH_LANE (lane, count) values[lane] = bits_of(1);
+    }
+
+    attempt_until_accepted(gamma_attempts, attempts, count, shape);
+    double d = gamma_law(shape).d;
+    EACH_LANE (lane, count) values[lane] = bits_of(real_of(values[lane]) * d * attempts->value[lane]);
+}
+
+/* Time that has run out stays so, and so every lane can go on until the last is done. */
+static ALWAYS_INLINE void count_arrivals(uint64_t *restrict values, Attempts *restrict attempts, size_t count,
+                                         double mean) {
+    EACH_LANE (lane, count) {
+        values[lane] = 0;
+        attempts->value[lane] = mean;
+    }
+
+    for (uint64_t arrivals = 1; arrivals;) {
+        arrivals = 0;
+        EACH_LANE (lane, count) {
+            note_attempt(attempts, lane, arrival_attempt(attempts->taken[lane], attempts->value[lane]));
+            values[lane] += attempts->rejected[lane];
+            arrivals += attempts->rejected[lane];
+        }
+    }
+}
+
+static ALWAYS_INLINE void poisson_attempts(Attempts *attempts, size_t count, double mean) {
+    PoissonLaw law = poisson_law(mean);
+    EACH_LANE (lane, count) note_attempt(attempts, lane, poisson_attempt(attempts->taken[lane], law, false));
+}
+
+static ALWAYS_INLINE void large_poissons(uint64_t *restrict values, Attempts *restrict attempts, size_t count,
+                                         double mean) {
+    attempt_until_accepted(poisson_attempts, attempts, count, mean);
+    EACH_LANE (lane, count) values[lane] = (uint64_t)(int64_t)attempts->value[lane];
+}
+
+static ALWAYS_INLINE void ranks(uint64_t *restrict values, size_t count, const Value *sums, int64_t sum_count) {
+    VECTOR_ALIGNED int64_t reached[LONGEST_BLOCK];
+    EACH_LANE (lane, count) reached[lane] = 0;
+    for (int64_t i = 0; i < sum_count; i++) {
+        Value sum = sums[i];
+        EACH_LANE (lane, count) reached[lane] += sums_reached(real_of(values[lane]), &sum, 1);
+    }
+    EACH_LANE (lane, count) values[lane] = (uint64_t)reached[lane];
+}
+
+static ALWAYS_INLINE void sample_all(uint64_t *restrict values, size_t count, StepKind kind, double parameter) {
+    Attempts attempts;
+    EACH_LANE (lane, count) attempts.taken[lane] = values[lane];
+
+    if (kind == STEP_STANDARD_NORMAL) standard_normals(values, &attempts, count);
+    else if (kind == STEP_STANDARD_GAMMA) standard_gammas(values, &attempts, count, parameter);
+    else if (parameter < LARGE_POISSON_MEAN) count_arrivals(values, &attempts, count, parameter);
+    else large_poissons(values, &attempts, count, parameter);
+}
+
+#define STEP_IN_EACH_LANE(name, ...) \
+    case STEP_##name: \
+        EACH_LANE (lane, count) { \
+            Value D = {.bits = values[lane]}; \
+            __VA_ARGS__; \
+            values[lane] = D.bits; \
+        } \
+        break;
+
+static ALWAYS_INLINE void step_all(uint64_t *restrict values, size_t count, const DrawStep *step, const Value *words) {
+    const Value A = words[step->a], B = words[step->b], C = words[step->c];
+    switch (step->kind) {
+        LANE_STEPS(STEP_IN_EACH_LANE)
+    case STEP_RANK: ranks(values, count, words + step->a, B.integer); break;
+    default: sample_all(values, count, step->kind, A.real);
+    }
+}
+
+/* Values to be made. Without a stream, the steps work on the values that are there. */
+typedef struct {
+    size_t count;
+    const Stream *stream;
+    uint64_t position;
+    const DrawStep *steps;
+    size_t step_count;
+    const Value *words; /* that the steps refer to */
+} Batch;
+
+static ALWAYS_INLINE void make_batch(const Batch *batch, uint64_t *restrict values) {
+    size_t count = batch->count;
+    if (batch->stream) {
+        uint64_t counter = stream_counter(batch->stream, batch->position), mask = batch->stream->mask.bits;
+        EACH_LANE (lane, count) {
+            values[lane] = scramble(counter, mask);
+            counter += GOLDEN_STEP;
+        }
+    }
+    for (size_t i = 0; i < batch->step_count; i++) step_all(values, count, &batch->steps[i], batch->words);
+}
+
+typedef void BatchMaker(const Batch *batch, uint64_t *restrict values);
+
+static OUT_OF_LINE void make_batch_portably(const Batch *batch, uint64_t *restrict values) {
+    make_batch(batch, values);
+}
+
+#if defined __x86_64__
+__attribute__((target("avx2"))) static OUT_OF_LINE void make_batch_avx2(const Batch *batch, uint64_t *restrict values) {
+    make_batch(batch, values);
+}
+
+__attribute__((target("avx512f,avx512dq"))) static OUT_OF_LINE void make_batch_avx512(const Batch *batch,
+                                                                                      uint64_t *restrict values) {
+    make_batch(batch, values);
+}
+#endif
+
+typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512 } Vectors;
+
+/* For the widest vectors, up to those given, that the processor has. */
+static inline BatchMaker *batch_maker(Vectors widest) {
+#if defined __x86_64__
+    if (widest >= VECTORS_AVX512 && __builtin_cpu_supports("avx512dq")) return make_batch_avx512;
+    if (widest >= VECTORS_AVX2 && __builtin_cpu_supports("avx2")) return make_batch_avx2;
+#endif
+    (void)widest;
+    return make_batch_portably;
+}
+
+#define STEP_ALONE(name, ...) \
+    case STEP_##name: __VA_ARGS__; break;
+
+/* For a step that has at most two parameters. */
+static inline Value step_one(StepKind kind, Value D, Value A, Value B) {
+    const Value C = {0};
+    switch (kind) { DRAW_STEPS(STEP_ALONE) }
+    return D;
+}
