@@ -31,6 +31,9 @@ foreach(source IN LISTS test_sources)
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc;G_DEBUG=fatal-criticals")
 endforeach()
 
+# So that its copy of the loops that fill blocks is the same vector code as the library's.
+target_compile_options(test_engine_draws PRIVATE -fno-trapping-math)
+
 # CTest builds the tests first, so that it works right after a plain build.
 add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target tests --parallel 2)
 get_property(all_tests DIRECTORY PROPERTY TESTS)
