@@ -1,12 +1,13 @@
 /* Entries in order, for `by`, `where`, `until` and `match`: a circular list, and a treap over it only while that pays.
  *
  * An entry's place is mostly at an end, or behind the latest entry with its key. A search for a small summary mostly
- * ends at a lower bound of them all, or at the first entry. What is left is done by walking, on a credit that each
- * insertion adds to. When that runs out the treap is built, and once the credit would have recovered it is dropped. So
- * every operation takes logarithmic time, amortised, and the usual ones a few instructions. */
+ * ends at a lower bound of them all, at the first entry, or at a shortlist of the least. What is left is done by
+ * walking, on a credit that each insertion adds to. When that runs out the treap is built, and once the credit would
+ * have recovered it is dropped. So every operation takes logarithmic time, amortised, and the usual ones a few
+ * instructions. */
 #pragma once
 
-#include "engine/runtime/treap.h"
+#include "engine/runtime/shortlist.h"
 
 /* What an index does, which is the same in all calls on it. With none of these it is first in, first out. */
 typedef enum {
@@ -28,6 +29,8 @@ typedef struct Index {
     int64_t least;   /* no summary is below it */
     int64_t skipped; /* after index_seek: no summary that it passed over is below this, which is above the bound */
     uint64_t falls;  /* 0 only if no summary is below the one before it */
+    int64_t horizon; /* of the shortlist; INT64_MIN if that is not in use */
+    Shortlist *shortlist;
     int64_t credit;
     uint64_t ranks;
     IndexEntry **fingers; /* by a hash of the key: where an entry was put, which may have left since */
@@ -64,6 +67,7 @@ static ALWAYS_INLINE void index_attach(Index *index, IndexEntry *entry, IndexEnt
 }
 
 static OUT_OF_LINE void index_build_treap(Machine *machine, Index *index) {
+    index->horizon = INT64_MIN;
     treap_start(&index->ends);
     for (IndexEntry *entry = &index->ends; (entry = index_next(index, entry));)
         index_attach(index, entry, &index->ends);
@@ -134,6 +138,11 @@ static ALWAYS_INLINE IndexEntry *index_place(Machine *machine, Index *index, Ind
     return previous;
 }
 
+static OUT_OF_LINE void index_add_to_shortlist(Index *index, IndexEntry *entry) {
+    if (index->shortlist) shortlist_add(index->shortlist, &index->horizon, entry);
+    else index->horizon = INT64_MIN;
+}
+
 /* The caller has set the entry's key, serial and summary, as far as the mode needs them. */
 static ALWAYS_INLINE void index_insert(Machine *machine, Index *index, IndexEntry *entry, IndexMode mode) {
     int64_t summary = mode & INDEX_SUMMARISED ? entry->summary : 0;
@@ -151,6 +160,7 @@ static ALWAYS_INLINE void index_insert(Machine *machine, Index *index, IndexEntr
     if (mode & INDEX_SUMMARISED) {
         index->least = lesser_summary(index->least, summary);
         index->falls |= (uint64_t)((summary < previous->summary) | ((next_link != 0) & (next->summary < summary)));
+        if (UNLIKELY(summary < index->horizon)) index_add_to_shortlist(index, entry);
     }
     if (mode & INDEX_MAY_BRANCH) {
         index->credit += STEPS_PER_ENTRY;
@@ -170,36 +180,83 @@ static ALWAYS_INLINE void index_remove(Index *index, IndexEntry *entry, IndexMod
     if (mode & INDEX_MAY_BRANCH && UNLIKELY(index_has_treap(index))) treap_detach(&index->ends, entry);
 }
 
-/* A walk over all entries also learns whether their summaries rise again. */
 static ALWAYS_INLINE IndexEntry *index_walk(Machine *machine, Index *index, IndexEntry *from, Seeking *seeking) {
     IndexEntry *entry = from;
-    int64_t steps = 0, before = INT64_MIN;
-    bool falls = false;
-    for (; (entry = index_next(index, entry)) && !seeking_accepts(seeking, entry->summary); steps++) {
-        falls |= entry->summary < before;
-        before = entry->summary;
-    }
+    int64_t steps = 0;
+    while ((entry = index_next(index, entry)) && !seeking_accepts(seeking, entry->summary)) steps++;
 
-    if (!entry && from == &index->ends) index->falls = falls;
     index_note_walk(machine, index, steps, STEPS_PER_SEEK);
     return entry;
 }
 
+/* Fills the shortlist anew, while every summary is above the bound. It also learns the least summary, and whether they
+ * rise again. Without memory for it an index does without. */
+static OUT_OF_LINE void index_survey(Machine *machine, Index *index, int64_t bound) {
+    if (!index->shortlist) {
+        index->shortlist = (Shortlist *)machine_grow(machine, NULL, sizeof(Shortlist) / sizeof(Value));
+        if (!index->shortlist) return;
+        index->shortlist->reach = clamped_difference(index->least, bound);
+    }
+
+    Shortlist *list = index->shortlist;
+    int64_t horizon = clamped_sum(bound, list->reach), least = NEVER, before = INT64_MIN;
+    bool falls = false;
+    list->count = 0;
+    for (IndexEntry *entry = &index->ends; (entry = index_next(index, entry));) {
+        if (UNLIKELY(entry->summary < horizon)) shortlist_add(list, &horizon, entry);
+        least = lesser_summary(least, entry->summary);
+        falls |= entry->summary < before;
+        before = entry->summary;
+    }
+
+    shortlist_aim(list, clamped_difference(horizon, bound), index->count);
+    index->horizon = falls ? horizon : INT64_MIN;
+    index->least = least;
+    index->falls = falls;
+    index_note_walk(machine, index, (int64_t)index->count, STEPS_PER_SEEK);
+}
+
+/* Returns false, to leave the search to others, unless the shortlist shows that one entry at most is acceptable. */
+static ALWAYS_INLINE bool index_try_shortlist(Machine *machine, Index *index, int64_t bound, IndexEntry **found) {
+    if (!index->shortlist || bound >= index->horizon) return false;
+
+    const Shortlisted *least = shortlist_least(index->shortlist, index);
+    if (least && least->summary <= bound) {
+        *found = least->entry;
+        index->skipped = index->horizon;
+        if (index->shortlist->count > 1) index->skipped = lesser_summary(index->skipped, least[-1].summary);
+        return index->skipped > bound;
+    }
+
+    if (least) index->least = lesser_summary(least->summary, index->horizon);
+    else index_survey(machine, index, bound);
+    index->skipped = index->least;
+    *found = NULL;
+    return true;
+}
+
 static OUT_OF_LINE IndexEntry *index_search(Machine *machine, Index *index, IndexEntry *from, int64_t bound) {
+    bool searches_all = from == &index->ends;
+    IndexEntry *found = NULL;
+    if (searches_all && index_try_shortlist(machine, index, bound, &found)) return found;
+
     Seeking seeking = {bound, NEVER};
-    IndexEntry *found = index_next(index, from);
+    found = index_next(index, from);
     if (found && !seeking_accepts(&seeking, found->summary)) {
         if (!index->falls) found = NULL;
         else if (!index_has_treap(index)) found = index_walk(machine, index, from, &seeking);
         else {
-            index_charge(index, (int64_t)index->count);
+            index_charge(index, (int64_t)index->count / (SHORTLIST_ROOM / 2));
             found = treap_seek(&index->ends, from, &seeking);
         }
     }
 
-    if (!found && from == &index->ends) index->least = seeking.skipped;
     index->skipped = seeking.skipped;
-    return found;
+    if (found || !searches_all) return found;
+
+    index->least = seeking.skipped;
+    if (index->falls && index->count > SHORT_INDEX && !index_has_treap(index)) index_survey(machine, index, bound);
+    return NULL;
 }
 
 /* The first entry after `from` whose summary is at most `bound`, or NULL. */
