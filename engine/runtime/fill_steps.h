@@ -7,10 +7,15 @@
 
 #define VECTOR_ALIGNED _Alignas(VECTOR_LANES * sizeof(Value))
 
-/* Goes on to the end of the last vector, because at -O2 GCC vectorizes only a loop that leaves no remainder. */
+/* Goes on to the end of the last vector. At -O2, GCC vectorizes only a loop that it sees to leave no remainder, while
+ * Clang would unroll that one and then gather the lanes of the outer loop. */
+#ifdef __clang__
+#define EACH_LANE(lane, count) for (size_t lane = 0; lane < whole_vectors(count); lane++)
+#else
 #define EACH_LANE(lane, count) \
     for (size_t first_lane = 0; first_lane < (count); first_lane += VECTOR_LANES) \
         for (size_t lane = first_lane, turn = 0; turn < VECTOR_LANES; lane++, turn++)
+#endif
 
 static ALWAYS_INLINE size_t whole_vectors(size_t lanes) { return (lanes + VECTOR_LANES - 1) & -(size_t)VECTOR_LANES; }
 
@@ -18,6 +23,32 @@ static ALWAYS_INLINE size_t whole_vectors(size_t lanes) { return (lanes + VECTOR
 static ALWAYS_INLINE uint64_t bits_of(double real) { return (Value){.real = real}.bits; }
 
 static ALWAYS_INLINE double real_of(uint64_t bits) { return (Value){.bits = bits}.real; }
+
+/* The series is one long chain of operations. Taken a few terms at a time, it lets the processor work on many vectors
+ * at once. */
+static ALWAYS_INLINE void exp_all(uint64_t *restrict values, size_t count) {
+    VECTOR_ALIGNED double halvings[LONGEST_BLOCK], rest[LONGEST_BLOCK], sum[LONGEST_BLOCK];
+    EACH_LANE (lane, count) {
+        halvings[lane] = exp_halvings(real_of(values[lane]));
+        rest[lane] = exp_rest(real_of(values[lane]), halvings[lane]);
+    }
+
+    EACH_LANE (lane, count) sum[lane] = exp_high_terms(rest[lane]);
+    EACH_LANE (lane, count) sum[lane] = exp_middle_terms(sum[lane], rest[lane]);
+    EACH_LANE (lane, count) sum[lane] = exp_low_terms(sum[lane], rest[lane]);
+    EACH_LANE (lane, count) values[lane] = bits_of(exp_result(real_of(values[lane]), halvings[lane], sum[lane]));
+}
+
+static ALWAYS_INLINE void exps_of_quotients(uint64_t *restrict values, size_t count, double divisor) {
+    EACH_LANE (lane, count) values[lane] = bits_of(real_of(values[lane]) / divisor);
+    exp_all(values, count);
+}
+
+static ALWAYS_INLINE void lognormals(uint64_t *restrict values, size_t count, double mu, double sigma) {
+    EACH_LANE (lane, count) values[lane] = bits_of(normal_of(real_of(values[lane]), mu, sigma));
+    exp_all(values, count);
+    EACH_LANE (lane, count) values[lane] = bits_of(positive(real_of(values[lane])));
+}
 
 /* An Attempt for each lane. */
 typedef struct {
@@ -91,7 +122,8 @@ static ALWAYS_INLINE void gamma_attempts(Attempts *attempts, size_t count, doubl
 static ALWAYS_INLINE void standard_gammas(uint64_t *restrict values, Attempts *restrict attempts, size_t count,
                                           double shape) {
     if (shape < 1) {
-        EACH_LANE (lane, count) values[lane] = bits_of(gamma_boost(spawn_bits(&attempts->taken[lane]), shape));
+        EACH_LANE (lane, count) values[lane] = bits_of(log_of_gamma_boost(spawn_bits(&attempts->taken[lane]), shape));
+        exp_all(values, count);
     } else {
         EACH_LANE (lane, count) values[lane] = bits_of(1);
     }
@@ -163,6 +195,8 @@ static ALWAYS_INLINE void step_all(uint64_t *restrict values, size_t count, cons
     const Value A = words[step->a], B = words[step->b], C = words[step->c];
     switch (step->kind) {
         LANE_STEPS(STEP_IN_EACH_LANE)
+    case STEP_EXP_OF_QUOTIENT: exps_of_quotients(values, count, A.real); break;
+    case STEP_LOGNORMAL: lognormals(values, count, A.real, B.real); break;
     case STEP_RANK: ranks(values, count, words + step->a, B.integer); break;
     default: sample_all(values, count, step->kind, A.real);
     }

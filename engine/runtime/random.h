@@ -75,15 +75,37 @@ static ALWAYS_INLINE double times_power_of_two(double x, double exponent) {
     return x * (Value){.bits = first_biased << 52}.real * (Value){.bits = (both_biased - first_biased) << 52}.real;
 }
 
-/* With x = k log 2 + r, exp x = 2^k exp r. NaN gives 0. */
-static ALWAYS_INLINE double portable_exp(double x) {
-    double halvings = small_floor(x * 0x1.71547652b82fep0 + 0.5);
-    double rest = x - halvings * 0x1.62e42fee00000p-1 - halvings * 0x1.a39ef35793c76p-33, sum = 1;
-#pragma GCC unroll 13
-    for (int term = 13; term > 0; term--) sum = 1 + sum * rest * (1.0 / term);
+/* With x = k log 2 + r, exp x = 2^k exp r, and exp r is a series. The parts have names for the sake of fill_steps.h. */
+static ALWAYS_INLINE double exp_halvings(double x) { return small_floor(x * 0x1.71547652b82fep0 + 0.5); }
 
-    double beyond_range = x > 0 ? HUGE_VAL : 0, power = times_power_of_two(sum, halvings);
+static ALWAYS_INLINE double exp_rest(double x, double halvings) {
+    return x - halvings * 0x1.62e42fee00000p-1 - halvings * 0x1.a39ef35793c76p-33;
+}
+
+static ALWAYS_INLINE double exp_term(double sum, double rest, int term) { return 1 + sum * rest * (1.0 / term); }
+
+/* Horner's rule over thirteen terms, in three stretches. */
+static ALWAYS_INLINE double exp_four_terms(double sum, double rest, int highest) {
+    double two_terms = exp_term(exp_term(sum, rest, highest), rest, highest - 1);
+    return exp_term(exp_term(two_terms, rest, highest - 2), rest, highest - 3);
+}
+
+static ALWAYS_INLINE double exp_high_terms(double rest) { return exp_four_terms(exp_term(1, rest, 13), rest, 12); }
+
+static ALWAYS_INLINE double exp_middle_terms(double sum, double rest) { return exp_four_terms(sum, rest, 8); }
+
+static ALWAYS_INLINE double exp_low_terms(double sum, double rest) { return exp_four_terms(sum, rest, 4); }
+
+static ALWAYS_INLINE double exp_result(double x, double halvings, double series) {
+    double beyond_range = x > 0 ? HUGE_VAL : 0, power = times_power_of_two(series, halvings);
     return fabs(x) < 746 ? power : beyond_range;
+}
+
+/* NaN gives 0. */
+static ALWAYS_INLINE double portable_exp(double x) {
+    double halvings = exp_halvings(x), rest = exp_rest(x, halvings);
+    double series = exp_low_terms(exp_middle_terms(exp_high_terms(rest), rest), rest);
+    return exp_result(x, halvings, series);
 }
 
 static ALWAYS_INLINE double exponential_of(uint64_t bits) { return -portable_log(unit_of(bits)); }

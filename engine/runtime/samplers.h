@@ -23,6 +23,10 @@ static OUT_OF_LINE double coarsened(double drawn, double grain) {
 
 static ALWAYS_INLINE double positive(double drawn) { return drawn > SMALLEST_DRAW ? drawn : SMALLEST_DRAW; }
 
+static ALWAYS_INLINE double normal_of(double standard, double mean, double deviation) {
+    return mean + deviation * standard;
+}
+
 /* For a condition that is random, on which a branch would be mispredicted. */
 static ALWAYS_INLINE double either(bool condition, double then, double otherwise) {
     uint64_t mask = -(uint64_t)condition;
@@ -93,9 +97,7 @@ static ALWAYS_INLINE GammaLaw gamma_law(double shape) {
     return (GammaLaw){d, 1 / sqrt(9 * d)};
 }
 
-static ALWAYS_INLINE double gamma_boost(uint64_t bits, double shape) {
-    return portable_exp(-exponential_of(bits) / shape);
-}
+static ALWAYS_INLINE double log_of_gamma_boost(uint64_t bits, double shape) { return -exponential_of(bits) / shape; }
 
 /* The value is still to be multiplied by the boost times d. A root that is not positive uses up no further bits. */
 static ALWAYS_INLINE Attempt gamma_attempt(uint64_t taken, double normal, GammaLaw law) {
@@ -106,7 +108,7 @@ static ALWAYS_INLINE Attempt gamma_attempt(uint64_t taken, double normal, GammaL
 }
 
 static OUT_OF_LINE double standard_gamma(uint64_t taken, double shape) {
-    double boost = shape < 1 ? gamma_boost(spawn_bits(&taken), shape) : 1;
+    double boost = shape < 1 ? portable_exp(log_of_gamma_boost(spawn_bits(&taken), shape)) : 1;
     GammaLaw law = gamma_law(shape);
     Attempt attempt = {.taken = taken};
     while (!attempt.accepted) {
@@ -178,10 +180,8 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(UNIT, D.real = unit_of(D.bits)) \
     X(STANDARD_EXPONENTIAL, D.real = exponential_of(D.bits)) \
     X(LOGARITHM, D.real = portable_log(D.real)) \
-    X(EXP_OF_QUOTIENT, D.real = portable_exp(D.real / A.real)) \
-    X(LOGNORMAL, D.real = positive(portable_exp(A.real + B.real * D.real))) \
     X(EXPONENTIAL, D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
-    X(NORMAL, D.real = A.real + B.real * D.real) \
+    X(NORMAL, D.real = normal_of(D.real, A.real, B.real)) \
     X(UNIFORM, D.real = A.real + D.real * (B.real - A.real)) \
     X(UNIFORM_INT, D.integer = integer_between(D.bits, A.integer, B.integer)) \
     X(BERNOULLI, D.integer = D.real < A.real) \
@@ -196,6 +196,8 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
 
 /* These loop, so a block arranges their parts otherwise. RANK has the first of B running sums as A. */
 #define LOOPING_STEPS(X) \
+    X(EXP_OF_QUOTIENT, D.real = portable_exp(D.real / A.real)) \
+    X(LOGNORMAL, D.real = positive(portable_exp(normal_of(D.real, A.real, B.real)))) \
     X(STANDARD_NORMAL, D.real = standard_normal(D.bits)) \
     X(STANDARD_GAMMA, D.real = standard_gamma(D.bits, A.real)) \
     X(POISSON, D.integer = poisson_of(D.bits, A.real)) \

@@ -98,7 +98,8 @@ TEST(other_steps_give_the_same_bits_in_vectors) {
     for (StepKind kind = STEP_LOGARITHM; kind < STEP_AS_DELAY; kind++)
         if (kind != STEP_UNIFORM_INT) assert_same_in_vectors(by(kind, 0.3, 1.7, 4.1), unit);
     assert_same_in_vectors((StepCase){STEP_RANK, {.real = 0.4}, {1}}, unit);
-    assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1, 0, 0), exponent);
+    assert_same_in_vectors(by(STEP_LOGNORMAL, 0.3, 1.1, 0), exponent);
+    assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1.1, 0, 0), exponent);
     assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1, 0, 0), any_real);
     for (int64_t ticks = 1; ticks <= 1000000000; ticks *= 1000) {
         assert_same_in_vectors((StepCase){STEP_AS_DELAY, {ticks}}, any_real);
