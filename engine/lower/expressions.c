@@ -91,8 +91,9 @@ static Word lower_external(Lowering *lowering, const Expression *call) {
 }
 
 static Word lower_operation(Lowering *lowering, const Expression *node) {
-    Word drawn = node->op == OP_TO_TIME ? lower_drawn_time(lowering, node) : 0;
-    if (drawn) return drawn;
+    Word ready = node->op == OP_TO_TIME ? lower_drawn_time(lowering, node) : lower_from_table(lowering, node);
+    if (ready) return ready;
+
     Word a = lower_value(lowering, node->operands[0]),
          b = node->count > 1 ? lower_value(lowering, node->operands[1]) : a;
     Primitive primitive = operator_primitive(node->op, node->operands[0]->type);

@@ -48,6 +48,9 @@ void lower_branch(Lowering *lowering, const Expression *condition, bool when, La
 Word lower_key(Lowering *lowering, const Expression *expression);
 Word lower_local(Lowering *lowering, const Local *local);
 
+/* tables.c: the formula's value, if it can be looked up; else 0. */
+Word lower_from_table(Lowering *lowering, const Expression *formula);
+
 /* statements.c: these change the working token. */
 void lower_statements(Lowering *lowering, Block block);
 
