@@ -78,3 +78,14 @@ Word lower_due(Lowering *lowering, const Element *event, Word start) {
     if (!is_coarse_enough(delay, resolution)) check_fineness(lowering, event, value);
     return COMPUTE(emitter, DO_DUE_AFTER_REAL, .a = start, .b = value);
 }
+
+Word lower_due_at_rate(Lowering *lowering, const Element *transition, Word rate) {
+    Emitter *emitter = &lowering->emitter;
+    double constant = is_constant(transition->rate) ? transition->rate->value.real : NAN;
+    bool in_range = constant > 0 && constant <= highest_rate(lowering->net->resolution);
+    Word ticks = in_range ? lower_drawn_wait(lowering, transition->rate_stream, constant) : 0;
+    if (ticks) return COMPUTE(emitter, DO_CLAMPED_PLUS, .a = WORD_NOW, .b = ticks);
+
+    Word drawn = lower_standard_exponential(lowering, transition->rate_stream);
+    return COMPUTE(emitter, DO_DUE_AT_RATE, .a = WORD_NOW, .b = drawn, .c = rate);
+}

@@ -165,6 +165,23 @@ Word lower_standard_exponential(Lowering *lowering, const char *stream) {
     return lower_recipe(lowering, &recipe);
 }
 
+Word lower_drawn_wait(Lowering *lowering, const char *stream, double rate) {
+    if (!finishes_in_blocks(lowering, stream)) return 0;
+
+    Emitter *emitter = &lowering->emitter;
+    Resolution resolution = lowering->net->resolution;
+    Argument denominator = {real_word(emitter, (double)resolution.denominator)};
+    Argument numerator = {resolution.numerator == 1 ? 0 : real_word(emitter, (double)resolution.numerator)};
+    Argument divisor = {real_word(emitter, rate)};
+
+    Recipe recipe = recipe_of_exponential(lowering, stream);
+    then_by(&recipe, STEP_SCALE, denominator);
+    if (numerator.word) then_by(&recipe, STEP_SHRINK, numerator);
+    then_by(&recipe, STEP_SHRINK, divisor);
+    then(&recipe, STEP_AS_WAIT);
+    return lower_recipe(lowering, &recipe);
+}
+
 Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders) {
     Emitter *emitter = &lowering->emitter;
     Word point = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));

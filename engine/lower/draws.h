@@ -12,6 +12,8 @@ void plan_streams(Lowering *lowering);
 Word lower_draw(Lowering *lowering, const Expression *draw);
 /* For a draw of constant parameters, perhaps scaled or shifted: its ticks, if a block can convert it so; else 0. */
 Word lower_drawn_ticks(Lowering *lowering, const Expression *real, StepKind conversion);
+/* The ticks to wait at a constant rate, if a block can work them out; else 0. */
+Word lower_drawn_wait(Lowering *lowering, const char *stream, double rate);
 Word lower_standard_exponential(Lowering *lowering, const char *stream);
 /* Jumps to one of the targets, by weight. Where `contenders` is a word that holds 1, nothing is drawn. */
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
@@ -24,3 +26,5 @@ Word lower_point(Lowering *lowering, const char *stream, Word total, Word conten
 Word lower_drawn_time(Lowering *lowering, const Expression *conversion);
 /* The time at which the element's delay ends, counted from `start`. */
 Word lower_due(Lowering *lowering, const Element *event, Word start);
+/* The time at which a transition with a rate fires, counted from now. `rate` holds the value of its expression. */
+Word lower_due_at_rate(Lowering *lowering, const Element *transition, Word rate);

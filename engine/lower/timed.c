@@ -60,9 +60,7 @@ static void lower_rate_start(Lowering *lowering, const Element *transition) {
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, plan->timing, done);
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, integer_word(emitter, 0), disabled);
     emit_move(emitter, plan->timing, rate);
-    Word drawn = lower_standard_exponential(lowering, transition->rate_stream);
-    EMIT(emitter, DO_SET_TIMER, plan->slot,
-         .a = COMPUTE(emitter, DO_DUE_AT_RATE, .a = WORD_NOW, .b = drawn, .c = rate));
+    EMIT(emitter, DO_SET_TIMER, plan->slot, .a = lower_due_at_rate(lowering, transition, rate));
     emit_jump(emitter, done);
     place_label(emitter, disabled);
     emit_jump_if_zero(emitter, plan->timing, done);

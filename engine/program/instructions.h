@@ -63,7 +63,7 @@
     X(DUE_AFTER_REAL, int64_t due; Fault fault = due_after_real(A.integer, B.real, RESOLUTION, &due); \
       REQUIRE(!fault, fault); D.integer = due) \
     X(DUE_AT_RATE, REQUIRE(C.real > 0, FAULT_RATE); \
-      REQUIRE(C.real <= exact_ticks(1.0 / FINEST_DELAY, RESOLUTION), FAULT_FINE_DELAY); \
+      REQUIRE(C.real <= highest_rate(RESOLUTION), FAULT_FINE_DELAY); \
       D.integer = due_at_rate(A.integer, B.real, C.real, RESOLUTION)) \
     X(CHECK_DELAY, REQUIRE(!is_too_fine(A.real, RESOLUTION), FAULT_FINE_DELAY)) \
     X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, B.real, RESOLUTION), FAULT_FINE_DELAY))

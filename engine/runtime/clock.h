@@ -46,10 +46,17 @@ static ALWAYS_INLINE int64_t time_ticks(double units, Resolution resolution) {
 }
 
 /* A rate so low that its event lies past the end of the clock is no error: the event just never comes. */
-static ALWAYS_INLINE int64_t due_at_rate(int64_t now, double exponential, double rate, Resolution resolution) {
-    double ticks = exact_ticks(exponential, resolution) / rate;
-    return ticks < 0x1p63 ? clamped_sum(now, round_ticks(ticks)) : NEVER;
+static ALWAYS_INLINE int64_t wait_ticks(double exact) {
+    int64_t rounded = round_ticks(exact < 0x1p63 ? exact : 0);
+    return exact < 0x1p63 ? rounded : NEVER;
 }
+
+static ALWAYS_INLINE int64_t due_at_rate(int64_t now, double exponential, double rate, Resolution resolution) {
+    double exact = exact_ticks(exponential, resolution) / rate;
+    return UNLIKELY(!(exact < 0x1p63)) ? NEVER : clamped_sum(now, wait_ticks(exact));
+}
+
+static ALWAYS_INLINE double highest_rate(Resolution resolution) { return exact_ticks(1.0 / FINEST_DELAY, resolution); }
 
 typedef struct {
     Value count, sum;

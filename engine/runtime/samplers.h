@@ -173,7 +173,8 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
 }
 
 /* Each step as a statement that changes D by the parameters A, B and C, which are in range. A plain loop over any of
- * these serves a block. The last two have the denominator of a resolution whose numerator is 1, and are in clock.h. */
+ * these serves a block. The last three are in clock.h; their A is the denominator of a resolution whose numerator is 1.
+ */
 #define LANE_STEPS(X) \
     X(DISTORT, if (UNLIKELY(A.bits)) D.bits = distorted(D.bits, (Distortion)A.real)) \
     X(COARSEN, if (UNLIKELY(A.bits)) D.real = coarsened(D.real, A.real)) \
@@ -191,6 +192,7 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(SCALE_POSITIVE, D.real = positive(D.real * A.real)) \
     X(SHRINK, D.real /= A.real) \
     X(SHIFT, D.real += A.real) \
+    X(AS_WAIT, D.integer = wait_ticks(D.real)) \
     X(AS_DELAY, D.integer = delay_ticks(D.real, (Resolution){1, A.integer})) \
     X(AS_TIME, D.integer = time_ticks(D.real, (Resolution){1, A.integer}))
 

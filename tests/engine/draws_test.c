@@ -83,6 +83,8 @@ static double any_real(uint64_t bits) {
     return bits % 4 ? ldexp(exponent(bits), (int)(bits % 127) - 63) : rare[bits / 4 % G_N_ELEMENTS(rare)];
 }
 
+static double any_size(uint64_t bits) { return fabs(any_real(bits)); }
+
 TEST(samplers_give_the_same_bits_in_vectors) {
     static const double shapes[] = {0.002, 0.3, 1, 2, 40.5, 1e9}, means[] = {0, 0.7, 9.99, 10, 17, 3000, 9e11};
     assert_same_in_vectors(by(STEP_UNIT, 0, 0, 0), NULL);
@@ -101,6 +103,7 @@ TEST(other_steps_give_the_same_bits_in_vectors) {
     assert_same_in_vectors(by(STEP_LOGNORMAL, 0.3, 1.1, 0), exponent);
     assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1.1, 0, 0), exponent);
     assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1, 0, 0), any_real);
+    assert_same_in_vectors(by(STEP_AS_WAIT, 0, 0, 0), any_size);
     for (int64_t ticks = 1; ticks <= 1000000000; ticks *= 1000) {
         assert_same_in_vectors((StepCase){STEP_AS_DELAY, {ticks}}, any_real);
         assert_same_in_vectors((StepCase){STEP_AS_TIME, {ticks}}, any_real);
