@@ -25,6 +25,7 @@ static void test_tokens(Lowering *lowering, Firing *firing, bool constant, Label
         firing->taken[i] = lower_arc_count(lowering, arc->count);
         add_amount(lowering, arc->position, TAKEN, firing->taken[i]);
         listen_for(&lowering->emitter, arc->position, GAIN);
+        if (firing->event->match) continue; /* lower_matching tests all positions at once */
         emit_jump_if(&lowering->emitter, DO_JUMP_IF_LESS, count_of(lowering, arc->position),
                      plan_of(lowering, arc->position)->amounts[TAKEN], disabled);
     }

@@ -63,6 +63,6 @@ Matching *plan_matching(Lowering *lowering, const Element *event);
 
 /* searches.c */
 Search *plan_search(Lowering *lowering, Store *store, const Expression *condition);
-/* Both jump to `none` if there is nothing to take. The stores are not empty. */
+/* Both jump to `none` if there is nothing to take. The store of a search is not empty. */
 Token lower_search(Lowering *lowering, const Search *search, Label none);
 void lower_matching(Lowering *lowering, const Matching *matching, Token *tokens, Label none);
