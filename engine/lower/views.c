@@ -19,12 +19,12 @@ static IndexMode mode_of(const View *view) {
 }
 
 static int32_t entry_width(const View *view) {
-    if (mode_of(view) & INDEX_MAY_BRANCH) return sizeof(IndexEntry) / sizeof(Value);
+    if (mode_of(view) & INDEX_WALKED) return sizeof(IndexEntry) / sizeof(Value);
     return leads_matching(view) ? WORD_OF(IndexEntry, children) : WORD_OF(IndexEntry, key);
 }
 
 static int32_t index_width(const View *view) {
-    return mode_of(view) & INDEX_MAY_BRANCH ? (int32_t)(sizeof(Index) / sizeof(Value)) : WORD_OF(Index, ends.index);
+    return mode_of(view) & INDEX_WALKED ? (int32_t)(sizeof(Index) / sizeof(Value)) : WORD_OF(Index, ends.index);
 }
 
 static int32_t entry_offset(const View *view) {
@@ -211,7 +211,7 @@ static void put_in_view(Lowering *lowering, const View *view, Word row, Word key
         group = COMPUTE(emitter, DO_GROUP_OPEN, view->index_at + index_width(view), .a = view->header, .b = value);
     Word index = group ? offset_by(emitter, group, view->index_at) : COMPUTE(emitter, DO_ADDRESS, .a = view->header);
 
-    EMIT(emitter, DO_INDEX_INSERT, mode_of(view), .a = index, .b = entry);
+    EMIT(emitter, DO_INDEX_INSERT, (int32_t)mode_of(view), .a = index, .b = entry);
     if (matching)
         EMIT(emitter, DO_MATCH_GAIN, (int32_t)matching->views.count, .a = matching->table, .b = match, .c = index);
     place_label(emitter, done);
@@ -243,7 +243,7 @@ static void remove_from_view(Emitter *emitter, const View *view, Word row) {
     if (view->filters.count) emit_jump_if_zero(emitter, index, done);
     if (!view->group) index = COMPUTE(emitter, DO_ADDRESS, .a = view->header);
 
-    EMIT(emitter, DO_INDEX_REMOVE, mode_of(view), .a = index, .b = entry);
+    EMIT(emitter, DO_INDEX_REMOVE, (int32_t)mode_of(view), .a = index, .b = entry);
     if (matching) {
         Word match = offset_by(emitter, index, -view->index_at);
         if (view->header) match = same_group_in(emitter, groups_of(matching), match);

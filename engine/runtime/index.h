@@ -16,7 +16,7 @@ typedef enum {
     INDEX_BY_SERIAL = 4,  /* by key and then by serial */
     INDEX_SUMMARISED = 8, /* index_seek works */
     INDEX_SORTED = INDEX_KEYED | INDEX_BY_SERIAL,
-    INDEX_MAY_BRANCH = INDEX_SORTED | INDEX_SUMMARISED, /* one without these ends at `ends.previous` */
+    INDEX_WALKED = INDEX_SORTED | INDEX_SUMMARISED, /* any other uses no word after `ends.previous` */
 } IndexMode;
 
 /* A treap costs an entry about as much time as STEPS_PER_ENTRY steps of a walk. */
@@ -162,7 +162,7 @@ static ALWAYS_INLINE void index_insert(Machine *machine, Index *index, IndexEntr
         index->falls |= (uint64_t)((summary < previous->summary) | ((next_link != 0) & (next->summary < summary)));
         if (UNLIKELY(summary < index->horizon)) index_add_to_shortlist(index, entry);
     }
-    if (mode & INDEX_MAY_BRANCH) {
+    if (mode & INDEX_WALKED) {
         index->credit += STEPS_PER_ENTRY;
         if (UNLIKELY(index_has_treap(index))) index_extend_treap(index, entry);
     }
@@ -177,7 +177,7 @@ static ALWAYS_INLINE void index_remove(Index *index, IndexEntry *entry, IndexMod
 
     /* Or tokens that only pass through would set alarms. A mask, since whether a queue empties is hard to predict. */
     if (mode & INDEX_SUMMARISED) index->least ^= (index->least ^ NEVER) & -(int64_t) !(next | previous);
-    if (mode & INDEX_MAY_BRANCH && UNLIKELY(index_has_treap(index))) treap_detach(&index->ends, entry);
+    if (mode & INDEX_WALKED && UNLIKELY(index_has_treap(index))) treap_detach(&index->ends, entry);
 }
 
 static ALWAYS_INLINE IndexEntry *index_walk(Machine *machine, Index *index, IndexEntry *from, Seeking *seeking) {

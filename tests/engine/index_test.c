@@ -6,7 +6,11 @@ enum { MOST_ENTRIES = 700, TURNS = 24000, PHASE = 1500 };
 
 typedef enum { RISING, FALLING, FEW_CLASSES, RANDOM, NEARLY_RISING, EXTREME, PATTERNS } Pattern;
 
-static Machine *empty_machine(void) { return machine_new(&(Value){0}, 1, NULL); }
+static Machine *empty_machine(void) {
+    Machine *machine = machine_new(&(Value){0}, 1, NULL);
+    if (!machine) FAIL("no memory");
+    return machine;
+}
 
 static int64_t pattern_value(Pattern pattern, int64_t turn, uint64_t *random) {
     uint64_t bits = spawn_bits(random);
@@ -112,7 +116,7 @@ TEST(an_index_finds_what_a_scan_finds) {
         IndexMode mode = orders[i / 2] | (i % 2 ? INDEX_SUMMARISED : 0);
         unsigned changes = 0;
         for (uint64_t seed = 0; seed < sample_count(6); seed++) changes += swell_and_ebb(mode, seed);
-        assert_true(mode & INDEX_MAY_BRANCH ? changes >= 4 : changes == 0);
+        assert_true(mode & INDEX_WALKED ? changes >= 4 : changes == 0);
     }
 }
 
@@ -127,6 +131,26 @@ TEST(usual_keys_need_no_treap) {
         assert_true(twins.machine->walked < UINT64_C(4) * TURNS);
         machine_free(twins.machine);
     }
+}
+
+/* Each entry leaves at its deadline, from among some hundreds. */
+TEST(random_deadlines_need_no_treap) {
+    Twins twins = {.machine = empty_machine(), .mode = INDEX_KEYED | INDEX_SUMMARISED};
+    for (int64_t now = 0; now < TURNS; now++) {
+        int64_t deadline = 100 * now + (int64_t)(spawn_bits(&twins.random) % 60000);
+        put_in_both(&twins, pattern_value(FEW_CLASSES, now, &twins.random), deadline);
+
+        for (int64_t bound = MIN(twins.index.least, 100 * now); bound <= 100 * now;) {
+            assert_same_find(&twins, 0, bound);
+            size_t at = 0;
+            while (at < twins.count && twins.listed[at]->summary > bound) at++;
+            if (at < twins.count) take_from_both(&twins, at);
+            else bound = twins.index.skipped;
+        }
+    }
+    assert_false(index_has_treap(&twins.index));
+    assert_true(twins.machine->walked < UINT64_C(20) * TURNS);
+    machine_free(twins.machine);
 }
 
 /* A window of values slides on, and each has its own count of tokens. */
@@ -156,4 +180,5 @@ TEST(groups_keep_values_apart_at_any_stride) {
     }
 }
 
-RUN_TESTS(T(an_index_finds_what_a_scan_finds), T(usual_keys_need_no_treap), T(groups_keep_values_apart_at_any_stride))
+RUN_TESTS(T(an_index_finds_what_a_scan_finds), T(usual_keys_need_no_treap), T(random_deadlines_need_no_treap),
+          T(groups_keep_values_apart_at_any_stride))

@@ -132,14 +132,22 @@ typedef struct {
     uint64_t firings, steps, bytes, instructions;
 } Costs;
 
-static Costs costs_of(const char *source, int64_t until) {
-    Simulator *simulator = simulator_new(parse(source), &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET},
-                                         (LoweringOptions){0}, &(LanError *){NULL});
-    Machine *machine = run_start(simulator, (RunSetup){0});
-    size_t memory = machine->memory_left;
+static Simulator *interpreter_for(const Net *net) {
+    return simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, (LoweringOptions){0},
+                         &(LanError *){NULL});
+}
+
+static RunState run_until(Simulator *simulator, Machine *machine, int64_t until) {
     RunState state = RUN_PAUSED;
     while (state == RUN_PAUSED) state = run_advance(simulator, machine, until * 1000000000);
-    assert_int_equal(state, RUN_AT_HORIZON);
+    return state;
+}
+
+static Costs costs_of(const char *source, int64_t until) {
+    Simulator *simulator = interpreter_for(parse(source));
+    Machine *machine = run_start(simulator, (RunSetup){0});
+    size_t memory = machine->memory_left;
+    assert_int_equal(run_until(simulator, machine, until), RUN_AT_HORIZON);
 
     Costs costs = {(uint64_t)machine->firings, machine->walked + (uint64_t)machine->searched,
                    memory - machine->memory_left, simulator_program(simulator)->code.count};
@@ -175,6 +183,22 @@ TEST(long_queues_are_not_walked) {
         }
 }
 
+/* Whichever of rows, groups and buckets meets the limit first. */
+TEST(unmatched_tokens_stop_at_the_memory_limit) {
+    const Net *net = parse("token { id: int }; register made = 0; queue q by -id; queue r; output out\n"
+                           "activity arrive { to q; servers 1; delay 1; finish { made += 1; id = made } }\n"
+                           "transition take { from q, r; to out; match id }");
+    for (size_t limit = 0; limit < 60000; limit += 200) {
+        Simulator *simulator = interpreter_for(net);
+        Machine *machine = run_start(simulator, (RunSetup){0});
+        machine->memory_left = limit;
+        assert_int_equal(run_until(simulator, machine, 1000), RUN_FAILED);
+        assert_int_equal(machine->fault, FAULT_MEMORY);
+        machine_free(machine);
+        simulator_free(simulator);
+    }
+}
+
 RUN_TESTS(T(views_agree_with_scanning), T(native_views_agree_with_the_interpreter),
           T(a_wide_match_agrees_with_scanning), T(a_wide_match_takes_linear_code_and_memory),
-          T(long_queues_are_not_walked))
+          T(long_queues_are_not_walked), T(unmatched_tokens_stop_at_the_memory_limit))
