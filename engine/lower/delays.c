@@ -69,7 +69,8 @@ Word lower_due(Lowering *lowering, const Element *event, Word start) {
     Resolution resolution = lowering->net->resolution;
     Word ticks = lower_ready_ticks(lowering, delay), value = ticks ? ticks : lower_value(lowering, delay);
     emitter->site = &delay->location;
-    if (ticks || delay->type == TYPE_TIME) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
+    if (ticks) return COMPUTE(emitter, DO_DUE_AFTER_SPAN, .a = start, .b = ticks);
+    if (delay->type == TYPE_TIME) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);
 
     bool whole_ticks = delay->type == TYPE_INT && resolution.numerator == 1;
     if (delay->type == TYPE_INT) value = COMPUTE(emitter, whole_ticks ? DO_INT_TO_TIME : DO_INT_TO_REAL, .a = value);

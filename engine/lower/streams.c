@@ -7,10 +7,13 @@
 #include "model/walk.h"
 
 enum {
-    WORDS_FOR_BLOCKS = 1 << 15, /* shared out among the streams, so that their blocks stay in the cache */
-    SHORTEST_BLOCK = 2 * VECTOR_LANES,
-    MOST_STREAMS_WITH_BLOCKS = 4096,
-    SHORTEST_BLOCK_WITH_VARIANTS = 64,
+    /* The more streams there are, the shorter their blocks, or these would crowd the cache more than they save. */
+    MOST_WITH_LONGEST_BLOCKS = 48,
+    MOST_WITH_MIDDLING_BLOCKS = 512,
+    MOST_WITH_BLOCKS = 4096,
+    MIDDLING_BLOCK = 64, /* the shortest that has variants */
+    SHORTEST_BLOCK = 16,
+
     /* Each block makes a value for every position of its stream. So where many different draws share one, their blocks
      * take only the steps that have no parameters. */
     MOST_FINISHED_DRAWS = 2,
@@ -81,10 +84,9 @@ Recipe recipe_of_exponential(Lowering *lowering, const char *stream) {
 /* 0 if there are no blocks. */
 static uint16_t block_capacity(const Lowering *lowering) {
     uint32_t streams = g_hash_table_size(lowering->streams);
-    if (lowering->options.plain || streams > MOST_STREAMS_WITH_BLOCKS) return 0;
-
-    uint32_t share = WORDS_FOR_BLOCKS / streams / VECTOR_LANES * VECTOR_LANES;
-    return (uint16_t)CLAMP(share, SHORTEST_BLOCK, LONGEST_BLOCK);
+    if (lowering->options.plain || streams > MOST_WITH_BLOCKS) return 0;
+    if (streams > MOST_WITH_MIDDLING_BLOCKS) return SHORTEST_BLOCK;
+    return streams > MOST_WITH_LONGEST_BLOCKS ? MIDDLING_BLOCK : LONGEST_BLOCK;
 }
 
 bool finishes_in_blocks(const Lowering *lowering, const char *stream) {
@@ -170,7 +172,7 @@ Word lower_recipe(Lowering *lowering, const Recipe *recipe) {
 
     uint32_t taken = steps_for_block(lowering, plan, recipe);
     Word block = block_for(lowering, plan, recipe, taken);
-    if (taken == recipe->count || !is_costly(recipe->steps[taken].step.kind) || capacity < SHORTEST_BLOCK_WITH_VARIANTS)
+    if (taken == recipe->count || !is_costly(recipe->steps[taken].step.kind) || capacity < MIDDLING_BLOCK)
         return lower_steps(emitter, recipe, taken, COMPUTE(emitter, DO_DRAW_FROM_BLOCK, .a = plan->header, .b = block));
 
     DrawStep costly = recipe->steps[taken].step;

@@ -60,10 +60,11 @@
     X(SET_ALARM, calendar_hasten(machine, LAYOUT.alarms, SLOT, A.integer)) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
+    X(DUE_AFTER_SPAN, int64_t due; Fault fault = due_after_span(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
+      D.integer = due) \
     X(DUE_AFTER_REAL, int64_t due; Fault fault = due_after_real(A.integer, B.real, RESOLUTION, &due); \
       REQUIRE(!fault, fault); D.integer = due) \
-    X(DUE_AT_RATE, REQUIRE(C.real > 0, FAULT_RATE); \
-      REQUIRE(C.real <= highest_rate(RESOLUTION), FAULT_FINE_DELAY); \
+    X(DUE_AT_RATE, REQUIRE(C.real > 0, FAULT_RATE); REQUIRE(C.real <= highest_rate(RESOLUTION), FAULT_FINE_DELAY); \
       D.integer = due_at_rate(A.integer, B.real, C.real, RESOLUTION)) \
     X(CHECK_DELAY, REQUIRE(!is_too_fine(A.real, RESOLUTION), FAULT_FINE_DELAY)) \
     X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, B.real, RESOLUTION), FAULT_FINE_DELAY))

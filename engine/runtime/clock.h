@@ -5,22 +5,26 @@
 
 enum { SAMPLES_FOR_A_MEAN = 32 };
 
-/* For ticks that are known not to be negative. */
-static ALWAYS_INLINE Fault due_after_span(int64_t now, uint64_t ticks, int64_t *due) {
-    *due = (int64_t)((uint64_t)now + ticks);
-    return UNLIKELY((uint64_t)*due >= NEVER) ? FAULT_CLOCK : FAULT_NONE;
+/* No real converts to this time. */
+#define NOT_A_TIME INT64_MIN
+
+/* For ticks that are not negative, or are NOT_A_TIME, so that one test finds both faults. */
+static ALWAYS_INLINE Fault due_after_span(int64_t now, int64_t ticks, int64_t *due) {
+    *due = (int64_t)((uint64_t)now + (uint64_t)ticks);
+    if (UNLIKELY((uint64_t)*due >= NEVER)) return ticks < 0 ? FAULT_DELAY : FAULT_CLOCK;
+    return FAULT_NONE;
 }
 
 static ALWAYS_INLINE Fault due_after_ticks(int64_t now, int64_t ticks, int64_t *due) {
-    Fault fault = due_after_span(now, (uint64_t)ticks, due);
+    Fault fault = due_after_span(now, ticks, due);
     return UNLIKELY(ticks < 0) ? FAULT_DELAY : fault;
 }
 
-/* A delay in ticks. One that is at fault becomes a number for which due_after_ticks reports that fault. */
+/* A delay in ticks. One that is at fault becomes a number for which due_after_span reports that fault. */
 static ALWAYS_INLINE int64_t delay_ticks(double units, Resolution resolution) {
     double exact = exact_ticks(units, resolution);
     int64_t rounded = round_ticks(fits_integer(exact) ? exact : 0), ticks = fits_integer(exact) ? rounded : NEVER;
-    int64_t unless_positive = units == 0 ? 0 : -1;
+    int64_t unless_positive = units == 0 ? 0 : NOT_A_TIME;
     return units > 0 ? ticks : unless_positive;
 }
 
@@ -30,13 +34,10 @@ static OUT_OF_LINE int64_t unusual_delay_ticks(double units, Resolution resoluti
 
 static ALWAYS_INLINE Fault due_after_real(int64_t now, double units, Resolution resolution, int64_t *due) {
     double exact = exact_ticks(units, resolution);
-    if (UNLIKELY(!(exact >= 1 && exact < 0x1p62)))
-        return due_after_ticks(now, unusual_delay_ticks(units, resolution), due);
-    return due_after_span(now, (uint64_t)(int64_t)(exact + 0x1.fffffffffffffp-2), due);
+    bool unusual = UNLIKELY(!(exact >= 1 && exact < 0x1p62));
+    int64_t ticks = unusual ? unusual_delay_ticks(units, resolution) : (int64_t)(exact + 0x1.fffffffffffffp-2);
+    return due_after_span(now, ticks, due);
 }
-
-/* No real converts to this time. */
-#define NOT_A_TIME INT64_MIN
 
 static ALWAYS_INLINE int64_t time_ticks(double units, Resolution resolution) {
     bool fits = fits_integer(exact_ticks(units, resolution));

@@ -19,41 +19,46 @@ static inline Value *room_for_draws(Machine *machine, size_t words) {
     return room;
 }
 
-static inline void keep_values(Machine *machine, DrawWindow *window, size_t capacity, const uint64_t *values,
-                               size_t count, uint64_t end) {
+/* Makes the window end there, and returns where its last `count` values are to be written. NULL without memory. */
+static inline uint64_t *move_window(Machine *machine, DrawWindow *window, size_t capacity, uint64_t end, size_t count) {
     if (!window->tail.row) {
-        Value *room = room_for_draws(machine, capacity);
-        if (!room) return;
-        window->tail.row = room + capacity;
+        Value *room = room_for_draws(machine, capacity + VECTOR_LANES - 1);
+        if (!room) return NULL;
+        size_t to_alignment = -((uintptr_t)room / sizeof *room) % VECTOR_LANES;
+        window->tail.row = room + to_alignment + capacity;
     }
-    memcpy(window->tail.row - count, values, count * sizeof *values);
     window->end.bits = end;
+    return &(window->tail.row - count)->bits;
 }
 
 /* A fill makes no more than the stream has given so far, so a short run wastes little. */
 static inline Value fill_block(Machine *machine, DrawBlock *block, uint64_t position) {
     size_t count = position < block->capacity ? whole_vectors(position ? position : 1) : block->capacity;
-    const Stream *stream = (const Stream *)(machine->words + block->stream);
-    VECTOR_ALIGNED uint64_t values[LONGEST_BLOCK];
-    batch_maker(VECTORS_AVX512)(&(Batch){count, stream, position, block->steps, block->step_count, machine->words},
-                                values);
+    uint64_t unkept[VECTOR_LANES];
+    uint64_t *values = move_window(machine, &block->window, block->capacity, position + count, count);
+    if (!values) {
+        values = unkept;
+        count = VECTOR_LANES;
+    }
 
-    keep_values(machine, &block->window, block->capacity, values, count, position + count);
+    const Stream *stream = (const Stream *)(machine->words + block->stream);
+    Batch batch = {count, stream, position, block->steps, block->step_count, machine->words};
+    batch_maker(VECTORS_AVX512)(&batch, values);
     return (Value){.bits = values[0]};
 }
 
-/* From the rest of the block, which holds the position. */
-static OUT_OF_LINE Value fill_variant(Machine *machine, Variant *variant, StepKind kind, const DrawBlock *block,
-                                      uint64_t position) {
-    size_t rest = block->window.end.bits - position, count = whole_vectors(rest);
-    VECTOR_ALIGNED uint64_t values[LONGEST_BLOCK];
+/* From the rest of the block, which holds the position. False without memory. */
+static inline bool fill_variant(Machine *machine, Variant *variant, StepKind kind, const DrawBlock *block,
+                                uint64_t position) {
+    size_t count = whole_vectors(block->window.end.bits - position);
+    uint64_t *values = move_window(machine, &variant->window, block->capacity, block->window.end.bits, count);
+    if (!values) return false;
+
     memcpy(values, block->window.tail.row - count, count * sizeof *values);
     const Value parameters[] = {variant->a, variant->b};
     const DrawStep step = {kind, .a = 0, .b = 1};
     batch_maker(VECTORS_AVX512)(&(Batch){count, .steps = &step, .step_count = 1, .words = parameters}, values);
-
-    keep_values(machine, &variant->window, block->capacity, values, count, block->window.end.bits);
-    return (Value){.bits = values[count - rest]};
+    return true;
 }
 
 static inline void give_slot(Variant *variant, Value a, Value b, uint64_t position) {
@@ -112,8 +117,8 @@ static inline Value draw_variant(Machine *machine, Variants *variants, uint64_t 
 
     bool under_way = position >= LONGEST_BLOCK && window_holds(&block->window, position);
     Variant *variant = under_way ? claim_variant(machine, variants, position, a, b) : NULL;
-    if (variant && earns_fill(variant, position)) return fill_variant(machine, variant, kind, block, position);
-    return step_one(kind, standard, a, b);
+    bool filled = variant && earns_fill(variant, position) && fill_variant(machine, variant, kind, block, position);
+    return filled ? window_value(&variant->window, position) : step_one(kind, standard, a, b);
 }
 
 static const Fills FILLS __attribute__((unused)) = {fill_block, draw_variant};
