@@ -181,6 +181,33 @@ TEST(blocks_distort_draws_as_single_draws_do) {
     }
 }
 
+/* The share of gamma variates that find their value ready, when the shape is one of so many. */
+static double share_from_variants(uint64_t shapes) {
+    enum { BLOCK = sizeof(Stream) / sizeof(Value), WORDS = BLOCK + sizeof(DrawBlock) / sizeof(Value), TAKEN = 200000 };
+    Machine *machine = machine_new((Value[WORDS]){{0}}, WORDS, &FILLS);
+    *(DrawBlock *)&machine->words[BLOCK] = (DrawBlock){.capacity = LONGEST_BLOCK};
+    Variants variants = {.block.bits = BLOCK, .kind.bits = STEP_STANDARD_GAMMA};
+
+    uint64_t random = 1, ready = 0;
+    for (uint64_t position = 0; position < TAKEN; position++) {
+        Value shape = {.real = (double)(1 + spawn_bits(&random) % shapes)}, none = {0};
+        Value found = variant_value(machine, &variants, position, shape, none);
+        uint64_t bits = stream_next((Stream *)machine->words);
+        assert_int_equal(found.bits, bits_of(standard_gamma(bits, shape.real)));
+
+        const Variant *variant = variants.slots.row ? variant_slot(&variants, shape, none) : NULL;
+        ready += variant && variant_is_for(variant, shape, none) && window_holds(&variant->window, position);
+    }
+    machine_free(machine);
+    return (double)ready / TAKEN;
+}
+
+TEST(a_few_classes_earn_variants_and_a_continuum_does_not) {
+    for (uint64_t shapes = 1; shapes <= 8; shapes++) assert_true(share_from_variants(shapes) > 0.9);
+    assert_true(share_from_variants(1000) == 0);
+}
+
 RUN_TESTS(T(every_distribution_keeps_its_values), T(samplers_give_the_same_bits_in_vectors),
           T(other_steps_give_the_same_bits_in_vectors), T(rounding_and_scaling_are_those_of_the_c_library),
-          T(a_fault_comes_at_the_draw_that_has_it), T(blocks_distort_draws_as_single_draws_do))
+          T(a_fault_comes_at_the_draw_that_has_it), T(blocks_distort_draws_as_single_draws_do),
+          T(a_few_classes_earn_variants_and_a_continuum_does_not))
