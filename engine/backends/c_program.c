@@ -43,7 +43,8 @@ char *lan_net_c_program(const LanNet *net, LanError **error) {
              external->name);
     if (*error || !has_timing(net, error)) return NULL;
     Program *program = program_lower(net, (LoweringOptions){0});
-    GString *out = g_string_new("/* Build: cc -O2 FILE.c -lm -o model      Run: ./model UNTIL [SEED] */\n");
+    GString *out =
+        g_string_new("/* Build: cc -O2 -fno-math-errno FILE.c -lm -o model      Run: ./model UNTIL [SEED] */\n");
     print_table("cascades", print_program(program, true, out, program->arena).cascades, out);
     print_table("records", program->records, out);
     print_main(program, out);
