@@ -228,7 +228,7 @@ static void print_dispatch(Functions functions, uint32_t items, GString *out) {
     g_string_append_printf(out,
                            "static ALWAYS_INLINE bool enter_item(Machine *machine, uint32_t item) {\n"
                            "    const uint32_t *entry = machine->cascades + %d * item;\n    look_ahead(machine, "
-                           "LAYOUT.timers, item);\n    switch (%s) {\n",
+                           "calendar_in(machine, LAYOUT.timers), item);\n    switch (%s) {\n",
                            CASCADE_FIELDS, functions.count == items ? "item" : "*entry");
     EACH (function, functions)
         g_string_append_printf(out, "    case %u: return cascade_%u(machine, machine->cascades + entry[%d]);\n",

@@ -18,8 +18,8 @@ const Value *first_token(const LanStepper *stepper, const Element *holder) {
 }
 
 int64_t timer_due(const LanStepper *stepper, const Element *event) {
-    return calendar_due(stepper->machine, stepper->program->layout.timers, (uint32_t)stepper->program->slots[event->id])
-        ->integer;
+    Calendar timers = calendar_in(stepper->machine, stepper->program->layout.timers);
+    return calendar_due(timers, (uint32_t)stepper->program->slots[event->id]);
 }
 
 typedef struct {

@@ -3,17 +3,11 @@
 
 enum { LONGEST_COPIED_LIST = 8 };
 
-static Calendar lay_out_calendar(Emitter *emitter, uint32_t slots) {
-    bool tree = slots > LARGEST_SCANNED_CALENDAR;
-    uint32_t size = tree ? 1U << g_bit_storage(slots - 1) : slots;
-    Calendar calendar = {new_state(emitter, (tree ? 4 : 2) * (size_t)size), size};
-    Value *words = emitter->program->words.items + calendar.at;
-    for (size_t i = 0; i < size; i++) {
-        if (!tree) words[i].bits = UINT64_MAX, words[size + i].integer = NEVER;
-        else ((Timer *)words)[i].due.integer = NEVER, ((Timer *)words)[size + i] = (Timer){{NEVER}, {.bits = i}};
-    }
-    for (size_t node = size; tree && node-- > 1;) ((Timer *)words)[node].slot = ((Timer *)words)[2 * node].slot;
-    return calendar;
+static CalendarPlace lay_out_calendar(Emitter *emitter, uint32_t slots) {
+    uint32_t size = calendar_size(slots);
+    Word first = new_state(emitter, (size_t)CALENDAR_WORDS_PER_SLOT * size);
+    calendar_reset((Calendar){emitter->program->words.items + first, size});
+    return (CalendarPlace){first, size};
 }
 
 static void fill_bits(Value *words, uint32_t bits) {

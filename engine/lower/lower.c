@@ -252,6 +252,7 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     lowering.emitter.shares_code = events.count + net->channels.count > MOST_UNSHARED;
     plan_channels(&lowering);
     plan_streams(&lowering);
+    lowering.draws = g_hash_table_size(lowering.streams) > 0;
     plan_storage(&lowering);
     plan_events(&lowering, events);
     lower_routines(&lowering, events);

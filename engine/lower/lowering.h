@@ -15,6 +15,7 @@ typedef struct {
     Signal drop_alarm; /* wakes the check that drops an `after` timer, if that depends on the clock */
     bool single;       /* an activity that holds its one token in plain words, not in a schedule */
     Word stays;        /* the tokens whose delays run */
+    int32_t seating;   /* the format of those, if they have seats and not just a schedule */
     Word pause;
     Word delay_record;
     Word amounts[2]; /* while one event is lowered: the tokens that it takes from here and puts here */
@@ -24,6 +25,7 @@ struct Lowering {
     Emitter emitter;
     const Net *net;
     LoweringOptions options;
+    bool draws; /* whether anything in the net is random */
     const Uses *uses;
     const bool *flow_inputs;
     Plan *plans; /* by element id */

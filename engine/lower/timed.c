@@ -5,7 +5,7 @@ static void drop_timer(Lowering *lowering, const Element *transition) {
     Emitter *emitter = &lowering->emitter;
     const Plan *plan = plan_of(lowering, transition);
     emit_move(emitter, plan->timing, integer_word(emitter, 0));
-    EMIT(emitter, DO_SET_TIMER, plan->slot, .a = integer_word(emitter, NEVER));
+    EMIT(emitter, DO_CLEAR_TIMER, plan->slot);
 }
 
 /* Goes before every event, so that it sees each break in the transition's enabling. */
@@ -38,7 +38,7 @@ static void lower_after_start(Lowering *lowering, const Element *transition) {
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->timing, integer_word(emitter, 0), done);
     lower_test(lowering, transition, done);
     emitter->hearing = DEAF;
-    EMIT(emitter, DO_SET_TIMER, plan->slot, .a = lower_due(lowering, transition, WORD_NOW));
+    EMIT(emitter, DO_HASTEN_TIMER, plan->slot, .a = lower_due(lowering, transition, WORD_NOW));
     emit_move(emitter, plan->timing, integer_word(emitter, true));
     if (plan->drop_alarm) {
         raise_signal(emitter, plan->drop_alarm);

@@ -7,7 +7,7 @@
 #include "engine/program/index_instructions.h"
 #include "engine/runtime/clock.h"
 #include "engine/runtime/driver.h"
-#include "engine/runtime/schedule.h"
+#include "engine/runtime/stays.h"
 #include "engine/runtime/tally.h"
 
 /* N is the target, the outcome, the shared routine or the external function. */
@@ -49,15 +49,22 @@
       REQUIRE(D.row, FAULT_MEMORY)) \
     X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, (Schedule *)&A, B.integer, (size_t)N); \
       REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
+    X(SCHEDULE_POP, D.row = schedule_pop((Schedule *)&A, (size_t)N)) \
+    X(STAYS_PUSH, D.row = stays_push(machine, stays_at(&A, N), B.integer); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(STAYS_FIRST_DUE, D.integer = stays_first_due(machine, stays_at(&A, N), B.integer); \
+      REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
+    X(STAYS_POP, D.row = stays_pop(stays_at(&A, N), B.integer)) \
     X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
     X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
     X(DIGEST, tally_digest((Tally *)&A, B)) \
     X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
 
-/* The first two are given the slot of a timer or an alarm as N, and read it as SLOT. */
+/* The first four are given the slot of a timer or an alarm as N, and read it as SLOT. */
 #define CLOCK_INSTRUCTIONS(X) \
-    X(SET_TIMER, calendar_set(machine, LAYOUT.timers, SLOT, A.integer)) \
-    X(SET_ALARM, calendar_hasten(machine, LAYOUT.alarms, SLOT, A.integer)) \
+    X(SET_TIMER, calendar_set(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
+    X(HASTEN_TIMER, calendar_hasten(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
+    X(CLEAR_TIMER, calendar_clear(calendar_in(machine, LAYOUT.timers), SLOT)) \
+    X(SET_ALARM, calendar_hasten(calendar_in(machine, LAYOUT.alarms), SLOT, A.integer)) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
     X(DUE_AFTER_SPAN, int64_t due; Fault fault = due_after_span(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
@@ -79,4 +86,4 @@ typedef enum { INSTRUCTIONS(OPCODE_ENUMERATOR) } Opcode;
 
 static inline bool is_jump(Opcode op) { return op >= DO_JUMP && op < DO_EXIT; }
 
-static inline bool has_slot(Opcode op) { return op == DO_SET_TIMER || op == DO_SET_ALARM; }
+static inline bool has_slot(Opcode op) { return op >= DO_SET_TIMER && op <= DO_SET_ALARM; }

@@ -43,8 +43,20 @@ static ALWAYS_INLINE bool agenda_take(Machine *machine, Agenda agenda, uint32_t 
 typedef enum { ROUTINE_CHECK, ROUTINE_WATCH, ROUTINE_ITEM, ROUTINE_ALARM, ROUTINE_SHARED, ROUTINE_KINDS } RoutineKind;
 
 typedef struct {
+    uint32_t at, size;
+} CalendarPlace;
+
+static ALWAYS_INLINE Calendar calendar_in(Machine *machine, CalendarPlace place) {
+    return (Calendar){machine->words + place.at, place.size};
+}
+
+static ALWAYS_INLINE int64_t first_in(Machine *machine, CalendarPlace place, uint32_t *slot) {
+    return calendar_first(calendar_in(machine, place), machine->words[WORD_NOW].integer, slot);
+}
+
+typedef struct {
     Agenda agendas[ROUTINE_WATCH + 1];
-    Calendar timers, alarms;
+    CalendarPlace timers, alarms;
     uint32_t entries[ROUTINE_KINDS]; /* where in the records the list of each kind's records starts */
 } Layout;
 
@@ -108,9 +120,9 @@ static ALWAYS_INLINE bool drain(Machine *machine, const Layout *layout, RoutineK
     return true;
 }
 
-static ALWAYS_INLINE int64_t next_instant(const Machine *machine, const Layout *layout, int64_t item_due) {
+static ALWAYS_INLINE int64_t next_instant(Machine *machine, const Layout *layout, int64_t item_due) {
     uint32_t slot;
-    int64_t alarm_due = calendar_first(machine, layout->alarms, &slot),
+    int64_t alarm_due = first_in(machine, layout->alarms, &slot),
             due = alarm_due < item_due ? alarm_due : item_due;
     if (!UNLIKELY(machine->clock_step)) return due;
     return clamped_sum(due, floor_remainder(-due, machine->clock_step));
@@ -119,9 +131,9 @@ static ALWAYS_INLINE int64_t next_instant(const Machine *machine, const Layout *
 static ALWAYS_INLINE bool ring_alarms(Machine *machine, const Layout *layout, Runner *run, const void *context) {
     bool rang = false;
     for (uint32_t slot;
-         layout->alarms.size && calendar_first(machine, layout->alarms, &slot) <= machine->words[WORD_NOW].integer;
+         layout->alarms.size && first_in(machine, layout->alarms, &slot) <= machine->words[WORD_NOW].integer;
          rang = true) {
-        calendar_set(machine, layout->alarms, slot, NEVER);
+        calendar_clear(calendar_in(machine, layout->alarms), slot);
         run(machine, ROUTINE_ALARM, slot, context);
     }
     return rang;
@@ -131,7 +143,7 @@ static ALWAYS_INLINE bool ring_alarms(Machine *machine, const Layout *layout, Ru
 static ALWAYS_INLINE RunState drive(Machine *machine, const Layout *layout, Runner *run, const void *context) {
     while (drain(machine, layout, ROUTINE_CHECK, run, context)) {
         uint32_t slot;
-        int64_t due = calendar_first(machine, layout->timers, &slot);
+        int64_t due = first_in(machine, layout->timers, &slot);
         if (due > machine->words[WORD_NOW].integer) {
             if (!drain(machine, layout, ROUTINE_WATCH, run, context)) return RUN_FAILED;
             due = next_instant(machine, layout, due);

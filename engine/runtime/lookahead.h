@@ -19,12 +19,11 @@ static ALWAYS_INLINE const uint32_t *blocks_of(const Machine *machine, uint32_t 
  * fetching from a wrong address does no harm. */
 static ALWAYS_INLINE void look_ahead(Machine *machine, Calendar calendar, uint32_t item) {
     if (calendar.size < SMALLEST_FORESEEN_CALENDAR) return;
-    const Timer *tree = (const Timer *)(machine->words + calendar.at);
-    uint32_t *foreseen = machine->foreseen,
-             next = (uint32_t)tree[FORESEEN_SUBTREES + foreseen[0] / (calendar.size / FORESEEN_SUBTREES)].slot.bits;
+    uint32_t *foreseen = machine->foreseen, subtrees = FORESEEN_SUBTREES << (slot_bits(calendar) + 1) % 2;
+    uint32_t next = key_slot(calendar, calendar.words[subtrees + foreseen[0] / (calendar.size / subtrees)].bits);
     __builtin_prefetch(machine->cascades + CASCADE_FIELDS * (size_t)next);
-    for (size_t node = calendar.size + next; node >= SMALLEST_FORESEEN_CALENDAR; node /= 2)
-        __builtin_prefetch(tree + node);
+    for (size_t node = calendar.size + next; node >= SMALLEST_FORESEEN_CALENDAR; node /= 4)
+        __builtin_prefetch(calendar.words + node);
     const uint32_t *list = blocks_of(machine, foreseen[1]);
     __builtin_prefetch(list), __builtin_prefetch(list + 16), __builtin_prefetch(list + 32);
     list = blocks_of(machine, foreseen[2]);

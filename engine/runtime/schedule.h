@@ -160,3 +160,13 @@ static ALWAYS_INLINE int64_t schedule_first_due(Machine *machine, Schedule *sche
     if (schedule->front.count.bits) return ring_row(&schedule->front, 0, width)->integer;
     return schedule->limit.bits ? schedule_refill(machine, schedule, now, width) : NEVER;
 }
+
+/* Takes out the ring's first row, which holds until the next change. NULL if the ring is empty. */
+static ALWAYS_INLINE Value *schedule_pop(Schedule *schedule, size_t width) {
+    if (!schedule->front.count.bits) return NULL;
+
+    Value *row = ring_row(&schedule->front, 0, width);
+    ring_drop_front(&schedule->front, 1);
+    if (!row) __builtin_unreachable();
+    return row;
+}

@@ -36,7 +36,7 @@ static void add_machine(Snapshot *snapshot) {
     const Value *words = snapshot->machine->words;
     EACH_AT (holding, program->holdings) add_holding(snapshot, holding);
     for (uint32_t slot = 0; slot < program->routine_counts[ROUTINE_ITEM]; slot++) {
-        Value due = *calendar_due((Machine *)snapshot->machine, program->layout.timers, slot);
+        Value due = {calendar_due(calendar_in((Machine *)snapshot->machine, program->layout.timers), slot)};
         add(snapshot, due, due.integer != NEVER);
     }
     EACH (element, program->net->elements) {
