@@ -23,12 +23,14 @@ typedef struct {
     int32_t n;
     Operand d, a, b, c;
     uint32_t site;
+    uint32_t rescue; /* if not 0, where a fault jumps to instead of ending the run */
 } Operation;
 
 typedef struct {
     RoutineKind kind;
     uint32_t first, count; /* of its steps */
     uint32_t outcomes;     /* besides 0, which wakes nothing */
+    Opcode *exits;         /* by outcome */
     uint32_t fields;
     uint32_t example;     /* the record of one of its routines */
     bool *varies;         /* by field: whether that differs among them */
@@ -78,6 +80,7 @@ typedef struct {
     Numbers records;
     VECTOR(const Location *) sites;
     uint32_t routine_counts[ROUTINE_KINDS];
+    Numbers needs; /* by check: one more than the id of a position without whose tokens it does nothing, or 0 */
     Layout layout;
     VECTOR(StreamWords) streams;
     VECTOR(CoverageMark) marks;

@@ -6,8 +6,6 @@
 
 extern const EmbeddedFile runtime_sources[];
 
-enum { MOST_INLINED_INSTRUCTIONS = 1500, MOST_INLINED_WATCHES = 16 };
-
 #define STATEMENT_TEXT(name, ...) #__VA_ARGS__,
 static const char *const statements[] = {INSTRUCTIONS(STATEMENT_TEXT)};
 
@@ -99,11 +97,14 @@ static size_t print_name(Printing printing, const char *text, size_t length) {
     else if (spells(text, length, "EXIT")) g_string_append_printf(out, "return %d", instruction->n);
     else if (spells(text, length, "CALL"))
         g_string_append_printf(
-            out, "if (shape_%u(machine, find_record(machine->records, &LAYOUT, ROUTINE_SHARED, %d)) < 0) return -1",
+            out, "if (called_%u(machine, find_record(machine->records, &LAYOUT, ROUTINE_SHARED, %d)) < 0) return -1",
             program_record(printing.program, ROUTINE_SHARED, (uint32_t)instruction->n)[RECORD_SHAPE], instruction->n);
     else if (spells(text, length, "SLOT")) print_field(printing, (uint32_t)instruction->n);
     else if (spells(text, length, "CALL_EXTERNAL")) print_external_call(printing);
-    else if (spells(text, length, "REQUIRE")) {
+    else if (spells(text, length, "REQUIRE") && instruction->rescue) {
+        g_string_append_printf(out, "RESCUE(at_%u, ", instruction->rescue);
+        return length + 1;
+    } else if (spells(text, length, "REQUIRE")) {
         g_string_append(out, "REQUIRE(");
         print_field(printing, RECORD_SITES);
         g_string_append_printf(out, " + %u, ", instruction->site);
@@ -137,38 +138,29 @@ static void print_locals(Printing printing) {
             g_string_append_printf(printing.out, "    Value t%u = {0};\n", step->d.offset);
 }
 
-static void print_shape(const Program *program, const Shape *shape, bool inlined, GString *out) {
+/* Twice: to be inlined, and to be called. The compiler drops what is not used. */
+static void print_shape(const Program *program, const Shape *shape, GString *out) {
     const Operation *first = program->code.items + shape->first;
-    g_autofree bool *is_target = g_new0(bool, shape->count);
+    ptrdiff_t number = shape - program->shapes.items;
     g_string_append_printf(
-        out, "static %s int32_t shape_%td(Machine *machine, const uint32_t *record) {\n    (void)record;\n",
-        inlined ? "ALWAYS_INLINE" : "", shape - program->shapes.items);
+        out, "static ALWAYS_INLINE int32_t shape_%td(Machine *machine, const uint32_t *record) {\n    (void)record;\n",
+        number);
     print_locals((Printing){program, out, shape, NULL});
-    for (uint32_t i = 0; i < shape->count; i++)
+
+    g_autofree bool *is_target = g_new0(bool, shape->count);
+    for (uint32_t i = 0; i < shape->count; i++) {
         if (is_jump(first[i].op)) is_target[first[i].n] = true;
+        if (first[i].rescue) is_target[first[i].rescue] = true;
+    }
     for (uint32_t i = 0; i < shape->count; i++) {
         if (is_target[i]) g_string_append_printf(out, "at_%u:\n", i);
         print_instruction((Printing){program, out, shape, first + i});
     }
-    g_string_append(out, "}\n");
-}
 
-/* The driver's way into a routine that waited on an agenda, or into an alarm. */
-static void print_entry(const Program *program, RoutineKind kind, GString *out) {
-    if (has_direct_entry(program, kind)) return;
-    uint32_t shapes = 0;
-    EACH (shape, program->shapes) shapes += shape.kind == kind;
-    g_string_append_printf(
-        out,
-        "static %s bool enter_%d(Machine *machine, uint32_t routine) {\n"
-        "    const uint32_t *record = find_record(machine->records, &LAYOUT, %d, routine);\n"
-        "    int32_t outcome;\n    switch (record[RECORD_SHAPE]) {\n    default: __builtin_unreachable();\n",
-        kind == ROUTINE_WATCH && shapes <= MOST_INLINED_WATCHES ? "ALWAYS_INLINE" : "OUT_OF_LINE", kind, kind);
-    for (uint32_t i = 0; i < program->shapes.count; i++)
-        if (program->shapes.items[i].kind == kind)
-            g_string_append_printf(out, "    case %u: outcome = shape_%u(machine, record); break;\n", i, i);
-    g_string_append(out, "    }\n    if (outcome > 0) wake_outcome(machine, record, outcome);\n"
-                         "    return outcome >= 0;\n}\n");
+    g_string_append_printf(out,
+                           "}\nstatic OUT_OF_LINE int32_t called_%td(Machine *machine, const uint32_t *record) {\n"
+                           "    return shape_%td(machine, record);\n}\n",
+                           number, number);
 }
 
 static void print_preamble(const Program *program, bool standalone, GString *out) {
@@ -182,48 +174,21 @@ static void print_preamble(const Program *program, bool standalone, GString *out
         out,
         "#define KNOWN(known) ((Value){.bits = UINT64_C(known)})\n"
         "#define REQUIRE(site, condition, code) if (UNLIKELY(!(condition))) return machine_fail(machine, code, site)\n"
+        "#define RESCUE(label, condition, code) if (UNLIKELY(!(condition))) goto label\n"
         "static const Resolution RESOLUTION = {%" PRId64 ", %" PRId64 "};\n"
-        "static const Layout LAYOUT = {{{%u, %u}, {%u, %u}}, {%u, %u}, {%u, %u}, {",
+        "static const Layout LAYOUT = {{{%u, %u}, {%u, %u}}, {%u, %u}, {%u, %u}, %u, {",
         program->net->resolution.numerator, program->net->resolution.denominator, layout->agendas[0].at,
         layout->agendas[0].words, layout->agendas[1].at, layout->agendas[1].words, layout->timers.at,
-        layout->timers.size, layout->alarms.at, layout->alarms.size);
+        layout->timers.size, layout->alarms.at, layout->alarms.size, layout->first_alarm);
     for (RoutineKind kind = 0; kind < ROUTINE_KINDS; kind++) g_string_append_printf(out, "%u, ", layout->entries[kind]);
     g_string_append(out, "}};\n");
 }
 
-static uint64_t inlined_size(const Program *program, const uint32_t *copies) {
-    uint64_t instructions = program->code.count;
-    for (uint32_t i = 0; i < program->shapes.count; i++)
-        instructions += (uint64_t)(copies[i] - (program->shapes.items[i].kind == ROUTINE_ITEM && copies[i])) *
-                        program->shapes.items[i].count;
-    return instructions;
-}
-
 NativeFacts print_program(const Program *program, bool standalone, GString *out, Arena *arena) {
-    g_autofree uint32_t *copies = g_new0(uint32_t, program->shapes.count);
-    g_autoptr(GString) items = g_string_new(NULL);
-    NativeFacts facts = {print_items(program, items, copies, arena), inlined_size(program, copies)};
-    bool inlined = facts.size <= MOST_INLINED_INSTRUCTIONS;
-    if (!inlined) facts.size = program->code.count;
-    for (uint32_t i = 0; i < program->shapes.count; i++) facts.size += 2 * (uint64_t)copies[i];
+    CascadePlan plan = plan_cascades(program, arena);
     print_preamble(program, standalone, out);
     /* A shared routine is lowered, and so printed, before those that call it. */
-    EACH_AT (shape, program->shapes)
-        print_shape(program, shape,
-                    shape->kind != ROUTINE_SHARED &&
-                        (inlined || copies[shape - program->shapes.items] + (shape->kind != ROUTINE_ITEM) <= 1),
-                    out);
-    g_string_append_len(out, items->str, (gssize)items->len);
-    for (RoutineKind kind = 0; kind < ROUTINE_SHARED; kind++)
-        if (kind != ROUTINE_ITEM) print_entry(program, kind, out);
-    g_string_append_printf(
-        out,
-        "static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32_t routine, const void "
-        "*context) {\n"
-        "    (void)context;\n    if (kind == ROUTINE_ITEM) return enter_item(machine, routine);\n"
-        "    if (kind == ROUTINE_CHECK) return enter_%d(machine, routine);\n"
-        "    return kind == ROUTINE_WATCH ? enter_%d(machine, routine) : enter_%d(machine, routine);\n}\n"
-        "RunState lanfold_run(Machine *machine) { return drive(machine, &LAYOUT, run_routine, NULL); }\n",
-        ROUTINE_CHECK, ROUTINE_WATCH, ROUTINE_ALARM);
-    return facts;
+    EACH_AT (shape, program->shapes) print_shape(program, shape, out);
+    print_entries(program, &plan, out);
+    return (NativeFacts){plan.table, program->code.count + plan.size};
 }

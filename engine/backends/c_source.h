@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/program.h"
+#include "engine/backends/cascades.h"
 
 typedef struct {
     Numbers cascades; /* for the machine's field of that name */
@@ -12,9 +12,5 @@ typedef struct {
 /* Defines `RunState lanfold_run(Machine *machine)`, and `standalone_main` if asked. */
 NativeFacts print_program(const Program *program, bool standalone, GString *out, Arena *arena);
 
-/* cascades.c */
-/* Prints `enter_item`, which runs an item and as much as it can of what follows from it, and returns the table that it
- * reads. Adds to `copies`, by shape, the number of places that call it. */
-Numbers print_items(const Program *program, GString *out, uint32_t *copies, Arena *arena);
-/* Whether print_items has also printed the driver's way into routines of this kind. */
-bool has_direct_entry(const Program *program, RoutineKind kind);
+/* c_entries.c: the rest of a program, after its shapes. */
+void print_entries(const Program *program, const CascadePlan *plan, GString *out);

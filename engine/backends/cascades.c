@@ -1,287 +1,327 @@
-/* Straight-line cascades. An item runs when no check is waiting, so from there on the set of waiting checks follows
- * from the outcomes alone. Each such set becomes a label, and the agenda is needed only where there would be too many.
- *
- * Items whose cascades are the same but for their records share one function. The table then gives each item the number
- * of its function, and copies of those records side by side. */
-#include "engine/backends/c_source.h"
+#include "engine/backends/cascades.h"
+
 #include "engine/runtime/lookahead.h"
 
-#include <inttypes.h>
+/* These bound the work of the C compiler. */
+enum { MOST_STEPS = 600, MOST_INLINED_INSTRUCTIONS = 2500 };
+enum { MOST_SHARED_STEPS = 64, MOST_LONE_ITEMS = 200, MOST_KINDS_OF_ITEM = 1000 };
 
-enum { MOST_WAITING = 24, MOST_STATES = 48, MOST_STATES_IN_ALL = 400, LONGEST_UNROLLED_WAKES = 6, MOST_INLINED = 24 };
-
-typedef struct {
-    uint32_t count, checks[MOST_WAITING]; /* ascending */
-} Waiting;
-
-typedef struct {
-    const uint32_t *record;
-    uint32_t position;
-} Copy;
+/* These bound the table, which must stay linear in the net. */
+enum { LARGEST_COPIED_RECORD = 64, MOST_COPIED_WATCH_WAKES = 3 };
 
 typedef struct {
     const Program *program;
     Arena *arena;
-    GString *out;
-    Numbers table;
-    uint32_t *copies;
-    bool alone; /* its item has the function to itself, so that every record is known */
-    VECTOR(Copy) records;
-    uint32_t fields;
-    Waiting states[MOST_STATES];
-    uint32_t state_count, state_limit;
-} Cascade;
-
-typedef bool WakeVisitor(void *context, const Wake *wake);
-
-static bool visit_wakes(const Program *program, const uint32_t *list, WakeVisitor *visit, void *context) {
-    for (const Wake *wake = (const Wake *)(list + 1), *end = wake + *list; wake < end; wake++)
-        if (!(wake->kind == ROUTINE_SHARED ? visit_wakes(program, program->records.items + wake->word, visit, context)
-                                           : visit(context, wake)))
-            return false;
-    return true;
-}
-
-static const Shape *shape_of(const Cascade *cascade, const uint32_t *record) {
-    return &cascade->program->shapes.items[record[RECORD_SHAPE]];
-}
-
-static const char *records_name(const Cascade *cascade) { return cascade->alone ? "machine->records" : "records"; }
-
-/* Native code reads no field before the number, so a copy starts there. */
-static uint32_t record_position(Cascade *cascade, const uint32_t *record) {
-    if (cascade->alone) return (uint32_t)(record - cascade->program->records.items);
-    EACH (copy, cascade->records)
-        if (copy.record == record) return copy.position;
-    PUSH(cascade->arena, cascade->records, (Copy){record, cascade->fields});
-    cascade->fields += shape_of(cascade, record)->fields - RECORD_NUMBER;
-    return LAST(cascade->records).position;
-}
-
-static void print_record(Cascade *cascade, const uint32_t *record) {
-    g_string_append_printf(cascade->out, "%s + %u", records_name(cascade), record_position(cascade, record));
-}
-
-typedef struct {
-    GString *out; /* NULL to only count them */
-    RoutineKind least;
-    uint32_t count;
-} Unrolling;
-
-static bool print_wake(void *context, const Wake *wake) {
-    Unrolling *unrolling = context;
-    if (wake->kind < unrolling->least) return true;
-    if (unrolling->out)
-        g_string_append_printf(unrolling->out, "agenda_add(machine, LAYOUT.agendas[%u], %u, 0x%" PRIx64 "); ",
-                               wake->kind, wake->word, wake_mask(wake));
-    return ++unrolling->count <= LONGEST_UNROLLED_WAKES;
-}
-
-static void print_wakes(Cascade *cascade, const uint32_t *record, int32_t outcome, RoutineKind least) {
-    const uint32_t *list = find_wakes(cascade->program->records.items, record, outcome);
-    Unrolling counted = {NULL, least, 0};
-    if (visit_wakes(cascade->program, list, print_wake, &counted) && (cascade->alone || !counted.count)) {
-        visit_wakes(cascade->program, list, print_wake, &(Unrolling){cascade->out, least, 0});
-        return;
-    }
-    g_string_append(cascade->out, least == ROUTINE_WATCH ? "wake_watches(machine, " : "wake_outcome(machine, ");
-    print_record(cascade, record);
-    g_string_append_printf(cascade->out, ", %d); ", outcome);
-}
+    Cascade *cascade;
+    uint32_t explored;
+} Exploration;
 
 static bool add_check(Waiting *waiting, uint32_t check) {
     uint32_t at = 0;
     while (at < waiting->count && waiting->checks[at] < check) at++;
     if (at < waiting->count && waiting->checks[at] == check) return true;
     if (waiting->count == MOST_WAITING) return false;
+
     memmove(waiting->checks + at + 1, waiting->checks + at, (waiting->count++ - at) * sizeof check);
     waiting->checks[at] = check;
     return true;
 }
 
-static bool add_checks(void *waiting, const Wake *wake) {
-    for (uint64_t mask = wake->kind == ROUTINE_CHECK ? wake_mask(wake) : 0; mask; mask &= mask - 1)
-        if (!add_check(waiting, 64 * wake->word + (uint32_t)__builtin_ctzll(mask))) return false;
-    return true;
-}
-
-/* Returns the state's number, or -1 if there is no room for another. */
-static int find_state(Cascade *cascade, const Waiting *waiting) {
-    for (uint32_t i = 0; i < cascade->state_count; i++)
-        if (!memcmp(&cascade->states[i], waiting, (1 + waiting->count) * sizeof(uint32_t))) return (int)i;
-    if (cascade->state_count == cascade->state_limit) return -1;
-    cascade->states[cascade->state_count] = *waiting;
-    return (int)cascade->state_count++;
-}
-
-static void print_leftovers(Cascade *cascade, const Waiting *rest) {
-    if (!rest->count) return;
-    g_string_append_printf(cascade->out, "{ static const uint32_t left[] = {");
-    for (uint32_t i = 0; i < rest->count; i++)
-        g_string_append_printf(
-            cascade->out, "%u, ",
-            record_position(cascade, program_record(cascade->program, ROUTINE_CHECK, rest->checks[i])));
-    g_string_append_printf(cascade->out, "}; wake_checks(machine, %s, left, %u); } ", records_name(cascade),
-                           rest->count);
-}
-
-static void print_case(Cascade *cascade, const Waiting *rest, const uint32_t *record, int32_t outcome) {
-    const Program *program = cascade->program;
-    Waiting waiting = *rest;
-    bool listed =
-        !outcome || visit_wakes(program, find_wakes(program->records.items, record, outcome), add_checks, &waiting);
-    int state = listed && waiting.count && !(outcome && shape_of(cascade, record)->wakes_by_number)
-                    ? find_state(cascade, &waiting)
-                    : -1;
-    g_string_append_printf(cascade->out, "    case %d: ", outcome);
-    if (outcome) print_wakes(cascade, record, outcome, state < 0 ? ROUTINE_CHECK : ROUTINE_WATCH);
-    if (state < 0) print_leftovers(cascade, rest);
-    if (state < 0) g_string_append(cascade->out, "return true;\n");
-    else g_string_append_printf(cascade->out, "goto state_%d;\n", state);
-}
-
-static void print_step(Cascade *cascade, const uint32_t *record, const Waiting *rest) {
-    g_string_append_printf(cascade->out, "    switch (shape_%u(machine, ", record[RECORD_SHAPE]);
-    print_record(cascade, record);
-    g_string_append(cascade->out, ")) {\n    default: return false;\n");
-    for (uint32_t outcome = 0; outcome <= shape_of(cascade, record)->outcomes; outcome++)
-        print_case(cascade, rest, record, (int32_t)outcome);
-    g_string_append(cascade->out, "    }\n");
-    if (cascade->copies) cascade->copies[record[RECORD_SHAPE]]++;
-}
-
-static void print_cascade(Cascade *cascade, uint32_t item, uint32_t state_limit) {
-    cascade->state_limit = state_limit;
-    cascade->state_count = cascade->records.count = cascade->fields = 0;
-    print_step(cascade, program_record(cascade->program, ROUTINE_ITEM, item), &(Waiting){0});
-    for (uint32_t state = 0; state < cascade->state_count; state++) {
-        const Waiting *waiting = &cascade->states[state];
-        Waiting rest = {.count = waiting->count - 1};
-        memcpy(rest.checks, waiting->checks + 1, rest.count * sizeof *rest.checks);
-        g_string_append_printf(cascade->out, "state_%u:\n", state);
-        print_step(cascade, program_record(cascade->program, ROUTINE_CHECK, waiting->checks[0]), &rest);
+/* Returns whether all that the edge wakes is known and fits. */
+static bool follow_wakes(const Program *program, Edge *edge, Waiting *waiting) {
+    EACH_WAKE (wake, program, edge->wakes) {
+        if (wake->kind > WAKE_WATCHES) return false;
+        edge->watches += wake->kind == WAKE_WATCHES;
+        for (uint64_t mask = wake->kind == WAKE_CHECKS ? wake_mask(wake) : 0; mask; mask &= mask - 1)
+            if (!add_check(waiting, 64 * wake->word + (uint32_t)__builtin_ctzll(mask))) return false;
     }
+    return edge->watches <= MOST_COPIED_WATCH_WAKES;
+}
+
+static void drop_idle_checks(const Program *program, Waiting *waiting, uint32_t drained) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < waiting->count; i++)
+        if (!drained || program->needs.items[waiting->checks[i]] != drained)
+            waiting->checks[kept++] = waiting->checks[i];
+    waiting->count = kept;
+}
+
+static int32_t find_step(Exploration *exploration, const Waiting *waiting, double chance) {
+    Cascade *cascade = exploration->cascade;
+    Step wanted = {
+        program_record(exploration->program, ROUTINE_CHECK, waiting->checks[0]), {waiting->count - 1}, chance};
+    memcpy(wanted.rest.checks, waiting->checks + 1, wanted.rest.count * sizeof *waiting->checks);
+    EACH_AT (step, cascade->steps) {
+        if (step->record != wanted.record || memcmp(&step->rest, &wanted.rest, waiting->count * sizeof(uint32_t)) != 0)
+            continue;
+        step->chance += step->edges ? 0 : chance;
+        return (int32_t)(step - cascade->steps.items);
+    }
+
+    bool is_too_large =
+        cascade->is_shared && shape_of(exploration->program, wanted.record)->fields > LARGEST_COPIED_RECORD;
+    if (chance == 0 || is_too_large) return EDGE_LEAVES;
+    PUSH(exploration->arena, cascade->steps, wanted);
+    return (int32_t)cascade->steps.count - 1;
+}
+
+static Edge follow_outcome(Exploration *exploration, const Step *step, uint32_t outcome, double chance) {
+    const Program *program = exploration->program;
+    const Shape *shape = shape_of(program, step->record);
+    Edge edge = {EDGE_LEAVES, outcome ? wakes_position(program->records.items, step->record, (int32_t)outcome) : 0};
+    Waiting waiting = step->rest;
+    if (shape->exits[outcome] == DO_EXIT_DRAINED)
+        drop_idle_checks(program, &waiting, program->needs.items[step->record[RECORD_NUMBER]]);
+    if ((outcome && shape->wakes_by_number) || !follow_wakes(program, &edge, &waiting)) return edge;
+
+    edge.target = waiting.count ? find_step(exploration, &waiting, shape->exits[outcome] == DO_EXIT_RARELY ? 0 : chance)
+                                : EDGE_ENDS;
+    return edge;
+}
+
+static void explore_step(Exploration *exploration, uint32_t index) {
+    Step *kept = &exploration->cascade->steps.items[index];
+    const Shape *shape = shape_of(exploration->program, kept->record);
+    kept->edges = NEW_ARRAY(exploration->arena, Edge, shape->outcomes + 1);
+    exploration->explored++;
+
+    uint32_t usual = shape->kind == ROUTINE_CHECK;
+    for (uint32_t outcome = 1; outcome <= shape->outcomes; outcome++) usual += shape->exits[outcome] != DO_EXIT_RARELY;
+    const Step step = *kept; /* the vector may move */
+    for (uint32_t outcome = 0; outcome <= shape->outcomes; outcome++)
+        step.edges[outcome] = follow_outcome(exploration, &step, outcome, step.chance / MAX(usual, 1));
+}
+
+static Step *likeliest_unexplored(const Cascade *cascade) {
+    Step *likeliest = NULL;
+    EACH_AT (step, cascade->steps)
+        if (!step->edges && (!likeliest || step->chance > likeliest->chance)) likeliest = step;
+    return likeliest;
+}
+
+/* Of a cascade that has just its items' steps. Returns the number of its steps. */
+static uint32_t explore(const Program *program, Cascade *cascade, uint32_t most_steps, Arena *arena) {
+    Exploration exploration = {program, arena, cascade};
+    for (uint32_t item = 0, items = cascade->steps.count; item < items; item++) explore_step(&exploration, item);
+    while (exploration.explored < most_steps) {
+        const Step *next = likeliest_unexplored(cascade);
+        if (!next) break;
+        explore_step(&exploration, (uint32_t)(next - cascade->steps.items));
+    }
+
+    EACH (step, cascade->steps)
+        for (uint32_t outcome = 0; step.edges && outcome <= shape_of(program, step.record)->outcomes; outcome++) {
+            Edge *edge = &step.edges[outcome];
+            if (edge->target >= 0 && !cascade->steps.items[edge->target].edges) edge->target = EDGE_LEAVES;
+        }
+    return exploration.explored;
 }
 
 typedef struct {
-    uint32_t number, first_item, items, state_limit;
-} Function;
+    const Program *program;
+    Arena *arena;
+    CascadePlan plan;
+    uint32_t first;  /* of the present item's fields in the table */
+    GArray *outline; /* of its cascade: all that the code depends on */
+} Planner;
 
-typedef VECTOR(Function *) Functions;
+static void add_field(Planner *planner, uint32_t value) { PUSH(planner->arena, planner->plan.table, value); }
 
-/* Once the functions hold many states, a new one gets none. */
-static Function *function_for(Cascade *cascade, uint32_t item, GHashTable *known, Functions *functions,
-                              uint32_t *states) {
-    for (uint32_t limit = MOST_STATES;; limit = 0) {
-        print_cascade((g_string_truncate(cascade->out, 0), cascade), item, limit);
-        Function *function = g_hash_table_lookup(known, cascade->out->str);
-        if (function) return function;
-        if (limit && *states > MOST_STATES_IN_ALL) continue;
-        *states += cascade->state_count;
-        PUSH(cascade->arena, *functions,
-             function =
-                 arena_duplicate(cascade->arena, &(Function){functions->count, item, 0, limit}, sizeof(Function)));
-        g_hash_table_insert(known, g_strdup(cascade->out->str), function);
-        return function;
-    }
-}
+static uint32_t next_position(const Planner *planner) { return planner->plan.table.count - planner->first; }
 
 /* Slots stand among the fields too; they are taken for words, which only wastes a fetch. */
-static void list_blocks(Cascade *cascade) {
-    uint32_t list = cascade->table.count;
-    PUSH(cascade->arena, cascade->table, 0);
-    EACH (copy, cascade->records) {
-        const Shape *shape = shape_of(cascade, copy.record);
-        for (uint32_t field = RECORD_BASES; field < shape->fields && cascade->table.items[list] < MOST_FORESEEN_BLOCKS;
+static void list_blocks(Planner *planner, const Cascade *cascade) {
+    Numbers *table = &planner->plan.table;
+    uint32_t list = table->count;
+    add_field(planner, 0);
+    EACH_AT (step, cascade->steps) {
+        const Shape *shape = shape_of(planner->program, step->record);
+        for (uint32_t field = RECORD_BASES; field < shape->fields && table->items[list] < MOST_FORESEEN_BLOCKS;
              field++) {
-            bool known = !shape->varies[field];
-            for (uint32_t i = list + 1; i < cascade->table.count; i++)
-                known |= cascade->table.items[i] == copy.record[field];
-            if (known) continue;
-            PUSH(cascade->arena, cascade->table, copy.record[field]);
-            cascade->table.items[list]++;
+            bool is_known = !shape->varies[field];
+            for (uint32_t i = list + 1; i < table->count; i++) is_known |= table->items[i] == step->record[field];
+            if (is_known) continue;
+            add_field(planner, step->record[field]);
+            table->items[list]++;
         }
     }
 }
 
-static Functions share_functions(Cascade *cascade) {
-    uint32_t items = cascade->program->routine_counts[ROUTINE_ITEM], states = 0;
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Functions functions = {0};
-    for (uint32_t i = 0; i < CASCADE_FIELDS * cascade->program->layout.timers.size + RECORD_NUMBER; i++)
-        PUSH(cascade->arena, cascade->table, 0);
+/* Native code reads no field before the number, so a copy starts there. */
+static void copy_record(Planner *planner, const Cascade *cascade, Step *step) {
+    const Step *earlier = cascade->steps.items;
+    while (earlier->record != step->record || !earlier->edges) earlier++;
+    step->position = earlier < step ? earlier->position : next_position(planner) - RECORD_NUMBER;
+    for (uint32_t field = RECORD_NUMBER; earlier == step && field < shape_of(planner->program, step->record)->fields;
+         field++)
+        add_field(planner, step->record[field]);
+}
+
+static void copy_watch_wakes(Planner *planner, Edge *edge) {
+    edge->position = next_position(planner);
+    EACH_WAKE (wake, planner->program, edge->wakes)
+        for (size_t i = 0; wake->kind == WAKE_WATCHES && i < sizeof *wake / sizeof(uint32_t); i++)
+            add_field(planner, ((const uint32_t *)wake)[i]);
+}
+
+static void copy_leftovers(Planner *planner, const Step *step, Edge *edge) {
+    edge->position = next_position(planner);
+    add_field(planner, edge->wakes);
+    add_field(planner, step->rest.count);
+    for (uint32_t i = 0; i < step->rest.count; i++) add_field(planner, step->rest.checks[i]);
+}
+
+/* First what each run reads, so that it lies close together, and then what the rare ones do. */
+static void add_fields(Planner *planner, const Cascade *cascade, bool rare) {
+    EACH_AT (step, cascade->steps) {
+        if (!step->edges) continue;
+        if (!rare) copy_record(planner, cascade, step);
+
+        for (uint32_t outcome = 0; outcome <= shape_of(planner->program, step->record)->outcomes; outcome++) {
+            Edge *edge = &step->edges[outcome];
+            if ((edge->target == EDGE_LEAVES) != rare) continue;
+            if (rare) copy_leftovers(planner, step, edge);
+            else copy_watch_wakes(planner, edge);
+
+            const uint32_t facts[] = {(uint32_t)(step - cascade->steps.items),
+                                      step->record[RECORD_SHAPE],
+                                      step->position,
+                                      outcome,
+                                      (uint32_t)edge->target,
+                                      edge->position,
+                                      edge->watches};
+            g_array_append_vals(planner->outline, facts, G_N_ELEMENTS(facts));
+        }
+    }
+}
+
+static uint32_t *entry_of(const Planner *planner, uint32_t item) {
+    return planner->plan.table.items + (size_t)CASCADE_FIELDS * item;
+}
+
+static void add_item(const Program *program, Cascade *cascade, uint32_t item, Arena *arena) {
+    PUSH(arena, cascade->steps, (Step){program_record(program, ROUTINE_ITEM, item), .chance = 1});
+}
+
+static Cascade *shared_cascade(const Program *program, uint32_t item, Arena *arena) {
+    Cascade *cascade = NEW(arena, Cascade);
+    cascade->is_shared = true;
+    add_item(program, cascade, item, arena);
+    explore(program, cascade, MOST_SHARED_STEPS, arena);
+    return cascade;
+}
+
+static void lay_out_item(Planner *planner, const Cascade *cascade, uint32_t item) {
+    entry_of(planner, item)[CASCADE_BLOCKS] = planner->plan.table.count;
+    if (planner->program->layout.timers.size >= SMALLEST_FORESEEN_CALENDAR) list_blocks(planner, cascade);
+
+    entry_of(planner, item)[CASCADE_RECORDS] = planner->first = planner->plan.table.count - RECORD_NUMBER;
+    planner->outline->len = 0;
+    add_fields(planner, cascade, false);
+    add_fields(planner, cascade, true);
+}
+
+static Cascade *keep_cascade(const Program *program, const Cascade *cascade, Arena *arena) {
+    Cascade *kept = arena_duplicate(arena, cascade, sizeof *cascade);
+    UNSHARE(arena, kept->steps);
+    EACH_AT (step, kept->steps)
+        if (step->edges)
+            step->edges =
+                arena_duplicate(arena, step->edges, (shape_of(program, step->record)->outcomes + 1) * sizeof(Edge));
+    return kept;
+}
+
+/* By item: the cascade that it could share, or NULL. */
+static Cascade **find_alike(Planner *planner) {
+    const Program *program = planner->program;
+    Cascade **found = NEW_ARRAY(planner->arena, Cascade *, program->routine_counts[ROUTINE_ITEM]);
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    Arena *passing = arena_new();
+
+    for (uint32_t item = 0; item < program->routine_counts[ROUTINE_ITEM]; item++) {
+        const Shape *shape = shape_of(program, program_record(program, ROUTINE_ITEM, item));
+        if (!shape->varies[RECORD_NUMBER] || shape->fields > LARGEST_COPIED_RECORD) continue;
+        arena_clear(passing);
+        const Cascade *cascade = shared_cascade(program, item, passing);
+        lay_out_item(planner, cascade, item);
+
+        g_autoptr(GBytes) outline = g_bytes_new(planner->outline->data, planner->outline->len * sizeof(uint32_t));
+        found[item] = g_hash_table_lookup(known, outline);
+        if (!found[item] && g_hash_table_size(known) < MOST_KINDS_OF_ITEM)
+            g_hash_table_insert(known, g_bytes_ref(outline),
+                                found[item] = keep_cascade(program, cascade, planner->arena));
+        if (found[item] && ++found[item]->items == 2) PUSH(planner->arena, planner->plan.cascades, found[item]);
+    }
+    arena_release(passing);
+    return found;
+}
+
+static gint most_items_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused) {
+    uint32_t first = (*(Cascade *const *)a)->items, second = (*(Cascade *const *)b)->items;
+    return (first < second) - (first > second);
+}
+
+/* Returns how many steps they have. */
+static uint32_t admit_shared(CascadePlan *plan) {
+    g_qsort_with_data(plan->cascades.items, (gint)plan->cascades.count, sizeof(Cascade *), most_items_first, NULL);
+    uint32_t steps = 0, admitted = 0;
+    for (; admitted < plan->cascades.count && steps < MOST_STEPS; admitted++) {
+        Cascade *cascade = plan->cascades.items[admitted];
+        cascade->first_entry = admitted + 1;
+        EACH_AT (step, cascade->steps) {
+            steps += step->edges != NULL;
+            step->chance *= cascade->items;
+        }
+    }
+    plan->cascades.count = admitted;
+    return steps;
+}
+
+static gint likeliest_first(gconstpointer a, gconstpointer b) {
+    double first = (*(Step *const *)a)->chance, second = (*(Step *const *)b)->chance;
+    return (first < second) - (first > second);
+}
+
+static void choose_inlined(const Program *program, CascadePlan *plan) {
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    EACH (cascade, plan->cascades)
+        EACH_AT (step, cascade->steps)
+            if (step->edges) g_ptr_array_add(steps, step);
+    g_ptr_array_sort(steps, likeliest_first);
+
+    uint64_t inlined = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        Step *step = steps->pdata[i];
+        uint32_t size = shape_of(program, step->record)->count;
+        step->is_inlined = inlined + size <= MOST_INLINED_INSTRUCTIONS;
+        inlined += step->is_inlined ? size : 0;
+    }
+    plan->size = inlined + 2 * (uint64_t)steps->len;
+}
+
+CascadePlan plan_cascades(const Program *program, Arena *arena) {
+    g_autoptr(GArray) outline = g_array_new(false, false, sizeof(uint32_t));
+    Planner planner = {program, arena, .outline = outline};
+    uint32_t items = program->routine_counts[ROUTINE_ITEM];
+    for (uint32_t i = 0; i < CASCADE_FIELDS * MAX(items, program->layout.timers.size) + RECORD_NUMBER; i++)
+        add_field(&planner, 0);
+
+    Cascade *const *alike = find_alike(&planner);
+    uint32_t steps = admit_shared(&planner.plan);
+    Cascade *common = NEW(arena, Cascade);
+    common->first_entry = planner.plan.cascades.count + 1;
     for (uint32_t item = 0; item < items; item++) {
-        Function *function = function_for(cascade, item, known, &functions, &states);
-        function->items++;
-        cascade->table.items[CASCADE_FIELDS * item + CASCADE_FUNCTION] = function->number;
-        cascade->table.items[CASCADE_FIELDS * item + CASCADE_BLOCKS] = cascade->table.count;
-        list_blocks(cascade);
-        cascade->table.items[CASCADE_FIELDS * item + CASCADE_RECORDS] = cascade->table.count - RECORD_NUMBER;
-        EACH (copy, cascade->records)
-            for (uint32_t field = RECORD_NUMBER; field < shape_of(cascade, copy.record)->fields; field++)
-                PUSH(cascade->arena, cascade->table, copy.record[field]);
+        uint32_t *entry = entry_of(&planner, item);
+        entry[CASCADE_NUMBER] = alike[item] ? alike[item]->first_entry : 0;
+        if (entry[CASCADE_NUMBER] || common->items == MOST_LONE_ITEMS) continue;
+        entry[CASCADE_NUMBER] = common->first_entry + common->items++;
+        add_item(program, common, item, arena);
     }
-    return functions;
-}
 
-static void print_dispatch(Functions functions, uint32_t items, GString *out) {
-    g_string_append_printf(out,
-                           "static ALWAYS_INLINE bool enter_item(Machine *machine, uint32_t item) {\n"
-                           "    const uint32_t *entry = machine->cascades + %d * item;\n    look_ahead(machine, "
-                           "calendar_in(machine, LAYOUT.timers), item);\n    switch (%s) {\n",
-                           CASCADE_FIELDS, functions.count == items ? "item" : "*entry");
-    EACH (function, functions)
-        g_string_append_printf(out, "    case %u: return cascade_%u(machine, machine->cascades + entry[%d]);\n",
-                               function->number, function->number, CASCADE_RECORDS);
-    g_string_append(out, "    }\n    __builtin_unreachable();\n}\n");
-}
-
-static const char wake_functions[] =
-    "static OUT_OF_LINE void wake_outcome(Machine *machine, const uint32_t *record, int32_t outcome) {\n"
-    "    wake_all(machine, &LAYOUT, find_wakes(machine->records, record, outcome), false);\n}\n"
-    "static OUT_OF_LINE void wake_watches(Machine *machine, const uint32_t *record, int32_t outcome) {\n"
-    "    wake_all(machine, &LAYOUT, find_wakes(machine->records, record, outcome), true);\n}\n"
-    "static OUT_OF_LINE void wake_checks(Machine *machine, const uint32_t *records, const uint32_t *list, uint32_t "
-    "count) {\n"
-    "    while (count--) wake_check(machine, &LAYOUT, records[list[count] + RECORD_NUMBER]);\n}\n";
-
-/* Alarms start no cascades, so a net that waits on `now` spends its time in the routines that the driver calls. */
-bool has_direct_entry(const Program *program, RoutineKind kind) {
-    return (kind == ROUTINE_CHECK || kind == ROUTINE_ALARM) && program->routine_counts[ROUTINE_ALARM] &&
-           program->routine_counts[kind] <= MOST_INLINED;
-}
-
-/* With each routine's record and wakes as constants. */
-static void print_direct_entry(Cascade *cascade, RoutineKind kind) {
-    cascade->alone = true;
-    cascade->state_limit = cascade->state_count = 0;
-    g_string_append_printf(
-        cascade->out,
-        "static ALWAYS_INLINE bool enter_%d(Machine *machine, uint32_t routine) {\n    switch (routine) {\n", kind);
-    for (uint32_t routine = 0; routine < cascade->program->routine_counts[kind]; routine++) {
-        g_string_append_printf(cascade->out, "    case %u:\n", routine);
-        print_step(cascade, program_record(cascade->program, kind, routine), &(Waiting){0});
-    }
-    g_string_append(cascade->out, "    }\n    __builtin_unreachable();\n}\n");
-}
-
-Numbers print_items(const Program *program, GString *out, uint32_t *copies, Arena *arena) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    Cascade cascade = {.program = program, .arena = arena, .out = text};
-    Functions functions = share_functions(&cascade);
-    g_string_append(out, wake_functions);
-    cascade.out = out;
-    cascade.copies = copies;
-    EACH (function, functions) {
-        cascade.alone = function->items == 1;
-        g_string_append_printf(
-            out, "static %s bool cascade_%u(Machine *machine, const uint32_t *records) {\n    (void)records;\n",
-            functions.count <= MOST_INLINED ? "ALWAYS_INLINE" : "OUT_OF_LINE", function->number);
-        print_cascade(&cascade, function->first_item, function->state_limit);
-        g_string_append(out, "}\n");
-    }
-    print_dispatch(functions, program->routine_counts[ROUTINE_ITEM], out);
-    for (RoutineKind kind = 0; kind < ROUTINE_KINDS; kind++)
-        if (has_direct_entry(program, kind)) print_direct_entry(&cascade, kind);
-    return cascade.table;
+    explore(program, common, MAX(MOST_STEPS, steps + MOST_SHARED_STEPS) - steps, arena);
+    PUSH(arena, planner.plan.cascades, common);
+    planner.plan.entries_follow = common->items == items;
+    choose_inlined(program, &planner.plan);
+    return planner.plan;
 }

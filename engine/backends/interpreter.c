@@ -26,7 +26,10 @@ typedef struct {
     if (execute(machine, interpreter, program_record(program, ROUTINE_SHARED, (uint32_t)N)) < 0) return -1
 #define CALL_EXTERNAL D = plugins_call(interpreter->plugins, (uint32_t)N, &A)
 #define REQUIRE(condition, reason) \
-    if (UNLIKELY(!(condition))) return machine_fail(machine, reason, record[RECORD_SITES] + at->site)
+    if (UNLIKELY(!(condition))) { \
+        failure = reason; \
+        goto failed; \
+    }
 #define HANDLER_ADDRESS(name, ...) &&handle_##name,
 #define HANDLER(name, ...) \
     handle_##name : { __VA_ARGS__; } \
@@ -39,8 +42,14 @@ static int32_t execute(Machine *machine, const Interpreter *interpreter, const u
     const Program *program = interpreter->program;
     const Operation *first = program->code.items + record[RECORD_CODE], *at = first;
     Value *words = machine->words;
+    Fault failure;
     DISPATCH;
     INSTRUCTIONS(HANDLER)
+
+failed:
+    if (!at->rescue) return machine_fail(machine, failure, record[RECORD_SITES] + at->site);
+    at = first + at->rescue;
+    DISPATCH;
 }
 
 static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
@@ -48,7 +57,7 @@ static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32
     const Program *program = interpreter->program;
     const uint32_t *record = program_record(program, kind, routine);
     int32_t outcome = execute(machine, interpreter, record);
-    if (outcome > 0) wake_all(machine, &program->layout, find_wakes(machine->records, record, outcome), false);
+    if (outcome > 0) wake_list(machine, &program->layout, wakes_position(machine->records, record, outcome));
     return outcome >= 0;
 }
 

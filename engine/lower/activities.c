@@ -133,7 +133,7 @@ void lower_ripening(Lowering *lowering, const Element *activity) {
     /* Nothing else is enabled, so a token that is alone in being ripe can try to leave at once. */
     if (!may_wait || tries_on_ripening(lowering, activity)) {
         if (may_wait) emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->store.header, integer_word(emitter, 0), waits);
-        lower_room(lowering, &firing, waits);
+        lower_room(lowering, &firing, activity->to, waits);
         lower_finish(lowering, &firing);
         emit_exit(emitter);
     }
@@ -146,23 +146,31 @@ void lower_ripening(Lowering *lowering, const Element *activity) {
     end_routine(emitter);
 }
 
-void lower_finish_check(Lowering *lowering, const Element *activity) {
+void lower_finish_check(Lowering *lowering, const Parting *parting) {
     Emitter *emitter = &lowering->emitter;
+    const Element *activity = parting->own.event;
     const Plan *plan = plan_of(lowering, activity);
     begin_routine(emitter, ROUTINE_CHECK, TO_ENABLING);
-    Label blocked = new_label(emitter);
+    Label blocked = new_label(emitter), asleep = new_label(emitter);
     listen_to(emitter, element_signal(activity, OWN));
     emit_jump_if_zero(emitter, plan->store.header, blocked);
+
     Firing firing = {.event = activity};
     firing.working = plan->until ? lower_search(lowering, plan->until, blocked) : store_first(lowering, &plan->store);
-    lower_room(lowering, &firing, blocked);
+    lower_room(lowering, &firing, parting->own.to, blocked);
     emitter->hearing = DEAF;
+    if (parting->guard) lower_room(lowering, &firing, activity->to, asleep);
+
     store_remove(lowering, &plan->store, firing.working);
     lower_finish(lowering, &firing);
-    if (element_capacity(activity) > 1) raise_signal(emitter, emitter->own_signal);
-    emit_exit(emitter);
-    place_label(emitter, blocked);
-    end_routine(emitter);
+    pass_turn(lowering, parting->guard);
+    if (element_capacity(activity) <= 1) emit_exit(emitter);
+    else {
+        CountTests ripe = {new_label(emitter)};
+        test_count(emitter, &ripe, plan->store.header, integer_word(emitter, 1));
+        lower_exits(lowering, &ripe, DO_EXIT, DO_EXIT_RARELY);
+    }
+    end_guarded_check(lowering, parting->guard, asleep, blocked);
 }
 
 void lower_pause_check(Lowering *lowering, const Element *activity) {

@@ -1,79 +1,129 @@
-/* A choice among many, in time that depends only on how many are enabled. Each member has a check of its own. Those
- * that are enabled enter a ballot, in order, and the check after the last draws from it. The winner's check then runs
- * once more, fires, and wakes the others in the ballot. No other check can be waiting ahead of them meanwhile. */
+/* A choice among many, in time that does not depend on how many stand in it.
+ *
+ * Each member has a check that keeps its weight in the ballot up to date, going by its own clauses alone. The teller
+ * tests the clauses that all have in common, draws, and wakes the winner's check to fire. No other check can be waiting
+ * ahead of that meanwhile. A choice is made when its first enabled member has its turn; so if the members are scattered
+ * among other events, the teller first wakes a check that stands in that place, and draws on its request. */
 #include "engine/lower/lowering.h"
 
-enum { BALLOT_COUNT, BALLOT_TOTAL, BALLOT_DECIDED, BALLOT_LISTS };
+enum { DECIDED, REQUESTED, FIRST_CONTENDER, BALLOT_FLAGS };
 
-typedef struct {
+struct BallotPlan {
     int32_t size;
-    Word count, total, decided;
-    Word sums, checks; /* by entry: the total weight up to it, and its check */
-    Signal entered;
-} Ballot;
+    Word tree, flags;
+    Word checks, requests; /* by member */
+    Signal changed;
+    uint32_t placed;
+};
 
-static void enter(Emitter *emitter, const Ballot *ballot, Word weight) {
-    EMIT(emitter, DO_ADD_REAL, .d = ballot->total, .a = ballot->total, .b = weight);
-    EMIT(emitter, DO_STORE_CELL, ballot->size, .a = ballot->sums, .b = ballot->count, .c = ballot->total);
-    EMIT(emitter, DO_STORE_CELL, ballot->size, .a = ballot->checks, .b = ballot->count,
-         .c = value_word(emitter, (Value){emitter->routine.index}));
-    emit_add(emitter, ballot->count, 1);
-    raise_signal(emitter, ballot->entered);
+static void set_weight(Emitter *emitter, const BallotPlan *ballot, Word member, Word weight) {
+    EMIT(emitter, DO_BALLOT_SET, ballot->size, .a = ballot->tree, .b = member, .c = weight);
+    raise_signal(emitter, ballot->changed);
     emit_exit(emitter);
 }
 
-static void close_ballot(Emitter *emitter, const Ballot *ballot) {
-    Repeat repeat = begin_repeat(emitter, ballot->count);
-    emit_add(emitter, ballot->count, -1);
-    EMIT(emitter, DO_WAKE, .a = COMPUTE(emitter, DO_LOAD_CELL, ballot->size, .a = ballot->checks, .b = ballot->count));
-    end_repeat(emitter, repeat);
-    emit_move(emitter, ballot->total, integer_word(emitter, 0));
-    emit_move(emitter, ballot->decided, integer_word(emitter, false));
-}
-
-static void lower_member(Lowering *lowering, const Ballot *ballot, const Element *event) {
-    Emitter *emitter = &lowering->emitter;
-    begin_routine(emitter, ROUTINE_CHECK, TO_ENABLING);
-    Label disabled = new_label(emitter), won = new_label(emitter);
-    Firing firing = lower_test(lowering, event, disabled);
-    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, ballot->decided, integer_word(emitter, false), won);
-    enter(emitter, ballot, firing.weight);
-    place_label(emitter, won);
-    lower_effect(lowering, &firing);
-    close_ballot(emitter, ballot);
-    emit_exit(emitter);
-    place_label(emitter, disabled);
-    end_routine(emitter);
-}
-
-static void lower_drawing(Lowering *lowering, const Ballot *ballot, const char *stream) {
+static void lower_member(Lowering *lowering, const BallotPlan *ballot, uint32_t index, const Test *own) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_CHECK, TO_ALL);
-    Label empty = new_label(emitter), next = new_label(emitter), found = new_label(emitter);
-    listen_to(emitter, ballot->entered);
-    emit_jump_if_zero(emitter, ballot->count, empty);
-    Word point = lower_point(lowering, stream, ballot->total, ballot->count),
-         entry = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
-    place_label(emitter, next);
-    emit_jump_if(emitter, DO_JUMP_IF_LESS_REAL, point,
-                 COMPUTE(emitter, DO_LOAD_CELL, ballot->size, .a = ballot->sums, .b = entry), found);
-    emit_add(emitter, entry, 1);
-    emit_jump(emitter, next);
-    place_label(emitter, found);
-    EMIT(emitter, DO_WAKE, .a = COMPUTE(emitter, DO_LOAD_CELL, ballot->size, .a = ballot->checks, .b = entry));
-    emit_move(emitter, ballot->decided, integer_word(emitter, true));
+    emitter->program->words.items[ballot->checks + index].bits = emitter->routine.index;
+    Label won = new_label(emitter), disabled = new_label(emitter), failed = new_label(emitter),
+          weighed = new_label(emitter);
+    Word weight = new_temporary(emitter), no = integer_word(emitter, false);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, ballot->flags + DECIDED, no, won);
+    emitter->has_branched = false; /* the winner stays subscribed */
+
+    emit_move(emitter, weight, lower_early_test(lowering, own, disabled, failed).weight);
+    emit_jump(emitter, weighed);
+    place_label(emitter, failed);
+    emit_move(emitter, weight, integer_word(emitter, (Value){.real = NAN}.integer));
+    emit_jump(emitter, weighed);
+    place_label(emitter, disabled);
+    emit_move(emitter, weight, no);
+    place_label(emitter, weighed);
+    set_weight(emitter, ballot, own_integer(emitter, index), weight);
+
+    Label done = new_label(emitter);
+    place_label(emitter, won);
+    emit_move(emitter, ballot->flags + DECIDED, no);
+    emitter->hearing = DEAF;
+    Firing firing = lower_test(lowering, own->event, done);
+    lower_effect(lowering, &firing);
+    raise_signal(emitter, ballot->changed);
     emit_exit(emitter);
-    place_label(emitter, empty);
+    place_label(emitter, done);
     end_routine(emitter);
 }
 
-void lower_ballot(Lowering *lowering, Elements members) {
+static void wake_listed(Emitter *emitter, const BallotPlan *ballot, Word checks, Word member) {
+    EMIT(emitter, DO_WAKE, .a = COMPUTE(emitter, DO_LOAD_CELL, ballot->size, .a = checks, .b = member));
+    emit_exit(emitter);
+}
+
+static void await_request(Emitter *emitter, const BallotPlan *ballot) {
+    Label requested = new_label(emitter);
+    Word no = integer_word(emitter, false);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, ballot->flags + REQUESTED, no, requested);
+    EMIT(emitter, DO_BALLOT_FIRST, ballot->size, .d = ballot->flags + FIRST_CONTENDER, .a = ballot->tree);
+    wake_listed(emitter, ballot, ballot->requests, ballot->flags + FIRST_CONTENDER);
+
+    place_label(emitter, requested);
+    emit_move(emitter, ballot->flags + REQUESTED, no);
+}
+
+static void lower_teller(Lowering *lowering, const BallotPlan *ballot, const Guard *guard, const char *stream) {
     Emitter *emitter = &lowering->emitter;
+    begin_routine(emitter, ROUTINE_CHECK, ballot->requests ? TO_ALL : TO_ENABLING);
+    Label nobody = new_label(emitter);
+    listen_to(emitter, ballot->changed);
+    if (ballot->requests) emit_move(emitter, ballot->flags + FIRST_CONTENDER, integer_word(emitter, -1));
+    if (guard) lower_early_test(lowering, guard_test(guard), nobody, 0);
+    emit_jump_if_zero(emitter, ballot->tree + BALLOT_CONTENDERS, nobody);
+    if (ballot->requests) await_request(emitter, ballot);
+
+    Word unit = lower_point(lowering, stream, real_word(emitter, 1), ballot->tree + BALLOT_CONTENDERS);
+    emit_move(emitter, ballot->flags + DECIDED, integer_word(emitter, true));
+    wake_listed(emitter, ballot, ballot->checks,
+                COMPUTE(emitter, DO_BALLOT_WINNER, ballot->size, .a = ballot->tree, .b = unit));
+    place_label(emitter, nobody);
+    end_routine(emitter);
+}
+
+BallotPlan *lower_ballot(Lowering *lowering, Elements members, bool scattered) {
+    Emitter *emitter = &lowering->emitter;
+    BallotPlan *ballot = NEW(emitter->scratch, BallotPlan);
+    uint32_t size = calendar_size(members.count);
     begin_block(emitter);
-    Word first = new_state(emitter, BALLOT_LISTS + 2 * (size_t)members.count);
-    Ballot ballot = {(int32_t)members.count, first + BALLOT_COUNT, first + BALLOT_TOTAL,
-                     first + BALLOT_DECIDED, first + BALLOT_LISTS, first + BALLOT_LISTS + members.count,
-                     new_signal(emitter)};
-    EACH (member, members) lower_member(lowering, &ballot, member);
-    lower_drawing(lowering, &ballot, members.items[0]->group);
+    ballot->size = (int32_t)size;
+    ballot->flags = new_state(emitter, BALLOT_FLAGS);
+    ballot->tree = new_state(emitter, (size_t)BALLOT_WORDS_PER_MEMBER * size);
+    ballot->checks = new_state(emitter, size);
+    ballot->requests = scattered ? new_state(emitter, size) : 0;
+    ballot->changed = new_signal(emitter);
+
+    Test *tests = NEW_ARRAY(emitter->scratch, Test, members.count);
+    for (uint32_t i = 0; i < members.count; i++) tests[i] = whole_test(lowering, members.items[i]);
+    const Parting *partings = part_tests(lowering, tests, members.count, members.count);
+    const Guard *guard = partings->guard;
+    for (uint32_t i = 0; i < members.count; i++)
+        if (partings[i].guard != guard) guard = NULL;
+
+    for (uint32_t i = 0; i < members.count; i++)
+        lower_member(lowering, ballot, i, guard ? &partings[i].own : &tests[i]);
+    lower_teller(lowering, ballot, guard, members.items[0]->group);
+    return ballot;
+}
+
+void lower_ballot_request(Lowering *lowering, BallotPlan *ballot) {
+    Emitter *emitter = &lowering->emitter;
+    uint32_t member = ballot->placed++;
+    begin_routine(emitter, ROUTINE_CHECK, DEAF);
+    emitter->program->words.items[ballot->requests + member].bits = emitter->routine.index;
+
+    Label stale = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, ballot->flags + FIRST_CONTENDER, own_integer(emitter, member), stale);
+    emit_move(emitter, ballot->flags + REQUESTED, integer_word(emitter, true));
+    raise_signal(emitter, ballot->changed);
+    emit_exit(emitter);
+    place_label(emitter, stale);
+    end_routine(emitter);
 }

@@ -23,6 +23,7 @@ Emitter emitter_start(Program *program, Arena *scratch) {
     Emitter emitter = {.program = program, .scratch = scratch, .site = &program->net->location};
     emitter.constants =
         arena_own(scratch, g_hash_table_new(g_int64_hash, g_int64_equal), (GDestroyNotify)g_hash_table_unref);
+    emitter.subscribers = arena_pointer_table(scratch);
     size_t elements = program->net->elements.count;
     RESERVE(program->arena, program->words, 24 * elements);
     RESERVE(program->arena, program->records, 48 * elements);
@@ -59,6 +60,8 @@ Word value_word(Emitter *emitter, Value value) {
     return value.bits ? new_word(emitter, WORD_IS_STATE, value) : integer_word(emitter, 0);
 }
 
+Word own_integer(Emitter *emitter, int64_t integer) { return new_word(emitter, WORD_IS_STATE, (Value){integer}); }
+
 Word real_word(Emitter *emitter, double real) { return value_word(emitter, (Value){.real = real}); }
 
 bool is_known(const Emitter *emitter, Word word, int64_t *integer) {
@@ -71,6 +74,8 @@ void emit(Emitter *emitter, Instruction instruction) {
     if (!emitter->code.count || LAST(program->sites) != emitter->site)
         PUSH(program->arena, program->sites, emitter->site);
     instruction.site = program->sites.count - 1 - emitter->first_site;
+    instruction.rescue = emitter->rescue;
+    emitter->has_branched |= is_jump(instruction.op);
     PUSH(emitter->scratch, emitter->code, instruction);
     emitter->fresh = 0;
 }
@@ -125,6 +130,26 @@ void emit_jump_if_zero(Emitter *emitter, Word word, Label label) {
     emit_jump_if(emitter, DO_JUMP_IF_EQUAL, word, integer_word(emitter, 0), label);
 }
 
+/* A longer run of tests would lose more by not ending early than it saves in branch misses. */
+enum { MOST_COUNTS_AT_ONCE = 4 };
+
+void test_count(Emitter *emitter, CountTests *tests, Word have, Word need) {
+    if (tests->count == MOST_COUNTS_AT_ONCE) end_count_tests(emitter, tests);
+
+    if (tests->count++)
+        tests->surplus = COMPUTE(emitter, DO_SURPLUS, .a = tests->have, .b = tests->need,
+                                 .c = tests->surplus ? tests->surplus : integer_word(emitter, 0));
+    tests->have = have;
+    tests->need = need;
+}
+
+void end_count_tests(Emitter *emitter, CountTests *tests) {
+    if (tests->count)
+        EMIT(emitter, tests->surplus ? DO_JUMP_IF_SHORT : DO_JUMP_IF_LESS, (int32_t)tests->short_of, .a = tests->have,
+             .b = tests->need, .c = tests->surplus);
+    *tests = (CountTests){tests->short_of};
+}
+
 Repeat begin_repeat(Emitter *emitter, Word times) {
     int64_t known = 0;
     if (is_known(emitter, times, &known) && known == 1) return (Repeat){0};
@@ -142,57 +167,69 @@ void end_repeat(Emitter *emitter, Repeat repeat) {
     place_label(emitter, repeat.done);
 }
 
-void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing) {
-    emitter->routine = (RoutineName){kind, emitter->program->routine_counts[kind]++};
+static RoutineName reserve_routine(Emitter *emitter, RoutineKind kind) {
+    Program *program = emitter->program;
+    PUSH(emitter->scratch, emitter->routines[kind], (Routine){0});
+    if (kind == ROUTINE_CHECK) PUSH(program->arena, program->needs, 0);
+    return (RoutineName){kind, program->routine_counts[kind]++};
+}
+
+static void begin_named_routine(Emitter *emitter, RoutineName name, Hearing hearing) {
+    emitter->routine = name;
     emitter->hearing = hearing;
     emitter->alarm = -1;
+    emitter->has_branched = emitter->has_subscribed = false;
     emitter->labels.count = emitter->temporaries_used = emitter->code.count = emitter->outcomes = 0;
     emitter->first_site = emitter->program->sites.count;
+    new_label(emitter); /* so that 0 can stand for none */
     begin_block(emitter);
-    if (kind > ROUTINE_WATCH) return;
+    if (name.kind > ROUTINE_WATCH) return;
+
     emitter->own_signal = new_signal(emitter);
-    PUSH(emitter->scratch, emitter->listeners, (Listener){emitter->own_signal, emitter->routine});
+    PUSH(emitter->scratch, emitter->listeners, (Listener){emitter->own_signal, name});
+}
+
+void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing) {
+    begin_named_routine(emitter, reserve_routine(emitter, kind), hearing);
+}
+
+uint32_t reserve_check(Emitter *emitter) { return reserve_routine(emitter, ROUTINE_CHECK).index; }
+
+void begin_reserved_check(Emitter *emitter, uint32_t check, Hearing hearing) {
+    begin_named_routine(emitter, (RoutineName){ROUTINE_CHECK, check}, hearing);
+}
+
+static uint32_t raised_before(const Emitter *emitter) {
+    return emitter->outcome_ends.count ? LAST(emitter->outcome_ends) : 0;
 }
 
 void end_routine(Emitter *emitter) {
     EMIT(emitter, DO_EXIT, 0);
-    EACH_AT (instruction, emitter->code)
+    EACH_AT (instruction, emitter->code) {
         if (is_jump(instruction->op)) instruction->n = (int32_t)emitter->labels.items[instruction->n];
-    PUSH(emitter->scratch, emitter->routines[emitter->routine.kind],
-         (Routine){file_routine(emitter), emitter->outcome_ends.count - emitter->outcomes});
-    emitter->raised.count = emitter->outcome_ends.count ? LAST(emitter->outcome_ends) : 0;
+        instruction->rescue = emitter->labels.items[instruction->rescue];
+    }
+
+    emitter->routines[emitter->routine.kind].items[emitter->routine.index] =
+        (Routine){file_routine(emitter), emitter->outcome_ends.count - emitter->outcomes};
+    emitter->raised.count = raised_before(emitter);
     /* A shared routine runs in the middle of others, so it keeps its temporaries to itself. */
     if (emitter->routine.kind == ROUTINE_SHARED) emitter->temporaries.count = 0;
 }
 
-void emit_exit(Emitter *emitter) {
-    EMIT(emitter, DO_EXIT, (int32_t)++emitter->outcomes);
+void emit_last_exit(Emitter *emitter, Opcode exit) {
+    EMIT(emitter, exit, (int32_t)++emitter->outcomes);
     PUSH(emitter->scratch, emitter->outcome_ends, emitter->raised.count);
 }
 
-Signal new_signal(Emitter *emitter) { return emitter->signals++; }
+void emit_exit(Emitter *emitter) { emit_last_exit(emitter, DO_EXIT); }
 
-void listen_to(Emitter *emitter, Signal signal) {
-    if (emitter->hearing != DEAF) PUSH(emitter->scratch, emitter->listeners, (Listener){signal, emitter->routine});
+void emit_side_exit(Emitter *emitter, Opcode exit) {
+    uint32_t first = raised_before(emitter), end = emitter->raised.count;
+    emit_last_exit(emitter, exit);
+    for (uint32_t i = first; i < end; i++) raise_signal(emitter, emitter->raised.items[i]);
 }
 
-void listen_to_tokens(Emitter *emitter, const Element *holder) {
-    listen_to(emitter, element_signal(holder, GAIN));
-    listen_to(emitter, element_signal(holder, LOSS));
-}
-
-void listen_for(Emitter *emitter, const Element *holder, Change enabling) {
-    if (emitter->hearing == TO_ALL) listen_to_tokens(emitter, holder);
-    else listen_to(emitter, element_signal(holder, enabling));
-}
-
-void raise_signal(Emitter *emitter, Signal signal) { PUSH(emitter->scratch, emitter->raised, signal); }
-
-/* An alarm is never put off or cancelled: one that rings early only makes its routine look again. */
-void emit_alarm(Emitter *emitter, Word due) {
-    if (emitter->alarm < 0) {
-        emitter->alarm = (int32_t)emitter->alarm_signals.count;
-        PUSH(emitter->scratch, emitter->alarm_signals, emitter->own_signal);
-    }
-    EMIT(emitter, DO_SET_ALARM, emitter->alarm, .a = due);
+void need_tokens(Emitter *emitter, const Element *position) {
+    if (!emitter->has_subscribed) emitter->program->needs.items[emitter->routine.index] = position->id + 1;
 }

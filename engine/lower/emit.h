@@ -8,7 +8,7 @@ typedef struct {
     Opcode op;
     int32_t n;
     Word d, a, b, c;
-    uint32_t site;
+    uint32_t site, rescue;
 } Instruction;
 
 typedef uint32_t Label;
@@ -17,7 +17,7 @@ typedef uint32_t Signal;
 typedef enum {
     GAIN, /* of tokens; also any change of a register */
     LOSS,
-    OWN, /* an activity has a ripe token, or a timed transition has lost its timer */
+    OWN, /* an activity has a ripe token, a timed transition has lost its timer, or any cell of an array may be new */
     SIGNALS_PER_ELEMENT,
 } Change;
 
@@ -37,6 +37,18 @@ typedef struct {
     RoutineName routine;
 } Listener;
 
+/* A signal for each of some values, so that a change reaches only those who listen for the value that it brings. */
+typedef struct {
+    int64_t value;
+    Signal signal;
+} KeyedSignal;
+
+typedef struct {
+    VECTOR(KeyedSignal *) signals;
+    GHashTable *by_value;
+    Word table; /* where the run-time table is, if one is needed */
+} Keys;
+
 /* A routine that has ended. */
 typedef struct {
     uint32_t record, first_outcome;
@@ -52,11 +64,17 @@ typedef struct {
     Word fresh; /* the last instruction's result, if nothing else has seen it */
     RoutineName routine;
     Hearing hearing;
+    const bool *is_crowded; /* by element id: whether many listen to it */
+    bool has_branched;      /* so far in this routine */
+    bool has_subscribed;
+    Label rescue; /* if not 0, faults in what is emitted next jump there */
     Signal own_signal;
     int32_t alarm; /* the routine's slot; -1 until it needs one */
     Numbers alarm_signals;
     uint32_t signals;
     VECTOR(Listener) listeners;
+    GHashTable *subscribers; /* by signal: the word that points to the first */
+    VECTOR(Keys *) tables;
     Numbers raised, outcome_ends; /* the signals of all outcomes, one after another */
     VECTOR(Routine) routines[ROUTINE_KINDS];
     VECTOR(Instruction) code; /* of the routine */
@@ -83,6 +101,8 @@ Word new_state(Emitter *emitter, size_t words);
 Word new_temporary(Emitter *emitter);
 Word integer_word(Emitter *emitter, int64_t integer);
 Word value_word(Emitter *emitter, Value value);
+/* A word of the routine's own, for a number that differs among routines which should share their code. */
+Word own_integer(Emitter *emitter, int64_t integer);
 Word real_word(Emitter *emitter, double real);
 bool is_known(const Emitter *emitter, Word word, int64_t *integer);
 
@@ -104,6 +124,17 @@ void emit_jump(Emitter *emitter, Label label);
 void emit_jump_if(Emitter *emitter, Opcode test, Word a, Word b, Label label);
 void emit_jump_if_zero(Emitter *emitter, Word word, Label label);
 
+/* Tests of counts, which take one branch together. */
+typedef struct {
+    Label short_of;
+    Word have, need, surplus;
+    uint32_t count;
+} CountTests;
+
+/* Neither number is below -1. */
+void test_count(Emitter *emitter, CountTests *tests, Word have, Word need);
+void end_count_tests(Emitter *emitter, CountTests *tests);
+
 /* Code that runs a given number of times. */
 typedef struct {
     Word left; /* 0 where it runs just once */
@@ -115,18 +146,32 @@ void end_repeat(Emitter *emitter, Repeat repeat);
 
 /* Checks and watches run in the order in which they are begun. A routine that runs off its end has outcome 0. */
 void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing);
+/* Keeps a place in that order for a check that can be written only later. */
+uint32_t reserve_check(Emitter *emitter);
+void begin_reserved_check(Emitter *emitter, uint32_t check, Hearing hearing);
 void end_routine(Emitter *emitter);
 /* Ends the routine with an outcome that wakes the listeners of all that was raised since the last one. */
 void emit_exit(Emitter *emitter);
+/* One of several exits after the same changes, which stay raised. */
+void emit_side_exit(Emitter *emitter, Opcode exit);
+void emit_last_exit(Emitter *emitter, Opcode exit);
+/* Says, after its test, that the check does nothing while the position is empty. */
+void need_tokens(Emitter *emitter, const Element *position);
 
+/* signals.c */
 Signal new_signal(Emitter *emitter);
 static inline Signal element_signal(const Element *element, Change change) {
     return SIGNALS_PER_ELEMENT * element->id + change;
 }
+/* Call these just before the code that reads: a check that is one of many listens only after runs that get there. */
 void listen_to(Emitter *emitter, Signal signal);
+void listen_among_many(Emitter *emitter, Signal signal);
 /* To a change in the number of tokens that can enable; the opposite change can only disable. */
 void listen_for(Emitter *emitter, const Element *holder, Change enabling);
 void listen_to_tokens(Emitter *emitter, const Element *holder);
 void raise_signal(Emitter *emitter, Signal signal);
+Signal keyed_signal(Emitter *emitter, Keys *keys, int64_t value);
+/* Raises the signals of all values from one word's to the other's. */
+void emit_raise_keys(Emitter *emitter, Keys *keys, Word least, Word most);
 /* Has the routine look again no later than that time. */
 void emit_alarm(Emitter *emitter, Word due);

@@ -23,9 +23,25 @@ static void set_alarm_for(Lowering *lowering, const Expression *comparison, Word
     place_label(emitter, past);
 }
 
+typedef struct {
+    Word left, right;
+} Operands;
+
+static Operands lower_operands(Lowering *lowering, const Expression *node) {
+    Emitter *emitter = &lowering->emitter;
+    Hearing hearing = emitter->hearing;
+    if (hearing != DEAF && is_comparison(node->op) && listen_to_comparison(lowering, node)) emitter->hearing = DEAF;
+
+    Word left = lower_value(lowering, node->operands[0]);
+    Word right = node->count > 1 ? lower_value(lowering, node->operands[1]) : left;
+    emitter->hearing = hearing;
+    set_alarm_for(lowering, node, left, right);
+    return (Operands){left, right};
+}
+
 static void branch_on_comparison(Lowering *lowering, const Expression *comparison, bool when, Label target) {
-    Word left = lower_value(lowering, comparison->operands[0]), right = lower_value(lowering, comparison->operands[1]);
-    set_alarm_for(lowering, comparison, left, right);
+    Operands operands = lower_operands(lowering, comparison);
+    Word left = operands.left, right = operands.right;
     Operator op = comparison->op;
     bool swapped = op == OP_GREATER || op == OP_AT_MOST;
     Opcode test = (op == OP_LESS || op == OP_GREATER) == when ? DO_JUMP_IF_LESS : DO_JUMP_IF_AT_LEAST;
@@ -68,7 +84,8 @@ static Word lower_conditional(Lowering *lowering, const Expression *node) {
 static Word lower_register(Lowering *lowering, const Expression *node) {
     Emitter *emitter = &lowering->emitter;
     const Element *variable = node->element;
-    listen_to(emitter, element_signal(variable, GAIN));
+    if (node->op == OP_CELL) listen_to_cell(lowering, node);
+    else if (use_count(lowering->uses, variable, USE_WRITES)) listen_to(emitter, element_signal(variable, GAIN));
     if (variable->flow) listen_to(emitter, lowering->flow_signal);
     if (node->op == OP_REGISTER) return count_of(lowering, variable);
     Word index = lower_value(lowering, node->operands[0]);
@@ -94,12 +111,17 @@ static Word lower_operation(Lowering *lowering, const Expression *node) {
     Word ready = node->op == OP_TO_TIME ? lower_drawn_time(lowering, node) : lower_from_table(lowering, node);
     if (ready) return ready;
 
-    Word a = lower_value(lowering, node->operands[0]),
-         b = node->count > 1 ? lower_value(lowering, node->operands[1]) : a;
+    Operands operands = lower_operands(lowering, node);
     Primitive primitive = operator_primitive(node->op, node->operands[0]->type);
-    set_alarm_for(lowering, node, a, b);
     lowering->emitter.site = &node->location;
-    return primitive == PRIMITIVE_MOVE ? a : emit_arithmetic(&lowering->emitter, (Opcode)primitive, a, b);
+    if (primitive == PRIMITIVE_MOVE) return operands.left;
+    return emit_arithmetic(&lowering->emitter, (Opcode)primitive, operands.left, operands.right);
+}
+
+/* The loss of a token can change what a test reads, by bringing another to the front. */
+static Word lower_attribute(Lowering *lowering, const Attribute *attribute) {
+    EACH (arc, lowering->token_sources) listen_to_tokens(&lowering->emitter, arc.position);
+    return lowering->token.values[attribute->index];
 }
 
 Word lower_value(Lowering *lowering, const Expression *expression) {
@@ -114,7 +136,7 @@ Word lower_value(Lowering *lowering, const Expression *expression) {
     case OP_REGISTER:
     case OP_CELL: return lower_register(lowering, expression);
     case OP_GATE: return lower_value(lowering, expression->element->condition);
-    case OP_ATTRIBUTE: return lowering->token.values[expression->attribute->index];
+    case OP_ATTRIBUTE: return lower_attribute(lowering, expression->attribute);
     case OP_LOCAL: return lower_local(lowering, expression->local);
     case OP_COUNT: listen_to_tokens(emitter, expression->element); return count_of(lowering, expression->element);
     case OP_HEAD:

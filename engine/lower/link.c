@@ -1,7 +1,7 @@
 /* The end of lowering: calendars, agendas, and the wake list of each outcome. */
 #include "engine/lower/emit.h"
 
-enum { LONGEST_COPIED_LIST = 8 };
+enum { MOST_COPIED_LISTENERS = 48, MOST_JOINED_WAKES = 8 };
 
 static CalendarPlace lay_out_calendar(Emitter *emitter, uint32_t slots) {
     uint32_t size = calendar_size(slots);
@@ -17,7 +17,7 @@ static void fill_bits(Value *words, uint32_t bits) {
 /* A run starts with every routine on its agenda. */
 static Agenda lay_out_agenda(Emitter *emitter, uint32_t routines) {
     uint32_t words = words_for(routines), middle = words_for(words);
-    Agenda agenda = {new_state(emitter, words + middle + words_for(middle)), words};
+    Agenda agenda = {new_state(emitter, agenda_words(routines)), words};
     Value *bits = emitter->program->words.items + agenda.at;
     fill_bits(bits, routines);
     fill_bits(bits + words, words);
@@ -50,7 +50,7 @@ static uint32_t begin_list(Program *program) {
 /* Joins it to one of the list's last few wakes if it can. The list ends the records. */
 static void add_wake(Program *program, uint32_t list, Wake wake) {
     uint32_t *count = &program->records.items[list];
-    for (uint32_t back = 1; back <= MIN(*count, LONGEST_COPIED_LIST); back++) {
+    for (uint32_t back = 1; back <= MIN(*count, MOST_JOINED_WAKES); back++) {
         Wake *known = (Wake *)(count + 1) + (*count - back);
         if (known->kind != wake.kind || known->word != wake.word) continue;
         known->mask[0] |= wake.mask[0];
@@ -68,25 +68,58 @@ static void add_routine(Program *program, uint32_t list, RoutineName routine) {
     add_wake(program, list, wake);
 }
 
-static void add_listeners(const Linker *linker, uint32_t list, Signal signal) {
-    for (uint32_t i = linker->first[signal]; i < linker->first[signal + 1]; i++)
-        add_routine(linker->emitter->program, list, linker->listeners[i]);
+/* Leaves out the checks that need a token from the position that is `drained`, if that is not 0. */
+static void add_listeners(const Linker *linker, uint32_t list, Signal signal, uint32_t drained) {
+    Program *program = linker->emitter->program;
+    for (uint32_t i = linker->first[signal]; i < linker->first[signal + 1]; i++) {
+        RoutineName routine = linker->listeners[i];
+        bool is_idle = drained && routine.kind == ROUTINE_CHECK && program->needs.items[routine.index] == drained;
+        if (!is_idle) add_routine(program, list, routine);
+    }
 }
 
-static uint32_t link_outcome(Linker *linker, uint32_t outcome) {
+static uint32_t link_signals(Linker *linker, Numbers raised, uint32_t drained) {
+    Emitter *emitter = linker->emitter;
+    EACH (signal, raised)
+        if (!linker->shared[signal] && linker->first[signal + 1] - linker->first[signal] > MOST_COPIED_LISTENERS)
+            add_listeners(linker, linker->shared[signal] = begin_list(emitter->program), signal, 0);
+
+    uint32_t list = begin_list(emitter->program);
+    bool has_subscribers = g_hash_table_size(emitter->subscribers);
+    EACH (signal, raised) {
+        if (linker->shared[signal]) add_wake(emitter->program, list, (Wake){WAKE_SHARED, linker->shared[signal], {0}});
+        else add_listeners(linker, list, signal, drained);
+
+        const void *first =
+            has_subscribers ? g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal)) : NULL;
+        if (first) add_wake(emitter->program, list, (Wake){WAKE_SUBSCRIBERS, GPOINTER_TO_UINT(first), {0}});
+    }
+    return list;
+}
+
+static uint32_t link_outcome(Linker *linker, uint32_t outcome, uint32_t drained) {
     Emitter *emitter = linker->emitter;
     uint32_t first = outcome ? emitter->outcome_ends.items[outcome - 1] : 0;
     Numbers raised = {emitter->raised.items + first, emitter->outcome_ends.items[outcome] - first, 0};
-    EACH (signal, raised)
-        if (!linker->shared[signal] && linker->first[signal + 1] - linker->first[signal] > LONGEST_COPIED_LIST)
-            add_listeners(linker, linker->shared[signal] = begin_list(emitter->program), signal);
-    uint32_t list = begin_list(emitter->program);
-    EACH (signal, raised) {
-        if (linker->shared[signal])
-            add_wake(emitter->program, list, (Wake){ROUTINE_SHARED, linker->shared[signal], {0}});
-        else add_listeners(linker, list, signal);
-    }
-    return list;
+    return link_signals(linker, raised, drained);
+}
+
+static int compare_keyed(const void *a, const void *b) {
+    int64_t first = (*(KeyedSignal *const *)a)->value, second = (*(KeyedSignal *const *)b)->value;
+    return (first > second) - (first < second);
+}
+
+static void link_table(Linker *linker, Keys *keys) {
+    Program *program = linker->emitter->program;
+    uint32_t count = keys->signals.count;
+    if (count) qsort(keys->signals.items, count, sizeof(KeyedSignal *), compare_keyed);
+
+    Word table = new_state(linker->emitter, 1 + count * sizeof(Key) / sizeof(Value));
+    program->words.items[keys->table].bits = table;
+    program->words.items[table].bits = count;
+    Key *key = (Key *)&program->words.items[table + 1];
+    EACH (keyed, keys->signals)
+        *key++ = (Key){{keyed->value}, {link_signals(linker, (Numbers){&keyed->signal, 1, 0}, 0)}};
 }
 
 static uint32_t waking_everything(Program *program) {
@@ -105,26 +138,31 @@ static void link_routines(Emitter *emitter, bool wake_everything) {
         EACH (routine, emitter->routines[kind]) PUSH(program->arena, program->records, routine.record);
         EACH (routine, emitter->routines[kind]) {
             const uint32_t *record = program->records.items + routine.record;
-            uint32_t wakes = record[RECORD_WAKES], outcomes = program->shapes.items[record[RECORD_SHAPE]].outcomes;
-            for (uint32_t i = 0; i < outcomes; i++) {
-                uint32_t list = wake_everything ? everything : link_outcome(&linker, routine.first_outcome + i);
+            const Shape *shape = &program->shapes.items[record[RECORD_SHAPE]];
+            uint32_t wakes = record[RECORD_WAKES], number = record[RECORD_NUMBER];
+            for (uint32_t i = 0; i < shape->outcomes; i++) {
+                uint32_t drained = shape->exits[i + 1] == DO_EXIT_DRAINED ? program->needs.items[number] : 0;
+                uint32_t list =
+                    wake_everything ? everything : link_outcome(&linker, routine.first_outcome + i, drained);
                 program->records.items[wakes + 1 + i] = list;
             }
         }
     }
+    EACH (keys, emitter->tables) link_table(&linker, keys);
 }
 
 void emitter_finish(Emitter *emitter, bool wake_everything) {
     Program *program = emitter->program;
+    program->layout.first_alarm = program->routine_counts[ROUTINE_ITEM];
     EACH (signal, emitter->alarm_signals) {
-        begin_routine(emitter, ROUTINE_ALARM, DEAF);
+        begin_routine(emitter, ROUTINE_ITEM, DEAF);
         raise_signal(emitter, signal);
         emit_exit(emitter);
         end_routine(emitter);
     }
     for (RoutineKind kind = ROUTINE_CHECK; kind <= ROUTINE_WATCH; kind++)
         program->layout.agendas[kind] = lay_out_agenda(emitter, program->routine_counts[kind]);
-    program->layout.timers = lay_out_calendar(emitter, program->routine_counts[ROUTINE_ITEM]);
-    program->layout.alarms = lay_out_calendar(emitter, program->routine_counts[ROUTINE_ALARM]);
+    program->layout.timers = lay_out_calendar(emitter, program->layout.first_alarm);
+    program->layout.alarms = lay_out_calendar(emitter, emitter->alarm_signals.count);
     link_routines(emitter, wake_everything);
 }

@@ -160,8 +160,8 @@ static void lower_arrival(Lowering *lowering) {
     const Net *net = lowering->net;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
     Word target = COMPUTE(emitter, DO_LOAD, ARRIVAL_INPUT, .a = WORD_ARRIVAL);
-    Token token = load_token(lowering, (Attributes){net->attributes.items, net->attributes.count, 0}, WORD_ARRIVAL,
-                             ARRIVAL_ATTRIBUTES);
+    lowering->token = load_token(lowering, (Attributes){net->attributes.items, net->attributes.count, 0}, WORD_ARRIVAL,
+                                 ARRIVAL_ATTRIBUTES);
     EMIT(emitter, DO_NEXT_ROW, (int32_t)(ARRIVAL_ATTRIBUTES + net->attributes.count), .d = WORD_ARRIVAL,
          .a = WORD_ARRIVAL);
     await_arrival(emitter);
@@ -170,7 +170,7 @@ static void lower_arrival(Lowering *lowering) {
         Label other = new_label(emitter);
         emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, target, integer_word(emitter, input->id), other);
         if (lowering->flow_inputs && lowering->flow_inputs[input->id]) advance_flows(lowering);
-        store_put(lowering, &plan_of(lowering, input)->store, token, integer_word(emitter, 1));
+        put_token(lowering, input, integer_word(emitter, 1));
         emit_exit(emitter);
         place_label(emitter, other);
     }
@@ -202,6 +202,7 @@ static bool needs_grid(const Net *net) {
 static void lower_checks(Lowering *lowering, Elements events) {
     lower_beginning(lowering, events);
     if (needs_grid(lowering->net)) lower_grid_check(lowering);
+    plan_selectors(lowering, events);
     EACH (event, events)
         if (is_timed_transition(event) && event->delay) lower_timer_drop(lowering, event);
     lower_untimed_checks(lowering, events);
@@ -225,6 +226,7 @@ static void lower_routines(Lowering *lowering, Elements events) {
         if (event->kind == ELEMENT_ACTIVITY) lower_ripening(lowering, event);
         else if (is_timed_transition(event)) lower_timed_firing(lowering, event);
     }
+    lower_selectors(lowering);
 }
 
 Program *program_lower(const Net *net, LoweringOptions options) {
@@ -250,6 +252,7 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     lowering.flow_signal = new_signal(&lowering.emitter);
     Elements events = net_events_in_order(net, scratch);
     lowering.emitter.shares_code = events.count + net->channels.count > MOST_UNSHARED;
+    plan_listening(&lowering);
     plan_channels(&lowering);
     plan_streams(&lowering);
     lowering.draws = g_hash_table_size(lowering.streams) > 0;

@@ -1,6 +1,7 @@
 /* The firing rule, written once: how each part of a net becomes instructions. */
 #pragma once
 
+#include "engine/lower/crowds.h"
 #include "engine/lower/draws.h"
 #include "engine/lower/stores.h"
 
@@ -12,12 +13,16 @@ typedef struct {
     Matching *matching;
     int32_t slot;      /* its timer */
     Word timing;       /* whether an `after` timer runs, or the rate at which a timer was drawn */
-    Signal drop_alarm; /* wakes the check that drops an `after` timer, if that depends on the clock */
+    Signal drop_check; /* wakes the check that drops an `after` timer, if that listens only once it has run */
     bool single;       /* an activity that holds its one token in plain words, not in a schedule */
     Word stays;        /* the tokens whose delays run */
     int32_t seating;   /* the format of those, if they have seats and not just a schedule */
     Word pause;
     Word delay_record;
+    bool is_passage;         /* a position that tokens are expected to leave in the instant in which they come */
+    const Expression *count; /* of a crowded position */
+    VECTOR(Selector *) announcers;
+    Keys *cells;     /* of an array */
     Word amounts[2]; /* while one event is lowered: the tokens that it takes from here and puts here */
 } Plan;
 
@@ -30,7 +35,9 @@ struct Lowering {
     const bool *flow_inputs;
     Plan *plans; /* by element id */
     GHashTable *streams, *locals;
-    Token token;          /* what attributes refer to */
+    Token token;        /* what attributes refer to */
+    Arcs token_sources; /* while a test reads that token: where another could come from */
+    Selectors *selectors;
     Word now;             /* what `now` refers to */
     const Element *event; /* whose statements are being lowered */
     Word grid_time, begun;
@@ -56,21 +63,40 @@ Word lower_from_table(Lowering *lowering, const Expression *formula);
 /* statements.c: these change the working token. */
 void lower_statements(Lowering *lowering, Block block);
 
-/* firing.c */
+/* listeners.c */
+/* Finds the crowded elements and the passages. */
+void plan_listening(Lowering *lowering);
+void listen_to_cell(Lowering *lowering, const Expression *cell);
+void raise_cell(Lowering *lowering, const Expression *cell, Word index);
+
+/* enabling.c */
 typedef struct {
     const Element *event;
     Token working;
+    Arcs sources;      /* where that may come from */
     Token *picked;     /* by `from` arc, where it searches */
     Word *taken, *put; /* by arc */
     Word weight;
 } Firing;
 
-/* The test of a transition or a start; jumps to `disabled` if it fails. */
+static inline bool always_takes(const Arc *arc) { return is_constant(arc->count) && arc->count->value.integer > 0; }
+
+/* With gates written out. */
+Expressions conjuncts_of(const Lowering *lowering, const Expression *condition);
+/* That of a transition or a start. */
+Test whole_test(const Lowering *lowering, const Element *event);
+/* These jump to `disabled` if the test fails. */
 Firing lower_test(Lowering *lowering, const Element *event, Label disabled);
-/* Its effect. */
+/* For a test that the firing rule might not make yet, so that a fault is none: it jumps to `failed`, or if that is 0,
+ * goes on as if the test had passed. */
+Firing lower_early_test(Lowering *lowering, const Test *test, Label disabled, Label failed);
+/* The test of room for the working token. */
+void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full);
+
+/* firing.c */
+void put_token(Lowering *lowering, const Element *position, Word copies);
 void lower_effect(Lowering *lowering, const Firing *firing);
-/* The test of room in the `to` positions, and the rest of a finish once its token is out of the activity's stores. */
-void lower_room(Lowering *lowering, Firing *firing, Label full);
+/* The rest of a finish once its token is out of the activity's stores. */
 void lower_finish(Lowering *lowering, const Firing *firing);
 
 /* activities.c */
@@ -80,14 +106,14 @@ Word lower_stay_due(Lowering *lowering, const Element *activity);
 void lower_stay(Lowering *lowering, const Element *activity, Word due);
 bool finishes_on_ripening(const Lowering *lowering, const Element *activity);
 void lower_ripening(Lowering *lowering, const Element *activity);
-void lower_finish_check(Lowering *lowering, const Element *activity);
+void lower_finish_check(Lowering *lowering, const Parting *parting);
 void lower_pause_check(Lowering *lowering, const Element *activity);
 
 /* untimed.c */
+/* After a firing: an exit for when one of the counts is short, and one that has the check look again. */
+void lower_exits(Lowering *lowering, CountTests *counts, Opcode when_short, Opcode again);
+void end_guarded_check(Lowering *lowering, Guard *guard, Label asleep, Label disabled);
 void lower_untimed_checks(Lowering *lowering, Elements events);
-
-/* ballots.c: the checks of a large group whose members follow each other in order. */
-void lower_ballot(Lowering *lowering, Elements members);
 
 /* timed.c */
 void lower_timer_drop(Lowering *lowering, const Element *transition);

@@ -41,7 +41,7 @@ static Filed make_steps(Emitter *emitter, uint32_t record) {
     shaper->steps.count = 0;
     while (shaper->fields.count < emitter->blocks.count) PUSH(emitter->scratch, shaper->fields, 0);
     EACH (instruction, emitter->code) {
-        Operation step = {instruction.op, instruction.n, .site = instruction.site};
+        Operation step = {instruction.op, instruction.n, .site = instruction.site, .rescue = instruction.rescue};
         if (has_slot(step.op)) step.n = (int32_t)add_field(emitter->program, record, (uint32_t)step.n);
         step.d = operand_for(emitter, record, instruction.d);
         step.a = operand_for(emitter, record, instruction.a);
@@ -58,13 +58,21 @@ static const Filed *add_shape(Emitter *emitter, Filed filed, uint32_t record) {
     Program *program = emitter->program;
     uint32_t fields = program->records.count - record;
     filed.shape = program->shapes.count;
-    PUSH(program->arena, program->shapes,
-         (Shape){filed.kind, program->code.count, filed.count, emitter->outcomes, fields, record,
-                 NEW_ARRAY(program->arena, bool, fields)});
-    for (uint32_t i = 0; i < filed.count; i++) {
-        PUSH(program->arena, program->code, filed.steps[i]);
-        LAST(program->shapes).wakes_by_number |= filed.steps[i].op == DO_WAKE;
+    Shape shape = {.kind = filed.kind,
+                   .first = program->code.count,
+                   .count = filed.count,
+                   .outcomes = emitter->outcomes,
+                   .exits = NEW_ARRAY(program->arena, Opcode, emitter->outcomes + 1),
+                   .fields = fields,
+                   .example = record,
+                   .varies = NEW_ARRAY(program->arena, bool, fields)};
+    for (const Operation *step = filed.steps; step < filed.steps + filed.count; step++) {
+        PUSH(program->arena, program->code, *step);
+        shape.wakes_by_number |= wakes_by_number(step->op);
+        if (is_exit(step->op)) shape.exits[step->n] = step->op;
     }
+    PUSH(program->arena, program->shapes, shape);
+
     filed.steps = program->code.items + LAST(program->shapes).first; /* an arena keeps what a vector grows out of */
     Filed *kept = arena_duplicate(emitter->scratch, &filed, sizeof filed);
     g_hash_table_add(emitter->shaper->filed, kept);

@@ -19,13 +19,14 @@ void lower_timer_drop(Lowering *lowering, const Element *transition) {
     emit_jump(emitter, done);
     place_label(emitter, disabled);
     drop_timer(lowering, transition);
-    /* The check that starts the timer must then set an alarm for when the condition holds again. */
-    if (emitter->alarm >= 0) {
+    /* The check that starts the timer must then set an alarm, or subscribe, for when the condition holds again. */
+    bool must_run_to_listen = emitter->alarm >= 0 || emitter->has_subscribed;
+    if (must_run_to_listen) {
         raise_signal(emitter, element_signal(transition, OWN));
         emit_exit(emitter);
     }
     place_label(emitter, done);
-    plan->drop_alarm = emitter->alarm < 0 ? 0 : emitter->own_signal;
+    plan->drop_check = must_run_to_listen ? emitter->own_signal : 0;
     end_routine(emitter);
 }
 
@@ -40,8 +41,8 @@ static void lower_after_start(Lowering *lowering, const Element *transition) {
     emitter->hearing = DEAF;
     EMIT(emitter, DO_HASTEN_TIMER, plan->slot, .a = lower_due(lowering, transition, WORD_NOW));
     emit_move(emitter, plan->timing, integer_word(emitter, true));
-    if (plan->drop_alarm) {
-        raise_signal(emitter, plan->drop_alarm);
+    if (plan->drop_check) {
+        raise_signal(emitter, plan->drop_check);
         emit_exit(emitter);
     }
     place_label(emitter, done);
@@ -54,8 +55,9 @@ static void lower_rate_start(Lowering *lowering, const Element *transition) {
     begin_routine(emitter, ROUTINE_CHECK, TO_ALL);
     Label disabled = new_label(emitter), done = new_label(emitter);
     listen_to(emitter, element_signal(transition, OWN));
-    lower_test(lowering, transition, disabled);
+    lowering->token_sources = lower_test(lowering, transition, disabled).sources;
     Word rate = emit_snapshot(emitter, lower_value(lowering, transition->rate));
+    lowering->token_sources = (Arcs){0};
     emitter->site = &transition->rate->location;
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, plan->timing, done);
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, integer_word(emitter, 0), disabled);

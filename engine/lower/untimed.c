@@ -2,17 +2,61 @@
  * weights. */
 #include "engine/lower/lowering.h"
 
-/* A choice among more than so many is made by ballot, unless activity scanning is to check that. */
-enum { LARGEST_CONTEST = 12 };
+/* A choice among more than so many is made by ballot, unless activity scanning is to check that. A ballot gains less
+ * where each token gives the members new weights. */
+enum { LARGEST_CONTEST = 12, LARGEST_CONTEST_FOR_A_TOKEN = 64, MOST_RETESTED_ARCS = 3 };
 
 /* The weighted events of one group and priority. If no other check stands between them, one routine serves them all.
  * Otherwise each has a check in its place, which hands over to a routine that goes before all others. */
 typedef struct {
     Elements members;
-    bool scattered;
+    bool scattered, reads_token;
     Word requested;
     Signal signal;
+    BallotPlan *ballot;
 } Choice;
+
+void lower_exits(Lowering *lowering, CountTests *counts, Opcode when_short, Opcode again) {
+    Emitter *emitter = &lowering->emitter;
+    Label is_short = counts->short_of, is_enough = new_label(emitter);
+    end_count_tests(emitter, counts);
+    emit_jump(emitter, is_enough);
+
+    place_label(emitter, is_short);
+    emit_side_exit(emitter, when_short);
+    place_label(emitter, is_enough);
+    raise_signal(emitter, emitter->own_signal);
+    emit_last_exit(emitter, again);
+}
+
+static void exit_to_look_again(Emitter *emitter) {
+    raise_signal(emitter, emitter->own_signal);
+    emit_exit(emitter);
+}
+
+static bool has_arc(Arcs arcs, const Element *position) {
+    EACH (arc, arcs)
+        if (arc.position == position && always_takes(&arc)) return true;
+    return false;
+}
+
+/* A passage that all the events need a token from, or NULL. */
+static const Element *common_passage(const Lowering *lowering, Elements events) {
+    EACH (arc, events.items[0]->from) {
+        if (!plan_of(lowering, arc.position)->is_passage) continue;
+        bool is_common = true;
+        EACH (event, events) is_common &= has_arc(event->from, arc.position) && !has_arc(event->to, arc.position);
+        return is_common ? arc.position : NULL;
+    }
+    return NULL;
+}
+
+static void exit_by_passage(Lowering *lowering, const Element *passage) {
+    Emitter *emitter = &lowering->emitter;
+    CountTests left = {new_label(emitter)};
+    test_count(emitter, &left, count_of(lowering, passage), integer_word(emitter, 1));
+    lower_exits(lowering, &left, DO_EXIT_DRAINED, DO_EXIT_RARELY);
+}
 
 /* Whether the event is sure to be disabled once it has fired. */
 static bool disables_itself(const Element *event) {
@@ -23,16 +67,59 @@ static bool disables_itself(const Element *event) {
     return false;
 }
 
-static void lower_plain_check(Lowering *lowering, const Element *event) {
+static bool depends_on_counts_alone(const Element *event) {
+    bool alone = !event->condition && !event->weight && !event->match && event->from.count <= MOST_RETESTED_ARCS;
+    EACH (arc, event->from) alone &= always_takes(&arc) && !arc.where;
+    if (event->kind == ELEMENT_TRANSITION)
+        EACH (arc, event->to) alone &= element_capacity(arc.position) == UNLIMITED;
+    return alone && (event->from.count || event->capacity);
+}
+
+/* What enabled the event was mostly one token or one server, which is now used. A test of all counts in one branch is
+ * then easy to predict, and spares a second run of the check. */
+static void exit_by_counts(Lowering *lowering, const Element *event) {
+    Emitter *emitter = &lowering->emitter;
+    CountTests counts = {new_label(emitter)};
+    if (event->capacity)
+        test_count(emitter, &counts, integer_word(emitter, element_capacity(event) - 1), count_of(lowering, event));
+    EACH (arc, event->from)
+        test_count(emitter, &counts, count_of(lowering, arc.position), integer_word(emitter, arc.count->value.integer));
+    lower_exits(lowering, &counts, DO_EXIT, DO_EXIT_RARELY);
+}
+
+void end_guarded_check(Lowering *lowering, Guard *guard, Label asleep, Label disabled) {
+    Emitter *emitter = &lowering->emitter;
+    place_label(emitter, asleep);
+    if (guard) lower_sleep(lowering, guard);
+
+    place_label(emitter, disabled);
+    pass_turn(lowering, guard);
+    if (guard) emit_exit(emitter);
+    end_routine(emitter);
+}
+
+static void lower_lone_check(Lowering *lowering, Element *event, Parting parting) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_CHECK, TO_ENABLING);
-    Label disabled = new_label(emitter);
-    Firing firing = lower_test(lowering, event, disabled);
+    Label disabled = new_label(emitter), asleep = new_label(emitter);
+    if (parting.guard) {
+        lower_early_test(lowering, &parting.own, disabled, 0);
+        emitter->hearing = DEAF;
+    }
+    Firing firing = lower_test(lowering, event, asleep);
     lower_effect(lowering, &firing);
-    if (!disables_itself(event)) raise_signal(emitter, emitter->own_signal);
-    emit_exit(emitter);
-    place_label(emitter, disabled);
-    end_routine(emitter);
+    pass_turn(lowering, parting.guard);
+
+    /* A member of a guard must look again to go to sleep. */
+    bool may_rest = !parting.guard && !lowering->options.plain;
+    const Element *passage = may_rest ? common_passage(lowering, (Elements){&event, 1, 0}) : NULL;
+    if (passage) need_tokens(emitter, passage);
+
+    if (passage) exit_by_passage(lowering, passage);
+    else if (may_rest ? disables_itself(event) : event->capacity && element_capacity(event) <= 1) emit_exit(emitter);
+    else if (may_rest && depends_on_counts_alone(event)) exit_by_counts(lowering, event);
+    else exit_to_look_again(emitter);
+    end_guarded_check(lowering, parting.guard, asleep, disabled);
 }
 
 static void lower_contest(Lowering *lowering, const Choice *choice, Label nobody) {
@@ -53,11 +140,15 @@ static void lower_contest(Lowering *lowering, const Choice *choice, Label nobody
     }
     emit_jump_if_zero(emitter, contenders, nobody);
     lower_choice(lowering, choice->members.items[0]->group, weights, winners, count, contenders);
+
+    const Element *passage = choice->scattered ? NULL : common_passage(lowering, choice->members);
+    if (passage) need_tokens(emitter, passage);
     for (uint32_t i = 0; i < count; i++) {
         place_label(emitter, winners[i]);
         lower_effect(lowering, &firings[i]);
-        if (!choice->scattered) raise_signal(emitter, emitter->own_signal);
-        emit_exit(emitter);
+        if (passage) exit_by_passage(lowering, passage);
+        else if (choice->scattered) emit_exit(emitter);
+        else exit_to_look_again(emitter);
     }
 }
 
@@ -105,6 +196,7 @@ static Choice **plan_choices(Lowering *lowering, Elements events) {
             g_hash_table_insert(latest, (void *)event->group, choice = NEW(arena, Choice));
         if (choice) {
             choice->scattered |= choice->members.count && (choice != previous || has_finish_check(lowering, event));
+            choice->reads_token |= event->weight->traits & READS_TOKEN;
             PUSH(arena, choice->members, event);
         }
         choices[event->id] = previous = choice;
@@ -112,21 +204,54 @@ static Choice **plan_choices(Lowering *lowering, Elements events) {
     return choices;
 }
 
+static bool is_by_ballot(const Lowering *lowering, const Choice *choice) {
+    uint32_t largest_contest =
+        choice->reads_token && !choice->scattered ? LARGEST_CONTEST_FOR_A_TOKEN : LARGEST_CONTEST;
+    return choice->members.count > largest_contest && !lowering->options.plain;
+}
+
+static bool is_lone(const Choice *choice) { return !choice || choice->members.count == 1; }
+
+static void lower_choice_checks(Lowering *lowering, Choice *choice) {
+    if (is_by_ballot(lowering, choice)) choice->ballot = lower_ballot(lowering, choice->members, choice->scattered);
+    else lower_choice_check(lowering, choice);
+}
+
+static Test finish_test(const Element *activity) { return (Test){.event = activity, .to = activity->to}; }
+
+/* For the finishes and the events that stand in no choice, in order. NULL if nothing is crowded. */
+static const Parting *lower_sentries(Lowering *lowering, Elements events, Choice *const *choices) {
+    if (!memchr(lowering->emitter.is_crowded, true, lowering->net->elements.count)) return NULL;
+    g_autoptr(GArray) tests = g_array_new(false, false, sizeof(Test));
+    EACH (event, events) {
+        if (has_finish_check(lowering, event)) g_array_append_vals(tests, (Test[]){finish_test(event)}, 1);
+        if (!is_timed_transition(event) && is_lone(choices[event->id]))
+            g_array_append_vals(tests, (Test[]){whole_test(lowering, event)}, 1);
+    }
+
+    const Parting *partings = part_tests(lowering, (const Test *)tests->data, tests->len, CROWD);
+    for (uint32_t i = 0; i < tests->len; i++)
+        if (partings[i].guard) lower_sentry(lowering, partings[i].guard);
+    return partings;
+}
+
 void lower_untimed_checks(Lowering *lowering, Elements events) {
     Choice **choices = plan_choices(lowering, events);
+    const Parting *next = lower_sentries(lowering, events, choices);
     EACH (event, events) {
         Choice *choice = choices[event->id];
-        if (choice && choice->scattered && event == choice->members.items[0]) lower_choice_check(lowering, choice);
+        if (choice && choice->scattered && event == choice->members.items[0]) lower_choice_checks(lowering, choice);
     }
+
     EACH (event, events) {
         Choice *choice = choices[event->id];
-        if (has_finish_check(lowering, event)) lower_finish_check(lowering, event);
+        if (has_finish_check(lowering, event))
+            lower_finish_check(lowering, next ? next++ : &(Parting){NULL, finish_test(event)});
         if (is_timed_transition(event)) continue;
-        if (!choice || choice->members.count == 1) lower_plain_check(lowering, event);
+
+        if (is_lone(choice)) lower_lone_check(lowering, event, next ? *next++ : (Parting){0});
+        else if (choice->scattered && choice->ballot) lower_ballot_request(lowering, choice->ballot);
         else if (choice->scattered) lower_request(lowering, event, choice);
-        else if (event != choice->members.items[0]) continue;
-        else if (choice->members.count > LARGEST_CONTEST && !lowering->options.plain)
-            lower_ballot(lowering, choice->members);
-        else lower_choice_check(lowering, choice);
+        else if (event == choice->members.items[0]) lower_choice_checks(lowering, choice);
     }
 }

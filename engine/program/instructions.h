@@ -5,12 +5,14 @@
 
 #include "engine/program/draw_instructions.h"
 #include "engine/program/index_instructions.h"
+#include "engine/runtime/ballot.h"
 #include "engine/runtime/clock.h"
 #include "engine/runtime/driver.h"
 #include "engine/runtime/stays.h"
 #include "engine/runtime/tally.h"
 
-/* N is the target, the outcome, the shared routine or the external function. */
+/* N is the target, the outcome, the shared routine or the external function. An exit may say that it is seldom taken,
+ * or that the position which the routine needs a token from is now empty. */
 #define CONTROL_INSTRUCTIONS(X) \
     X(JUMP, JUMP) \
     X(JUMP_IF_EQUAL, if (A.integer == B.integer) JUMP) \
@@ -19,19 +21,33 @@
     X(JUMP_IF_AT_LEAST, if (A.integer >= B.integer) JUMP) \
     X(JUMP_IF_LESS_REAL, if (A.real < B.real) JUMP) \
     X(JUMP_IF_SAME_REAL, if (same_real(A.real, B.real)) JUMP) \
+    X(JUMP_IF_SHORT, if (((A.integer - B.integer) | C.integer) < 0) JUMP) \
     X(EXIT, EXIT) \
+    X(EXIT_RARELY, EXIT) \
+    X(EXIT_DRAINED, EXIT) \
     X(CALL, CALL) \
     X(CALL_EXTERNAL, CALL_EXTERNAL) \
-    X(WAKE, wake_check(machine, &LAYOUT, (uint32_t)A.bits)) \
     X(FAIL, REQUIRE(false, (Fault)N)) \
     X(COUNT_FIRING, REQUIRE(++machine->firings <= machine->firing_limit, FAULT_ENDLESS)) \
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
     X(COUNT_TURN, REQUIRE(--machine->firing_limit >= machine->firings, FAULT_LOOP))
 
+/* The first three wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
+#define WAKING_INSTRUCTIONS(X) \
+    X(WAKE, wake_check(machine, &LAYOUT, (uint32_t)A.bits)) \
+    X(WAKE_KEYS, wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
+    X(WAKE_SLEEPER, wake_first_sleeper(machine, &LAYOUT, &A, N)) \
+    X(SLEEP, agenda_enter(machine, agenda_at(machine, &A, N), (uint32_t)B.bits)) \
+    X(SUBSCRIBE, subscribe(&A, (Subscription *)&B)) \
+    X(BALLOT_SET, ballot_set((Ballot){&A, (uint32_t)N}, B.bits, C)) \
+    X(BALLOT_FIRST, D.bits = ballot_first_contender((Ballot){&A, (uint32_t)N})) \
+    X(BALLOT_WINNER, D.bits = ballot_winner((Ballot){&A, (uint32_t)N}, B.real))
+
 /* N is an offset, a length or the width of a row. A is the first word of an array or a header. */
 #define STORAGE_INSTRUCTIONS(X) \
     X(PLUS, D.bits = A.bits + B.bits) \
     X(MINUS, D.bits = A.bits - B.bits) \
+    X(SURPLUS, D.integer = (A.integer - B.integer) | C.integer) \
     X(CLAMPED_PLUS, D.integer = clamped_sum(A.integer, B.integer)) \
     X(CLAMPED_MINUS, D.integer = clamped_difference(A.integer, B.integer)) \
     X(ORDER_KEY, D.integer = order_key(A.real)) \
@@ -78,12 +94,17 @@
 
 #define INSTRUCTIONS(X) \
     ARITHMETIC_PRIMITIVES(X) \
-    CONTROL_INSTRUCTIONS(X) STORAGE_INSTRUCTIONS(X) INDEX_INSTRUCTIONS(X) CLOCK_INSTRUCTIONS(X) DRAW_INSTRUCTIONS(X)
+    CONTROL_INSTRUCTIONS(X) \
+    WAKING_INSTRUCTIONS(X) STORAGE_INSTRUCTIONS(X) INDEX_INSTRUCTIONS(X) CLOCK_INSTRUCTIONS(X) DRAW_INSTRUCTIONS(X)
 
 /* The arithmetic ones come first, so that a Primitive is its own opcode. */
 #define OPCODE_ENUMERATOR(name, ...) DO_##name,
 typedef enum { INSTRUCTIONS(OPCODE_ENUMERATOR) } Opcode;
 
 static inline bool is_jump(Opcode op) { return op >= DO_JUMP && op < DO_EXIT; }
+
+static inline bool is_exit(Opcode op) { return op >= DO_EXIT && op <= DO_EXIT_DRAINED; }
+
+static inline bool wakes_by_number(Opcode op) { return op >= DO_WAKE && op <= DO_WAKE_SLEEPER; }
 
 static inline bool has_slot(Opcode op) { return op >= DO_SET_TIMER && op <= DO_SET_ALARM; }

@@ -7,7 +7,8 @@
 
 #include "engine/runtime/machine.h"
 
-/* `size` is 0 or a power of two. The words are the base, the tree from its root down to the leaves, and the far times. */
+/* `size` is 0 or a power of two. The words are the base, the tree from its root down to the leaves, and the far times.
+ */
 typedef struct {
     Value *words;
     uint32_t size;
@@ -39,7 +40,9 @@ static ALWAYS_INLINE uint64_t near_key(Calendar calendar, uint32_t slot, int64_t
     return ((uint64_t)due - calendar.words[CALENDAR_BASE].bits) << slot_bits(calendar) | slot;
 }
 
-static inline uint32_t calendar_size(uint32_t slots) { return slots < 2 ? slots : 2U << (31 - __builtin_clz(slots - 1)); }
+static inline uint32_t calendar_size(uint32_t slots) {
+    return slots < 2 ? slots : 2U << (31 - __builtin_clz(slots - 1));
+}
 
 static inline void calendar_reset(Calendar calendar) {
     for (size_t node = CALENDAR_ROOT; node < 2 * (size_t)calendar.size; node++) calendar.words[node].bits = NEVER_KEY;

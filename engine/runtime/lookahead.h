@@ -8,7 +8,7 @@
 
 /* The table of cascades starts with an entry for each slot. An item's list of blocks of words, which starts with its
  * length, lies just before its records. */
-enum { CASCADE_FUNCTION, CASCADE_RECORDS, CASCADE_BLOCKS, CASCADE_FIELDS };
+enum { CASCADE_NUMBER, CASCADE_RECORDS, CASCADE_BLOCKS, CASCADE_FIELDS };
 enum { SMALLEST_FORESEEN_CALENDAR = 1 << 13, FORESEEN_SUBTREES = 32, MOST_FORESEEN_BLOCKS = 12 };
 
 static ALWAYS_INLINE const uint32_t *blocks_of(const Machine *machine, uint32_t item) {

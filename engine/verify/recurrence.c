@@ -35,7 +35,7 @@ static void add_machine(Snapshot *snapshot) {
     const Program *program = snapshot->program;
     const Value *words = snapshot->machine->words;
     EACH_AT (holding, program->holdings) add_holding(snapshot, holding);
-    for (uint32_t slot = 0; slot < program->routine_counts[ROUTINE_ITEM]; slot++) {
+    for (uint32_t slot = 0; slot < program->layout.first_alarm; slot++) {
         Value due = {calendar_due(calendar_in((Machine *)snapshot->machine, program->layout.timers), slot)};
         add(snapshot, due, due.integer != NEVER);
     }

@@ -1,0 +1,188 @@
+/* The driver's ways into native code: for an item its cascade, and for a routine on an agenda a switch. */
+#include "engine/backends/c_source.h"
+#include "engine/runtime/lookahead.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_UNROLLED_WAKES = 6, MOST_ENTERED_DIRECTLY = 128, MOST_INLINED_WATCHES = 16 };
+
+typedef struct {
+    const Program *program;
+    GString *out;
+    GString *records;    /* the constant copies of records that `out` needs before it */
+    GHashTable *printed; /* those records */
+} EntryPrinter;
+
+/* With its record as a constant, a shape that is inlined has the routine's own addresses. */
+static void print_call(EntryPrinter *printer, const uint32_t *record, bool inlined) {
+    const Shape *shape = shape_of(printer->program, record);
+    ptrdiff_t position = record - printer->program->records.items;
+    g_string_append_printf(printer->out, "%s_%u(machine, ", inlined ? "shape" : "called", record[RECORD_SHAPE]);
+    if (!shape->varies[RECORD_NUMBER]) {
+        g_string_append(printer->out, "NULL)");
+        return;
+    }
+
+    g_string_append_printf(printer->out, "record_%td)", position);
+    if (!g_hash_table_add(printer->printed, (void *)record)) return;
+    g_string_append_printf(printer->records, "static const uint32_t record_%td[] = {", position);
+    for (uint32_t field = 0; field < shape->fields; field++)
+        g_string_append_printf(printer->records, "%u, ", record[field]);
+    g_string_append(printer->records, "};\n");
+}
+
+static void print_known_wakes(const EntryPrinter *printer, uint32_t list, bool only_watches) {
+    bool is_short = !list || printer->program->records.items[list] <= LONGEST_UNROLLED_WAKES;
+    EACH_WAKE (wake, printer->program, list) is_short &= wake->kind <= WAKE_WATCHES;
+    if (!is_short && !only_watches) {
+        g_string_append_printf(printer->out, "wake_listed(machine, %u); ", list);
+        return;
+    }
+
+    EACH_WAKE (wake, printer->program, list)
+        if (wake->kind == WAKE_WATCHES || !only_watches)
+            g_string_append_printf(printer->out, "agenda_add(machine, LAYOUT.agendas[%u], %u, 0x%" PRIx64 "); ",
+                                   wake->kind, wake->word, wake_mask(wake));
+}
+
+static void print_known_edge(const EntryPrinter *printer, const Step *step, const Edge *edge) {
+    print_known_wakes(printer, edge->wakes, edge->target != EDGE_LEAVES);
+    for (uint32_t i = 0; edge->target == EDGE_LEAVES && i < step->rest.count; i++)
+        g_string_append_printf(printer->out, "wake_check(machine, &LAYOUT, %u); ", step->rest.checks[i]);
+}
+
+static void print_shared_edge(const EntryPrinter *printer, const Edge *edge) {
+    if (edge->target == EDGE_LEAVES) {
+        g_string_append_printf(printer->out, "wake_leftovers(machine, fields + %u); ", edge->position);
+        return;
+    }
+    for (uint32_t i = 0; i < edge->watches; i++)
+        g_string_append_printf(printer->out, "wake_watches(machine, &LAYOUT, (const Wake *)(fields + %u) + %u); ",
+                               edge->position, i);
+}
+
+static void print_step(EntryPrinter *printer, const Cascade *cascade, const Step *step) {
+    GString *out = printer->out;
+    g_string_append(out, "    switch (");
+    if (!cascade->is_shared) print_call(printer, step->record, step->is_inlined);
+    else
+        g_string_append_printf(out, "%s_%u(machine, fields + %u)", step->is_inlined ? "shape" : "called",
+                               step->record[RECORD_SHAPE], step->position);
+    g_string_append(out, ") {\n    default: return false;\n");
+
+    for (uint32_t outcome = 0; outcome <= shape_of(printer->program, step->record)->outcomes; outcome++) {
+        const Edge *edge = &step->edges[outcome];
+        g_string_append_printf(out, "    case %u: ", outcome);
+        if (cascade->is_shared) print_shared_edge(printer, edge);
+        else print_known_edge(printer, step, edge);
+
+        if (edge->target < 0) g_string_append(out, "return true;\n");
+        else g_string_append_printf(out, "goto step_%u_%d;\n", cascade->first_entry, edge->target);
+    }
+    g_string_append(out, "    }\n");
+}
+
+static void print_cascades(EntryPrinter *printer, const CascadePlan *plan, bool covers_all) {
+    GString *out = printer->out;
+    g_string_append_printf(out,
+                           "static ALWAYS_INLINE bool enter_item(Machine *machine, uint32_t item) {\n"
+                           "    const uint32_t *entry = machine->cascades + CASCADE_FIELDS * item, *fields = NULL;\n"
+                           "    look_ahead(machine, calendar_in(machine, LAYOUT.timers), item);\n"
+                           "    switch (%s) {\n    default: %s;\n",
+                           plan->entries_follow ? "item + 1" : "entry[CASCADE_NUMBER]",
+                           covers_all ? "__builtin_unreachable()" : "return enter_other_item(machine, item)");
+    EACH (cascade, plan->cascades)
+        for (uint32_t i = 0; i < (cascade->is_shared ? 1 : cascade->items); i++)
+            g_string_append_printf(out, "    case %u: %sgoto step_%u_%u;\n", cascade->first_entry + i,
+                                   cascade->is_shared ? "fields = machine->cascades + entry[CASCADE_RECORDS]; " : "",
+                                   cascade->first_entry, i);
+    g_string_append(out, "    }\n");
+
+    EACH (cascade, plan->cascades)
+        EACH_AT (step, cascade->steps) {
+            if (!step->edges) continue;
+            g_string_append_printf(out, "step_%u_%td:\n", cascade->first_entry, step - cascade->steps.items);
+            print_step(printer, cascade, step);
+        }
+    g_string_append(out, "}\n");
+}
+
+static const char *const entry_names[] = {
+    [ROUTINE_CHECK] = "check", [ROUTINE_WATCH] = "watch", [ROUTINE_ITEM] = "other_item"};
+
+/* A case for each routine, with its record and its wakes as constants. */
+static void print_direct_entry(EntryPrinter *printer, RoutineKind kind, bool inlined) {
+    const Program *program = printer->program;
+    g_string_append(printer->out, "    switch (routine) {\n");
+    for (uint32_t routine = 0; routine < program->routine_counts[kind]; routine++) {
+        Step step = {program_record(program, kind, routine), .is_inlined = inlined};
+        uint32_t outcomes = shape_of(program, step.record)->outcomes;
+        g_autofree Edge *edges = step.edges = g_new0(Edge, outcomes + 1);
+        for (uint32_t outcome = 0; outcome <= outcomes; outcome++)
+            edges[outcome] = (Edge){
+                EDGE_LEAVES, outcome ? wakes_position(program->records.items, step.record, (int32_t)outcome) : 0};
+
+        g_string_append_printf(printer->out, "    case %u:\n", routine);
+        print_step(printer, &(Cascade){0}, &step);
+    }
+    g_string_append(printer->out, "    }\n    __builtin_unreachable();\n");
+}
+
+/* A case for each shape, which is easier to predict where many routines have the same. */
+static void print_entry_by_shape(const EntryPrinter *printer, RoutineKind kind, bool inlined) {
+    const Program *program = printer->program;
+    g_string_append_printf(
+        printer->out,
+        "    const uint32_t *record = find_record(machine->records, &LAYOUT, %d, routine);\n"
+        "    int32_t outcome;\n    switch (record[RECORD_SHAPE]) {\n    default: __builtin_unreachable();\n",
+        kind);
+    for (uint32_t i = 0; i < program->shapes.count; i++)
+        if (program->shapes.items[i].kind == kind)
+            g_string_append_printf(printer->out, "    case %u: outcome = %s_%u(machine, record); break;\n", i,
+                                   inlined ? "shape" : "called", i);
+    g_string_append(
+        printer->out,
+        "    }\n    if (outcome > 0) wake_list(machine, &LAYOUT, wakes_position(machine->records, record, outcome));\n"
+        "    return outcome >= 0;\n");
+}
+
+static void print_entry(EntryPrinter *printer, RoutineKind kind) {
+    uint32_t shapes = 0, routines = printer->program->routine_counts[kind];
+    EACH (shape, printer->program->shapes) shapes += shape.kind == kind;
+    bool is_direct = routines <= MOST_ENTERED_DIRECTLY && routines < 2 * shapes;
+    bool inlined = kind == ROUTINE_WATCH && (is_direct ? routines : shapes) <= MOST_INLINED_WATCHES;
+
+    g_string_append_printf(printer->out, "static %s bool enter_%s(Machine *machine, uint32_t routine) {\n",
+                           inlined ? "ALWAYS_INLINE" : "OUT_OF_LINE", entry_names[kind]);
+    if (is_direct) print_direct_entry(printer, kind, inlined);
+    else print_entry_by_shape(printer, kind, inlined);
+    g_string_append(printer->out, "}\n");
+}
+
+static const char wake_functions[] =
+    "static OUT_OF_LINE void wake_listed(Machine *machine, uint32_t list) { wake_list(machine, &LAYOUT, list); }\n"
+    "static OUT_OF_LINE void wake_leftovers(Machine *machine, const uint32_t *left) {\n"
+    "    if (left[0]) wake_list(machine, &LAYOUT, left[0]);\n"
+    "    for (uint32_t i = 0; i < left[1]; i++) wake_check(machine, &LAYOUT, left[2 + i]);\n}\n";
+
+static const char run_functions[] =
+    "static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) "
+    "{\n"
+    "    (void)context;\n    if (kind == ROUTINE_ITEM) return enter_item(machine, routine);\n"
+    "    return kind == ROUTINE_CHECK ? enter_check(machine, routine) : enter_watch(machine, routine);\n}\n"
+    "RunState lanfold_run(Machine *machine) { return drive(machine, &LAYOUT, run_routine, NULL); }\n";
+
+void print_entries(const Program *program, const CascadePlan *plan, GString *out) {
+    g_autoptr(GString) functions = g_string_new(wake_functions);
+    g_autoptr(GHashTable) printed = g_hash_table_new(NULL, NULL);
+    EntryPrinter printer = {program, functions, out, printed};
+    uint32_t covered = 0;
+    EACH (cascade, plan->cascades) covered += cascade->items;
+    bool covers_all = covered == program->routine_counts[ROUTINE_ITEM];
+
+    print_entry(&printer, ROUTINE_CHECK);
+    print_entry(&printer, ROUTINE_WATCH);
+    if (!covers_all) print_entry(&printer, ROUTINE_ITEM);
+    print_cascades(&printer, plan, covers_all);
+    g_string_append(g_string_append(out, functions->str), run_functions);
+}

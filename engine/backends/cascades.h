@@ -1,0 +1,57 @@
+/* Straight-line cascades. An item runs when no check is waiting, so from there on the set of waiting checks follows
+ * from the outcomes alone. Each such set becomes a step in native code, and the agenda is needed only past the likely
+ * ones. Items whose cascades are the same but for their records share one; all others have one together. */
+#pragma once
+
+#include "engine/program.h"
+
+enum { MOST_WAITING = 24 };
+
+typedef struct {
+    uint32_t count, checks[MOST_WAITING]; /* ascending */
+} Waiting;
+
+enum { EDGE_ENDS = -1, EDGE_LEAVES = -2 /* what is waiting goes on the agenda */ };
+
+/* What follows one outcome of a step. */
+typedef struct {
+    int32_t target;
+    uint32_t wakes;    /* where its list is, or 0 */
+    uint32_t watches;  /* how many wakes of that list are for watches */
+    uint32_t position; /* in a shared cascade: of those wakes, or of what is left to the agenda */
+} Edge;
+
+typedef struct {
+    const uint32_t *record;
+    Waiting rest;
+    double chance;     /* a guess at how often it runs */
+    Edge *edges;       /* by outcome; NULL for a step that was left out */
+    uint32_t position; /* in a shared cascade: of the copy of its record */
+    bool is_inlined;
+} Step;
+
+/* Its items' own steps come first. */
+typedef struct {
+    VECTOR(Step) steps;
+    uint32_t items;
+    uint32_t first_entry; /* the entries of the table name cascades by number, and 0 stands for none */
+    bool is_shared;
+} Cascade;
+
+typedef struct {
+    VECTOR(Cascade *) cascades;
+    Numbers table;       /* see lookahead.h */
+    bool entries_follow; /* each item's entry is one more than its number */
+    uint64_t size;       /* about how many instructions the compiler has to work through */
+} CascadePlan;
+
+CascadePlan plan_cascades(const Program *program, Arena *arena);
+
+static inline const Shape *shape_of(const Program *program, const uint32_t *record) {
+    return &program->shapes.items[record[RECORD_SHAPE]];
+}
+
+#define EACH_WAKE(wake, program, position) \
+    for (const Wake *wake = (const Wake *)((program)->records.items + (position) + 1), \
+                    *wake##_end = (position) ? wake + (program)->records.items[position] : wake; \
+         wake < wake##_end; wake++)

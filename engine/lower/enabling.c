@@ -1,0 +1,234 @@
+/* When an event is enabled. */
+#include "engine/lower/lowering.h"
+
+enum { TAKEN, PUT };
+
+/* Several arcs may reach one position, so their counts are summed in its plan. */
+static void add_amount(Lowering *lowering, const Element *position, int side, Word count) {
+    Word *amount = &plan_of(lowering, position)->amounts[side];
+    *amount = *amount ? emit_snapshot(&lowering->emitter, emit_arithmetic(&lowering->emitter, DO_ADD, *amount, count))
+                      : count;
+}
+
+static Word lower_arc_count(Lowering *lowering, const Expression *count) {
+    Word word = emit_snapshot(&lowering->emitter, lower_value(lowering, count));
+    lowering->emitter.site = &count->location;
+    if (!is_constant(count) || count->value.integer < 0) EMIT(&lowering->emitter, DO_CHECK_COUNT, .a = word);
+    return word;
+}
+
+static void collect_through_gates(Arena *arena, const Expression *condition, Expressions *conjuncts) {
+    if (condition->op == OP_GATE) collect_through_gates(arena, condition->element->condition, conjuncts);
+    else if (condition->op != OP_AND) PUSH(arena, *conjuncts, condition);
+    else
+        for (uint32_t i = 0; i < condition->count; i++) collect_through_gates(arena, condition->operands[i], conjuncts);
+}
+
+Expressions conjuncts_of(const Lowering *lowering, const Expression *condition) {
+    Expressions conjuncts = {0};
+    if (condition) collect_through_gates(lowering->emitter.scratch, condition, &conjuncts);
+    return conjuncts;
+}
+
+Test whole_test(const Lowering *lowering, const Element *event) {
+    return (Test){.event = event,
+                  .from = event->from,
+                  .to = event->kind == ELEMENT_TRANSITION ? event->to : (Arcs){0},
+                  .conjuncts = conjuncts_of(lowering, event->condition),
+                  .weight = event->weight,
+                  .needs_server = event->capacity};
+}
+
+/* A test while it is being lowered. */
+typedef struct {
+    const Test *test;
+    Firing firing;
+    Label disabled;
+    const Expression *dispatched; /* the conjunct that a selector listens to, along with the first position */
+    CountTests counts;
+} Testing;
+
+static void listen_to_arc(Lowering *lowering, const Testing *testing, const Arc *arc, Word needed) {
+    const Test *test = testing->test;
+    if (testing->dispatched && arc == test->from.items) return;
+    if (arc->where && listen_to_puts(lowering, test, arc)) return;
+
+    /* A sentry is as quick as the selector that would stand in for it. */
+    int64_t threshold = 0;
+    bool only_counts = !arc->where && !test->event->match && is_known(&lowering->emitter, needed, &threshold);
+    if (only_counts && !test->is_guard && listen_to_count(lowering, arc->position, threshold)) return;
+    listen_for(&lowering->emitter, arc->position, GAIN);
+}
+
+static void test_arc(Lowering *lowering, Testing *testing, uint32_t index) {
+    Emitter *emitter = &lowering->emitter;
+    const Arc *arc = &testing->test->from.items[index];
+    const Word *needed = &plan_of(lowering, arc->position)->amounts[TAKEN];
+    bool may_fault = !always_takes(arc) || *needed;
+    if (may_fault) end_count_tests(emitter, &testing->counts);
+
+    testing->firing.taken[index] = lower_arc_count(lowering, arc->count);
+    add_amount(lowering, arc->position, TAKEN, testing->firing.taken[index]);
+    listen_to_arc(lowering, testing, arc, *needed);
+    if (testing->test->event->match) return; /* lower_matching tests all positions at once */
+    test_count(emitter, &testing->counts, count_of(lowering, arc->position), *needed);
+}
+
+/* In the order in which they are tested. A crowded position comes late, so that few get as far as listening to it. */
+typedef enum { USUAL_ARCS, CROWDED_ARCS, COMPUTED_ARCS } ArcClass;
+
+static ArcClass arc_class(const Lowering *lowering, const Arc *arc) {
+    if (!is_constant(arc->count)) return COMPUTED_ARCS;
+    return lowering->emitter.is_crowded[arc->position->id] ? CROWDED_ARCS : USUAL_ARCS;
+}
+
+static void test_arcs(Lowering *lowering, Testing *testing, ArcClass wanted) {
+    for (uint32_t i = 0; i < testing->test->from.count; i++)
+        if (arc_class(lowering, &testing->test->from.items[i]) == wanted) test_arc(lowering, testing, i);
+    end_count_tests(&lowering->emitter, &testing->counts);
+}
+
+static Token first_of_arc(Lowering *lowering, const Testing *testing, uint32_t index) {
+    const Arc *arc = &testing->test->from.items[index];
+    const Firing *firing = &testing->firing;
+    const Store *store = &plan_of(lowering, arc->position)->store;
+    if (firing->picked[index].values) return firing->picked[index];
+    return always_takes(arc) ? store_first(lowering, store) : store_first_or_blank(lowering, store);
+}
+
+/* Where the first arc may take nothing, the working token comes from the first arc that does take. */
+static Token first_taken(Lowering *lowering, const Testing *testing) {
+    Emitter *emitter = &lowering->emitter;
+    Token working = blank_token(lowering);
+    EACH (attribute, lowering->net->attributes)
+        working.values[attribute->index] = COMPUTE(emitter, DO_MOVE, .a = working.values[attribute->index]);
+    Label done = new_label(emitter);
+    for (uint32_t i = 0; i < testing->test->from.count && lowering->net->attributes.count; i++) {
+        Label next = new_label(emitter);
+        emit_jump_if_zero(emitter, testing->firing.taken[i], next);
+        Token token = first_of_arc(lowering, testing, i);
+        EACH (attribute, lowering->net->attributes)
+            emit_move(emitter, working.values[attribute->index], token.values[attribute->index]);
+        emit_jump(emitter, done);
+        place_label(emitter, next);
+    }
+    place_label(emitter, done);
+    return working;
+}
+
+static const Search *search_in(const Lowering *lowering, const Element *event, const Element *position) {
+    uint32_t arc = 0;
+    while (event->from.items[arc].position != position) arc++;
+    return plan_of(lowering, event)->searches[arc];
+}
+
+static void pick_tokens(Lowering *lowering, Testing *testing) {
+    const Element *event = testing->test->event;
+    Arcs from = testing->test->from;
+    Token *picked = testing->firing.picked;
+    if (event->match && from.count)
+        lower_matching(lowering, plan_of(lowering, event)->matching, picked, testing->disabled);
+    for (uint32_t i = 0; i < from.count; i++)
+        if (from.items[i].where)
+            picked[i] = lower_search(lowering, search_in(lowering, event, from.items[i].position), testing->disabled);
+
+    bool is_from_first = from.count && always_takes(from.items);
+    lowering->token_sources = from;
+    if (is_from_first && !event->match) lowering->token_sources.count = 1;
+    lowering->token = from.count ? first_of_arc(lowering, testing, 0) : blank_token(lowering);
+    test_arcs(lowering, testing, COMPUTED_ARCS);
+
+    if (from.count && !is_from_first) lowering->token = first_taken(lowering, testing);
+    testing->firing.working = lowering->token;
+}
+
+static void test_room(Lowering *lowering, const Element *position, Label full) {
+    Emitter *emitter = &lowering->emitter;
+    Word *amounts = plan_of(lowering, position)->amounts;
+    if (!amounts[PUT]) return;
+    Word gain = amounts[TAKEN] ? emit_arithmetic(emitter, DO_SUBTRACT, amounts[PUT], amounts[TAKEN]) : amounts[PUT];
+    amounts[PUT] = 0;
+    int64_t known = 0;
+    if (is_known(emitter, gain, &known) && known <= 0) return;
+
+    Word most_before = emit_arithmetic(emitter, DO_SUBTRACT, integer_word(emitter, element_capacity(position)), gain);
+    bool is_selected = is_known(emitter, most_before, &known) && listen_to_count(lowering, position, known + 1);
+    if (!is_selected) listen_for(emitter, position, LOSS);
+    emit_jump_if(emitter, DO_JUMP_IF_LESS, most_before, count_of(lowering, position), full);
+}
+
+void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
+    firing->put = NEW_ARRAY(lowering->emitter.scratch, Word, to.count);
+    lowering->token = firing->working;
+    for (uint32_t i = 0; i < to.count; i++) {
+        firing->put[i] = lower_arc_count(lowering, to.items[i].count);
+        if (element_capacity(to.items[i].position) != UNLIMITED)
+            add_amount(lowering, to.items[i].position, PUT, firing->put[i]);
+    }
+    EACH (arc, to) test_room(lowering, arc.position, full);
+}
+
+static void test_weight(Lowering *lowering, Firing *firing, Label disabled) {
+    Emitter *emitter = &lowering->emitter;
+    const Expression *weight = firing->event->weight;
+    firing->weight = lower_value(lowering, weight);
+    emitter->site = &weight->location;
+    if (is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300) return;
+    EMIT(emitter, DO_CHECK_WEIGHT, .a = firing->weight);
+    emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, firing->weight, integer_word(emitter, 0), disabled);
+}
+
+static void test_conjuncts(Lowering *lowering, const Testing *testing) {
+    Emitter *emitter = &lowering->emitter;
+    Hearing hearing = emitter->hearing;
+    EACH (conjunct, testing->test->conjuncts) {
+        emitter->hearing = conjunct == testing->dispatched ? DEAF : hearing;
+        lower_branch(lowering, conjunct, false, testing->disabled);
+    }
+    emitter->hearing = hearing;
+}
+
+static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled) {
+    Emitter *emitter = &lowering->emitter;
+    const Element *event = test->event;
+    Testing testing = {.test = test,
+                       .firing = {.event = event,
+                                  .picked = NEW_ARRAY(emitter->scratch, Token, test->from.count),
+                                  .taken = NEW_ARRAY(emitter->scratch, Word, test->from.count)},
+                       .disabled = disabled,
+                       .dispatched = listen_to_dispatch(lowering, test),
+                       .counts = {disabled}};
+    emitter->site = &event->location;
+
+    if (test->needs_server) {
+        listen_for(emitter, event, LOSS);
+        test_count(emitter, &testing.counts, integer_word(emitter, element_capacity(event) - 1),
+                   count_of(lowering, event));
+    }
+    test_arcs(lowering, &testing, USUAL_ARCS);
+    test_arcs(lowering, &testing, CROWDED_ARCS);
+    pick_tokens(lowering, &testing);
+    test_conjuncts(lowering, &testing);
+    lower_room(lowering, &testing.firing, test->to, disabled);
+    if (test->weight) test_weight(lowering, &testing.firing, disabled);
+
+    EACH (arc, test->from) plan_of(lowering, arc.position)->amounts[TAKEN] = 0;
+    testing.firing.sources = lowering->token_sources;
+    lowering->token_sources = (Arcs){0};
+    return testing.firing;
+}
+
+Firing lower_test(Lowering *lowering, const Element *event, Label disabled) {
+    Test test = whole_test(lowering, event);
+    return lower_clauses(lowering, &test, disabled);
+}
+
+Firing lower_early_test(Lowering *lowering, const Test *test, Label disabled, Label failed) {
+    Emitter *emitter = &lowering->emitter;
+    Label passed = new_label(emitter);
+    emitter->rescue = failed ? failed : passed;
+    Firing firing = lower_clauses(lowering, test, disabled);
+    emitter->rescue = 0;
+    place_label(emitter, passed);
+    return firing;
+}
