@@ -83,9 +83,9 @@ typedef struct {
     Numbers needs; /* by check: one more than the id of a position without whose tokens it does nothing, or 0 */
     Layout layout;
     VECTOR(StreamWords) streams;
-    VECTOR(CoverageMark) marks;
-    VECTOR(Holding) holdings; /* these two only if it is being checked */
-    Word *tallies;            /* by channel id */
+    VECTOR(CoverageMark) marks; /* only if it is being checked */
+    VECTOR(Holding) holdings;   /* the same, and only if it is traced too or draws nothing */
+    Word *tallies;              /* by channel id */
     Word *counts;   /* by element id: the number of tokens in a position or an activity, or a register's first cell */
     int32_t *slots; /* by element id: the timer of an activity or a timed transition */
     uint32_t last_setup;  /* the checks up to this one put the initial tokens in place */

@@ -125,7 +125,8 @@ RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
     NativeRun *native = simulator->native;
     machine->horizon = MIN(horizon, NEVER - 1);
     machine->log_length = 0;
-    machine->instants_left = CLAMP(machine->firings / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
+    machine->instants_left =
+        CLAMP(machine_firings(machine) / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
     if (native) return machine->cascades = simulator->facts.cascades.items, native(machine);
     return simulator->undecided ? interpret_and_weigh(simulator, machine)
                                 : interpret(machine, simulator->program, simulator->plugins);
@@ -143,8 +144,7 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     const Program *program = simulator->program;
     Machine *machine = machine_new(program->words.items, program->words.count, &FILLS);
     if (!machine) g_error("out of memory");
-    if (simulator->options.max_firings)
-        machine->firing_limit = machine->firings_per_instant = MIN(simulator->options.max_firings, INT64_MAX / 2);
+    if (simulator->options.max_firings) limit_firings(machine, MIN(simulator->options.max_firings, INT64_MAX / 2));
     if (simulator->options.max_memory) machine->memory_left = simulator->options.max_memory;
     machine->records = program->records.items;
     machine->clock_step = simulator->clock_step;

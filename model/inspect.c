@@ -117,3 +117,9 @@ bool is_never_negative(const Expression *expression) {
     default: return false;
     }
 }
+
+const Expression *settled_branch(const Expression *expression) {
+    while (expression->op == OP_IF && is_constant(expression->operands[0]))
+        expression = expression->operands[expression->operands[0]->value.integer ? 1 : 2];
+    return expression;
+}

@@ -17,3 +17,5 @@ int comparison_slope(const Expression *comparison);
 double expression_mean(const Expression *expression, Resolution resolution);
 /* Whether its form alone shows that it cannot be below zero. */
 bool is_never_negative(const Expression *expression);
+/* The branch that is left of `if`s whose conditions are constant; else the expression itself. */
+const Expression *settled_branch(const Expression *expression);

@@ -17,7 +17,7 @@ typedef struct {
 static void print_call(EntryPrinter *printer, const uint32_t *record, bool inlined) {
     const Shape *shape = shape_of(printer->program, record);
     ptrdiff_t position = record - printer->program->records.items;
-    g_string_append_printf(printer->out, "%s_%u(machine, ", inlined ? "shape" : "called", record[RECORD_SHAPE]);
+    g_string_append_printf(printer->out, "%s_%u(machine, now, ", inlined ? "shape" : "called", record[RECORD_SHAPE]);
     if (!shape->varies[RECORD_NUMBER]) {
         g_string_append(printer->out, "NULL)");
         return;
@@ -66,7 +66,7 @@ static void print_step(EntryPrinter *printer, const Cascade *cascade, const Step
     g_string_append(out, "    switch (");
     if (!cascade->is_shared) print_call(printer, step->record, step->is_inlined);
     else
-        g_string_append_printf(out, "%s_%u(machine, fields + %u)", step->is_inlined ? "shape" : "called",
+        g_string_append_printf(out, "%s_%u(machine, now, fields + %u)", step->is_inlined ? "shape" : "called",
                                step->record[RECORD_SHAPE], step->position);
     g_string_append(out, ") {\n    default: return false;\n");
 
@@ -82,21 +82,33 @@ static void print_step(EntryPrinter *printer, const Cascade *cascade, const Step
     g_string_append(out, "    }\n");
 }
 
-static void print_cascades(EntryPrinter *printer, const CascadePlan *plan, bool covers_all) {
-    GString *out = printer->out;
-    g_string_append_printf(out,
-                           "static ALWAYS_INLINE bool enter_item(Machine *machine, uint32_t item) {\n"
-                           "    const uint32_t *entry = machine->cascades + CASCADE_FIELDS * item, *fields = NULL;\n"
-                           "    look_ahead(machine, calendar_in(machine, LAYOUT.timers), item);\n"
-                           "    switch (%s) {\n    default: %s;\n",
-                           plan->entries_follow ? "item + 1" : "entry[CASCADE_NUMBER]",
-                           covers_all ? "__builtin_unreachable()" : "return enter_other_item(machine, item)");
+/* Without the table, where each item has a cascade of its own. */
+static void print_cases_by_item(const EntryPrinter *printer, const CascadePlan *plan) {
+    const Cascade *cascade = plan->cascades.items[0];
+    g_string_append(printer->out, "    switch (item) {\n");
+    for (size_t item = 0; item < printer->program->routine_counts[ROUTINE_ITEM]; item++)
+        g_string_append_printf(printer->out, "    case %zu: goto step_%u_%u;\n", item, cascade->first_entry,
+                               plan->table.items[CASCADE_FIELDS * item + CASCADE_NUMBER] - cascade->first_entry);
+}
+
+static void print_cases_by_entry(const EntryPrinter *printer, const CascadePlan *plan) {
+    g_string_append(printer->out, "    const uint32_t *entry = machine->cascades + CASCADE_FIELDS * (size_t)item;\n"
+                                  "    const uint32_t *fields = machine->cascades + entry[CASCADE_RECORDS];\n"
+                                  "    look_ahead(machine, calendar_in(machine, LAYOUT.timers), item);\n"
+                                  "    switch (entry[CASCADE_NUMBER]) {\n");
+    if (plan->has_others) g_string_append(printer->out, "    case 0: return enter_other_item(machine, now, item);\n");
     EACH (cascade, plan->cascades)
         for (uint32_t i = 0; i < (cascade->is_shared ? 1 : cascade->items); i++)
-            g_string_append_printf(out, "    case %u: %sgoto step_%u_%u;\n", cascade->first_entry + i,
-                                   cascade->is_shared ? "fields = machine->cascades + entry[CASCADE_RECORDS]; " : "",
+            g_string_append_printf(printer->out, "    case %u: goto step_%u_%u;\n", cascade->first_entry + i,
                                    cascade->first_entry, i);
-    g_string_append(out, "    }\n");
+}
+
+static void print_cascades(EntryPrinter *printer, const CascadePlan *plan) {
+    GString *out = printer->out;
+    g_string_append(out, "static ALWAYS_INLINE bool enter_item(Machine *machine, Value now, uint32_t item) {\n");
+    if (plan->cascades.count == 1 && !plan->has_others) print_cases_by_item(printer, plan);
+    else print_cases_by_entry(printer, plan);
+    g_string_append(out, "    default: __builtin_unreachable();\n    }\n");
 
     EACH (cascade, plan->cascades)
         EACH_AT (step, cascade->steps) {
@@ -138,7 +150,7 @@ static void print_entry_by_shape(const EntryPrinter *printer, RoutineKind kind, 
         kind);
     for (uint32_t i = 0; i < program->shapes.count; i++)
         if (program->shapes.items[i].kind == kind)
-            g_string_append_printf(printer->out, "    case %u: outcome = %s_%u(machine, record); break;\n", i,
+            g_string_append_printf(printer->out, "    case %u: outcome = %s_%u(machine, now, record); break;\n", i,
                                    inlined ? "shape" : "called", i);
     g_string_append(
         printer->out,
@@ -152,7 +164,7 @@ static void print_entry(EntryPrinter *printer, RoutineKind kind) {
     bool is_direct = routines <= MOST_ENTERED_DIRECTLY && routines < 2 * shapes;
     bool inlined = kind == ROUTINE_WATCH && (is_direct ? routines : shapes) <= MOST_INLINED_WATCHES;
 
-    g_string_append_printf(printer->out, "static %s bool enter_%s(Machine *machine, uint32_t routine) {\n",
+    g_string_append_printf(printer->out, "static %s bool enter_%s(Machine *machine, Value now, uint32_t routine) {\n",
                            inlined ? "ALWAYS_INLINE" : "OUT_OF_LINE", entry_names[kind]);
     if (is_direct) print_direct_entry(printer, kind, inlined);
     else print_entry_by_shape(printer, kind, inlined);
@@ -168,21 +180,19 @@ static const char wake_functions[] =
 static const char run_functions[] =
     "static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) "
     "{\n"
-    "    (void)context;\n    if (kind == ROUTINE_ITEM) return enter_item(machine, routine);\n"
-    "    return kind == ROUTINE_CHECK ? enter_check(machine, routine) : enter_watch(machine, routine);\n}\n"
+    "    (void)context;\n    Value now = machine->words[WORD_NOW];\n    if (kind == ROUTINE_ITEM) return "
+    "enter_item(machine, now, routine);\n"
+    "    return kind == ROUTINE_CHECK ? enter_check(machine, now, routine) : enter_watch(machine, now, routine);\n}\n"
     "RunState lanfold_run(Machine *machine) { return drive(machine, &LAYOUT, run_routine, NULL); }\n";
 
 void print_entries(const Program *program, const CascadePlan *plan, GString *out) {
     g_autoptr(GString) functions = g_string_new(wake_functions);
     g_autoptr(GHashTable) printed = g_hash_table_new(NULL, NULL);
     EntryPrinter printer = {program, functions, out, printed};
-    uint32_t covered = 0;
-    EACH (cascade, plan->cascades) covered += cascade->items;
-    bool covers_all = covered == program->routine_counts[ROUTINE_ITEM];
 
     print_entry(&printer, ROUTINE_CHECK);
     print_entry(&printer, ROUTINE_WATCH);
-    if (!covers_all) print_entry(&printer, ROUTINE_ITEM);
-    print_cascades(&printer, plan, covers_all);
+    if (plan->has_others) print_entry(&printer, ROUTINE_ITEM);
+    print_cascades(&printer, plan);
     g_string_append(g_string_append(out, functions->str), run_functions);
 }

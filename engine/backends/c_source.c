@@ -56,6 +56,7 @@ static void print_word(Printing printing, Operand operand) {
     WordUse use = printing.program->uses.items[word];
     if (printing.shape->varies[operand.base])
         g_string_append_printf(printing.out, "block%u[%u]", operand.base, operand.offset);
+    else if (word == WORD_NOW) g_string_append(printing.out, "now");
     else if (use == WORD_IS_CONSTANT)
         g_string_append_printf(printing.out, "KNOWN(0x%" PRIx64 ")", printing.program->words.items[word].bits);
     else g_string_append_printf(printing.out, use == WORD_IS_TEMPORARY ? "t%u" : "machine->words[%u]", word);
@@ -97,7 +98,8 @@ static size_t print_name(Printing printing, const char *text, size_t length) {
     else if (spells(text, length, "EXIT")) g_string_append_printf(out, "return %d", instruction->n);
     else if (spells(text, length, "CALL"))
         g_string_append_printf(
-            out, "if (called_%u(machine, find_record(machine->records, &LAYOUT, ROUTINE_SHARED, %d)) < 0) return -1",
+            out,
+            "if (called_%u(machine, now, find_record(machine->records, &LAYOUT, ROUTINE_SHARED, %d)) < 0) return -1",
             program_record(printing.program, ROUTINE_SHARED, (uint32_t)instruction->n)[RECORD_SHAPE], instruction->n);
     else if (spells(text, length, "SLOT")) print_field(printing, (uint32_t)instruction->n);
     else if (spells(text, length, "CALL_EXTERNAL")) print_external_call(printing);
@@ -142,9 +144,10 @@ static void print_locals(Printing printing) {
 static void print_shape(const Program *program, const Shape *shape, GString *out) {
     const Operation *first = program->code.items + shape->first;
     ptrdiff_t number = shape - program->shapes.items;
-    g_string_append_printf(
-        out, "static ALWAYS_INLINE int32_t shape_%td(Machine *machine, const uint32_t *record) {\n    (void)record;\n",
-        number);
+    g_string_append_printf(out,
+                           "static ALWAYS_INLINE int32_t shape_%td(Machine *machine, Value now, const uint32_t "
+                           "*record) {\n    (void)now, (void)record;\n",
+                           number);
     print_locals((Printing){program, out, shape, NULL});
 
     g_autofree bool *is_target = g_new0(bool, shape->count);
@@ -157,10 +160,11 @@ static void print_shape(const Program *program, const Shape *shape, GString *out
         print_instruction((Printing){program, out, shape, first + i});
     }
 
-    g_string_append_printf(out,
-                           "}\nstatic OUT_OF_LINE int32_t called_%td(Machine *machine, const uint32_t *record) {\n"
-                           "    return shape_%td(machine, record);\n}\n",
-                           number, number);
+    g_string_append_printf(
+        out,
+        "}\nstatic OUT_OF_LINE int32_t called_%td(Machine *machine, Value now, const uint32_t *record) {\n"
+        "    return shape_%td(machine, now, record);\n}\n",
+        number, number);
 }
 
 static void print_preamble(const Program *program, bool standalone, GString *out) {

@@ -3,7 +3,7 @@
 #include "engine/runtime/lookahead.h"
 
 /* These bound the work of the C compiler. */
-enum { MOST_STEPS = 600, MOST_INLINED_INSTRUCTIONS = 2500 };
+enum { MOST_STEPS = 600, MOST_INLINED_INSTRUCTIONS = 1200 };
 enum { MOST_SHARED_STEPS = 64, MOST_LONE_ITEMS = 200, MOST_KINDS_OF_ITEM = 1000 };
 
 /* These bound the table, which must stay linear in the net. */
@@ -199,6 +199,11 @@ static uint32_t *entry_of(const Planner *planner, uint32_t item) {
     return planner->plan.table.items + (size_t)CASCADE_FIELDS * item;
 }
 
+/* An item with several timers stands at the first of them. */
+static bool is_repeated(const Program *program, uint32_t item) {
+    return program_record(program, ROUTINE_ITEM, item)[RECORD_NUMBER] != item;
+}
+
 static void add_item(const Program *program, Cascade *cascade, uint32_t item, Arena *arena) {
     PUSH(arena, cascade->steps, (Step){program_record(program, ROUTINE_ITEM, item), .chance = 1});
 }
@@ -241,7 +246,8 @@ static Cascade **find_alike(Planner *planner) {
 
     for (uint32_t item = 0; item < program->routine_counts[ROUTINE_ITEM]; item++) {
         const Shape *shape = shape_of(program, program_record(program, ROUTINE_ITEM, item));
-        if (!shape->varies[RECORD_NUMBER] || shape->fields > LARGEST_COPIED_RECORD) continue;
+        if (is_repeated(program, item) || !shape->varies[RECORD_NUMBER] || shape->fields > LARGEST_COPIED_RECORD)
+            continue;
         arena_clear(passing);
         const Cascade *cascade = shared_cascade(program, item, passing);
         lay_out_item(planner, cascade, item);
@@ -313,7 +319,13 @@ CascadePlan plan_cascades(const Program *program, Arena *arena) {
     common->first_entry = planner.plan.cascades.count + 1;
     for (uint32_t item = 0; item < items; item++) {
         uint32_t *entry = entry_of(&planner, item);
+        if (is_repeated(program, item)) {
+            memcpy(entry, entry - CASCADE_FIELDS, CASCADE_FIELDS * sizeof *entry);
+            continue;
+        }
+
         entry[CASCADE_NUMBER] = alike[item] ? alike[item]->first_entry : 0;
+        planner.plan.has_others |= !entry[CASCADE_NUMBER] && common->items == MOST_LONE_ITEMS;
         if (entry[CASCADE_NUMBER] || common->items == MOST_LONE_ITEMS) continue;
         entry[CASCADE_NUMBER] = common->first_entry + common->items++;
         add_item(program, common, item, arena);
@@ -321,7 +333,6 @@ CascadePlan plan_cascades(const Program *program, Arena *arena) {
 
     explore(program, common, MAX(MOST_STEPS, steps + MOST_SHARED_STEPS) - steps, arena);
     PUSH(arena, planner.plan.cascades, common);
-    planner.plan.entries_follow = common->items == items;
     choose_inlined(program, &planner.plan);
     return planner.plan;
 }

@@ -40,9 +40,9 @@ typedef struct {
 
 typedef struct {
     VECTOR(Cascade *) cascades;
-    Numbers table;       /* see lookahead.h */
-    bool entries_follow; /* each item's entry is one more than its number */
-    uint64_t size;       /* about how many instructions the compiler has to work through */
+    Numbers table;   /* see lookahead.h */
+    bool has_others; /* some items have no cascade */
+    uint64_t size;   /* about how many instructions the compiler has to work through */
 } CascadePlan;
 
 CascadePlan plan_cascades(const Program *program, Arena *arena);

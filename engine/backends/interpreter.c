@@ -67,11 +67,11 @@ RunState interpret(Machine *machine, const Program *program, const Plugins *plug
 }
 
 static bool run_until_change(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
-    int64_t firings = machine->firings;
+    int64_t firings = machine_firings(machine);
     const Program *program = ((const Interpreter *)context)->program;
     bool changes = kind == ROUTINE_ITEM ? (int32_t)routine == program->arrival_slot
                                         : kind == ROUTINE_CHECK && routine == program->last_setup;
-    return run_routine(machine, kind, routine, context) && machine->firings == firings && !changes;
+    return run_routine(machine, kind, routine, context) && machine_firings(machine) == firings && !changes;
 }
 
 /* All of a run's state is in the machine, so the driver can be left after any routine and entered again. */

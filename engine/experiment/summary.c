@@ -85,7 +85,7 @@ static uint32_t pack_stuck(const Replication *replication, GByteArray *bytes) {
 
 void pack_replication(const Replication *replication, bool batched, GByteArray *bytes) {
     bool dead = replication->last == RUN_AT_HORIZON && replication->machine->next_instant == NEVER;
-    PackedHeader header = {.firings = replication->machine->firings,
+    PackedHeader header = {.firings = machine_firings(replication->machine),
                            .warmup = replication->setup.warmup,
                            .end = replication->end,
                            .dead_since = dead ? run_now(replication->machine) : -1,

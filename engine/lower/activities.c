@@ -1,54 +1,108 @@
-/* Stays. An activity has one timer, set for the first of its tokens to ripen. One that can pause keeps due times on a
- * clock of its own, which lags the net's by the time spent paused. */
+/* Stays. A single server keeps its token in plain words. Random stays have seats, each with a timer, and all others a
+ * schedule, with one timer for the first of them. */
 #include "engine/lower/lowering.h"
+#include "model/inspect.h"
 
-enum { PAUSED, LAG, PAUSED_AT, SINGLE_DUE, PAUSE_WORDS };
+enum { SINGLE_DUE = PAUSE_WORDS };
 
-/* Seats take room whether they are used or not, which a large net cannot spare in the cache. */
-enum { MOST_ELEMENTS_WITH_MANY_SEATS = 2000, FEW_SEATS = 4 };
+enum {
+    FEW_SEATS = 4,
+    USUAL_SEATS = 31,             /* where nothing tells how many tokens there will be */
+    MOST_SEATS = 128,             /* past this a schedule is faster */
+    MOST_SEATS_GONE_THROUGH = 15, /* at each pause, or at each tie where those are common */
+    MOST_ELEMENTS_WITH_MANY_SEATS = 2000,
+};
 
-static uint32_t stay_width(const Plan *plan) { return SCHEDULE_VALUES + plan->store.stored.count; }
+static uint32_t stay_width(const Plan *plan) {
+    return (plan->seats ? STAY_VALUES : SCHEDULE_VALUES) + plan->store.stored.count;
+}
+
+/* A position that starts with tokens is taken for a pool or a closed population. 0 if nothing tells. */
+static int64_t likely_population(const Element *activity) {
+    int64_t population = element_capacity(activity);
+    EACH (arc, activity->from)
+        if (marking_size(&arc.position->initial))
+            population =
+                MIN(population, clamped_sum(marking_size(&arc.position->initial), marking_size(&activity->initial)));
+    return population == UNLIMITED ? marking_size(&activity->initial) : population;
+}
 
 /* A schedule is better where delays are all alike or, for want of draws, follow a pattern. The debugger lists it. */
 static uint32_t seats_for(const Lowering *lowering, const Element *activity) {
-    bool is_random = lowering->draws && activity->delay && !is_constant(activity->delay);
-    if (!is_random || lowering->options.plain || lowering->options.trace) return 0;
+    const Expression *delay = activity->delay ? settled_branch(activity->delay) : NULL;
+    if (!lowering->draws || !delay || is_constant(delay) || lowering->options.plain || lowering->is_listed) return 0;
 
-    uint32_t seats = calendar_size((uint32_t)MIN(element_capacity(activity), MOST_SEATS));
-    return seats <= FEW_SEATS || lowering->net->elements.count <= MOST_ELEMENTS_WITH_MANY_SEATS ? seats : 0;
+    int64_t population = likely_population(activity), most = MOST_SEATS;
+    if (activity->pause || delay->type == TYPE_INT) most = MOST_SEATS_GONE_THROUGH;
+    if (lowering->net->elements.count > MOST_ELEMENTS_WITH_MANY_SEATS) most = FEW_SEATS;
+    if (population > most) return 0;
+    return (uint32_t)(population ? population : MIN(USUAL_SEATS, most));
+}
+
+static void plan_seats(Emitter *emitter, const Element *activity, Plan *plan) {
+    bool has_crowd = element_capacity(activity) > plan->seats;
+    uint32_t width = stay_width(plan);
+    plan->seats += has_crowd;
+    plan->format = stays_format(width, has_crowd, activity->pause);
+    if (has_crowd) NEW_STATE(emitter, Schedule);
+    if (has_crowd) begin_block(emitter);
+    plan->stays = new_state(emitter, sizeof(Seating) / sizeof(Value) + (size_t)plan->seats * width);
+
+    Stays stays = stays_at(emitter->program->words.items + plan->stays, NULL, (Calendar){0}, plan->format);
+    *stays.seating = (Seating){.free.bits = has_crowd, .first_slot.integer = plan->slot, .seats.bits = plan->seats};
+    for (uint32_t seat = 0; seat < plan->seats; seat++) {
+        seat_row(stays, seat)[STAY_DUE].integer = NEVER;
+        seat_row(stays, seat)[STAY_SERIAL].bits = (seat + 1) % plan->seats;
+    }
+}
+
+static uint32_t plan_timers(Lowering *lowering, const Element *activity, bool has_siblings_with_seats) {
+    Plan *plan = plan_of(lowering, activity);
+    bool has_one_server = element_capacity(activity) <= 1 && !lowering->options.plain;
+    plan->seats = !has_one_server || has_siblings_with_seats ? seats_for(lowering, activity) : 0;
+    plan->single = has_one_server && !plan->seats;
+    return plan->seats + (element_capacity(activity) > plan->seats || !plan->seats);
+}
+
+static gpointer declaration_key(const Element *element) {
+    return GUINT_TO_POINTER(g_direct_hash(element->location.source) ^ element->location.offset);
+}
+
+/* A single server takes a seat if others from the same text have some, so that all can share their code. */
+void plan_slots(Lowering *lowering, Elements events) {
+    g_autoptr(GHashTable) seated = g_hash_table_new(NULL, NULL);
+    EACH (event, events)
+        if (event->kind == ELEMENT_ACTIVITY && element_capacity(event) > 1 && seats_for(lowering, event))
+            g_hash_table_add(seated, declaration_key(event));
+
+    Program *program = lowering->emitter.program;
+    int32_t slot = program->arrival_slot + 1;
+    EACH (event, events) {
+        plan_of(lowering, event)->slot = program->slots[event->id] = slot;
+        if (event->kind != ELEMENT_ACTIVITY) slot += is_timed_transition(event);
+        else slot += (int32_t)plan_timers(lowering, event, g_hash_table_contains(seated, declaration_key(event)));
+    }
 }
 
 void plan_stays(Lowering *lowering, const Element *activity) {
     Emitter *emitter = &lowering->emitter;
     Plan *plan = plan_of(lowering, activity);
-    plan->single = element_capacity(activity) <= 1 && !lowering->options.plain;
-    uint32_t seats = plan->single ? 0 : seats_for(lowering, activity);
-
-    if (plan->single) plan->stays = new_state(emitter, plan->store.stored.count);
-    else if (!seats) plan->stays = NEW_STATE(emitter, Schedule);
-    else {
-        plan->stays = new_state(emitter, stays_words(seats, stay_width(plan)));
-        plan->seating = stays_format(seats, stay_width(plan), element_capacity(activity) > seats);
-        calendar_reset(stays_calendar(stays_at(emitter->program->words.items + plan->stays, plan->seating)));
+    if (activity->pause) {
+        plan->pause = new_state(emitter, PAUSE_WORDS + 1);
+        emitter->program->words.items[plan->pause + SINGLE_DUE].integer = NEVER;
     }
 
-    if (!activity->pause) return;
-    plan->pause = new_state(emitter, PAUSE_WORDS);
-    emitter->program->words.items[plan->pause + SINGLE_DUE].integer = NEVER;
-}
-
-/* One of the instructions on a schedule, or its like on seats. */
-static Word emit_on_stays(Emitter *emitter, const Plan *plan, Opcode on_schedule, Word time) {
-    if (!plan->seating) return COMPUTE(emitter, on_schedule, (int32_t)stay_width(plan), .a = plan->stays, .b = time);
-    return COMPUTE(emitter, on_schedule - DO_SCHEDULE_PUSH + DO_STAYS_PUSH, plan->seating, .a = plan->stays, .b = time);
+    if (plan->single) plan->stays = new_state(emitter, plan->store.stored.count);
+    else if (plan->seats) plan_seats(emitter, activity, plan);
+    else plan->stays = NEW_STATE(emitter, Schedule);
 }
 
 static Word own_time(Emitter *emitter, const Plan *plan) {
     if (!plan->pause) return WORD_NOW;
-    Word time = COMPUTE(emitter, DO_MINUS, .a = WORD_NOW, .b = plan->pause + LAG);
+    Word time = COMPUTE(emitter, DO_MINUS, .a = WORD_NOW, .b = plan->pause + PAUSE_LAG);
     Label running = new_label(emitter);
-    emit_jump_if_zero(emitter, plan->pause + PAUSED, running);
-    emit_move(emitter, time, plan->pause + PAUSED_AT);
+    emit_jump_if_zero(emitter, plan->pause + PAUSE_HOLDS, running);
+    emit_move(emitter, time, plan->pause + PAUSE_BEGAN);
     place_label(emitter, running);
     return time;
 }
@@ -57,17 +111,21 @@ static Word own_time(Emitter *emitter, const Plan *plan) {
 static void change_timer(Emitter *emitter, const Plan *plan, Opcode change, Word due) {
     Label paused = new_label(emitter);
     if (plan->pause) {
-        emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->pause + PAUSED, integer_word(emitter, false), paused);
-        due = COMPUTE(emitter, DO_CLAMPED_PLUS, .a = due, .b = plan->pause + LAG);
+        emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->pause + PAUSE_HOLDS, integer_word(emitter, false), paused);
+        due = COMPUTE(emitter, DO_CLAMPED_PLUS, .a = due, .b = plan->pause + PAUSE_LAG);
     }
     EMIT(emitter, change, plan->slot, .a = due);
     place_label(emitter, paused);
 }
 
-static void set_timer(Emitter *emitter, const Plan *plan) {
-    Word due = plan->single ? plan->pause + SINGLE_DUE
-                            : emit_on_stays(emitter, plan, DO_SCHEDULE_FIRST_DUE, own_time(emitter, plan));
-    change_timer(emitter, plan, DO_SET_TIMER, due);
+/* Of an activity without seats, whose timer has rung or was dropped. */
+static void restart_timer(Emitter *emitter, const Plan *plan) {
+    Word due = plan->pause + SINGLE_DUE;
+    if (!plan->single) {
+        Word time = own_time(emitter, plan);
+        due = COMPUTE(emitter, DO_SCHEDULE_FIRST_DUE, (int32_t)stay_width(plan), .a = plan->stays, .b = time);
+    }
+    change_timer(emitter, plan, DO_HASTEN_TIMER, due);
 }
 
 Word lower_stay_due(Lowering *lowering, const Element *activity) {
@@ -77,38 +135,44 @@ Word lower_stay_due(Lowering *lowering, const Element *activity) {
 void lower_stay(Lowering *lowering, const Element *activity, Word due) {
     Emitter *emitter = &lowering->emitter;
     const Plan *plan = plan_of(lowering, activity);
+    Attributes stored = plan->store.stored;
     emitter->site = &activity->location;
     emit_add(emitter, count_of(lowering, activity), 1);
     raise_signal(emitter, element_signal(activity, GAIN));
-    change_timer(emitter, plan, DO_HASTEN_TIMER, due);
 
-    if (plan->single) {
-        save_token(lowering, plan->store.stored, lowering->token, plan->stays, IN_WORDS);
+    if (plan->seats) {
+        Word row = COMPUTE(emitter, DO_STAYS_PUSH, plan->format, .a = plan->stays, .b = due, .c = plan->pause);
+        save_token(lowering, stored, lowering->token, row, STAY_VALUES);
+    } else if (plan->single) {
+        save_token(lowering, stored, lowering->token, plan->stays, IN_WORDS);
         if (plan->pause) EMIT(emitter, DO_MOVE, .d = plan->pause + SINGLE_DUE, .a = due);
-        return;
+        change_timer(emitter, plan, DO_START_TIMER, due);
+    } else {
+        change_timer(emitter, plan, DO_HASTEN_TIMER, due);
+        Word row = COMPUTE(emitter, DO_SCHEDULE_PUSH, (int32_t)stay_width(plan), .a = plan->stays, .b = due);
+        save_token(lowering, stored, lowering->token, row, SCHEDULE_VALUES);
     }
-    Word row = emit_on_stays(emitter, plan, DO_SCHEDULE_PUSH, due);
-    save_token(lowering, plan->store.stored, lowering->token, row, SCHEDULE_VALUES);
 }
 
 /* A schedule may have asked for the timer only to sort its next rows; then nothing ripens. */
 static Token end_first_stay(Lowering *lowering, const Plan *plan) {
     Emitter *emitter = &lowering->emitter;
+    if (!plan->seats) EMIT(emitter, DO_END_TIMER, plan->slot);
     if (plan->single) {
-        EMIT(emitter, DO_CLEAR_TIMER, plan->slot);
         if (plan->pause) emit_move(emitter, plan->pause + SINGLE_DUE, integer_word(emitter, NEVER));
         return load_token(lowering, plan->store.stored, plan->stays, IN_WORDS);
     }
 
-    Label sorted = new_label(emitter);
-    Word row = emit_on_stays(emitter, plan, DO_SCHEDULE_POP, own_time(emitter, plan));
-    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, row, integer_word(emitter, 0), sorted);
-    set_timer(emitter, plan);
+    Label ripe = new_label(emitter);
+    Word row = plan->seats ? COMPUTE(emitter, DO_STAYS_POP, plan->format, .a = plan->stays, .c = plan->pause)
+                           : COMPUTE(emitter, DO_SCHEDULE_POP, (int32_t)stay_width(plan), .a = plan->stays);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, row, integer_word(emitter, 0), ripe);
+    if (!plan->seats) restart_timer(emitter, plan);
     EMIT(emitter, DO_EXIT, 0);
 
-    place_label(emitter, sorted);
-    Token token = load_token(lowering, plan->store.stored, row, SCHEDULE_VALUES);
-    set_timer(emitter, plan);
+    place_label(emitter, ripe);
+    Token token = load_token(lowering, plan->store.stored, row, plan->seats ? STAY_VALUES : SCHEDULE_VALUES);
+    if (!plan->seats) restart_timer(emitter, plan);
     return token;
 }
 
@@ -144,6 +208,7 @@ void lower_ripening(Lowering *lowering, const Element *activity) {
         emit_exit(emitter);
     }
     end_routine(emitter);
+    for (uint32_t seat = 1; seat < plan->seats; seat++) repeat_item(emitter);
 }
 
 void lower_finish_check(Lowering *lowering, const Parting *parting) {
@@ -179,17 +244,17 @@ void lower_pause_check(Lowering *lowering, const Element *activity) {
     begin_routine(emitter, ROUTINE_CHECK, TO_ALL);
     Label unchanged = new_label(emitter), resuming = new_label(emitter);
     Word paused = emit_snapshot(emitter, lower_value(lowering, activity->pause));
-    emit_jump_if(emitter, DO_JUMP_IF_EQUAL, paused, plan->pause + PAUSED, unchanged);
-    emit_move(emitter, plan->pause + PAUSED, paused);
+    emit_jump_if(emitter, DO_JUMP_IF_EQUAL, paused, plan->pause + PAUSE_HOLDS, unchanged);
+    emit_move(emitter, plan->pause + PAUSE_HOLDS, paused);
     emit_jump_if_zero(emitter, paused, resuming);
-    EMIT(emitter, DO_MINUS, .d = plan->pause + PAUSED_AT, .a = WORD_NOW, .b = plan->pause + LAG);
-    EMIT(emitter, DO_CLEAR_TIMER, plan->slot);
-    emit_jump(emitter, unchanged);
+    EMIT(emitter, DO_MINUS, .d = plan->pause + PAUSE_BEGAN, .a = WORD_NOW, .b = plan->pause + PAUSE_LAG);
+    if (!plan->seats) EMIT(emitter, DO_CLEAR_TIMER, plan->slot);
 
     place_label(emitter, resuming);
-    EMIT(emitter, DO_MINUS, .d = plan->pause + LAG, .a = WORD_NOW, .b = plan->pause + PAUSED_AT);
+    EMIT(emitter, DO_MINUS, .d = plan->pause + PAUSE_LAG, .a = WORD_NOW, .b = plan->pause + PAUSE_BEGAN);
     emitter->site = &activity->location;
-    set_timer(emitter, plan);
+    if (plan->seats) EMIT(emitter, DO_STAYS_RETIME, plan->format, .a = plan->stays, .c = plan->pause);
+    else restart_timer(emitter, plan);
     place_label(emitter, unchanged);
     end_routine(emitter);
 }

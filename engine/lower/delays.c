@@ -38,7 +38,7 @@ static void check_fineness(Lowering *lowering, const Element *event, Word delay)
 }
 
 Word lower_drawn_time(Lowering *lowering, const Expression *conversion) {
-    Word ticks = lower_drawn_ticks(lowering, conversion->operands[0], STEP_AS_TIME);
+    Word ticks = lower_drawn_ticks(lowering, settled_branch(conversion->operands[0]), STEP_AS_TIME);
     if (!ticks) return 0;
 
     lowering->emitter.site = &conversion->location;
@@ -63,9 +63,9 @@ static Word lower_ready_ticks(Lowering *lowering, const Expression *delay) {
 
 Word lower_due(Lowering *lowering, const Element *event, Word start) {
     Emitter *emitter = &lowering->emitter;
-    const Expression *delay = event->delay;
-    if (!delay) return start;
+    if (!event->delay) return start;
 
+    const Expression *delay = settled_branch(event->delay);
     Resolution resolution = lowering->net->resolution;
     Word ticks = lower_ready_ticks(lowering, delay), value = ticks ? ticks : lower_value(lowering, delay);
     emitter->site = &delay->location;

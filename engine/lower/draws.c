@@ -99,15 +99,15 @@ static Recipe point_recipe(Lowering *lowering, const char *stream, Argument tota
 }
 
 /* For constant weights. */
-static Recipe discrete_recipe(Lowering *lowering, const Expression *draw, const Argument *weights) {
+static Recipe discrete_recipe(Lowering *lowering, const char *stream, const Argument *weights, uint32_t count) {
     Emitter *emitter = &lowering->emitter;
-    Word first = new_state(emitter, draw->count);
+    Word first = new_state(emitter, count);
     Value *sums = &emitter->program->words.items[first];
-    for (uint32_t i = 0; i < draw->count; i++)
+    for (uint32_t i = 0; i < count; i++)
         sums[i].real = (i ? sums[i - 1].real : 0) + constant_of(emitter, weights[i]).real;
 
-    uint32_t last = draw->count - 1;
-    Recipe recipe = point_recipe(lowering, draw->stream, (Argument){first + last});
+    uint32_t last = count - 1;
+    Recipe recipe = point_recipe(lowering, stream, (Argument){first + last});
     then_by_both(&recipe, STEP_RANK, (Argument){first}, (Argument){integer_word(emitter, last)});
     return recipe;
 }
@@ -116,7 +116,7 @@ static Recipe recipe_of(Lowering *lowering, const Expression *draw, const Argume
     check_arguments(&lowering->emitter, draw, given);
     Argument a = given[0], b = given[1], c = given[2];
     if (draw->op == OP_EXPONENTIAL) return exponential_recipe(lowering, draw->stream, a);
-    if (draw->op == OP_DISCRETE) return discrete_recipe(lowering, draw, given);
+    if (draw->op == OP_DISCRETE) return discrete_recipe(lowering, draw->stream, given, draw->count);
 
     Recipe recipe = recipe_of_bits(lowering, draw->stream);
     switch (draw->op) {
@@ -208,6 +208,14 @@ void lower_choice(Lowering *lowering, const char *stream, const Word *weights, c
     Word point = lower_point(lowering, stream, sums[count - 1], contenders);
     for (uint32_t i = 0; i + 1 < count; i++) emit_jump_if(emitter, DO_JUMP_IF_LESS_REAL, point, sums[i], targets[i]);
     emit_jump(emitter, targets[count - 1]);
+}
+
+Word lower_fixed_choice(Lowering *lowering, const char *stream, const Word *weights, uint32_t count) {
+    Argument *given = NEW_ARRAY(lowering->emitter.scratch, Argument, count);
+    for (uint32_t i = 0; i < count; i++) given[i] = (Argument){weights[i]};
+
+    Recipe recipe = discrete_recipe(lowering, stream, given, count);
+    return lower_recipe(lowering, &recipe);
 }
 
 /* Counts the sums that the point reaches, as a branch on it would be mispredicted. */

@@ -18,6 +18,8 @@ Word lower_standard_exponential(Lowering *lowering, const char *stream);
 /* Jumps to one of the targets, by weight. Where `contenders` is a word that holds 1, nothing is drawn. */
 void lower_choice(Lowering *lowering, const char *stream, const Word *weights, const Label *targets, uint32_t count,
                   Word contenders);
+/* The number of the winner among weights that are constant and positive. */
+Word lower_fixed_choice(Lowering *lowering, const char *stream, const Word *weights, uint32_t count);
 /* A point below the total weight, drawn unless there is just one contender. */
 Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders);
 

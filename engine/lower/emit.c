@@ -21,8 +21,8 @@ Word new_state(Emitter *emitter, size_t words) {
 
 Emitter emitter_start(Program *program, Arena *scratch) {
     Emitter emitter = {.program = program, .scratch = scratch, .site = &program->net->location};
-    emitter.constants =
-        arena_own(scratch, g_hash_table_new(g_int64_hash, g_int64_equal), (GDestroyNotify)g_hash_table_unref);
+    emitter.constants = arena_integer_table(scratch);
+    emitter.given_constants = arena_integer_table(scratch);
     emitter.subscribers = arena_pointer_table(scratch);
     size_t elements = program->net->elements.count;
     RESERVE(program->arena, program->words, 24 * elements);
@@ -46,14 +46,23 @@ Word new_temporary(Emitter *emitter) {
     return emitter->temporaries.items[emitter->temporaries_used++];
 }
 
-Word integer_word(Emitter *emitter, int64_t integer) {
-    const Value *known = g_hash_table_lookup(emitter->constants, &integer);
+static Word constant_in(Emitter *emitter, GHashTable *constants, int64_t integer) {
+    const Value *known = g_hash_table_lookup(constants, &integer);
     if (known) return (Word)known[1].bits;
+
     Value *pair = NEW_ARRAY(emitter->scratch, Value, 2);
     pair[0].integer = integer;
     pair[1].bits = new_word(emitter, WORD_IS_CONSTANT, pair[0]);
-    g_hash_table_add(emitter->constants, pair);
+    g_hash_table_add(constants, pair);
     return (Word)pair[1].bits;
+}
+
+Word integer_word(Emitter *emitter, int64_t integer) { return constant_in(emitter, emitter->constants, integer); }
+
+Word given_integer(Emitter *emitter, int64_t integer) {
+    Word word = constant_in(emitter, emitter->given_constants, integer);
+    emitter->blocks.items[word] = UNSHARED_FIELD;
+    return word;
 }
 
 Word value_word(Emitter *emitter, Value value) {
@@ -215,6 +224,12 @@ void end_routine(Emitter *emitter) {
     emitter->raised.count = raised_before(emitter);
     /* A shared routine runs in the middle of others, so it keeps its temporaries to itself. */
     if (emitter->routine.kind == ROUTINE_SHARED) emitter->temporaries.count = 0;
+}
+
+void repeat_item(Emitter *emitter) {
+    RoutineName next = reserve_routine(emitter, ROUTINE_ITEM);
+    Routine *items = emitter->routines[ROUTINE_ITEM].items;
+    items[next.index] = items[next.index - 1];
 }
 
 void emit_last_exit(Emitter *emitter, Opcode exit) {

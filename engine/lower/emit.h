@@ -11,6 +11,9 @@ typedef struct {
     uint32_t site, rescue;
 } Instruction;
 
+/* In place of a block: the word gets a field of the record for each use. */
+#define UNSHARED_FIELD UINT32_MAX
+
 typedef uint32_t Label;
 typedef uint32_t Signal;
 
@@ -58,7 +61,7 @@ typedef struct {
     Program *program;
     Arena *scratch;
     const Location *site; /* blamed for faults in what is emitted next */
-    GHashTable *constants;
+    GHashTable *constants, *given_constants;
     Numbers temporaries, labels;
     uint32_t temporaries_used;
     Word fresh; /* the last instruction's result, if nothing else has seen it */
@@ -82,7 +85,6 @@ typedef struct {
     Numbers blocks;    /* by word: the first of the words that were made together with it */
     bool joins_blocks; /* new words join the latest block */
     Word block;
-    bool shares_code; /* a few routines run faster each with code of its own */
     struct Shaper *shaper;
 } Emitter;
 
@@ -103,6 +105,8 @@ Word integer_word(Emitter *emitter, int64_t integer);
 Word value_word(Emitter *emitter, Value value);
 /* A word of the routine's own, for a number that differs among routines which should share their code. */
 Word own_integer(Emitter *emitter, int64_t integer);
+/* The same, but known as a constant wherever those routines do have the same. */
+Word given_integer(Emitter *emitter, int64_t integer);
 Word real_word(Emitter *emitter, double real);
 bool is_known(const Emitter *emitter, Word word, int64_t *integer);
 
@@ -150,6 +154,8 @@ void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing);
 uint32_t reserve_check(Emitter *emitter);
 void begin_reserved_check(Emitter *emitter, uint32_t check, Hearing hearing);
 void end_routine(Emitter *emitter);
+/* Lets the item that has ended handle the next timer too. */
+void repeat_item(Emitter *emitter);
 /* Ends the routine with an outcome that wakes the listeners of all that was raised since the last one. */
 void emit_exit(Emitter *emitter);
 /* One of several exits after the same changes, which stay raised. */

@@ -11,6 +11,8 @@ static void add_amount(Lowering *lowering, const Element *position, int side, Wo
 }
 
 static Word lower_arc_count(Lowering *lowering, const Expression *count) {
+    if (is_integer(count, 1)) return integer_word(&lowering->emitter, 1);
+
     Word word = emit_snapshot(&lowering->emitter, lower_value(lowering, count));
     lowering->emitter.site = &count->location;
     if (!is_constant(count) || count->value.integer < 0) EMIT(&lowering->emitter, DO_CHECK_COUNT, .a = word);
@@ -173,7 +175,7 @@ static void test_weight(Lowering *lowering, Firing *firing, Label disabled) {
     const Expression *weight = firing->event->weight;
     firing->weight = lower_value(lowering, weight);
     emitter->site = &weight->location;
-    if (is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300) return;
+    if (is_fixed_weight(weight)) return;
     EMIT(emitter, DO_CHECK_WEIGHT, .a = firing->weight);
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, firing->weight, integer_word(emitter, 0), disabled);
 }
@@ -186,6 +188,14 @@ static void test_conjuncts(Lowering *lowering, const Testing *testing) {
         lower_branch(lowering, conjunct, false, testing->disabled);
     }
     emitter->hearing = hearing;
+}
+
+void test_server(Lowering *lowering, const Element *activity, CountTests *counts) {
+    Emitter *emitter = &lowering->emitter;
+    int64_t others = element_capacity(activity) - 1;
+    Word most_busy =
+        plan_of(lowering, activity)->single ? integer_word(emitter, others) : given_integer(emitter, others);
+    test_count(emitter, counts, most_busy, count_of(lowering, activity));
 }
 
 static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled) {
@@ -202,8 +212,7 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
 
     if (test->needs_server) {
         listen_for(emitter, event, LOSS);
-        test_count(emitter, &testing.counts, integer_word(emitter, element_capacity(event) - 1),
-                   count_of(lowering, event));
+        test_server(lowering, event, &testing.counts);
     }
     test_arcs(lowering, &testing, USUAL_ARCS);
     test_arcs(lowering, &testing, CROWDED_ARCS);

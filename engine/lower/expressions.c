@@ -126,11 +126,12 @@ static Word lower_attribute(Lowering *lowering, const Attribute *attribute) {
 
 Word lower_value(Lowering *lowering, const Expression *expression) {
     Emitter *emitter = &lowering->emitter;
+    expression = settled_branch(expression);
     switch (expression->op) {
     case OP_CONSTANT:
         if (expression->type == TYPE_REAL || expression->type == TYPE_TIME)
             return value_word(emitter, expression->value);
-        return integer_word(emitter, expression->value.integer);
+        return (expression->type == TYPE_INT ? given_integer : integer_word)(emitter, expression->value.integer);
     case OP_NOW: return lowering->now;
     case OP_GRID_TIME: listen_to(emitter, lowering->flow_signal); return lowering->grid_time;
     case OP_REGISTER:

@@ -137,6 +137,9 @@ static void link_routines(Emitter *emitter, bool wake_everything) {
         program->layout.entries[kind] = program->records.count;
         EACH (routine, emitter->routines[kind]) PUSH(program->arena, program->records, routine.record);
         EACH (routine, emitter->routines[kind]) {
+            bool is_repeated = routine_at > emitter->routines[kind].items && routine_at[-1].record == routine.record;
+            if (is_repeated) continue;
+
             const uint32_t *record = program->records.items + routine.record;
             const Shape *shape = &program->shapes.items[record[RECORD_SHAPE]];
             uint32_t wakes = record[RECORD_WAKES], number = record[RECORD_NUMBER];

@@ -7,8 +7,7 @@ static uint32_t count_listeners(const Uses *uses, const Element *element) {
     return listeners + (is_bounded ? use_count(uses, element, USE_PUTS) : 0);
 }
 
-/* Whether nothing but its `when` can keep the event from taking each token that comes to its one position. */
-static bool never_waits(const Element *event) {
+bool never_waits(const Element *event) {
     if (is_timed_transition(event) || event->capacity || event->from.count != 1) return false;
     const Arc *arc = event->from.items;
     if (arc->where || !is_integer(arc->count, 1)) return false;

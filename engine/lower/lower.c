@@ -3,8 +3,6 @@
 #include "engine/lower/lowering.h"
 #include "model/walk.h"
 
-enum { MOST_UNSHARED = 20 };
-
 static void plan_register(Lowering *lowering, const Element *variable) {
     Program *program = lowering->emitter.program;
     uint32_t cells = MAX(variable->length, 1);
@@ -60,18 +58,15 @@ static void plan_storage(Lowering *lowering) {
         plan_store(lowering, element, live ? &live[element->id] : NULL, searched[element->id]);
         program->counts[element->id] = is_position(element) ? plan->store.header : new_state(emitter, 1);
         if (!is_position(element)) plan_stays(lowering, element);
-        if (lowering->options.checking) note_holdings(lowering, element);
+        if (lowering->is_listed) note_holdings(lowering, element);
     }
 }
 
 static void plan_events(Lowering *lowering, Elements events) {
     Emitter *emitter = &lowering->emitter;
-    int32_t slot = emitter->program->arrival_slot + 1;
     EACH (event, events) {
         Plan *plan = plan_of(lowering, event);
         begin_block(emitter);
-        if (event->kind == ELEMENT_ACTIVITY || is_timed_transition(event))
-            plan->slot = emitter->program->slots[event->id] = slot++;
         if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
         if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
         if (event->match) plan->matching = plan_matching(lowering, event);
@@ -251,11 +246,12 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     lowering.begun = new_state(&lowering.emitter, 1);
     lowering.flow_signal = new_signal(&lowering.emitter);
     Elements events = net_events_in_order(net, scratch);
-    lowering.emitter.shares_code = events.count + net->channels.count > MOST_UNSHARED;
     plan_listening(&lowering);
     plan_channels(&lowering);
     plan_streams(&lowering);
     lowering.draws = g_hash_table_size(lowering.streams) > 0;
+    lowering.is_listed = options.checking && (options.trace || !lowering.draws);
+    plan_slots(&lowering, events);
     plan_storage(&lowering);
     plan_events(&lowering, events);
     lower_routines(&lowering, events);

@@ -16,7 +16,8 @@ typedef struct {
     Signal drop_check; /* wakes the check that drops an `after` timer, if that listens only once it has run */
     bool single;       /* an activity that holds its one token in plain words, not in a schedule */
     Word stays;        /* the tokens whose delays run */
-    int32_t seating;   /* the format of those, if they have seats and not just a schedule */
+    uint32_t seats;    /* if those have any, each with a timer from `slot` on */
+    int32_t format;
     Word pause;
     Word delay_record;
     bool is_passage;         /* a position that tokens are expected to leave in the instant in which they come */
@@ -30,7 +31,8 @@ struct Lowering {
     Emitter emitter;
     const Net *net;
     LoweringOptions options;
-    bool draws; /* whether anything in the net is random */
+    bool is_listed; /* its tokens can be listed, for the debugger or for a proof that a state recurs */
+    bool draws;     /* whether anything in the net is random */
     const Uses *uses;
     const bool *flow_inputs;
     Plan *plans; /* by element id */
@@ -64,6 +66,8 @@ Word lower_from_table(Lowering *lowering, const Expression *formula);
 void lower_statements(Lowering *lowering, Block block);
 
 /* listeners.c */
+/* Whether nothing but its `when` can keep the event from taking each token that comes to its one position. */
+bool never_waits(const Element *event);
 /* Finds the crowded elements and the passages. */
 void plan_listening(Lowering *lowering);
 void listen_to_cell(Lowering *lowering, const Expression *cell);
@@ -81,10 +85,15 @@ typedef struct {
 
 static inline bool always_takes(const Arc *arc) { return is_constant(arc->count) && arc->count->value.integer > 0; }
 
+static inline bool is_fixed_weight(const Expression *weight) {
+    return is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300;
+}
+
 /* With gates written out. */
 Expressions conjuncts_of(const Lowering *lowering, const Expression *condition);
 /* That of a transition or a start. */
 Test whole_test(const Lowering *lowering, const Element *event);
+void test_server(Lowering *lowering, const Element *activity, CountTests *counts);
 /* These jump to `disabled` if the test fails. */
 Firing lower_test(Lowering *lowering, const Element *event, Label disabled);
 /* For a test that the firing rule might not make yet, so that a fault is none: it jumps to `failed`, or if that is 0,
@@ -100,6 +109,8 @@ void lower_effect(Lowering *lowering, const Firing *firing);
 void lower_finish(Lowering *lowering, const Firing *firing);
 
 /* activities.c */
+/* Gives every timed event its timers, in order. */
+void plan_slots(Lowering *lowering, Elements events);
 void plan_stays(Lowering *lowering, const Element *activity);
 Word lower_stay_due(Lowering *lowering, const Element *activity);
 /* Starts the stay of the working token. */

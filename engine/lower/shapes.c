@@ -30,6 +30,8 @@ static uint32_t add_field(Program *program, uint32_t record, uint32_t value) {
 static Operand operand_for(Emitter *emitter, uint32_t record, Word word) {
     Word block = emitter->blocks.items[word];
     if (!block) return (Operand){RECORD_ZERO, word};
+    if (block == UNSHARED_FIELD) return (Operand){add_field(emitter->program, record, word), 0};
+
     uint32_t *field = &emitter->shaper->fields.items[block];
     if (*field <= record) *field = record + add_field(emitter->program, record, block);
     return (Operand){*field - record, word - block};
@@ -90,7 +92,7 @@ uint32_t file_routine(Emitter *emitter) {
     uint32_t at = program->records.count;
     for (uint32_t field = 0; field < RECORD_BASES; field++) add_field(program, at, 0);
     Filed wanted = make_steps(emitter, at);
-    const Filed *filed = emitter->shares_code ? g_hash_table_lookup(emitter->shaper->filed, &wanted) : NULL;
+    const Filed *filed = g_hash_table_lookup(emitter->shaper->filed, &wanted);
     if (!filed) filed = add_shape(emitter, wanted, at);
     const Shape *shape = &program->shapes.items[filed->shape];
     uint32_t *record = program->records.items + at;

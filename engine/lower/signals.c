@@ -49,9 +49,7 @@ void listen_for(Emitter *emitter, const Element *holder, Change enabling) {
 void raise_signal(Emitter *emitter, Signal signal) { PUSH(emitter->scratch, emitter->raised, signal); }
 
 Signal keyed_signal(Emitter *emitter, Keys *keys, int64_t value) {
-    if (!keys->by_value)
-        keys->by_value = arena_own(emitter->scratch, g_hash_table_new(g_int64_hash, g_int64_equal),
-                                   (GDestroyNotify)g_hash_table_unref);
+    if (!keys->by_value) keys->by_value = arena_integer_table(emitter->scratch);
     const KeyedSignal *known = g_hash_table_lookup(keys->by_value, &value);
     if (known) return known->signal;
 

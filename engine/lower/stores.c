@@ -4,6 +4,17 @@
 
 static int32_t row_width(const Store *store) { return (int32_t)store->stored.count; }
 
+static Word ring_behind_cell(const Store *store) { return store->header + 1 + store->stored.count; }
+
+static bool keeps_first_apart(const Lowering *lowering, const Element *owner) {
+    if (!plan_of(lowering, owner)->is_passage || owner->lifo || lowering->is_listed) return false;
+
+    EACH_USE (use, lowering->uses, owner, USE_TAKES)
+        EACH (arc, use->user->from)
+            if (arc.position == owner && !is_integer(arc.count, 1)) return false;
+    return true;
+}
+
 void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *live, bool searched) {
     Emitter *emitter = &lowering->emitter;
     Store *store = &plan_of(lowering, owner)->store;
@@ -14,11 +25,13 @@ void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *li
     else if (!store->stored.count) store->kind = STORE_COUNTER;
     else if (searched) store->kind = STORE_INDEX;
     else if (element_capacity(owner) <= 1 && !lowering->options.plain) store->kind = STORE_CELL;
-    else store->kind = store_key(store) ? STORE_INDEX : STORE_RING;
+    else if (store_key(store)) store->kind = STORE_INDEX;
+    else store->kind = keeps_first_apart(lowering, owner) ? STORE_PASSAGE : STORE_RING;
 
     if (store->kind == STORE_INDEX) plan_first_view(lowering, store);
     else if (store->kind == STORE_RING) store->header = NEW_STATE(emitter, Ring);
-    else store->header = new_state(emitter, 1 + (store->kind == STORE_CELL ? store->stored.count : 0));
+    else store->header = new_state(emitter, 1 + (store->kind >= STORE_CELL ? store->stored.count : 0));
+    if (store->kind == STORE_PASSAGE) NEW_STATE(emitter, Ring);
 }
 
 Token blank_token(Lowering *lowering) {
@@ -47,7 +60,7 @@ void save_token(Lowering *lowering, Attributes attributes, Token token, Word row
 
 Token store_first(Lowering *lowering, const Store *store) {
     if (store->kind <= STORE_COUNTER) return blank_token(lowering);
-    if (store->kind == STORE_CELL) return load_token(lowering, store->stored, store->header + 1, IN_WORDS);
+    if (store->kind <= STORE_PASSAGE) return load_token(lowering, store->stored, store->header + 1, IN_WORDS);
     if (store->kind == STORE_INDEX) return first_of_views(lowering, store);
 
     Opcode first = store_is_lifo(store) ? DO_RING_BACK : DO_RING_FRONT;
@@ -68,11 +81,27 @@ Token store_first_or_blank(Lowering *lowering, const Store *store) {
     return token;
 }
 
+static void put_in_passage(Lowering *lowering, const Store *store, Token token) {
+    Emitter *emitter = &lowering->emitter;
+    Label behind = new_label(emitter), done = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, store->header, integer_word(emitter, 0), behind);
+    save_token(lowering, store->stored, token, store->header + 1, IN_WORDS);
+    EMIT(emitter, DO_MOVE, .d = store->header, .a = integer_word(emitter, 1));
+    emit_jump(emitter, done);
+
+    place_label(emitter, behind);
+    Word row = COMPUTE(emitter, DO_RING_PUSH_RARELY, row_width(store), .a = ring_behind_cell(store));
+    save_token(lowering, store->stored, token, row, 0);
+    emit_add(emitter, store->header, 1);
+    place_label(emitter, done);
+}
+
 static void put_one(Lowering *lowering, const Store *store, Token token) {
     Emitter *emitter = &lowering->emitter;
     emitter->site = &store->owner->location;
     if (store->kind == STORE_SINK) lower_output(lowering, store->owner->channel, token);
     else if (store->kind == STORE_INDEX) put_in_views(lowering, store, token);
+    else if (store->kind == STORE_PASSAGE) put_in_passage(lowering, store, token);
     else if (store->kind == STORE_RING)
         save_token(lowering, store->stored, token, COMPUTE(emitter, DO_RING_PUSH, row_width(store), .a = store->header),
                    0);
@@ -120,4 +149,8 @@ void store_take(Lowering *lowering, const Store *store, Word count) {
     } else if (store->kind == STORE_RING && !store_is_lifo(store))
         EMIT(emitter, DO_RING_DROP_FRONT, .a = store->header, .b = count);
     else EMIT(emitter, DO_MINUS, .d = store->header, .a = store->header, .b = count);
+
+    if (store->kind == STORE_PASSAGE)
+        EMIT(emitter, DO_RING_MOVE_FRONT, row_width(store), .a = ring_behind_cell(store), .b = store->header + 1,
+             .c = store->header);
 }

@@ -16,6 +16,7 @@ typedef enum {
     STORE_SINK,    /* an output */
     STORE_COUNTER, /* tokens that nothing tells apart */
     STORE_CELL,    /* at most one token */
+    STORE_PASSAGE, /* a cell for the first token, and a ring for the rare others */
     STORE_RING,
     STORE_INDEX,
 } StoreKind;

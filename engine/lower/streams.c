@@ -24,6 +24,8 @@ typedef struct {
     Word header, grain;
     const Expression *draws[MOST_FINISHED_DRAWS]; /* the first few that differ */
     bool crowded;                                 /* there are more */
+    uint32_t users;                               /* draws, rates and choices */
+    const Element *chooser;                       /* the last member of a choice */
     Numbers blocks, variants;
 } StreamPlan;
 
@@ -37,6 +39,7 @@ static void note_draw(void *context, const Expression *node) {
     if (!is_draw(node->op)) return;
 
     StreamPlan *plan = note_stream(context, node->stream);
+    plan->users++;
     for (size_t i = 0; i < MOST_FINISHED_DRAWS; i++) {
         if (!plan->draws[i]) plan->draws[i] = node;
         if (expression_equal(plan->draws[i], node)) return;
@@ -44,12 +47,19 @@ static void note_draw(void *context, const Expression *node) {
     plan->crowded = true;
 }
 
+/* A group makes one choice for each priority. */
+static void note_chooser(Lowering *lowering, const Element *member) {
+    StreamPlan *plan = note_stream(lowering, member->group);
+    plan->users += !plan->chooser || event_priority(plan->chooser) != event_priority(member);
+    plan->chooser = member;
+}
+
 void plan_streams(Lowering *lowering) {
     EACH (event, lowering->net->elements) {
         if (!is_event(event)) continue;
         visit_element_nodes(event, note_draw, lowering);
-        if (event->rate) note_stream(lowering, event->rate_stream);
-        if (event->weight) note_stream(lowering, event->group);
+        if (event->rate) note_stream(lowering, event->rate_stream)->users++;
+        if (event->weight) note_chooser(lowering, event);
     }
 }
 
@@ -172,8 +182,11 @@ Word lower_recipe(Lowering *lowering, const Recipe *recipe) {
 
     uint32_t taken = steps_for_block(lowering, plan, recipe);
     Word block = block_for(lowering, plan, recipe, taken);
-    if (taken == recipe->count || !is_costly(recipe->steps[taken].step.kind) || capacity < MIDDLING_BLOCK)
-        return lower_steps(emitter, recipe, taken, COMPUTE(emitter, DO_DRAW_FROM_BLOCK, .a = plan->header, .b = block));
+    if (taken == recipe->count || !is_costly(recipe->steps[taken].step.kind) || capacity < MIDDLING_BLOCK) {
+        g_assert(plan->users > 1 || plan->blocks.count == 1);
+        Opcode draw = plan->users == 1 ? DO_DRAW_NEXT_OF_BLOCK : DO_DRAW_FROM_BLOCK;
+        return lower_steps(emitter, recipe, taken, COMPUTE(emitter, draw, .a = plan->header, .b = block));
+    }
 
     DrawStep costly = recipe->steps[taken].step;
     Word variants = variants_for(emitter, plan, block, costly.kind);

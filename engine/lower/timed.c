@@ -39,7 +39,7 @@ static void lower_after_start(Lowering *lowering, const Element *transition) {
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->timing, integer_word(emitter, 0), done);
     lower_test(lowering, transition, done);
     emitter->hearing = DEAF;
-    EMIT(emitter, DO_HASTEN_TIMER, plan->slot, .a = lower_due(lowering, transition, WORD_NOW));
+    EMIT(emitter, DO_START_TIMER, plan->slot, .a = lower_due(lowering, transition, WORD_NOW));
     emit_move(emitter, plan->timing, integer_word(emitter, true));
     if (plan->drop_check) {
         raise_signal(emitter, plan->drop_check);
@@ -62,7 +62,8 @@ static void lower_rate_start(Lowering *lowering, const Element *transition) {
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, plan->timing, done);
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, integer_word(emitter, 0), disabled);
     emit_move(emitter, plan->timing, rate);
-    EMIT(emitter, DO_SET_TIMER, plan->slot, .a = lower_due_at_rate(lowering, transition, rate));
+    EMIT(emitter, is_constant(transition->rate) ? DO_START_TIMER : DO_SET_TIMER, plan->slot,
+         .a = lower_due_at_rate(lowering, transition, rate));
     emit_jump(emitter, done);
     place_label(emitter, disabled);
     emit_jump_if_zero(emitter, plan->timing, done);
@@ -81,7 +82,8 @@ void lower_timed_firing(Lowering *lowering, const Element *transition) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
     Label disabled = new_label(emitter);
-    drop_timer(lowering, transition);
+    EMIT(emitter, DO_END_TIMER, plan_of(lowering, transition)->slot);
+    emit_move(emitter, plan_of(lowering, transition)->timing, integer_word(emitter, 0));
     Firing firing = lower_test(lowering, transition, disabled);
     lower_effect(lowering, &firing);
     raise_signal(emitter, element_signal(transition, OWN));

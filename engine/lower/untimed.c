@@ -59,8 +59,8 @@ static void exit_by_passage(Lowering *lowering, const Element *passage) {
 }
 
 /* Whether the event is sure to be disabled once it has fired. */
-static bool disables_itself(const Element *event) {
-    if (event->capacity && element_capacity(event) <= 1) return true;
+static bool disables_itself(const Lowering *lowering, const Element *event) {
+    if (plan_of(lowering, event)->single) return true;
     EACH (arc, event->from)
         if (element_capacity(arc.position) == 1 && is_integer(arc.count, 1) && event->kind == ELEMENT_ACTIVITY)
             return true;
@@ -80,8 +80,7 @@ static bool depends_on_counts_alone(const Element *event) {
 static void exit_by_counts(Lowering *lowering, const Element *event) {
     Emitter *emitter = &lowering->emitter;
     CountTests counts = {new_label(emitter)};
-    if (event->capacity)
-        test_count(emitter, &counts, integer_word(emitter, element_capacity(event) - 1), count_of(lowering, event));
+    if (event->capacity) test_server(lowering, event, &counts);
     EACH (arc, event->from)
         test_count(emitter, &counts, count_of(lowering, arc.position), integer_word(emitter, arc.count->value.integer));
     lower_exits(lowering, &counts, DO_EXIT, DO_EXIT_RARELY);
@@ -116,30 +115,70 @@ static void lower_lone_check(Lowering *lowering, Element *event, Parting parting
     if (passage) need_tokens(emitter, passage);
 
     if (passage) exit_by_passage(lowering, passage);
-    else if (may_rest ? disables_itself(event) : event->capacity && element_capacity(event) <= 1) emit_exit(emitter);
+    else if (may_rest ? disables_itself(lowering, event) : plan_of(lowering, event)->single) emit_exit(emitter);
     else if (may_rest && depends_on_counts_alone(event)) exit_by_counts(lowering, event);
     else exit_to_look_again(emitter);
     end_guarded_check(lowering, parting.guard, asleep, disabled);
+}
+
+static void choose_among_enabled(Lowering *lowering, Elements members, Firing *firings, const Label *winners,
+                                 Label nobody) {
+    Emitter *emitter = &lowering->emitter;
+    Word *weights = NEW_ARRAY(emitter->scratch, Word, members.count), zero = integer_word(emitter, 0);
+    Word contenders = COMPUTE(emitter, DO_MOVE, .a = zero);
+    for (uint32_t i = 0; i < members.count; i++) {
+        Label disabled = new_label(emitter);
+        weights[i] = COMPUTE(emitter, DO_MOVE, .a = zero);
+        firings[i] = lower_test(lowering, members.items[i], disabled);
+        emit_move(emitter, weights[i], firings[i].weight);
+        emit_add(emitter, contenders, 1);
+        place_label(emitter, disabled);
+    }
+
+    emit_jump_if_zero(emitter, contenders, nobody);
+    lower_choice(lowering, members.items[0]->group, weights, winners, members.count, contenders);
+}
+
+/* Whether each takes one token from the same position, with a constant chance. */
+static bool is_plain_branch(Elements members) {
+    EACH (member, members) {
+        if (!never_waits(member) || member->condition || !is_fixed_weight(member->weight)) return false;
+        if (member->from.items->position != members.items[0]->from.items->position) return false;
+        EACH (arc, member->to)
+            if (!always_takes(&arc)) return false;
+    }
+    return true;
+}
+
+/* One test serves all, and the winners are drawn ahead. */
+static void choose_by_chance(Lowering *lowering, Elements members, Firing *firings, const Label *winners,
+                             Label nobody) {
+    Emitter *emitter = &lowering->emitter;
+    Word *weights = NEW_ARRAY(emitter->scratch, Word, members.count);
+    Firing first = lower_test(lowering, members.items[0], nobody);
+    for (uint32_t i = 0; i < members.count; i++) {
+        firings[i] = first;
+        firings[i].event = members.items[i];
+        if (members.items[i]->kind == ELEMENT_TRANSITION)
+            lower_room(lowering, &firings[i], members.items[i]->to, nobody);
+        weights[i] = lower_value(lowering, members.items[i]->weight);
+    }
+
+    Word winner = lower_fixed_choice(lowering, members.items[0]->group, weights, members.count);
+    for (uint32_t i = 1; i < members.count; i++)
+        emit_jump_if(emitter, DO_JUMP_IF_EQUAL, winner, integer_word(emitter, i), winners[i]);
 }
 
 static void lower_contest(Lowering *lowering, const Choice *choice, Label nobody) {
     Emitter *emitter = &lowering->emitter;
     uint32_t count = choice->members.count;
     Firing *firings = NEW_ARRAY(emitter->scratch, Firing, count);
-    Word *weights = NEW_ARRAY(emitter->scratch, Word, count), zero = integer_word(emitter, 0);
     Label *winners = NEW_ARRAY(emitter->scratch, Label, count);
-    Word contenders = COMPUTE(emitter, DO_MOVE, .a = zero);
-    for (uint32_t i = 0; i < count; i++) {
-        Label disabled = new_label(emitter);
-        winners[i] = new_label(emitter);
-        weights[i] = COMPUTE(emitter, DO_MOVE, .a = zero);
-        firings[i] = lower_test(lowering, choice->members.items[i], disabled);
-        emit_move(emitter, weights[i], firings[i].weight);
-        emit_add(emitter, contenders, 1);
-        place_label(emitter, disabled);
-    }
-    emit_jump_if_zero(emitter, contenders, nobody);
-    lower_choice(lowering, choice->members.items[0]->group, weights, winners, count, contenders);
+    for (uint32_t i = 0; i < count; i++) winners[i] = new_label(emitter);
+
+    if (!lowering->options.plain && is_plain_branch(choice->members))
+        choose_by_chance(lowering, choice->members, firings, winners, nobody);
+    else choose_among_enabled(lowering, choice->members, firings, winners, nobody);
 
     const Element *passage = choice->scattered ? NULL : common_passage(lowering, choice->members);
     if (passage) need_tokens(emitter, passage);

@@ -28,9 +28,9 @@
     X(CALL, CALL) \
     X(CALL_EXTERNAL, CALL_EXTERNAL) \
     X(FAIL, REQUIRE(false, (Fault)N)) \
-    X(COUNT_FIRING, REQUIRE(++machine->firings <= machine->firing_limit, FAULT_ENDLESS)) \
+    X(COUNT_FIRING, REQUIRE(--machine->firings_left >= 0, FAULT_ENDLESS)) \
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
-    X(COUNT_TURN, REQUIRE(--machine->firing_limit >= machine->firings, FAULT_LOOP))
+    X(COUNT_TURN, machine->allowance--; REQUIRE(--machine->firings_left >= 0, FAULT_LOOP))
 
 /* The first three wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
 #define WAKING_INSTRUCTIONS(X) \
@@ -61,26 +61,32 @@
     X(RING_FRONT, D.row = ring_row((Ring *)&A, 0, (size_t)N)) \
     X(RING_BACK, D.row = ring_row((Ring *)&A, A.bits - 1, (size_t)N)) \
     X(RING_DROP_FRONT, ring_drop_front((Ring *)&A, B.bits)) \
+    X(RING_PUSH_RARELY, D.row = ring_push_rarely(machine, (Ring *)&A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(RING_MOVE_FRONT, if (UNLIKELY(C.bits)) ring_move_front((Ring *)&A, &B, (size_t)N)) \
     X(SCHEDULE_PUSH, D.row = schedule_push(machine, (Schedule *)&A, B.integer, (size_t)N); \
       REQUIRE(D.row, FAULT_MEMORY)) \
     X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, (Schedule *)&A, B.integer, (size_t)N); \
       REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
     X(SCHEDULE_POP, D.row = schedule_pop((Schedule *)&A, (size_t)N)) \
-    X(STAYS_PUSH, D.row = stays_push(machine, stays_at(&A, N), B.integer); REQUIRE(D.row, FAULT_MEMORY)) \
-    X(STAYS_FIRST_DUE, D.integer = stays_first_due(machine, stays_at(&A, N), B.integer); \
-      REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
-    X(STAYS_POP, D.row = stays_pop(stays_at(&A, N), B.integer)) \
+    X(STAYS_PUSH, D.row = stays_push(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N), B.integer); \
+      REQUIRE(D.row, FAULT_MEMORY)) \
+    X(STAYS_POP, StayEnd end = stays_pop(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N), &D.row); \
+      REQUIRE(end != STAY_OUT_OF_MEMORY, FAULT_MEMORY)) \
+    X(STAYS_RETIME, \
+      REQUIRE(stays_retime(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N)), FAULT_MEMORY)) \
     X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
     X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
     X(DIGEST, tally_digest((Tally *)&A, B)) \
     X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
 
-/* The first four are given the slot of a timer or an alarm as N, and read it as SLOT. */
+/* The first six are given the slot of a timer or an alarm as N, and read it as SLOT. */
 #define CLOCK_INSTRUCTIONS(X) \
     X(SET_TIMER, calendar_set(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
+    X(START_TIMER, calendar_start(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(HASTEN_TIMER, calendar_hasten(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(CLEAR_TIMER, calendar_clear(calendar_in(machine, LAYOUT.timers), SLOT)) \
-    X(SET_ALARM, calendar_hasten(calendar_in(machine, LAYOUT.alarms), SLOT, A.integer)) \
+    X(END_TIMER, clear_in_item(calendar_in(machine, LAYOUT.timers), SLOT)) \
+    X(SET_ALARM, set_alarm(machine, &LAYOUT, SLOT, A.integer)) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
     X(DUE_AFTER_SPAN, int64_t due; Fault fault = due_after_span(A.integer, B.integer, &due); REQUIRE(!fault, fault); \

@@ -22,6 +22,7 @@ typedef struct {
 /* What some steps make of a stream's values. Several blocks may follow one stream, each with steps of its own. */
 typedef struct {
     DrawWindow window;
+    Value ahead;     /* see block_next */
     uint32_t stream; /* the number of its first word */
     uint16_t capacity, step_count;
     DrawStep steps[];
@@ -78,4 +79,20 @@ static ALWAYS_INLINE Value variant_value(Machine *machine, Variants *variants, u
 
     variant->uses.bits++;
     return window_value(&variant->window, position);
+}
+
+static OUT_OF_LINE Value block_value_at_end(Machine *machine, DrawBlock *block, uint64_t position) {
+    Value value = block_value(machine, block, position);
+    if (window_holds(&block->window, position + 1)) block->ahead = window_value(&block->window, position + 1);
+    return value;
+}
+
+/* For a block that gets every position of its stream. Each value is fetched a draw ahead, as what follows a branch miss
+ * waits for every load. */
+static ALWAYS_INLINE Value block_next(Machine *machine, DrawBlock *block, uint64_t position) {
+    if (UNLIKELY(!window_holds(&block->window, position + 1))) return block_value_at_end(machine, block, position);
+
+    Value value = block->ahead;
+    block->ahead = window_value(&block->window, position + 1);
+    return value;
 }

@@ -25,23 +25,44 @@ static ALWAYS_INLINE unsigned slot_bits(Calendar calendar) { return (unsigned)__
 
 static ALWAYS_INLINE uint32_t key_slot(Calendar calendar, uint64_t key) { return (uint32_t)key & (calendar.size - 1); }
 
-/* Of a key that is not far. */
-static ALWAYS_INLINE int64_t key_time(Calendar calendar, uint64_t key) {
-    return key == NEVER_KEY ? NEVER : (int64_t)(calendar.words[CALENDAR_BASE].bits + (key >> slot_bits(calendar)));
+/* The keys of two slots have room for any time. */
+static ALWAYS_INLINE uint64_t base_of(Calendar calendar) {
+    return calendar.size > 2 ? calendar.words[CALENDAR_BASE].bits : 0;
 }
 
-static ALWAYS_INLINE int64_t reach_of(Calendar calendar) { return INT64_MAX >> slot_bits(calendar); }
+/* Of a key that is not far. */
+static ALWAYS_INLINE int64_t key_time(Calendar calendar, uint64_t key) {
+    return key == NEVER_KEY ? NEVER : (int64_t)(base_of(calendar) + (key >> slot_bits(calendar)));
+}
+
+static ALWAYS_INLINE bool same_time(Calendar calendar, uint64_t a, uint64_t b) { return (a ^ b) < calendar.size; }
+
+static ALWAYS_INLINE int64_t reach_of(Calendar calendar) {
+    return calendar.size > 2 ? INT64_MAX >> (slot_bits(calendar) - 1) : NEVER;
+}
 
 static ALWAYS_INLINE bool is_near(Calendar calendar, int64_t due) {
-    return (uint64_t)due - calendar.words[CALENDAR_BASE].bits < (uint64_t)reach_of(calendar);
+    return (uint64_t)due - base_of(calendar) < (uint64_t)reach_of(calendar);
 }
 
 static ALWAYS_INLINE uint64_t near_key(Calendar calendar, uint32_t slot, int64_t due) {
-    return ((uint64_t)due - calendar.words[CALENDAR_BASE].bits) << slot_bits(calendar) | slot;
+    return ((uint64_t)due - base_of(calendar)) << slot_bits(calendar) | slot;
 }
 
 static inline uint32_t calendar_size(uint32_t slots) {
     return slots < 2 ? slots : 2U << (31 - __builtin_clz(slots - 1));
+}
+
+/* A few leaves are quicker to look through than to keep a root for. */
+static ALWAYS_INLINE bool has_root(Calendar calendar) { return calendar.size > 4; }
+
+static ALWAYS_INLINE uint64_t first_key(Calendar calendar) {
+    if (has_root(calendar)) return calendar.words[CALENDAR_ROOT].bits;
+    if (calendar.size < 2) return calendar.size ? calendar.words[1].bits : NEVER_KEY;
+
+    const Value *leaves = calendar.words + calendar.size;
+    uint64_t least = lesser_key(leaves[0].bits, leaves[1].bits);
+    return calendar.size == 2 ? least : lesser_key(least, lesser_key(leaves[2].bits, leaves[3].bits));
 }
 
 static inline void calendar_reset(Calendar calendar) {
@@ -57,6 +78,7 @@ static ALWAYS_INLINE void calendar_replace(Calendar calendar, uint32_t slot, uin
     Value *tree = calendar.words;
     size_t node = (size_t)calendar.size + slot;
     tree[node].bits = key;
+    if (!has_root(calendar)) return;
 
     uint32_t width = calendar.size;
 #pragma GCC unroll 10
@@ -90,54 +112,96 @@ static OUT_OF_LINE __attribute__((cold)) void calendar_rebase(Calendar calendar,
 
 /* On a fixed-step clock, a stay that resumes may be overdue, and so lie before the base. */
 static OUT_OF_LINE __attribute__((cold)) void calendar_set_far(Calendar calendar, uint32_t slot, int64_t due) {
-    if (due < calendar.words[CALENDAR_BASE].integer) calendar_rebase(calendar, due);
+    if (due < (int64_t)base_of(calendar)) calendar_rebase(calendar, due);
     calendar_put(calendar, slot, due);
 }
 
-/* Whether there is a time is often a matter of chance, so that takes no branch. */
-static ALWAYS_INLINE void calendar_set(Calendar calendar, uint32_t slot, int64_t due) {
+/* Whether there is a time is often a matter of chance, so that takes no branch. FAR_KEY if the time is far. */
+static ALWAYS_INLINE uint64_t key_for(Calendar calendar, uint32_t slot, int64_t due) {
     uint64_t none = -(uint64_t)(due == NEVER);
     __asm__("" : "+r"(none));
-    if (UNLIKELY(!(none | is_near(calendar, due)))) calendar_set_far(calendar, slot, due);
-    else calendar_replace(calendar, slot, near_key(calendar, slot, due) | none);
+    if (UNLIKELY(!(none | is_near(calendar, due)))) return FAR_KEY;
+
+    uint64_t key = near_key(calendar, slot, due) | none;
+    if (key == FAR_KEY) __builtin_unreachable();
+    return key;
 }
 
-/* Does nothing if the slot has an earlier time. It needs no look at other slots. */
+static ALWAYS_INLINE void calendar_set(Calendar calendar, uint32_t slot, int64_t due) {
+    uint64_t key = key_for(calendar, slot, due);
+    if (key == FAR_KEY) calendar_set_far(calendar, slot, due);
+    else calendar_replace(calendar, slot, key);
+}
+
+/* In the nodes from this one up to just below the root. It needs no look at other slots. */
+static ALWAYS_INLINE void lower_nodes(Calendar calendar, size_t node, uint32_t width, uint64_t key) {
+#pragma GCC unroll 10
+    for (; width > 1; width /= 4, node /= 4) calendar.words[node].bits = lesser_key(calendar.words[node].bits, key);
+}
+
+/* Does nothing if the slot has an earlier time. */
 static ALWAYS_INLINE void calendar_hasten(Calendar calendar, uint32_t slot, int64_t due) {
-    if (UNLIKELY(!is_near(calendar, due))) {
+    uint64_t key = key_for(calendar, slot, due);
+    if (key == FAR_KEY) {
         if (due < calendar_due(calendar, slot)) calendar_set_far(calendar, slot, due);
         return;
     }
 
-    Value *tree = calendar.words;
-    uint64_t key = near_key(calendar, slot, due);
-    size_t node = (size_t)calendar.size + slot;
-#pragma GCC unroll 10
-    for (uint32_t width = calendar.size; width > 1; width /= 4, node /= 4)
-        tree[node].bits = lesser_key(tree[node].bits, key);
-    tree[CALENDAR_ROOT].bits = lesser_key(tree[CALENDAR_ROOT].bits, key);
+    size_t leaf = (size_t)calendar.size + slot;
+    calendar.words[leaf].bits = lesser_key(calendar.words[leaf].bits, key);
+    if (!has_root(calendar)) return;
+
+    lower_nodes(calendar, leaf / 4, calendar.size / 4, key);
+    calendar.words[CALENDAR_ROOT].bits = lesser_key(calendar.words[CALENDAR_ROOT].bits, key);
+}
+
+/* For a slot that has no time. Among many timers a new one is seldom the first, and a branch on that lets the processor
+ * go on to the next event while this one's delay is still being worked out. */
+static ALWAYS_INLINE void calendar_start(Calendar calendar, uint32_t slot, int64_t due) {
+    if (UNLIKELY(!is_near(calendar, due))) {
+        if (due != NEVER) calendar_set_far(calendar, slot, due);
+        return;
+    }
+
+    uint64_t key = near_key(calendar, slot, due), *root = &calendar.words[CALENDAR_ROOT].bits;
+    size_t leaf = (size_t)calendar.size + slot;
+    calendar.words[leaf].bits = key;
+    if (!has_root(calendar)) return;
+
+    lower_nodes(calendar, leaf / 4, calendar.size / 4, key);
+    if (UNLIKELY(key < *root)) {
+        __asm__ volatile(""); /* keeps it a branch */
+        *root = key;
+    }
 }
 
 /* Finds the first of times that are all far, and moves the base up to `now` if that brings it near. */
-static OUT_OF_LINE __attribute__((cold)) uint32_t calendar_approach(Calendar calendar, int64_t now) {
-    uint32_t first = 0;
-    for (uint32_t slot = 1; slot < calendar.size; slot++)
-        if (calendar_due(calendar, slot) < calendar_due(calendar, first)) first = slot;
+static OUT_OF_LINE __attribute__((cold)) int64_t calendar_approach(Calendar calendar, int64_t now) {
+    int64_t first = NEVER;
+    for (uint32_t slot = 0; slot < calendar.size; slot++)
+        if (calendar_due(calendar, slot) < first) first = calendar_due(calendar, slot);
 
-    int64_t due = calendar_due(calendar, first), base = due < now ? due : now;
-    if (due - base < reach_of(calendar)) calendar_rebase(calendar, base);
+    int64_t base = first < now ? first : now;
+    if (first - base < reach_of(calendar)) calendar_rebase(calendar, base);
     return first;
 }
 
-static ALWAYS_INLINE int64_t calendar_first(Calendar calendar, int64_t now, uint32_t *slot) {
-    *slot = 0;
-    if (!calendar.size) return NEVER;
-
-    uint64_t key = calendar.words[CALENDAR_ROOT].bits;
-    if (UNLIKELY(key == FAR_KEY)) {
-        *slot = calendar_approach(calendar, now);
-        return calendar_due(calendar, *slot);
-    }
-    *slot = key_slot(calendar, key);
+/* The time of the first key. If it is no later than `now`, the first key is not far afterwards. */
+static ALWAYS_INLINE int64_t first_time(Calendar calendar, uint64_t key, int64_t now) {
+    if (UNLIKELY(key >= FAR_KEY)) return key == NEVER_KEY ? NEVER : calendar_approach(calendar, now);
     return key_time(calendar, key);
+}
+
+static ALWAYS_INLINE int64_t calendar_first(Calendar calendar, int64_t now) {
+    return first_time(calendar, first_key(calendar), now);
+}
+
+/* A timer that has rung is cleared before its item is entered, as the processor has time to spare while it recovers
+ * from mispredicting that jump. A few leaves are cleared by the item, whose own address makes them quicker to read. */
+static ALWAYS_INLINE void clear_before_item(Calendar calendar, uint32_t slot) {
+    if (has_root(calendar)) calendar_clear(calendar, slot);
+}
+
+static ALWAYS_INLINE void clear_in_item(Calendar calendar, uint32_t slot) {
+    if (!has_root(calendar)) calendar_clear(calendar, slot);
 }

@@ -15,21 +15,15 @@ static ALWAYS_INLINE bool drain(Machine *machine, const Layout *layout, RoutineK
     return true;
 }
 
-static ALWAYS_INLINE int64_t next_instant(Machine *machine, const Layout *layout, int64_t item_due) {
-    uint32_t slot;
-    int64_t alarm_due = first_in(machine, layout->alarms, &slot), due = alarm_due < item_due ? alarm_due : item_due;
-    if (!UNLIKELY(machine->clock_step)) return due;
-    return clamped_sum(due, floor_remainder(-due, machine->clock_step));
+static ALWAYS_INLINE void set_alarm(Machine *machine, const Layout *layout, uint32_t slot, int64_t due) {
+    calendar_hasten(calendar_in(machine, layout->alarms), slot, due);
+    machine->attention = due < machine->attention ? due : machine->attention;
 }
 
-static ALWAYS_INLINE bool take_alarm(Machine *machine, const Layout *layout, uint32_t *item) {
-    uint32_t slot;
-    if (!layout->alarms.size || first_in(machine, layout->alarms, &slot) > machine->words[WORD_NOW].integer)
-        return false;
-
-    calendar_clear(calendar_in(machine, layout->alarms), slot);
-    *item = layout->first_alarm + slot;
-    return true;
+static ALWAYS_INLINE void begin_instant(Machine *machine, int64_t now) {
+    machine->words[WORD_NOW].integer = now;
+    machine->allowance += machine->firings_per_instant - machine->firings_left;
+    machine->firings_left = machine->firings_per_instant;
 }
 
 static OUT_OF_LINE void ring_alarm(Machine *machine, const Layout *layout, uint32_t item) {
@@ -37,34 +31,63 @@ static OUT_OF_LINE void ring_alarm(Machine *machine, const Layout *layout, uint3
     wake_list(machine, layout, wakes_position(machine->records, record, 1));
 }
 
-/* Alarms go before all else in an instant. One that is alone replaces the item, and several ring here together. */
-static ALWAYS_INLINE bool ring_several_alarms(Machine *machine, const Layout *layout, uint32_t *item) {
-    uint32_t other;
-    if (!take_alarm(machine, layout, item) || !UNLIKELY(take_alarm(machine, layout, &other))) return false;
+enum { NO_ITEM = -1, PAUSED_HERE = -2 };
 
-    ring_alarm(machine, layout, *item);
-    do ring_alarm(machine, layout, other);
-    while (take_alarm(machine, layout, &other));
-    return true;
+/* Alarms go before all else in an instant. One that is alone is returned as an item, and several ring here together. */
+static ALWAYS_INLINE int64_t ring_alarms(Machine *machine, const Layout *layout) {
+    Calendar alarms = calendar_in(machine, layout->alarms);
+    int64_t now = machine->words[WORD_NOW].integer, next, lone = NO_ITEM;
+    for (bool is_first = true; (next = calendar_first(alarms, now)) <= now; is_first = false) {
+        uint32_t slot = key_slot(alarms, first_key(alarms)), item = layout->first_alarm + slot;
+        calendar_clear(alarms, slot);
+        if (lone != NO_ITEM) ring_alarm(machine, layout, (uint32_t)lone);
+        if (!is_first) ring_alarm(machine, layout, item);
+        lone = is_first ? (int64_t)item : NO_ITEM;
+    }
+
+    machine->attention = machine->clock_step ? 0 : next < machine->horizon ? next : machine->horizon;
+    return lone;
+}
+
+/* Moves the clock on where more than the first timer matters: alarms, the horizon, a fixed step, a far time. */
+static ALWAYS_INLINE int64_t advance_with_care(Machine *machine, const Layout *layout, int64_t item_due) {
+    int64_t alarm_due = first_in(machine, layout->alarms), due = alarm_due < item_due ? alarm_due : item_due;
+    if (UNLIKELY(machine->clock_step)) due = clamped_sum(due, floor_remainder(-due, machine->clock_step));
+    if (UNLIKELY(due > machine->horizon) || UNLIKELY(machine->instants_left < 0)) {
+        machine->next_instant = due;
+        return PAUSED_HERE;
+    }
+
+    begin_instant(machine, due);
+    return ring_alarms(machine, layout);
 }
 
 /* Returns between instants, and can be called again after RUN_PAUSED and RUN_AT_HORIZON. */
 static ALWAYS_INLINE RunState drive(Machine *machine, const Layout *layout, Runner *run, const void *context) {
+    Calendar timers = calendar_in(machine, layout->timers);
+    machine->attention = 0;
     while (drain(machine, layout, ROUTINE_CHECK, run, context)) {
-        uint32_t slot;
-        int64_t due = first_in(machine, layout->timers, &slot);
-        if (due > machine->words[WORD_NOW].integer) {
+        uint64_t key = first_key(timers);
+        int64_t item = NO_ITEM, now = machine->words[WORD_NOW].integer, due = first_time(timers, key, now);
+        if (UNLIKELY(due <= now)) {
+            if (key == FAR_KEY) continue;
+        } else {
             if (!drain(machine, layout, ROUTINE_WATCH, run, context)) return RUN_FAILED;
-            due = next_instant(machine, layout, due);
-            if (UNLIKELY(due > machine->horizon) || UNLIKELY(--machine->instants_left < 0)) {
-                machine->next_instant = due;
-                return due > machine->horizon ? RUN_AT_HORIZON : RUN_PAUSED;
-            }
-            machine->words[WORD_NOW].integer = due;
-            machine->firing_limit = machine->firings + machine->firings_per_instant;
-            if (ring_several_alarms(machine, layout, &slot)) continue;
+
+            if (UNLIKELY(--machine->instants_left < 0) || UNLIKELY(due >= machine->attention) ||
+                UNLIKELY(key >= FAR_KEY)) {
+                item = advance_with_care(machine, layout, due);
+                if (item == PAUSED_HERE) return machine->next_instant > machine->horizon ? RUN_AT_HORIZON : RUN_PAUSED;
+                if (item == NO_ITEM) continue;
+            } else begin_instant(machine, due);
         }
-        if (!run(machine, ROUTINE_ITEM, slot, context)) break;
+
+        if (item == NO_ITEM) {
+            item = key_slot(timers, key);
+            clear_before_item(timers, (uint32_t)item);
+            machine->rung = key;
+        }
+        if (!run(machine, ROUTINE_ITEM, (uint32_t)item, context)) break;
     }
     return machine->fault == FAULT_STOP && drain(machine, layout, ROUTINE_WATCH, run, context) ? RUN_STOPPED
                                                                                                : RUN_FAILED;

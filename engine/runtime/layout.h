@@ -16,8 +16,8 @@ static ALWAYS_INLINE Calendar calendar_in(Machine *machine, CalendarPlace place)
     return (Calendar){machine->words + place.at, place.size};
 }
 
-static ALWAYS_INLINE int64_t first_in(Machine *machine, CalendarPlace place, uint32_t *slot) {
-    return calendar_first(calendar_in(machine, place), machine->words[WORD_NOW].integer, slot);
+static ALWAYS_INLINE int64_t first_in(Machine *machine, CalendarPlace place) {
+    return calendar_first(calendar_in(machine, place), machine->words[WORD_NOW].integer);
 }
 
 typedef struct {

@@ -26,12 +26,15 @@ typedef struct Allocation {
 } Allocation;
 
 typedef struct Machine {
-    int64_t firings, firing_limit, firings_per_instant;
-    int64_t searched;               /* tokens that searches have looked at */
-    uint64_t walked;                /* the steps that indexes have taken along long lists */
-    int64_t horizon, instants_left; /* when to return to the caller */
-    int64_t clock_step;             /* 0 for the next-event clock */
-    int64_t next_instant;           /* on return: nothing happens before it */
+    int64_t firings_left, firings_per_instant; /* turns of loops count against these too */
+    int64_t allowance;                         /* the firings so far, and those left */
+    int64_t attention;                         /* before this time, the driver has only timers to mind */
+    uint64_t rung;                             /* the key of the timer whose item runs */
+    int64_t searched;                          /* tokens that searches have looked at */
+    uint64_t walked;                           /* the steps that indexes have taken along long lists */
+    int64_t horizon, instants_left;            /* when to return to the caller */
+    int64_t clock_step;                        /* 0 for the next-event clock */
+    int64_t next_instant;                      /* on return: nothing happens before it */
     Fault fault;
     uint32_t fault_site;
     size_t memory_left;
@@ -45,11 +48,18 @@ typedef struct Machine {
     Value words[];
 } Machine;
 
+static inline int64_t machine_firings(const Machine *machine) { return machine->allowance - machine->firings_left; }
+
+/* Before the run starts. */
+static inline void limit_firings(Machine *machine, int64_t per_instant) {
+    machine->allowance = machine->firings_left = machine->firings_per_instant = per_instant;
+}
+
 static inline Machine *machine_new(const Value *words, size_t count, const struct Fills *fills) {
     Machine *machine = calloc(1, sizeof(Machine) + count * sizeof(Value));
     if (!machine) return NULL;
     prefer_huge_pages(machine, count * sizeof(Value));
-    machine->firing_limit = machine->firings_per_instant = DEFAULT_FIRINGS_PER_INSTANT;
+    limit_firings(machine, DEFAULT_FIRINGS_PER_INSTANT);
     machine->memory_left = DEFAULT_MEMORY;
     machine->fills = fills;
     memcpy(machine->words, words, count * sizeof(Value));

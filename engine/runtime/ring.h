@@ -32,7 +32,16 @@ static ALWAYS_INLINE Value *ring_push(Machine *machine, Ring *ring, size_t width
     return row;
 }
 
+static OUT_OF_LINE __attribute__((cold)) Value *ring_push_rarely(Machine *machine, Ring *ring, size_t width) {
+    return ring_push(machine, ring, width);
+}
+
 static ALWAYS_INLINE void ring_drop_front(Ring *ring, uint64_t rows) {
     ring->first.bits += rows;
     ring->count.bits -= rows;
+}
+
+static OUT_OF_LINE __attribute__((cold)) void ring_move_front(Ring *ring, Value *to, size_t width) {
+    memcpy(to, ring_row(ring, 0, width), width * sizeof(Value));
+    ring_drop_front(ring, 1);
 }

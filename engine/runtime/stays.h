@@ -1,121 +1,144 @@
-/* The stays of an activity whose delays are random, by due time and among equals by order of start.
+/* The stays of an activity whose delays are random.
  *
- * Sorting a random time into a list costs a branch miss. So while there is room, each stay has a seat: a row that does
- * not move, and a slot of a small calendar. If the seats run out, all stays move to a schedule until that is empty. */
+ * Sorting a random time into a list costs a branch miss. So each stay has a seat: a row that does not move, and a timer
+ * of its own among those of the net. If there can be more stays than seats, the rest are a crowd in a schedule, and
+ * seat 0 has its timer. Stays that are due together leave in order of start, which the order of their timers does not
+ * tell. */
 #pragma once
 
 #include "engine/runtime/calendar.h"
 #include "engine/runtime/schedule.h"
 
-enum { MOST_SEATS = 64 };
+/* An activity that can pause keeps due times on a clock of its own, which lags the net's by the time spent paused. */
+enum { PAUSE_HOLDS, PAUSE_LAG, PAUSE_BEGAN, PAUSE_WORDS };
 
-/* The calendar follows, and then the seats. A seat starts with its stay's serial, where a schedule has the time. */
+/* A free seat has the next free one where a stay has its serial. Only a crowd and a pause need the time. */
+enum { STAY_DUE = SCHEDULE_DUE, STAY_SERIAL, STAY_VALUES };
+
+/* The seats follow. Before it lies the Schedule of the crowd, if there can be one. */
 typedef struct {
-    Schedule crowd;
-    Value taken; /* a bit for each seat */
-    Value serial;
-} StaysHeader;
+    Value free, serial, first_slot, seats;
+} Seating;
 
 typedef struct {
-    StaysHeader *header;
-    uint32_t seats, width;
-    bool may_overflow;
+    Seating *seating;
+    const Value *pause; /* NULL if there can be none */
+    Calendar timers;
+    uint32_t width;
+    bool has_crowd;
 } Stays;
 
-/* The rest of a Stays as one number, for an instruction. */
-static inline int32_t stays_format(uint32_t seats, uint32_t width, bool may_overflow) {
-    return (int32_t)(width << 8 | seats << 1 | may_overflow);
+/* What an instruction needs to know of them, as one number. */
+static inline int32_t stays_format(uint32_t width, bool has_crowd, bool can_pause) {
+    return (int32_t)(4 * width + 2U * has_crowd + can_pause);
 }
 
-static ALWAYS_INLINE Stays stays_at(Value *words, int32_t format) {
-    return (Stays){(StaysHeader *)words, (uint32_t)format % 256 / 2, (uint32_t)format / 256, format % 2};
+static ALWAYS_INLINE Stays stays_at(Value *seating, const Value *pause, Calendar timers, int32_t format) {
+    return (Stays){(Seating *)seating, format & 1 ? pause : NULL, timers, (uint32_t)format / 4, format & 2};
 }
 
-static inline size_t stays_words(uint32_t seats, uint32_t width) {
-    return sizeof(StaysHeader) / sizeof(Value) + (size_t)seats * (CALENDAR_WORDS_PER_SLOT + width);
+static ALWAYS_INLINE Value *seat_row(Stays stays, uint64_t seat) {
+    return (Value *)(stays.seating + 1) + seat * stays.width;
 }
 
-static ALWAYS_INLINE Calendar stays_calendar(Stays stays) {
-    return (Calendar){(Value *)(stays.header + 1), stays.seats};
+static ALWAYS_INLINE uint32_t seat_slot(Stays stays, uint64_t seat) {
+    return (uint32_t)(stays.seating->first_slot.bits + seat);
 }
 
-static ALWAYS_INLINE Value *seat_row(Stays stays, uint32_t seat) {
-    return stays_calendar(stays).words + (size_t)(CALENDAR_WORDS_PER_SLOT * stays.seats + seat * stays.width);
+static ALWAYS_INLINE Schedule *crowd_of(Stays stays) { return (Schedule *)stays.seating - 1; }
+
+static ALWAYS_INLINE int64_t on_net_clock(Stays stays, int64_t due) {
+    if (!stays.pause) return due;
+    return UNLIKELY(stays.pause[PAUSE_HOLDS].bits) ? NEVER : clamped_sum(due, stays.pause[PAUSE_LAG].integer);
 }
 
-static ALWAYS_INLINE bool is_crowded(Stays stays) {
-    return stays.may_overflow && (stays.header->crowd.front.count.bits | stays.header->crowd.limit.bits);
+static inline bool retime_crowd(Machine *machine, Stays stays) {
+    int64_t now = machine->words[WORD_NOW].integer - (stays.pause ? stays.pause[PAUSE_LAG].integer : 0);
+    int64_t due = schedule_first_due(machine, crowd_of(stays), now, stays.width);
+    if (due >= 0) calendar_set(stays.timers, seat_slot(stays, 0), on_net_clock(stays, due));
+    return due >= 0;
 }
 
-/* Of the stays that are due together with the one in the vacated seat, brings the oldest into that seat. */
-static OUT_OF_LINE void seat_oldest(Stays stays, uint32_t vacated, int64_t due) {
-    Value *row = seat_row(stays, vacated), *oldest = row;
-    for (uint64_t left = stays.header->taken.bits; left; left &= left - 1) {
-        uint32_t seat = (uint32_t)__builtin_ctzll(left);
-        if (calendar_due(stays_calendar(stays), seat) == due && seat_row(stays, seat)->bits < oldest->bits)
-            oldest = seat_row(stays, seat);
+/* After a pause has begun or ended. False for lack of memory. */
+static OUT_OF_LINE bool stays_retime(Machine *machine, Stays stays) {
+    for (uint64_t seat = stays.has_crowd; seat < stays.seating->seats.bits; seat++) {
+        int64_t due = seat_row(stays, seat)[STAY_DUE].integer;
+        if (due != NEVER) calendar_set(stays.timers, seat_slot(stays, seat), on_net_clock(stays, due));
+    }
+    return !stays.has_crowd || retime_crowd(machine, stays);
+}
+
+static OUT_OF_LINE Value *crowd_push(Machine *machine, Stays stays, int64_t due) {
+    calendar_hasten(stays.timers, seat_slot(stays, 0), on_net_clock(stays, due));
+    Value *row = schedule_push(machine, crowd_of(stays), due, stays.width);
+    if (row) row[STAY_SERIAL].bits = stays.seating->serial.bits++;
+    return row;
+}
+
+/* NULL for lack of memory. */
+static ALWAYS_INLINE Value *stays_push(Machine *machine, Stays stays, int64_t due) {
+    uint64_t seat = stays.seating->free.bits;
+    if (stays.has_crowd && UNLIKELY(!seat)) return crowd_push(machine, stays, due);
+
+    Value *row = seat_row(stays, seat);
+    stays.seating->free = row[STAY_SERIAL];
+    row[STAY_SERIAL].bits = stays.seating->serial.bits++;
+    if (stays.pause) row[STAY_DUE].integer = due;
+    calendar_start(stays.timers, seat_slot(stays, seat), on_net_clock(stays, due));
+    return row;
+}
+
+/* Brings the oldest of the stays that are due together into the row. Their timers all come after the one that rang. */
+static OUT_OF_LINE void seat_oldest(Stays stays, Value *row, uint64_t key) {
+    Value *oldest = row;
+    uint32_t end = seat_slot(stays, stays.seating->seats.bits);
+    for (uint32_t slot = key_slot(stays.timers, first_key(stays.timers)); slot < end; slot++) {
+        Value *rival = seat_row(stays, slot - seat_slot(stays, 0));
+        bool is_tied = same_time(stays.timers, stays.timers.words[stays.timers.size + slot].bits, key);
+        if (is_tied && rival[STAY_SERIAL].bits < oldest[STAY_SERIAL].bits) oldest = rival;
     }
 
-    for (uint32_t i = 0; i < stays.width; i++) {
+    for (uint32_t i = STAY_SERIAL; i < stays.width; i++) {
         Value held = row[i];
         row[i] = oldest[i];
         oldest[i] = held;
     }
 }
 
-static ALWAYS_INLINE Value *unseat_first(Stays stays, int64_t now) {
-    Calendar calendar = stays_calendar(stays);
-    uint32_t seat, next;
-    int64_t due = calendar_first(calendar, now, &seat);
-    calendar_clear(calendar, seat);
-    stays.header->taken.bits ^= UINT64_C(1) << seat;
-
-    if (UNLIKELY(calendar_first(calendar, now, &next) == due)) seat_oldest(stays, seat, due);
-    return seat_row(stays, seat);
+static ALWAYS_INLINE void settle_tie(const Machine *machine, Stays stays, Value *row) {
+    if (UNLIKELY(same_time(stays.timers, first_key(stays.timers), machine->rung)))
+        seat_oldest(stays, row, machine->rung);
 }
 
-static OUT_OF_LINE Value *crowd_push(Machine *machine, Stays stays, int64_t due) {
-    return schedule_push(machine, &stays.header->crowd, due, stays.width);
-}
+typedef enum { STAY_ENDED, STAY_AWAITED, STAY_OUT_OF_MEMORY } StayEnd;
 
-static OUT_OF_LINE Value *stays_overflow(Machine *machine, Stays stays, int64_t due) {
-    while (stays.header->taken.bits) {
-        uint32_t seat;
-        Value *moved = crowd_push(machine, stays, calendar_first(stays_calendar(stays), 0, &seat));
-        if (!moved) return NULL;
-        copy_row(moved + SCHEDULE_VALUES, unseat_first(stays, 0) + SCHEDULE_VALUES, stays.width - SCHEDULE_VALUES);
+/* The schedule may have asked for the timer only to sort its next rows. */
+static OUT_OF_LINE StayEnd crowd_pop(Machine *machine, Stays stays) {
+    const Value *first = schedule_pop(crowd_of(stays), stays.width);
+    if (first) {
+        copy_row(seat_row(stays, 0), first, stays.width);
+        settle_tie(machine, stays, seat_row(stays, 0));
     }
-    return crowd_push(machine, stays, due);
+
+    if (!retime_crowd(machine, stays)) return STAY_OUT_OF_MEMORY;
+    return first ? STAY_ENDED : STAY_AWAITED;
 }
 
-/* NULL for lack of memory. */
-static ALWAYS_INLINE Value *stays_push(Machine *machine, Stays stays, int64_t due) {
-    StaysHeader *header = stays.header;
-    if (is_crowded(stays)) return crowd_push(machine, stays, due);
-    if (stays.may_overflow && UNLIKELY(header->taken.bits == UINT64_MAX >> (MOST_SEATS - stays.seats)))
-        return stays_overflow(machine, stays, due);
+/* For the timer that has rung. The row holds until the next push, and is NULL unless a stay has ended. */
+static ALWAYS_INLINE StayEnd stays_pop(Machine *machine, Stays stays, Value **row) {
+    uint64_t seat = key_slot(stays.timers, machine->rung) - stays.seating->first_slot.bits;
+    clear_in_item(stays.timers, key_slot(stays.timers, machine->rung));
+    Value *left = *row = seat_row(stays, seat);
+    if (!left) __builtin_unreachable();
+    if (stays.has_crowd && UNLIKELY(!seat)) {
+        StayEnd end = crowd_pop(machine, stays);
+        *row = end == STAY_ENDED ? left : NULL;
+        return end;
+    }
 
-    uint32_t seat = (uint32_t)__builtin_ctzll(~header->taken.bits);
-    header->taken.bits |= header->taken.bits + 1;
-    calendar_hasten(stays_calendar(stays), seat, due);
-
-    Value *row = seat_row(stays, seat);
-    row->bits = header->serial.bits++;
-    return row;
-}
-
-/* These two are like schedule_first_due and schedule_pop. */
-static ALWAYS_INLINE int64_t stays_first_due(Machine *machine, Stays stays, int64_t now) {
-    if (is_crowded(stays)) return schedule_first_due(machine, &stays.header->crowd, now, stays.width);
-
-    uint32_t seat;
-    return calendar_first(stays_calendar(stays), now, &seat);
-}
-
-static ALWAYS_INLINE Value *stays_pop(Stays stays, int64_t now) {
-    if (is_crowded(stays)) return schedule_pop(&stays.header->crowd, stays.width);
-
-    Value *row = unseat_first(stays, now);
-    if (!row) __builtin_unreachable();
-    return row;
+    settle_tie(machine, stays, left);
+    left[STAY_SERIAL] = stays.seating->free;
+    stays.seating->free.bits = seat;
+    if (stays.pause) left[STAY_DUE].integer = NEVER;
+    return STAY_ENDED;
 }

@@ -84,7 +84,7 @@ static void replicate(Test *test) {
         replication_run(runs[side], until);
         if (runs[side]->last == RUN_FAILED && !*verifier->error)
             run_fail(simulator, runs[side]->machine, verifier->error);
-        test->firings += runs[side]->machine->firings + 100;
+        test->firings += machine_firings(runs[side]->machine) + 100;
     }
     add_runs(test, runs);
     replication_free(runs[0]), replication_free(runs[1]);
@@ -96,8 +96,9 @@ static double choose_horizon(Verifier *verifier) {
     Simulator *simulator = verifier->pairing.simulators[0];
     Machine *machine = run_start(simulator, trial_for(verifier, UINT32_MAX, verifier->scratch).runs[0]);
     RunState state = RUN_PAUSED;
-    for (int slices = 0; state == RUN_PAUSED && slices < 200 &&
-                         machine->firings < FIRINGS_PER_RUN + 10 * (int64_t)verifier->pairing.nets[0]->elements.count;
+    for (int slices = 0;
+         state == RUN_PAUSED && slices < 200 &&
+         machine_firings(machine) < FIRINGS_PER_RUN + 10 * (int64_t)verifier->pairing.nets[0]->elements.count;
          slices++)
         state = run_advance(simulator, machine, NEVER / 8);
     double until = units_of(fmax((double)run_now(machine), 1), verifier->pairing.nets[0]->resolution);

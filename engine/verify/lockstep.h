@@ -54,4 +54,4 @@ void close_run(const Pairing *pairing, int side, Machine *machine, TrialResult *
 /* In firings, so that a net whose clock runs without any firing spends its budget too. */
 enum { SLICE_COST = 500 };
 
-static inline int64_t effort_of(const Machine *machine) { return machine->firings + machine->searched; }
+static inline int64_t effort_of(const Machine *machine) { return machine_firings(machine) + machine->searched; }

@@ -134,3 +134,7 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
     void *grown = arena_allocate(arena, *capacity * item_size);
     return count ? memcpy(grown, items, count * item_size) : grown;
 }
+
+GHashTable *arena_integer_table(Arena *arena) {
+    return arena_own(arena, g_hash_table_new(g_int64_hash, g_int64_equal), (GDestroyNotify)g_hash_table_unref);
+}

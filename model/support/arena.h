@@ -30,6 +30,8 @@ char *text_vprintf(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GHashTable *arena_name_table(Arena *arena);
 GHashTable *arena_pointer_table(Arena *arena);
+/* Its keys point to an int64_t. */
+GHashTable *arena_integer_table(Arena *arena);
 
 #define NEW(arena, Type) ((Type *)arena_allocate(arena, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (count)))

@@ -149,7 +149,7 @@ static Costs costs_of(const char *source, int64_t until) {
     size_t memory = machine->memory_left;
     assert_int_equal(run_until(simulator, machine, until), RUN_AT_HORIZON);
 
-    Costs costs = {(uint64_t)machine->firings, machine->walked + (uint64_t)machine->searched,
+    Costs costs = {(uint64_t)machine_firings(machine), machine->walked + (uint64_t)machine->searched,
                    memory - machine->memory_left, simulator_program(simulator)->code.count};
     machine_free(machine);
     simulator_free(simulator);

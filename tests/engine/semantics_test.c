@@ -128,7 +128,7 @@ TEST(long_queues_are_not_searched_token_by_token) {
         Machine *machine = run_start(simulator, (RunSetup){0});
         while (run_advance(simulator, machine, 50000 * 1000000000L) == RUN_PAUSED) continue;
         assert_int_equal(machine->words[simulator_program(simulator)->tallies[0]].integer, i == 3 ? 0 : 50000);
-        assert_true(machine->searched < 5 * machine->firings);
+        assert_true(machine->searched < 5 * machine_firings(machine));
         machine_free(machine);
         simulator_free(simulator);
     }
