@@ -114,10 +114,16 @@ const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *are
         liveness.queued[element->id] = is_event(element);
         if (is_event(element)) PUSH(arena, liveness.waiting, element);
     }
+
+    /* In rounds, so that a wide fork is not visited again for each of its branches. */
     while (liveness.waiting.count) {
-        const Element *event = liveness.waiting.items[--liveness.waiting.count];
-        liveness.queued[event->id] = false;
-        visit_event(&liveness, event);
+        Elements round = liveness.waiting;
+        liveness.waiting = (Elements){0};
+        while (round.count) {
+            const Element *event = round.items[--round.count];
+            liveness.queued[event->id] = false;
+            visit_event(&liveness, event);
+        }
     }
     return liveness.live;
 }

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t fields;
     uint32_t example;     /* the record of one of its routines */
     bool *varies;         /* by field: whether that differs among them */
+    bool is_wide;         /* it moves tokens along so many arcs that compiling it would not pay */
     bool wakes_by_number; /* its outcomes do not say all that it wakes */
 } Shape;
 

@@ -11,6 +11,7 @@ struct Simulator {
     Arena *arena;
     Program *program;
     const Plugins *plugins;
+    Interpreter interpreter;
     LanEngineOptions options;
     int64_t clock_step;
     NativeRun *_Atomic native;
@@ -57,6 +58,7 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     ticks_from_option(net, options->step, "--step", &simulator->clock_step, error);
     lowering.plain = options->engine == LAN_ENGINE_SCAN;
     if (!*error) simulator->program = program_lower(net, lowering);
+    simulator->interpreter = (Interpreter){simulator->program, simulator->plugins};
     if (!*error && options->engine == LAN_ENGINE_NATIVE) {
         find_in_cache(simulator);
         if (!simulator->native) simulator->native = native_compile(arena, simulator->source, error);
@@ -109,7 +111,7 @@ static void weigh_compiling(Simulator *simulator) {
 
 static RunState interpret_and_weigh(Simulator *simulator, Machine *machine) {
     int64_t began = g_get_monotonic_time(), from = run_now(machine);
-    RunState state = interpret(machine, simulator->program, simulator->plugins);
+    RunState state = interpret(machine);
     double seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
     if (!g_mutex_trylock(&simulator->lock)) return state; /* another thread is compiling */
     simulator->seconds += seconds;
@@ -128,15 +130,14 @@ RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
     machine->instants_left =
         CLAMP(machine_firings(machine) / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
     if (native) return machine->cascades = simulator->facts.cascades.items, native(machine);
-    return simulator->undecided ? interpret_and_weigh(simulator, machine)
-                                : interpret(machine, simulator->program, simulator->plugins);
+    return simulator->undecided ? interpret_and_weigh(simulator, machine) : interpret(machine);
 }
 
-RunState run_one_change(const Simulator *simulator, Machine *machine, int64_t horizon) {
+RunState run_one_change(Machine *machine, int64_t horizon) {
     machine->horizon = MIN(horizon, NEVER - 1);
     machine->log_length = 0;
     machine->instants_left = LONGEST_SLICE;
-    return interpret_one_change(machine, simulator->program, simulator->plugins);
+    return interpret_one_change(machine);
 }
 
 Machine *run_start(const Simulator *simulator, RunSetup setup) {
@@ -146,6 +147,8 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     if (!machine) g_error("out of memory");
     if (simulator->options.max_firings) limit_firings(machine, MIN(simulator->options.max_firings, INT64_MAX / 2));
     if (simulator->options.max_memory) machine->memory_left = simulator->options.max_memory;
+    machine->interpret = interpret_routine;
+    machine->interpreter = &simulator->interpreter;
     machine->records = program->records.items;
     machine->clock_step = simulator->clock_step;
     machine->externals = plugins_functions(simulator->plugins);

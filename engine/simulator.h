@@ -28,7 +28,7 @@ Machine *run_start(const Simulator *simulator, RunSetup setup);
 /* Runs towards the horizon for a short while. Empties the log first. */
 RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon);
 /* The same on the interpreter, but no further than the next firing or arrival. */
-RunState run_one_change(const Simulator *simulator, Machine *machine, int64_t horizon);
+RunState run_one_change(Machine *machine, int64_t horizon);
 /* Reports why the run failed. Returns false. */
 bool run_fail(const Simulator *simulator, const Machine *machine, LanError **error);
 

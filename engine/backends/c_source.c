@@ -140,14 +140,8 @@ static void print_locals(Printing printing) {
             g_string_append_printf(printing.out, "    Value t%u = {0};\n", step->d.offset);
 }
 
-/* Twice: to be inlined, and to be called. The compiler drops what is not used. */
-static void print_shape(const Program *program, const Shape *shape, GString *out) {
+static void print_body(const Program *program, const Shape *shape, GString *out) {
     const Operation *first = program->code.items + shape->first;
-    ptrdiff_t number = shape - program->shapes.items;
-    g_string_append_printf(out,
-                           "static ALWAYS_INLINE int32_t shape_%td(Machine *machine, Value now, const uint32_t "
-                           "*record) {\n    (void)now, (void)record;\n",
-                           number);
     print_locals((Printing){program, out, shape, NULL});
 
     g_autofree bool *is_target = g_new0(bool, shape->count);
@@ -159,6 +153,21 @@ static void print_shape(const Program *program, const Shape *shape, GString *out
         if (is_target[i]) g_string_append_printf(out, "at_%u:\n", i);
         print_instruction((Printing){program, out, shape, first + i});
     }
+}
+
+/* Twice: to be inlined, and to be called. The compiler drops what is not used. */
+static void print_shape(const Program *program, const Shape *shape, bool interpreted, GString *out) {
+    ptrdiff_t number = shape - program->shapes.items;
+    g_string_append_printf(
+        out,
+        "static ALWAYS_INLINE int32_t shape_%td(Machine *machine, Value now, const uint32_t *record) {\n"
+        "    (void)now, (void)record;\n",
+        number);
+    if (interpreted) {
+        g_string_append_printf(out, "    return machine->interpret(machine, %d, ", shape->kind);
+        print_field((Printing){program, out, shape, NULL}, RECORD_NUMBER);
+        g_string_append(out, ");\n");
+    } else print_body(program, shape, out);
 
     g_string_append_printf(
         out,
@@ -192,7 +201,13 @@ NativeFacts print_program(const Program *program, bool standalone, GString *out,
     CascadePlan plan = plan_cascades(program, arena);
     print_preamble(program, standalone, out);
     /* A shared routine is lowered, and so printed, before those that call it. */
-    EACH_AT (shape, program->shapes) print_shape(program, shape, out);
+    uint64_t size = plan.size;
+    EACH_AT (shape, program->shapes) {
+        bool interpreted = shape->is_wide && !standalone;
+        print_shape(program, shape, interpreted, out);
+        size += interpreted ? 0 : shape->count;
+    }
+
     print_entries(program, &plan, out);
-    return (NativeFacts){plan.table, program->code.count + plan.size};
+    return (NativeFacts){plan.table, size};
 }

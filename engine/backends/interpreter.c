@@ -1,11 +1,6 @@
 /* Executes a program, one instruction jumping straight to the next. */
 #include "engine/backends/interpreter.h"
 
-typedef struct {
-    const Program *program;
-    const Plugins *plugins;
-} Interpreter;
-
 #define WORD(operand) words[record[at->operand.base] + at->operand.offset]
 #define D WORD(d)
 #define A WORD(a)
@@ -52,6 +47,11 @@ failed:
     DISPATCH;
 }
 
+int32_t interpret_routine(Machine *machine, uint32_t kind, uint32_t routine) {
+    const Interpreter *interpreter = machine->interpreter;
+    return execute(machine, interpreter, program_record(interpreter->program, (RoutineKind)kind, routine));
+}
+
 static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
     const Interpreter *interpreter = context;
     const Program *program = interpreter->program;
@@ -61,9 +61,10 @@ static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32
     return outcome >= 0;
 }
 
-RunState interpret(Machine *machine, const Program *program, const Plugins *plugins) {
-    const Layout layout = program->layout;
-    return drive(machine, &layout, run_routine, &(Interpreter){program, plugins});
+RunState interpret(Machine *machine) {
+    const Interpreter interpreter = *(const Interpreter *)machine->interpreter;
+    const Layout layout = interpreter.program->layout;
+    return drive(machine, &layout, run_routine, &interpreter);
 }
 
 static bool run_until_change(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
@@ -75,7 +76,8 @@ static bool run_until_change(Machine *machine, RoutineKind kind, uint32_t routin
 }
 
 /* All of a run's state is in the machine, so the driver can be left after any routine and entered again. */
-RunState interpret_one_change(Machine *machine, const Program *program, const Plugins *plugins) {
-    RunState state = drive(machine, &program->layout, run_until_change, &(Interpreter){program, plugins});
+RunState interpret_one_change(Machine *machine) {
+    const Interpreter *interpreter = machine->interpreter;
+    RunState state = drive(machine, &interpreter->program->layout, run_until_change, interpreter);
     return state == RUN_FAILED && !machine->fault ? RUN_PAUSED : state;
 }

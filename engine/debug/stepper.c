@@ -32,7 +32,7 @@ LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error)
     if (*error) return lan_stepper_free(stepper), NULL;
     setup.recording = true;
     stepper->machine = arena_own(stepper->arena, run_start(stepper->simulator, setup), (GDestroyNotify)machine_free);
-    stepper->state = run_one_change(stepper->simulator, stepper->machine, 0);
+    stepper->state = run_one_change(stepper->machine, 0);
     if (stepper->state != RUN_FAILED) return stepper;
     run_fail(stepper->simulator, stepper->machine, error);
     return lan_stepper_free(stepper), NULL;
@@ -80,7 +80,7 @@ bool lan_stepper_next(LanStepper *stepper, double until, LanFiring *firing, LanE
     for (bool changed = false; !changed;) {
         if (stepper->state >= RUN_STOPPED || horizon < run_now(machine)) return false;
         const Value *arrival = machine->words[WORD_ARRIVAL].row;
-        stepper->state = run_one_change(stepper->simulator, machine, horizon);
+        stepper->state = run_one_change(machine, horizon);
         if (stepper->state == RUN_FAILED) return run_fail(stepper->simulator, machine, error);
         if (stepper->state != RUN_PAUSED) return false;
         if (arrival != machine->words[WORD_ARRIVAL].row)

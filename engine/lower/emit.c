@@ -143,6 +143,13 @@ void emit_jump_if_zero(Emitter *emitter, Word word, Label label) {
 enum { MOST_COUNTS_AT_ONCE = 4 };
 
 void test_count(Emitter *emitter, CountTests *tests, Word have, Word need) {
+    if (tests->is_listed && emitter->program->uses.items[need] == WORD_IS_CONSTANT &&
+        emitter->program->uses.items[have] == WORD_IS_STATE) {
+        PUSH(emitter->scratch, tests->list, have);
+        PUSH(emitter->scratch, tests->list, need);
+        return;
+    }
+
     if (tests->count == MOST_COUNTS_AT_ONCE) end_count_tests(emitter, tests);
 
     if (tests->count++)
@@ -156,7 +163,15 @@ void end_count_tests(Emitter *emitter, CountTests *tests) {
     if (tests->count)
         EMIT(emitter, tests->surplus ? DO_JUMP_IF_SHORT : DO_JUMP_IF_LESS, (int32_t)tests->short_of, .a = tests->have,
              .b = tests->need, .c = tests->surplus);
-    *tests = (CountTests){tests->short_of};
+
+    if (tests->list.count) {
+        Word table = new_state(emitter, COUNTS_PAIRS + tests->list.count);
+        Value *words = emitter->program->words.items + table;
+        words[COUNTS_LENGTH].bits = tests->list.count / 2;
+        for (uint32_t i = 0; i < tests->list.count; i++) words[COUNTS_PAIRS + i].bits = tests->list.items[i];
+        EMIT(emitter, DO_JUMP_IF_ANY_SHORT, (int32_t)tests->short_of, .a = table);
+    }
+    *tests = (CountTests){tests->short_of, tests->is_listed};
 }
 
 Repeat begin_repeat(Emitter *emitter, Word times) {
@@ -187,7 +202,7 @@ static void begin_named_routine(Emitter *emitter, RoutineName name, Hearing hear
     emitter->routine = name;
     emitter->hearing = hearing;
     emitter->alarm = -1;
-    emitter->has_branched = emitter->has_subscribed = false;
+    emitter->has_branched = emitter->has_subscribed = emitter->is_wide = false;
     emitter->labels.count = emitter->temporaries_used = emitter->code.count = emitter->outcomes = 0;
     emitter->first_site = emitter->program->sites.count;
     new_label(emitter); /* so that 0 can stand for none */

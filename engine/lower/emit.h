@@ -69,7 +69,7 @@ typedef struct {
     Hearing hearing;
     const bool *is_crowded; /* by element id: whether many listen to it */
     bool has_branched;      /* so far in this routine */
-    bool has_subscribed;
+    bool has_subscribed, is_wide;
     Label rescue; /* if not 0, faults in what is emitted next jump there */
     Signal own_signal;
     int32_t alarm; /* the routine's slot; -1 until it needs one */
@@ -131,6 +131,8 @@ void emit_jump_if_zero(Emitter *emitter, Word word, Label label);
 /* Tests of counts, which take one branch together. */
 typedef struct {
     Label short_of;
+    bool is_listed; /* there are many, so those against constants go in a table */
+    Numbers list;
     Word have, need, surplus;
     uint32_t count;
 } CountTests;

@@ -207,8 +207,9 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
                                   .taken = NEW_ARRAY(emitter->scratch, Word, test->from.count)},
                        .disabled = disabled,
                        .dispatched = listen_to_dispatch(lowering, test),
-                       .counts = {disabled}};
+                       .counts = {disabled, .is_listed = has_many_arcs(test->from) && !lowering->options.plain}};
     emitter->site = &event->location;
+    emitter->is_wide |= has_many_arcs(test->from) || has_many_arcs(test->to);
 
     if (test->needs_server) {
         listen_for(emitter, event, LOSS);

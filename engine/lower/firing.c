@@ -5,6 +5,7 @@
 static void run_statements(Lowering *lowering, const Firing *firing, bool start) {
     Emitter *emitter = &lowering->emitter;
     emitter->hearing = DEAF;
+    emitter->is_wide |= has_many_arcs(firing->event->from) || has_many_arcs(firing->event->to);
     emitter->site = &firing->event->location;
     EMIT(emitter, DO_COUNT_FIRING);
     lowering->event = firing->event;

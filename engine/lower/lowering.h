@@ -83,6 +83,8 @@ typedef struct {
     Word weight;
 } Firing;
 
+static inline bool has_many_arcs(Arcs arcs) { return arcs.count > 64; }
+
 static inline bool always_takes(const Arc *arc) { return is_constant(arc->count) && arc->count->value.integer > 0; }
 
 static inline bool is_fixed_weight(const Expression *weight) {

@@ -67,6 +67,7 @@ static const Filed *add_shape(Emitter *emitter, Filed filed, uint32_t record) {
                    .exits = NEW_ARRAY(program->arena, Opcode, emitter->outcomes + 1),
                    .fields = fields,
                    .example = record,
+                   .is_wide = emitter->is_wide,
                    .varies = NEW_ARRAY(program->arena, bool, fields)};
     for (const Operation *step = filed.steps; step < filed.steps + filed.count; step++) {
         PUSH(program->arena, program->code, *step);

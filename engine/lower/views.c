@@ -46,6 +46,7 @@ static View *add_view(Lowering *lowering, Store *store, View wanted) {
 }
 
 static void give_own_table(Lowering *lowering, View *view) {
+    begin_block(&lowering->emitter); /* or the branches of a wide match could not share their code */
     view->header = NEW_STATE(&lowering->emitter, GroupTable);
     view->index_at = WORD_OF(TokenGroup, filled);
 }

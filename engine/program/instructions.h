@@ -7,6 +7,7 @@
 #include "engine/program/index_instructions.h"
 #include "engine/runtime/ballot.h"
 #include "engine/runtime/clock.h"
+#include "engine/runtime/counts.h"
 #include "engine/runtime/driver.h"
 #include "engine/runtime/stays.h"
 #include "engine/runtime/tally.h"
@@ -22,6 +23,7 @@
     X(JUMP_IF_LESS_REAL, if (A.real < B.real) JUMP) \
     X(JUMP_IF_SAME_REAL, if (same_real(A.real, B.real)) JUMP) \
     X(JUMP_IF_SHORT, if (((A.integer - B.integer) | C.integer) < 0) JUMP) \
+    X(JUMP_IF_ANY_SHORT, if (any_is_short(machine, &A)) JUMP) \
     X(EXIT, EXIT) \
     X(EXIT_RARELY, EXIT) \
     X(EXIT_DRAINED, EXIT) \

@@ -9,27 +9,45 @@
 /* The table of cascades starts with an entry for each slot. An item's list of blocks of words, which starts with its
  * length, lies just before its records. */
 enum { CASCADE_NUMBER, CASCADE_RECORDS, CASCADE_BLOCKS, CASCADE_FIELDS };
-enum { SMALLEST_FORESEEN_CALENDAR = 1 << 13, FORESEEN_SUBTREES = 32, MOST_FORESEEN_BLOCKS = 12 };
+enum {
+    SMALLEST_FORESEEN_CALENDAR = 1 << 15, /* a smaller net stays in the cache */
+    FORESEEN_SUBTREES = 512,
+    ITEMS_PER_STAGE = 4, /* together they take as long as a fetch from memory */
+    FORESEEN_LINES = 4,
+    MOST_FORESEEN_BLOCKS = 12,
+};
 
 static ALWAYS_INLINE const uint32_t *blocks_of(const Machine *machine, uint32_t item) {
     return machine->cascades + machine->cascades[CASCADE_FIELDS * item + CASCADE_BLOCKS];
 }
 
-/* The subtree of the item before this one has got a new winner since. A block may start with a ring; if it does not,
- * fetching from a wrong address does no harm. */
+/* The item that was foreseen so many stages ago. */
+static ALWAYS_INLINE uint32_t foreseen_before(const Machine *machine, uint32_t stages) {
+    return machine->foreseen[(machine->items_run - stages * ITEMS_PER_STAGE) % MOST_FORESEEN];
+}
+
+/* The subtree of an item that has run has got a new winner. A block may start with a ring; if it does not, fetching
+ * from a wrong address does no harm. */
 static ALWAYS_INLINE void look_ahead(Machine *machine, Calendar calendar, uint32_t item) {
     if (calendar.size < SMALLEST_FORESEEN_CALENDAR) return;
-    uint32_t *foreseen = machine->foreseen, subtrees = FORESEEN_SUBTREES << (slot_bits(calendar) + 1) % 2;
-    uint32_t next = key_slot(calendar, calendar.words[subtrees + foreseen[0] / (calendar.size / subtrees)].bits);
+
+    uint32_t subtrees = FORESEEN_SUBTREES << (slot_bits(calendar) + 1) % 2;
+    uint32_t next = key_slot(calendar, calendar.words[subtrees + machine->last_item / (calendar.size / subtrees)].bits);
+    machine->last_item = item;
+    machine->foreseen[++machine->items_run % MOST_FORESEEN] = next;
     __builtin_prefetch(machine->cascades + CASCADE_FIELDS * (size_t)next);
-    for (size_t node = calendar.size + next; node >= SMALLEST_FORESEEN_CALENDAR; node /= 4)
+    for (size_t node = calendar.size + next; node >= SMALLEST_FORESEEN_CALENDAR / 4; node /= 4)
         __builtin_prefetch(calendar.words + node);
-    const uint32_t *list = blocks_of(machine, foreseen[1]);
-    __builtin_prefetch(list), __builtin_prefetch(list + 16), __builtin_prefetch(list + 32);
-    list = blocks_of(machine, foreseen[2]);
-    for (uint32_t i = 1; i <= *list; i++)
-        __builtin_prefetch(machine->words + list[i]), __builtin_prefetch(machine->words + list[i] + 3);
-    list = blocks_of(machine, foreseen[3]);
+
+    const uint32_t *list = blocks_of(machine, foreseen_before(machine, 1));
+    for (size_t line = 0; line < FORESEEN_LINES; line++) __builtin_prefetch(list + 16 * line);
+
+    list = blocks_of(machine, foreseen_before(machine, 2));
+    for (uint32_t i = 1; i <= *list; i++) {
+        __builtin_prefetch(machine->words + list[i]);
+        __builtin_prefetch(machine->words + list[i] + 7);
+    }
+
+    list = blocks_of(machine, foreseen_before(machine, 3));
     for (uint32_t i = 1; i <= *list; i++) __builtin_prefetch(((const Ring *)(machine->words + list[i]))->data.row);
-    foreseen[3] = foreseen[2], foreseen[2] = foreseen[1], foreseen[1] = next, foreseen[0] = item;
 }

@@ -17,7 +17,7 @@ enum { WORD_NOW, WORD_RECORDING, WORD_ARRIVAL, FIRST_FREE_WORD };
 enum { ARRIVAL_TIME, ARRIVAL_INPUT, ARRIVAL_ATTRIBUTES };
 /* A log entry is a row of its tag, its time and its values. */
 enum { ENTRY_TAG, ENTRY_TIME, ENTRY_VALUES };
-enum { LOG_PAUSE_WORDS = 1 << 13 };
+enum { LOG_PAUSE_WORDS = 1 << 13, MOST_FORESEEN = 16 };
 
 typedef struct Allocation {
     struct Allocation *next, *previous;
@@ -41,10 +41,13 @@ typedef struct Machine {
     Allocation *allocations;
     Value *log;
     size_t log_length, log_capacity;
-    const uint32_t *records, *cascades; /* the second is for native code */
-    uint32_t foreseen[4];               /* see lookahead.h */
-    const struct Fills *fills;          /* see blocks.h */
+    const uint32_t *records, *cascades;                     /* the second is for native code */
+    uint32_t items_run, last_item, foreseen[MOST_FORESEEN]; /* see lookahead.h */
+    const struct Fills *fills;                              /* see blocks.h */
     void (*const *externals)(void);
+    /* For native code, which leaves the widest routines to the interpreter. Returns the outcome. */
+    int32_t (*interpret)(struct Machine *machine, uint32_t kind, uint32_t routine);
+    const void *interpreter;
     Value words[];
 } Machine;
 

@@ -99,7 +99,7 @@ TEST(timers_keep_their_order_late_on_the_clock) {
 }
 
 TEST(fetching_ahead_changes_nothing) {
-    const Net *net = read_net("tests/bench/ring.lan", "stations=9000");
+    const Net *net = read_net("tests/bench/ring.lan", "stations=20000");
     assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 30), reaction(net, LAN_ENGINE_INTERPRET, 30));
 }
 
