@@ -91,7 +91,7 @@ void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_exp
 static void weigh_compiling(Simulator *simulator) {
     const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count +
                                  3e-6 * simulator->program->routine_counts[ROUTINE_ITEM],
-                 share_saved = 0.65;
+                 share_saved = 0.75;
     if (simulator->seconds < printing_cost) return;
     double seconds_left = simulator->ticks_expected > 0
                               ? simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1)

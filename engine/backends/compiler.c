@@ -27,7 +27,7 @@ static GStrv compiler_command(const GString *source) {
     return g_shell_parse_argv(line, NULL, &words, NULL) ? words : NULL;
 }
 
-double native_compile_cost(uint64_t instructions) { return 0.07 + 6e-4 * (double)instructions; }
+double native_compile_cost(uint64_t instructions) { return 0.08 + 9e-4 * (double)instructions; }
 
 /* NULL if there is no compiler. */
 static char *cache_key(const GString *source) {

@@ -82,6 +82,12 @@ void plan_slots(Lowering *lowering, Elements events) {
         if (event->kind != ELEMENT_ACTIVITY) slot += is_timed_transition(event);
         else slot += (int32_t)plan_timers(lowering, event, g_hash_table_contains(seated, declaration_key(event)));
     }
+    lowering->timer_count = (uint32_t)slot;
+}
+
+void end_timer(Lowering *lowering, const Plan *plan) {
+    Calendar timers = {.size = calendar_size(lowering->timer_count)};
+    if (!has_root(timers)) EMIT(&lowering->emitter, DO_CLEAR_TIMER, plan->slot);
 }
 
 void plan_stays(Lowering *lowering, const Element *activity) {
@@ -157,7 +163,7 @@ void lower_stay(Lowering *lowering, const Element *activity, Word due) {
 /* A schedule may have asked for the timer only to sort its next rows; then nothing ripens. */
 static Token end_first_stay(Lowering *lowering, const Plan *plan) {
     Emitter *emitter = &lowering->emitter;
-    if (!plan->seats) EMIT(emitter, DO_END_TIMER, plan->slot);
+    if (!plan->seats) end_timer(lowering, plan);
     if (plan->single) {
         if (plan->pause) emit_move(emitter, plan->pause + SINGLE_DUE, integer_word(emitter, NEVER));
         return load_token(lowering, plan->store.stored, plan->stays, IN_WORDS);

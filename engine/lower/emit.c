@@ -152,17 +152,22 @@ void test_count(Emitter *emitter, CountTests *tests, Word have, Word need) {
 
     if (tests->count == MOST_COUNTS_AT_ONCE) end_count_tests(emitter, tests);
 
-    if (tests->count++)
-        tests->surplus = COMPUTE(emitter, DO_SURPLUS, .a = tests->have, .b = tests->need,
-                                 .c = tests->surplus ? tests->surplus : integer_word(emitter, 0));
-    tests->have = have;
-    tests->need = need;
+    if (tests->count > 1) {
+        Word surplus = tests->count > 2 ? tests->first.have
+                                        : COMPUTE(emitter, DO_MINUS, .a = tests->first.have, .b = tests->first.need);
+        tests->first.have = COMPUTE(emitter, DO_SURPLUS, .a = tests->last.have, .b = tests->last.need, .c = surplus);
+        tests->first.need = integer_word(emitter, 0);
+    } else tests->first = tests->last;
+
+    tests->last.have = have;
+    tests->last.need = need;
+    tests->count++;
 }
 
 void end_count_tests(Emitter *emitter, CountTests *tests) {
     if (tests->count)
-        EMIT(emitter, tests->surplus ? DO_JUMP_IF_SHORT : DO_JUMP_IF_LESS, (int32_t)tests->short_of, .a = tests->have,
-             .b = tests->need, .c = tests->surplus);
+        EMIT(emitter, tests->count > 1 ? DO_JUMP_IF_EITHER_SHORT : DO_JUMP_IF_LESS, (int32_t)tests->short_of,
+             .a = tests->last.have, .b = tests->last.need, .c = tests->first.have, .d = tests->first.need);
 
     if (tests->list.count) {
         Word table = new_state(emitter, COUNTS_PAIRS + tests->list.count);

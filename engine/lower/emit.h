@@ -133,7 +133,9 @@ typedef struct {
     Label short_of;
     bool is_listed; /* there are many, so those against constants go in a table */
     Numbers list;
-    Word have, need, surplus;
+    struct {
+        Word have, need;
+    } first, last; /* the first may stand for several */
     uint32_t count;
 } CountTests;
 

@@ -32,7 +32,8 @@ struct Lowering {
     const Net *net;
     LoweringOptions options;
     bool is_listed; /* its tokens can be listed, for the debugger or for a proof that a state recurs */
-    bool draws;     /* whether anything in the net is random */
+    uint32_t timer_count;
+    bool draws; /* whether anything in the net is random */
     const Uses *uses;
     const bool *flow_inputs;
     Plan *plans; /* by element id */
@@ -113,6 +114,8 @@ void lower_finish(Lowering *lowering, const Firing *firing);
 /* activities.c */
 /* Gives every timed event its timers, in order. */
 void plan_slots(Lowering *lowering, Elements events);
+/* The first thing that an item does, unless it has seats; see clear_before_item. */
+void end_timer(Lowering *lowering, const Plan *plan);
 void plan_stays(Lowering *lowering, const Element *activity);
 Word lower_stay_due(Lowering *lowering, const Element *activity);
 /* Starts the stay of the working token. */

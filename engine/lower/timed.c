@@ -82,7 +82,7 @@ void lower_timed_firing(Lowering *lowering, const Element *transition) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
     Label disabled = new_label(emitter);
-    EMIT(emitter, DO_END_TIMER, plan_of(lowering, transition)->slot);
+    end_timer(lowering, plan_of(lowering, transition));
     emit_move(emitter, plan_of(lowering, transition)->timing, integer_word(emitter, 0));
     Firing firing = lower_test(lowering, transition, disabled);
     lower_effect(lowering, &firing);

@@ -22,7 +22,7 @@
     X(JUMP_IF_AT_LEAST, if (A.integer >= B.integer) JUMP) \
     X(JUMP_IF_LESS_REAL, if (A.real < B.real) JUMP) \
     X(JUMP_IF_SAME_REAL, if (same_real(A.real, B.real)) JUMP) \
-    X(JUMP_IF_SHORT, if (((A.integer - B.integer) | C.integer) < 0) JUMP) \
+    X(JUMP_IF_EITHER_SHORT, if (((A.integer - B.integer) | (C.integer - D.integer)) < 0) JUMP) \
     X(JUMP_IF_ANY_SHORT, if (any_is_short(machine, &A)) JUMP) \
     X(EXIT, EXIT) \
     X(EXIT_RARELY, EXIT) \
@@ -81,13 +81,12 @@
     X(DIGEST, tally_digest((Tally *)&A, B)) \
     X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
 
-/* The first six are given the slot of a timer or an alarm as N, and read it as SLOT. */
+/* The first five are given the slot of a timer or an alarm as N, and read it as SLOT. */
 #define CLOCK_INSTRUCTIONS(X) \
     X(SET_TIMER, calendar_set(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(START_TIMER, calendar_start(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(HASTEN_TIMER, calendar_hasten(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(CLEAR_TIMER, calendar_clear(calendar_in(machine, LAYOUT.timers), SLOT)) \
-    X(END_TIMER, clear_in_item(calendar_in(machine, LAYOUT.timers), SLOT)) \
     X(SET_ALARM, set_alarm(machine, &LAYOUT, SLOT, A.integer)) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
