@@ -1,6 +1,7 @@
 /* Many events that listen to one queue or register, or stand in one choice: the same reaction as by scanning, for a
  * number of routines run that does not grow with the crowd. */
-#include "engine/runtime/random.h"
+#include "engine/backends/c_source.h"
+#include "engine/backends/interpreter.h"
 #include "engine/simulator.h"
 #include "tests/support/support.h"
 
@@ -113,4 +114,127 @@ TEST(crowds_run_natively_as_they_are_scanned) {
         assert_agrees_with_scanning(seed, LAN_ENGINE_NATIVE);
 }
 
-RUN_TESTS(T(crowds_are_interpreted_as_they_are_scanned), T(crowds_run_natively_as_they_are_scanned))
+static bool run_and_count(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
+    const Program *program = ((const Interpreter *)machine->interpreter)->program;
+    ++*(int64_t *)context;
+
+    int32_t outcome = interpret_routine(machine, kind, routine);
+    const uint32_t *record = program_record(program, kind, routine);
+    if (outcome > 0) wake_list(machine, &program->layout, wakes_position(machine->records, record, outcome));
+    return outcome >= 0;
+}
+
+static double routines_for_a_firing(const Net *net) {
+    LanError *error = NULL;
+    Simulator *simulator =
+        simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, (LoweringOptions){0}, &error);
+    assert_no_error(error);
+    Machine *machine = run_start(simulator, (RunSetup){.seed = 1});
+    assert_int_equal(run_advance(simulator, machine, 0), RUN_AT_HORIZON);
+
+    int64_t routines = 0, before = machine_firings(machine);
+    machine->horizon = NEVER - 1;
+    machine->instants_left = 20000;
+    assert_int_equal(drive(machine, &simulator_program(simulator)->layout, run_and_count, &routines), RUN_PAUSED);
+    int64_t firings = machine_firings(machine) - before;
+    assert_true(firings > 10000);
+
+    machine_free(machine);
+    simulator_free(simulator);
+    return (double)routines / (double)firings;
+}
+
+static void assert_flat(const char *name, const Net *net) {
+    double routines = routines_for_a_firing(net);
+    if (routines > 8) FAIL("%s: %g routines for a firing", name, routines);
+}
+
+TEST(the_benchmarks_of_listeners_run_few_routines) {
+    static const char *const names[] = {"choice", "hub", "rate", "reg", "route"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_flat(names[i], read_net(text("tests/bench/listeners/%s.lan", names[i]), "listeners=500"));
+}
+
+TEST(so_do_their_relatives) {
+    static const char *const members[] = {
+        "transition t[i] { from hub; when k == i }",
+        "transition t[i] { from hub; when turn == i; do { turn = i % 500 + 1 } }",
+        "activity t[i] { from hub where k % 5 == i % 5; servers 1; delay exponential(300) }",
+        "activity t[i] { from hub; when k % 5 == i % 5; servers 1; delay exponential(300) }",
+        "activity t[i] { from hub, pool; to pool; servers 1; delay exponential(2) }",
+        "activity t[i] { from hub; servers 1; weight 1 / i; delay exponential(300) }",
+        "transition t[i] { from hub; to q[i]; weight 1 + count(q[i]) }; activity s[i] { from q[i]; delay 9 }",
+        "transition t[i] { from hub where k == i; to q[i] }; activity s[i] { from q[i], pool; to pool; delay 2 }",
+        "transition t[i] { from hub where k == i; to q[i] }; transition s[i] { from q[i], pool; to pool; rate 1 }",
+        "transition t[i] { from hub where k == i; to q[i] }; transition s[i] { from q[i]; when turn + own[i] > 1 }\n"
+        "register own[i] = 1; transition turn_over[i] { rate 0.002; do { turn = 1 - turn } }",
+        "transition t[i] { when stock[i] > 0; do { stock[i] -= 1 } }; watch w[i] = stock[i]",
+        "place low[i] initial 1; transition t[i] { from low[i]; to q[i]; when now >= 0 and walk > i }\n"
+        "transition u[i] { from q[i]; to low[i]; when walk <= i }",
+        "activity t[i] { to narrow; servers 1; delay exponential(100) }",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        assert_flat(members[i],
+                    parse(text("token { k: int }; queue hub; queue pool initial 3; queue narrow capacity 2\n"
+                               "register turn = 1; register walk = 250; register stock: int[501] = 0\n"
+                               "activity source { to hub; servers 1; delay exponential(1)\n"
+                               "  finish { k = uniform_int(1, 500); stock[k] += 1; walk += uniform_int(-1, 1) } }\n"
+                               "activity drain { from narrow; servers 1; delay 1 }\n"
+                               "for i in 1..500 { queue q[i]; %s }",
+                               members[i])));
+}
+
+static void assert_fails_alike(const char *members, const char *fragment) {
+    const Net *net =
+        parse(text("token { k: int }; queue hub; register r = 1; register shut = true; register cells: int[2] = 0\n"
+                   "activity a { to hub; servers 1; delay 2; finish { k = 5 } }; activity b { servers 1; delay 1; "
+                   "finish { r = 0 } }\n"
+                   "for i in 1..20 { %s }; watch w = count(hub)",
+                   members));
+    const char *expected = reaction(net, LAN_ENGINE_SCAN, 9);
+    assert_contains(expected, fragment);
+    assert_string_equal(reaction(net, LAN_ENGINE_INTERPRET, 9), expected);
+    assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 9), expected);
+}
+
+TEST(an_error_comes_when_the_firing_rule_meets_it) {
+    assert_fails_alike("transition t[i] { from hub; when div(i, r) > 99 and not shut }", "at time 2: division");
+    assert_fails_alike("transition t[i] { from hub; when div(i, r) > 99 and k == i + 9 }", "at time 2: division");
+    assert_fails_alike("transition t[i] { from hub; when cells[k] == i }", "at time 2: index");
+    assert_fails_alike("transition t[i] { from hub; when div(7, r) == i }", "at time 2: division");
+    assert_fails_alike("transition t[i] { from hub; weight i / r }", "at time 2: division");
+    assert_fails_alike("transition t[i] { from hub; when not shut; weight i / r }", "w: 0=0 2=1 4=2");
+}
+
+TEST(a_wide_fork_and_join_is_small_on_every_engine) {
+    uint64_t sizes[2];
+    for (unsigned side = 0; side < 2; side++) {
+        unsigned branches = side ? 1000 : 100;
+        g_autoptr(GString) forks = g_string_new("a[0]"), joins = g_string_new("b[0]"), source = g_string_new(NULL);
+        for (unsigned i = 1; i < branches; i++) {
+            g_string_append_printf(forks, ", a[%u]", i);
+            g_string_append_printf(joins, ", b[%u]", i);
+        }
+        const Net *net =
+            parse(text("token { born: time }; activity fork { to %s; servers 1; delay 3; finish { born = now } }\n"
+                       "for i in 0..%u { queue a[i]; queue b[i]; activity w[i] { from a[i]; to b[i]; delay "
+                       "exponential(1); servers 1 } }\n"
+                       "transition join { from %s; do { observe stay = now - born } }",
+                       forks->str, branches - 1, joins->str));
+
+        Program *program = program_lower(net, (LoweringOptions){0});
+        NativeFacts facts = print_program(program, false, source, test_arena());
+        assert_true(facts.size < 500);
+        sizes[side] = facts.cascades.count + program->records.count + program->words.count;
+        program_free(program);
+
+        const char *expected = reaction(net, side ? LAN_ENGINE_INTERPRET : LAN_ENGINE_SCAN, 40);
+        assert_contains(expected, "stay: ");
+        assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 40), expected);
+    }
+    assert_true(sizes[1] < 12 * sizes[0]);
+}
+
+RUN_TESTS(T(crowds_are_interpreted_as_they_are_scanned), T(crowds_run_natively_as_they_are_scanned),
+          T(the_benchmarks_of_listeners_run_few_routines), T(so_do_their_relatives),
+          T(an_error_comes_when_the_firing_rule_meets_it), T(a_wide_fork_and_join_is_small_on_every_engine))
