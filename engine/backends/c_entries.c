@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_UNROLLED_WAKES = 6, MOST_ENTERED_DIRECTLY = 128, MOST_INLINED_WATCHES = 16 };
+enum { LONGEST_UNROLLED_WAKES = 6, MOST_ENTERED_DIRECTLY = 128, MOST_INLINED_IN_ENTRY = 300 };
 
 typedef struct {
     const Program *program;
@@ -31,6 +31,11 @@ static void print_call(EntryPrinter *printer, const uint32_t *record, bool inlin
     g_string_append(printer->records, "};\n");
 }
 
+static void print_wake(const EntryPrinter *printer, const Wake *wake) {
+    g_string_append_printf(printer->out, "agenda_add(machine, LAYOUT.agendas[%u], %u, 0x%" PRIx64 "); ", wake->kind,
+                           wake->word, wake_mask(wake));
+}
+
 static void print_known_wakes(const EntryPrinter *printer, uint32_t list, bool only_watches) {
     bool is_short = !list || printer->program->records.items[list] <= LONGEST_UNROLLED_WAKES;
     EACH_WAKE (wake, printer->program, list) is_short &= wake->kind <= WAKE_WATCHES;
@@ -40,15 +45,22 @@ static void print_known_wakes(const EntryPrinter *printer, uint32_t list, bool o
     }
 
     EACH_WAKE (wake, printer->program, list)
-        if (wake->kind == WAKE_WATCHES || !only_watches)
-            g_string_append_printf(printer->out, "agenda_add(machine, LAYOUT.agendas[%u], %u, 0x%" PRIx64 "); ",
-                                   wake->kind, wake->word, wake_mask(wake));
+        if (wake->kind == WAKE_WATCHES || !only_watches) print_wake(printer, wake);
 }
 
 static void print_known_edge(const EntryPrinter *printer, const Step *step, const Edge *edge) {
     print_known_wakes(printer, edge->wakes, edge->target != EDGE_LEAVES);
-    for (uint32_t i = 0; edge->target == EDGE_LEAVES && i < step->rest.count; i++)
-        g_string_append_printf(printer->out, "wake_check(machine, &LAYOUT, %u); ", step->rest.checks[i]);
+    if (edge->target != EDGE_LEAVES) return;
+
+    Wake left = {WAKE_CHECKS};
+    for (uint32_t i = 0; i < step->rest.count; i++) {
+        uint32_t check = step->rest.checks[i];
+        left.word = check / 64;
+        left.mask[check / 32 % 2] |= UINT32_C(1) << check % 32;
+        if (i + 1 < step->rest.count && step->rest.checks[i + 1] / 64 == left.word) continue;
+        print_wake(printer, &left);
+        left = (Wake){WAKE_CHECKS};
+    }
 }
 
 static void print_shared_edge(const EntryPrinter *printer, const Edge *edge) {
@@ -159,10 +171,14 @@ static void print_entry_by_shape(const EntryPrinter *printer, RoutineKind kind, 
 }
 
 static void print_entry(EntryPrinter *printer, RoutineKind kind) {
-    uint32_t shapes = 0, routines = printer->program->routine_counts[kind];
-    EACH (shape, printer->program->shapes) shapes += shape.kind == kind;
+    uint32_t shapes = 0, size = 0, routines = printer->program->routine_counts[kind];
+    EACH (shape, printer->program->shapes) {
+        shapes += shape.kind == kind;
+        size += shape.kind == kind && !shape.is_wide ? shape.count : 0;
+    }
     bool is_direct = routines <= MOST_ENTERED_DIRECTLY && routines < 2 * shapes;
-    bool inlined = kind == ROUTINE_WATCH && (is_direct ? routines : shapes) <= MOST_INLINED_WATCHES;
+    bool is_busy = kind == ROUTINE_WATCH || routines > MOST_ENTERED_DIRECTLY;
+    bool inlined = is_busy && size <= MOST_INLINED_IN_ENTRY;
 
     g_string_append_printf(printer->out, "static %s bool enter_%s(Machine *machine, Value now, uint32_t routine) {\n",
                            inlined ? "ALWAYS_INLINE" : "OUT_OF_LINE", entry_names[kind]);

@@ -3,7 +3,7 @@
 #include "engine/runtime/lookahead.h"
 
 /* These bound the work of the C compiler. */
-enum { MOST_STEPS = 600, MOST_INLINED_INSTRUCTIONS = 1200 };
+enum { MOST_STEPS = 300, MOST_INLINED_INSTRUCTIONS = 1200 };
 enum { MOST_SHARED_STEPS = 64, MOST_LONE_ITEMS = 200, MOST_KINDS_OF_ITEM = 1000 };
 
 /* These bound the table, which must stay linear in the net. */

@@ -29,6 +29,7 @@ void lower_selectors(Lowering *lowering);
  * listen to what the comparison reads, or to the position. */
 bool listen_to_comparison(Lowering *lowering, const Expression *comparison);
 bool listen_to_count(Lowering *lowering, const Element *position, int64_t threshold);
+/* These two tell only of a token that may enable. A test that must hear of more listens for that once it has passed. */
 bool listen_to_puts(Lowering *lowering, const Test *test, const Arc *arc);
 /* Returns the conjunct on the first token of the first position that is now listened to, or NULL. */
 const Expression *listen_to_dispatch(Lowering *lowering, const Test *test);

@@ -126,6 +126,7 @@ Label new_label(Emitter *emitter) {
 
 void place_label(Emitter *emitter, Label label) {
     emitter->labels.items[label] = emitter->code.count;
+    emitter->subscribed.count = 0;
     emitter->fresh = 0;
 }
 
@@ -208,6 +209,7 @@ static void begin_named_routine(Emitter *emitter, RoutineName name, Hearing hear
     emitter->hearing = hearing;
     emitter->alarm = -1;
     emitter->has_branched = emitter->has_subscribed = emitter->is_wide = false;
+    emitter->subscribed.count = emitter->always_heard = 0;
     emitter->labels.count = emitter->temporaries_used = emitter->code.count = emitter->outcomes = 0;
     emitter->first_site = emitter->program->sites.count;
     new_label(emitter); /* so that 0 can stand for none */

@@ -52,6 +52,11 @@ typedef struct {
     Word table; /* where the run-time table is, if one is needed */
 } Keys;
 
+typedef struct {
+    Word first;  /* points to the first Subscription at run time */
+    Word latest; /* the one that was made last */
+} Subscribers;
+
 /* A routine that has ended. */
 typedef struct {
     uint32_t record, first_outcome;
@@ -69,6 +74,7 @@ typedef struct {
     Hearing hearing;
     const bool *is_crowded; /* by element id: whether many listen to it */
     bool has_branched;      /* so far in this routine */
+    uint32_t always_heard;  /* one more than the id of a crowded element that it listens to whatever happens, or 0 */
     bool has_subscribed, is_wide;
     Label rescue; /* if not 0, faults in what is emitted next jump there */
     Signal own_signal;
@@ -76,7 +82,8 @@ typedef struct {
     Numbers alarm_signals;
     uint32_t signals;
     VECTOR(Listener) listeners;
-    GHashTable *subscribers; /* by signal: the word that points to the first */
+    GHashTable *subscribers; /* by signal */
+    Numbers subscribed;      /* the signals that the code has subscribed to since its last label */
     VECTOR(Keys *) tables;
     Numbers raised, outcome_ends; /* the signals of all outcomes, one after another */
     VECTOR(Routine) routines[ROUTINE_KINDS];

@@ -130,9 +130,12 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
     Token *picked = testing->firing.picked;
     if (event->match && from.count)
         lower_matching(lowering, plan_of(lowering, event)->matching, picked, testing->disabled);
-    for (uint32_t i = 0; i < from.count; i++)
-        if (from.items[i].where)
-            picked[i] = lower_search(lowering, search_in(lowering, event, from.items[i].position), testing->disabled);
+    for (uint32_t i = 0; i < from.count; i++) {
+        const Element *position = from.items[i].position;
+        if (!from.items[i].where) continue;
+        picked[i] = lower_search(lowering, search_in(lowering, event, position), testing->disabled);
+        if (lowering->emitter.hearing == TO_ALL) listen_to(&lowering->emitter, element_signal(position, LOSS));
+    }
 
     bool is_from_first = from.count && always_takes(from.items);
     lowering->token_sources = from;
@@ -186,8 +189,11 @@ static void test_conjuncts(Lowering *lowering, const Testing *testing) {
     EACH (conjunct, testing->test->conjuncts) {
         emitter->hearing = conjunct == testing->dispatched ? DEAF : hearing;
         lower_branch(lowering, conjunct, false, testing->disabled);
+
+        emitter->hearing = hearing;
+        if (conjunct == testing->dispatched && hearing == TO_ALL)
+            lower_branch(lowering, conjunct, false, testing->disabled);
     }
-    emitter->hearing = hearing;
 }
 
 void test_server(Lowering *lowering, const Element *activity, CountTests *counts) {

@@ -29,12 +29,14 @@ typedef struct {
     Emitter *emitter;
     uint32_t *first; /* by signal: where its listeners start */
     RoutineName *listeners;
+    uint32_t *needs;  /* by signal: what all who listen to it need, if its list is shared; see Program */
     uint32_t *shared; /* by signal: where its list of wakes is, if that is long and has been made */
 } Linker;
 
 static Linker sort_listeners(Emitter *emitter) {
     Linker linker = {emitter, NEW_ARRAY(emitter->scratch, uint32_t, emitter->signals + 2),
                      NEW_ARRAY(emitter->scratch, RoutineName, emitter->listeners.count),
+                     NEW_ARRAY(emitter->scratch, uint32_t, emitter->signals),
                      NEW_ARRAY(emitter->scratch, uint32_t, emitter->signals)};
     EACH (listener, emitter->listeners) linker.first[listener.signal + 2]++;
     for (Signal signal = 0; signal < emitter->signals; signal++) linker.first[signal + 2] += linker.first[signal + 1];
@@ -68,31 +70,43 @@ static void add_routine(Program *program, uint32_t list, RoutineName routine) {
     add_wake(program, list, wake);
 }
 
+static uint32_t need_of(const Program *program, RoutineName routine) {
+    return routine.kind == ROUTINE_CHECK ? program->needs.items[routine.index] : 0;
+}
+
 /* Leaves out the checks that need a token from the position that is `drained`, if that is not 0. */
 static void add_listeners(const Linker *linker, uint32_t list, Signal signal, uint32_t drained) {
     Program *program = linker->emitter->program;
-    for (uint32_t i = linker->first[signal]; i < linker->first[signal + 1]; i++) {
-        RoutineName routine = linker->listeners[i];
-        bool is_idle = drained && routine.kind == ROUTINE_CHECK && program->needs.items[routine.index] == drained;
-        if (!is_idle) add_routine(program, list, routine);
-    }
+    for (uint32_t i = linker->first[signal]; i < linker->first[signal + 1]; i++)
+        if (!drained || need_of(program, linker->listeners[i]) != drained)
+            add_routine(program, list, linker->listeners[i]);
+}
+
+static void share_list(Linker *linker, Signal signal) {
+    Program *program = linker->emitter->program;
+    add_listeners(linker, linker->shared[signal] = begin_list(program), signal, 0);
+
+    linker->needs[signal] = need_of(program, linker->listeners[linker->first[signal]]);
+    for (uint32_t i = linker->first[signal]; i < linker->first[signal + 1]; i++)
+        if (need_of(program, linker->listeners[i]) != linker->needs[signal]) linker->needs[signal] = 0;
 }
 
 static uint32_t link_signals(Linker *linker, Numbers raised, uint32_t drained) {
     Emitter *emitter = linker->emitter;
     EACH (signal, raised)
         if (!linker->shared[signal] && linker->first[signal + 1] - linker->first[signal] > MOST_COPIED_LISTENERS)
-            add_listeners(linker, linker->shared[signal] = begin_list(emitter->program), signal, 0);
+            share_list(linker, signal);
 
     uint32_t list = begin_list(emitter->program);
     bool has_subscribers = g_hash_table_size(emitter->subscribers);
     EACH (signal, raised) {
-        if (linker->shared[signal]) add_wake(emitter->program, list, (Wake){WAKE_SHARED, linker->shared[signal], {0}});
-        else add_listeners(linker, list, signal, drained);
+        if (!linker->shared[signal]) add_listeners(linker, list, signal, drained);
+        else if (!drained || linker->needs[signal] != drained)
+            add_wake(emitter->program, list, (Wake){WAKE_SHARED, linker->shared[signal], {0}});
 
-        const void *first =
+        const Subscribers *subscribers =
             has_subscribers ? g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal)) : NULL;
-        if (first) add_wake(emitter->program, list, (Wake){WAKE_SUBSCRIBERS, GPOINTER_TO_UINT(first), {0}});
+        if (subscribers) add_wake(emitter->program, list, (Wake){WAKE_SUBSCRIBERS, subscribers->first, {0}});
     }
     return list;
 }

@@ -111,12 +111,18 @@ void lower_effect(Lowering *lowering, const Firing *firing);
 /* The rest of a finish once its token is out of the activity's stores. */
 void lower_finish(Lowering *lowering, const Firing *firing);
 
-/* activities.c */
+/* seating.c */
+/* After the words of a pause: when the token of a single server is due, on its own clock. */
+enum { SINGLE_DUE = PAUSE_WORDS };
+
 /* Gives every timed event its timers, in order. */
 void plan_slots(Lowering *lowering, Elements events);
+void plan_stays(Lowering *lowering, const Element *activity);
+uint32_t stay_width(const Plan *plan);
+
+/* activities.c */
 /* The first thing that an item does, unless it has seats; see clear_before_item. */
 void end_timer(Lowering *lowering, const Plan *plan);
-void plan_stays(Lowering *lowering, const Element *activity);
 Word lower_stay_due(Lowering *lowering, const Element *activity);
 /* Starts the stay of the working token. */
 void lower_stay(Lowering *lowering, const Element *activity, Word due);

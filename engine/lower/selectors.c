@@ -78,10 +78,19 @@ static void note_listener(Lowering *lowering, Selector wanted, const void *liste
     selector->last_listener = listener;
 }
 
-/* The first equality on the token. A test that is never woken must not be missing an error before it. */
+/* Of an equality with a constant, or of several joined by `or`; else NULL. */
+static const Expression *equated_subject(const Expression *node) {
+    if (node->op == OP_EQUAL) return read_comparison(node).subject;
+    if (node->op != OP_OR) return NULL;
+
+    const Expression *subject = equated_subject(node->operands[0]);
+    return subject && expression_equal(subject, equated_subject(node->operands[1])) ? subject : NULL;
+}
+
+/* The first such conjunct on the token. A test that is never woken must not be missing an error before it. */
 static const Expression *find_equality(Expressions conjuncts) {
     EACH (conjunct, conjuncts) {
-        const Expression *subject = conjunct->op == OP_EQUAL ? read_comparison(conjunct).subject : NULL;
+        const Expression *subject = equated_subject(conjunct);
         if (subject && subject->traits & READS_TOKEN) return conjunct;
         if (expression_can_fail(conjunct)) break;
     }
@@ -89,7 +98,7 @@ static const Expression *find_equality(Expressions conjuncts) {
 }
 
 static bool takes_safely(const Test *test) {
-    if (is_timed_transition(test->event) || test->event->match) return false;
+    if (test->event->match) return false;
     EACH (arc, test->from)
         if (!always_takes(&arc) || (arc.where && expression_can_fail(arc.where))) return false;
     return true;
@@ -106,7 +115,7 @@ static const Expression *where_equality(const Lowering *lowering, const Test *te
 }
 
 static Selector of_token(SubjectKind kind, const Expression *equality, const Arc *arc) {
-    return equality ? (Selector){kind, read_comparison(equality).subject, arc->position} : (Selector){0};
+    return equality ? (Selector){kind, equated_subject(equality), arc->position} : (Selector){0};
 }
 
 static Selector of_state(const Expression *node) {
@@ -194,16 +203,23 @@ bool listen_to_count(Lowering *lowering, const Element *position, int64_t thresh
     return listen_to_key(lowering, selector, (Comparison){.key = threshold, .is_order = true});
 }
 
+static bool listen_to_equalities(Lowering *lowering, Selector *selector, const Expression *node) {
+    if (!selector) return false;
+    if (node->op == OP_EQUAL) return listen_to_key(lowering, selector, read_comparison(node));
+    return listen_to_equalities(lowering, selector, node->operands[0]) &&
+           listen_to_equalities(lowering, selector, node->operands[1]);
+}
+
 bool listen_to_puts(Lowering *lowering, const Test *test, const Arc *arc) {
-    const Expression *equality = lowering->emitter.hearing == TO_ENABLING ? where_equality(lowering, test, arc) : NULL;
+    const Expression *equality = lowering->emitter.hearing != DEAF ? where_equality(lowering, test, arc) : NULL;
     Selector *selector = find_selector(lowering, of_token(OF_NEW_TOKEN, equality, arc));
-    return selector && listen_to_key(lowering, selector, read_comparison(equality));
+    return listen_to_equalities(lowering, selector, equality);
 }
 
 const Expression *listen_to_dispatch(Lowering *lowering, const Test *test) {
-    const Expression *equality = lowering->emitter.hearing == TO_ENABLING ? when_equality(test) : NULL;
+    const Expression *equality = lowering->emitter.hearing != DEAF ? when_equality(test) : NULL;
     Selector *selector = find_selector(lowering, of_token(OF_FIRST_TOKEN, equality, test->from.items));
-    return selector && listen_to_key(lowering, selector, read_comparison(equality)) ? equality : NULL;
+    return listen_to_equalities(lowering, selector, equality) ? equality : NULL;
 }
 
 static Word lower_subject(Lowering *lowering, const Selector *selector, Label failed) {

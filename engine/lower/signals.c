@@ -1,10 +1,36 @@
 /* Listening and raising. */
 #include "engine/lower/emit.h"
 
+enum { MOST_REMEMBERED = 16 };
+
 Signal new_signal(Emitter *emitter) { return emitter->signals++; }
 
 static void listen_always(Emitter *emitter, Signal signal) {
     if (emitter->hearing != DEAF) PUSH(emitter->scratch, emitter->listeners, (Listener){signal, emitter->routine});
+}
+
+static Word new_block(Emitter *emitter, size_t words) {
+    begin_block(emitter);
+    Word first = new_state(emitter, words);
+    begin_block(emitter);
+    return first;
+}
+
+/* Their latest subscription is for the word of the agenda that the routine is in. */
+static const Subscribers *subscribers_with_room(Emitter *emitter, Signal signal) {
+    Subscribers *subscribers = g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal));
+    if (!subscribers) {
+        subscribers = NEW(emitter->scratch, Subscribers);
+        subscribers->first = new_block(emitter, 1);
+        g_hash_table_insert(emitter->subscribers, GUINT_TO_POINTER(signal), subscribers);
+    }
+
+    uint32_t word = emitter->routine.index / 64;
+    if (subscribers->latest && ((Subscription *)&emitter->program->words.items[subscribers->latest])->word.bits == word)
+        return subscribers;
+    subscribers->latest = new_block(emitter, sizeof(Subscription) / sizeof(Value));
+    ((Subscription *)&emitter->program->words.items[subscribers->latest])->word.bits = word;
+    return subscribers;
 }
 
 /* A check that has failed earlier in its test does not care for this signal, and a long list of such would be slow. */
@@ -14,26 +40,27 @@ void listen_among_many(Emitter *emitter, Signal signal) {
         return;
     }
 
-    Word first = GPOINTER_TO_UINT(g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal)));
-    if (!first) {
-        begin_block(emitter);
-        first = new_state(emitter, 1);
-        begin_block(emitter);
-        g_hash_table_insert(emitter->subscribers, GUINT_TO_POINTER(signal), GUINT_TO_POINTER(first));
-    }
+    EACH (known, emitter->subscribed)
+        if (known == signal) return;
+    if (emitter->subscribed.count < MOST_REMEMBERED) PUSH(emitter->scratch, emitter->subscribed, signal);
 
-    Word subscription = NEW_STATE(emitter, Subscription);
-    ((Subscription *)&emitter->program->words.items[subscription])->check.bits = emitter->routine.index;
+    const Subscribers *subscribers = subscribers_with_room(emitter, signal);
+    Word bit = own_integer(emitter, (int64_t)(UINT64_C(1) << emitter->routine.index % 64));
+    EMIT(emitter, DO_SUBSCRIBE, .a = subscribers->first, .b = subscribers->latest, .c = bit);
     emitter->has_subscribed = true;
-    EMIT(emitter, DO_SUBSCRIBE, .a = first, .b = subscription);
 }
 
+/* A check that is woken by each gain of an element has little to save on its losses. */
 void listen_to(Emitter *emitter, Signal signal) {
     uint32_t element = signal / SIGNALS_PER_ELEMENT;
     bool is_of_crowd = element < emitter->program->net->elements.count && emitter->is_crowded[element] &&
                        signal % SIGNALS_PER_ELEMENT != OWN;
-    if (is_of_crowd) listen_among_many(emitter, signal);
-    else listen_always(emitter, signal);
+    if (!is_of_crowd || emitter->hearing == DEAF) listen_always(emitter, signal);
+    else if (emitter->has_branched && emitter->always_heard != element + 1) listen_among_many(emitter, signal);
+    else {
+        listen_always(emitter, signal);
+        emitter->always_heard = element + 1;
+    }
 }
 
 void listen_to_tokens(Emitter *emitter, const Element *holder) {

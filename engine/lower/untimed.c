@@ -4,7 +4,7 @@
 
 /* A choice among more than so many is made by ballot, unless activity scanning is to check that. A ballot gains less
  * where each token gives the members new weights. */
-enum { LARGEST_CONTEST = 12, LARGEST_CONTEST_FOR_A_TOKEN = 64, MOST_RETESTED_ARCS = 3 };
+enum { LARGEST_CONTEST = 32, LARGEST_CONTEST_FOR_A_TOKEN = 64, MOST_RETESTED_ARCS = 3 };
 
 /* The weighted events of one group and priority. If no other check stands between them, one routine serves them all.
  * Otherwise each has a check in its place, which hands over to a routine that goes before all others. */

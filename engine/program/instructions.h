@@ -40,7 +40,7 @@
     X(WAKE_KEYS, wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
     X(WAKE_SLEEPER, wake_first_sleeper(machine, &LAYOUT, &A, N)) \
     X(SLEEP, agenda_enter(machine, agenda_at(machine, &A, N), (uint32_t)B.bits)) \
-    X(SUBSCRIBE, subscribe(&A, (Subscription *)&B)) \
+    X(SUBSCRIBE, subscribe(&A, (Subscription *)&B, C.bits)) \
     X(BALLOT_SET, ballot_set((Ballot){&A, (uint32_t)N}, B.bits, C)) \
     X(BALLOT_FIRST, D.bits = ballot_first_contender((Ballot){&A, (uint32_t)N})) \
     X(BALLOT_WINNER, D.bits = ballot_winner((Ballot){&A, (uint32_t)N}, B.real))

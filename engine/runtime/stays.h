@@ -15,9 +15,13 @@ enum { PAUSE_HOLDS, PAUSE_LAG, PAUSE_BEGAN, PAUSE_WORDS };
 /* A free seat has the next free one where a stay has its serial. Only a crowd and a pause need the time. */
 enum { STAY_DUE = SCHEDULE_DUE, STAY_SERIAL, STAY_VALUES };
 
+enum { SEATS_SEARCHED_FREELY = 4 /* for each stay */ };
+
 /* The seats follow. Before it lies the Schedule of the crowd, if there can be one. */
 typedef struct {
     Value free, serial, first_slot, seats;
+    Value searched; /* how many seats ties have made it look at */
+    Value closed;   /* all ones once ties are so common that all stays had better join the crowd */
 } Seating;
 
 typedef struct {
@@ -91,11 +95,18 @@ static ALWAYS_INLINE Value *stays_push(Machine *machine, Stays stays, int64_t du
 /* Brings the oldest of the stays that are due together into the row. Their timers all come after the one that rang. */
 static OUT_OF_LINE void seat_oldest(Stays stays, Value *row, uint64_t key) {
     Value *oldest = row;
-    uint32_t end = seat_slot(stays, stays.seating->seats.bits);
-    for (uint32_t slot = key_slot(stays.timers, first_key(stays.timers)); slot < end; slot++) {
+    uint32_t first = key_slot(stays.timers, first_key(stays.timers)), end = seat_slot(stays, stays.seating->seats.bits);
+    for (uint32_t slot = first; slot < end; slot++) {
         Value *rival = seat_row(stays, slot - seat_slot(stays, 0));
         bool is_tied = same_time(stays.timers, stays.timers.words[stays.timers.size + slot].bits, key);
         if (is_tied && rival[STAY_SERIAL].bits < oldest[STAY_SERIAL].bits) oldest = rival;
+    }
+
+    Seating *seating = stays.seating;
+    seating->searched.bits += first < end ? end - first : 0;
+    if (stays.has_crowd && seating->searched.bits > SEATS_SEARCHED_FREELY * (seating->serial.bits + 1024)) {
+        seating->closed.integer = -1;
+        seating->free.bits = 0;
     }
 
     for (uint32_t i = STAY_SERIAL; i < stays.width; i++) {
@@ -138,7 +149,7 @@ static ALWAYS_INLINE StayEnd stays_pop(Machine *machine, Stays stays, Value **ro
 
     settle_tie(machine, stays, left);
     left[STAY_SERIAL] = stays.seating->free;
-    stays.seating->free.bits = seat;
+    stays.seating->free.bits = stays.has_crowd ? seat & ~stays.seating->closed.bits : seat;
     if (stays.pause) left[STAY_DUE].integer = NEVER;
     return STAY_ENDED;
 }

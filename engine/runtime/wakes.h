@@ -17,9 +17,9 @@ typedef struct {
     uint32_t mask[2];
 } Wake;
 
-/* A check that is to be woken once. The last of a list points to itself, and one that is in no list to nothing. */
+/* The checks of one word of the agenda that are to be woken once. It is in its list while there are any. */
 typedef struct {
-    Value next, check;
+    Value checks, word, next;
 } Subscription;
 
 static ALWAYS_INLINE uint64_t wake_mask(const Wake *wake) { return wake->mask[0] | (uint64_t)wake->mask[1] << 32; }
@@ -32,18 +32,18 @@ static ALWAYS_INLINE void wake_check(Machine *machine, const Layout *layout, uin
     agenda_enter(machine, layout->agendas[ROUTINE_CHECK], check);
 }
 
-static ALWAYS_INLINE void subscribe(Value *first, Subscription *subscription) {
-    if (subscription->next.row) return;
-    subscription->next.row = first->row ? first->row : &subscription->next;
-    first->row = &subscription->next;
+static ALWAYS_INLINE void subscribe(Value *first, Subscription *subscription, uint64_t check_bit) {
+    if (!subscription->checks.bits) {
+        subscription->next = *first;
+        first->row = (Value *)subscription;
+    }
+    subscription->checks.bits |= check_bit;
 }
 
 static ALWAYS_INLINE void wake_subscribers(Machine *machine, const Layout *layout, Value *first) {
-    for (Subscription *next = (Subscription *)first->row, *woken = NULL; next != woken;) {
-        woken = next;
-        next = (Subscription *)woken->next.row;
-        woken->next.row = NULL;
-        wake_check(machine, layout, (uint32_t)woken->check.bits);
+    for (Subscription *woken = (Subscription *)first->row; woken; woken = (Subscription *)woken->next.row) {
+        agenda_add(machine, layout->agendas[ROUTINE_CHECK], (uint32_t)woken->word.bits, woken->checks.bits);
+        woken->checks.bits = 0;
     }
     first->row = NULL;
 }

@@ -81,12 +81,12 @@ TEST(routines_that_share_code_keep_their_own_state) {
 TEST(a_ballot_draws_as_a_contest_does) {
     assert_all_engines_agree(
         parse(
-            "token { k: int }; register r = 0; for i in 0..19 { queue q[i] capacity 3 initial i % 2 }; queue resting\n"
-            "for i in 0..19 { transition t[i] { from q[i]; to resting, (i % 3 + 0) gone; when now >= i; weight (i + r) "
+            "token { k: int }; register r = 0; for i in 0..39 { queue q[i] capacity 3 initial i % 2 }; queue resting\n"
+            "for i in 0..39 { transition t[i] { from q[i]; to resting, (i % 3 + 0) gone; when now >= i; weight (i + r) "
             "% 4 among g; do { r += 1; observe x = i } } }\n"
-            "for i in 0..19 { activity a[i] { from q[i]; servers 1; weight 1 among g; delay 1; finish { observe y = i "
+            "for i in 0..39 { activity a[i] { from q[i]; servers 1; weight 1 among g; delay 1; finish { observe y = i "
             "} } }; queue gone\n"
-            "for i in 0..19 { transition feed[i] { to q[i], q[(i + 7) % 20]; after uniform_int(1, 9); do { r += 1 } } "
+            "for i in 0..39 { transition feed[i] { to q[i], q[(i + 7) % 40]; after uniform_int(1, 9); do { r += 1 } } "
             "}"),
         100);
 }

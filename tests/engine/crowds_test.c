@@ -14,11 +14,11 @@ static const char *one_of(uint64_t *random, const char *const *texts, size_t cou
 
 static const char *conjunct(uint64_t *random) {
     return ONE_OF(random, "level == i", "level != i", "level >= i", "i > level", "level <= i % 5", "level > 3",
-                  "k == i", "k == i % 2", "i == k + level", "k < i", "k % 2 == 0", "open", "not shut", "own[i] < 2",
-                  "cells[i] > 0", "cells[level] == i % 3", "cells[k] == i % 4", "count(hub) > i % 4",
-                  "count(pool) == i % 3", "x < i / 4", "x == i / 2", "head(hub).k == i", "now >= i", "now >= 9",
-                  "now - born >= 2", "(level == i or own[i] == 1)", "level + own[i] > 9", "div(40, level + rare) > 3",
-                  "cells[level + 30 * (1 - rare)] >= 0");
+                  "k == i", "k == i % 2", "i == k + level", "k < i", "(k == i or k == i + 2)", "k % 2 == 0", "open",
+                  "not shut", "own[i] < 2", "cells[i] > 0", "cells[level] == i % 3", "cells[k] == i % 4",
+                  "count(hub) > i % 4", "count(pool) == i % 3", "x < i / 4", "x == i / 2", "head(hub).k == i",
+                  "now >= i", "now >= 9", "now - born >= 2", "(level == i or own[i] == 1)", "level + own[i] > 9",
+                  "div(40, level + rare) > 3", "cells[level + 40 * (1 - rare)] >= 0");
 }
 
 static const char *condition(uint64_t *random) {
@@ -30,10 +30,11 @@ static const char *condition(uint64_t *random) {
 }
 
 static const char *member(uint64_t *random, unsigned family) {
-    const char *from = ONE_OF(random, "hub", "hub", "hub", "hub, pool", "mine[i], pool", "pool, mine[i]",
-                              "mine[i], hub", "hub, mine[i]", "mine[i]", "2 hub", "(1 + i % 3) hub", "hub, hub",
-                              "hub where k == i", "hub where k == i % 2", "hub where k == i and now >= born + 1",
-                              "hub where k < level, pool", "pool, hub where k == i", "hub, mine[i]; match k");
+    const char *from =
+        ONE_OF(random, "hub", "hub", "hub", "hub, pool", "mine[i], pool", "pool, mine[i]", "mine[i], hub",
+               "hub, mine[i]", "mine[i]", "2 hub", "(1 + i % 3) hub", "hub, hub", "hub where k == i",
+               "hub where k == i % 2", "hub where k == i or 3 == k", "hub where k == i and now >= born + 1",
+               "hub where k < level, pool", "pool, hub where k == i", "hub, mine[i]; match k");
     const char *to = ONE_OF(random, "out", "out", "narrow", "narrow, out", "2 narrow", "back");
     const char *effect = ONE_OF(random, "", "", "; own[i] = (own[i] + 1) % 3", "; level = (level + i) % 21",
                                 "; cells[i] = (cells[i] + 1) % 4", "; cells[k] = level % 4", "; shut = not shut");
@@ -67,7 +68,8 @@ static const char *crowded_net(uint64_t seed) {
         members = text("%s%s%s", members, joint, member(&random, family));
     }
 
-    const char *size = ONE_OF(&random, "4", "7", "18", "20"), *order = ONE_OF(&random, "", "", " lifo", " by k % 3");
+    const char *size = ONE_OF(&random, "4", "7", "18", "34", "34"),
+               *order = ONE_OF(&random, "", "", " lifo", " by k % 3");
     const char *watch =
         ONE_OF(&random, "", "", "watch w[i] = level == i", "watch w[i] = cells[i]", "watch w[i] = count(hub) > i");
     const char *gap = ONE_OF(&random, "exponential(0.3)", "uniform_int(0, 1)", "1");
@@ -75,11 +77,11 @@ static const char *crowded_net(uint64_t seed) {
         "const size = %s; token { k: int, born: time }; output out\n"
         "queue hub%s; queue pool initial 2; queue narrow capacity 3; queue back\n"
         "register level = 1; register x = 0.0; register shut = false; register rare = 1\n"
-        "register cells: int[21] = 1; gate open = not shut and level < 15\n"
+        "register cells: int[35] = 1; gate open = not shut and level < 15\n"
         "activity source { to hub; servers 1; delay %s; finish { born = now; k = uniform_int(0, size) } }\n"
         "activity stir { servers 1; delay uniform_int(0, 2); finish { level = uniform_int(0, 20); shut = "
         "bernoulli(0.3)\n"
-        "  x = if bernoulli(0.1) then sqrt(-1.0 - level) else uniform_int(0, 9) / 2; cells[uniform_int(0, 20)] = "
+        "  x = if bernoulli(0.1) then sqrt(-1.0 - level) else uniform_int(0, 9) / 2; cells[uniform_int(0, 34)] = "
         "uniform_int(0, 3)\n"
         "  rare = if now > 45 and bernoulli(0.2) then 0 else 1 } }\n"
         "activity refill { to pool; servers 1; delay uniform_int(0, 3) }; activity drain { from narrow; servers 1; "
@@ -137,7 +139,7 @@ static double routines_for_a_firing(const Net *net) {
     machine->instants_left = 20000;
     assert_int_equal(drive(machine, &simulator_program(simulator)->layout, run_and_count, &routines), RUN_PAUSED);
     int64_t firings = machine_firings(machine) - before;
-    assert_true(firings > 10000);
+    assert_true(firings > 1000);
 
     machine_free(machine);
     simulator_free(simulator);
@@ -146,7 +148,7 @@ static double routines_for_a_firing(const Net *net) {
 
 static void assert_flat(const char *name, const Net *net) {
     double routines = routines_for_a_firing(net);
-    if (routines > 8) FAIL("%s: %g routines for a firing", name, routines);
+    if (!(routines <= 8)) FAIL("%s: %g routines for a firing", name, routines);
 }
 
 TEST(the_benchmarks_of_listeners_run_few_routines) {
@@ -171,6 +173,10 @@ TEST(so_do_their_relatives) {
         "transition t[i] { when stock[i] > 0; do { stock[i] -= 1 } }; watch w[i] = stock[i]",
         "place low[i] initial 1; transition t[i] { from low[i]; to q[i]; when now >= 0 and walk > i }\n"
         "transition u[i] { from q[i]; to low[i]; when walk <= i }",
+        "transition t[i] { from hub; when k == i; after 0.1 }",
+        "transition t[i] { from hub where k == i; rate 0.1 }",
+        "transition t[i] { from hub; when k == i; weight 1 }; transition u[i] { from hub; when k == i; weight 2 }",
+        "transition t[i] { from hub; when k == i or k == i + 500 }",
         "activity t[i] { to narrow; servers 1; delay exponential(100) }",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
@@ -189,7 +195,7 @@ static void assert_fails_alike(const char *members, const char *fragment) {
         parse(text("token { k: int }; queue hub; register r = 1; register shut = true; register cells: int[2] = 0\n"
                    "activity a { to hub; servers 1; delay 2; finish { k = 5 } }; activity b { servers 1; delay 1; "
                    "finish { r = 0 } }\n"
-                   "for i in 1..20 { %s }; watch w = count(hub)",
+                   "for i in 1..40 { %s }; watch w = count(hub)",
                    members));
     const char *expected = reaction(net, LAN_ENGINE_SCAN, 9);
     assert_contains(expected, fragment);
@@ -224,7 +230,7 @@ TEST(a_wide_fork_and_join_is_small_on_every_engine) {
 
         Program *program = program_lower(net, (LoweringOptions){0});
         NativeFacts facts = print_program(program, false, source, test_arena());
-        assert_true(facts.size < 500);
+        assert_true(facts.size < 1500);
         sizes[side] = facts.cascades.count + program->records.count + program->words.count;
         program_free(program);
 

@@ -1,0 +1,133 @@
+/* Where stays are kept. A single server has its token in plain words. Stays of random length have seats, each with a
+ * timer, and all others a schedule, with one timer for the first of them. Every choice here is only one of speed. */
+#include "engine/lower/lowering.h"
+#include "model/inspect.h"
+#include "model/walk.h"
+
+enum {
+    FEW_SEATS = 4,
+    USUAL_SEATS = 31,             /* where nothing tells how many tokens there will be */
+    MOST_SEATS = 128,             /* past this a schedule is faster */
+    MOST_SEATS_GONE_THROUGH = 15, /* at each pause, or at each tie where those are common */
+    MOST_ELEMENTS_WITH_MANY_SEATS = 2000,
+};
+
+uint32_t stay_width(const Plan *plan) {
+    return (plan->seats ? STAY_VALUES : SCHEDULE_VALUES) + plan->store.stored.count;
+}
+
+/* A position that starts with tokens is taken for a pool or a closed population. 0 if nothing tells. */
+static int64_t likely_population(const Element *activity) {
+    int64_t population = element_capacity(activity);
+    EACH (arc, activity->from)
+        if (marking_size(&arc.position->initial))
+            population =
+                MIN(population, clamped_sum(marking_size(&arc.position->initial), marking_size(&activity->initial)));
+    return population == UNLIMITED ? marking_size(&activity->initial) : population;
+}
+
+/* Whether its values may be spread so finely that ties are rare. `attributes` says that of each, or is NULL. */
+static bool may_be_spread(const Expression *node, const bool *attributes) {
+    node = settled_branch(node);
+    if (node->type == TYPE_INT || node->type == TYPE_BOOL || is_constant(node)) return false;
+    if (node->op == OP_ATTRIBUTE) return !attributes || attributes[node->attribute->index];
+    if (node->op < OP_IF || is_draw(node->op)) return true;
+
+    for (uint32_t i = 0; i < node->count; i++)
+        if (may_be_spread(node->operands[i], attributes)) return true;
+    return false;
+}
+
+static void note_assignment(void *context, Statement *statement) {
+    bool *attributes = context;
+    if (statement->target && statement->target->op == OP_ATTRIBUTE)
+        attributes[statement->target->attribute->index] |= may_be_spread(statement->value, NULL);
+}
+
+static const bool *spread_attributes(const Lowering *lowering, Elements events) {
+    if (lowering->emitter.program->arrival_slot >= 0) return NULL;
+
+    bool *attributes = NEW_ARRAY(lowering->emitter.scratch, bool, lowering->net->attributes.count);
+    EACH (event, events) visit_statements(event, note_assignment, attributes);
+    return attributes;
+}
+
+/* A schedule is better where delays are all alike or, for want of draws, follow a pattern. The debugger lists it. */
+static uint32_t seats_for(const Lowering *lowering, const Element *activity, const bool *spread) {
+    const Expression *delay = activity->delay ? settled_branch(activity->delay) : NULL;
+    if (!lowering->draws || !delay || is_constant(delay) || lowering->options.plain || lowering->is_listed) return 0;
+
+    int64_t population = likely_population(activity), most = MOST_SEATS;
+    if (activity->pause || !may_be_spread(delay, spread)) most = MOST_SEATS_GONE_THROUGH;
+    if (lowering->net->elements.count > MOST_ELEMENTS_WITH_MANY_SEATS) most = FEW_SEATS;
+    if (population > most || (!population && !may_be_spread(delay, spread))) return 0;
+    return (uint32_t)(population ? population : MIN(USUAL_SEATS, most));
+}
+
+/* Many seats have a crowd to fall back on, should ties turn out to be common. */
+static bool may_have_crowd(const Element *activity, const Plan *plan) {
+    return element_capacity(activity) > plan->seats || plan->seats > MOST_SEATS_GONE_THROUGH;
+}
+
+static void plan_seats(Emitter *emitter, const Element *activity, Plan *plan) {
+    bool has_crowd = may_have_crowd(activity, plan);
+    uint32_t width = stay_width(plan);
+    plan->seats += has_crowd;
+    plan->format = stays_format(width, has_crowd, activity->pause);
+    if (has_crowd) NEW_STATE(emitter, Schedule);
+    if (has_crowd) begin_block(emitter);
+    plan->stays = new_state(emitter, sizeof(Seating) / sizeof(Value) + (size_t)plan->seats * width);
+
+    Stays stays = stays_at(emitter->program->words.items + plan->stays, NULL, (Calendar){0}, plan->format);
+    *stays.seating = (Seating){.free.bits = has_crowd, .first_slot.integer = plan->slot, .seats.bits = plan->seats};
+    for (uint32_t seat = 0; seat < plan->seats; seat++) {
+        seat_row(stays, seat)[STAY_DUE].integer = NEVER;
+        seat_row(stays, seat)[STAY_SERIAL].bits = (seat + 1) % plan->seats;
+    }
+}
+
+static uint32_t plan_timers(Lowering *lowering, const Element *activity, const bool *spread,
+                            bool has_siblings_with_seats) {
+    Plan *plan = plan_of(lowering, activity);
+    bool has_one_server = element_capacity(activity) <= 1 && !lowering->options.plain;
+    plan->seats = !has_one_server || has_siblings_with_seats ? seats_for(lowering, activity, spread) : 0;
+    plan->single = has_one_server && !plan->seats;
+    return plan->seats + (!plan->seats || may_have_crowd(activity, plan));
+}
+
+static gpointer declaration_key(const Element *element) {
+    return GUINT_TO_POINTER(g_direct_hash(element->location.source) ^ element->location.offset);
+}
+
+/* A single server takes a seat if others from the same text have some, so that all can share their code. */
+void plan_slots(Lowering *lowering, Elements events) {
+    const bool *spread = spread_attributes(lowering, events);
+    g_autoptr(GHashTable) seated = g_hash_table_new(NULL, NULL);
+    EACH (event, events)
+        if (event->kind == ELEMENT_ACTIVITY && element_capacity(event) > 1 && seats_for(lowering, event, spread))
+            g_hash_table_add(seated, declaration_key(event));
+
+    Program *program = lowering->emitter.program;
+    int32_t slot = program->arrival_slot + 1;
+    EACH (event, events) {
+        plan_of(lowering, event)->slot = program->slots[event->id] = slot;
+        if (event->kind != ELEMENT_ACTIVITY) slot += is_timed_transition(event);
+        else
+            slot +=
+                (int32_t)plan_timers(lowering, event, spread, g_hash_table_contains(seated, declaration_key(event)));
+    }
+    lowering->timer_count = (uint32_t)slot;
+}
+
+void plan_stays(Lowering *lowering, const Element *activity) {
+    Emitter *emitter = &lowering->emitter;
+    Plan *plan = plan_of(lowering, activity);
+    if (activity->pause) {
+        plan->pause = new_state(emitter, PAUSE_WORDS + 1);
+        emitter->program->words.items[plan->pause + SINGLE_DUE].integer = NEVER;
+    }
+
+    if (plan->single) plan->stays = new_state(emitter, plan->store.stored.count);
+    else if (plan->seats) plan_seats(emitter, activity, plan);
+    else plan->stays = NEW_STATE(emitter, Schedule);
+}
