@@ -15,8 +15,8 @@ void show_notes(const Call *call, const LanNet *net) {
 }
 
 static LanNet *parse(Call *call, ModelText *model, const GArray *settings, bool lenient) {
-    LanReadOptions options = {option_text(call, OPTION_NET), (const LanSetting *)settings->data, settings->len,
-                              lenient};
+    LanReadOptions options = {option_text(call, OPTION_NET), (const LanSetting *)settings->data, settings->len, lenient,
+                              option_text(call, OPTION_DIALECT)};
     LanNet *net = call->error ? NULL : lan_net_parse(model->text, model->length, model->name, &options, &call->error);
     if (net && !model->noted) show_notes(call, net);
     model->noted = true;

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "cli/output.h"
+
 #include <math.h>
 #include <popt.h>
 #include <stdlib.h>
@@ -13,6 +15,7 @@ static const struct {
     [OPTION_OUTPUT] = {"output", "FILE", "where to write; the extension picks the format", 'o'},
     [OPTION_SET] = {"set", "NAME=VALUE", "give a parameter a value (repeatable)"},
     [OPTION_NET] = {"net", "NAME", "the net or page of the file to use"},
+    [OPTION_DIALECT] = {"dialect", "TOOL", "prom or pm4py: which saved a PNML file that does not show it"},
     [OPTION_KEEP] = {"keep", "A,B", "drop every other channel; \"\" drops all"},
     [OPTION_JSON] = {"json", NULL, "print JSON for scripts"},
     [OPTION_WEIGHTS] = {"weights", "FILE", "weights for S, in lines such as `queue = 4`"},
@@ -58,6 +61,7 @@ static const struct {
     [OPTION_TRACE] = {"trace", "FILE", "write every firing as CSV"},
     [OPTION_CSV] = {"csv", "FILE", "write the table of results as CSV"},
     [OPTION_INPUT] = {"input", "FILE", "arrivals as CSV: time, input and any attributes"},
+    [OPTION_TIME_UNIT] = {"time-unit", "UNIT", "ms, s, min, h or d: one unit of model time, for date-times in --input"},
     [OPTION_STEP] = {"step", "H", "use the fixed-step clock"},
     [OPTION_PLUGIN] = {"plugin", "LIB.so", "a library with the net's extern functions (repeatable)"},
     [OPTION_ENGINE] = {"engine", "ENGINE", "auto, native, interpret or scan"},
@@ -200,6 +204,8 @@ static LanEngine option_engine(Call *call) {
     return LAN_ENGINE_AUTO;
 }
 
+static void show_note(void *call, const char *text) { note(call, "%s", text); }
+
 LanEngineOptions engine_options(Call *call) {
     double step = option_number(call, OPTION_STEP, 0);
     if (has_option(call, OPTION_STEP) && step == 0) refuse(call, "--step must be positive");
@@ -209,7 +215,10 @@ LanEngineOptions engine_options(Call *call) {
                               .plugins = (const char *const *)call->values[OPTION_PLUGIN]->pdata,
                               .plugin_count = call->values[OPTION_PLUGIN]->len,
                               .max_firings = (int64_t)option_count(call, OPTION_MAX_FIRINGS, 0, 1, INT64_MAX),
-                              .max_memory = option_count(call, OPTION_MAX_MEMORY, 0, 1, 1U << 30) << 20};
+                              .max_memory = option_count(call, OPTION_MAX_MEMORY, 0, 1, 1U << 30) << 20,
+                              .time_unit = option_text(call, OPTION_TIME_UNIT),
+                              .note = show_note,
+                              .note_context = call};
 }
 
 bool read_share(const char *text, double *share) {

@@ -254,7 +254,8 @@ static int by_time(const void *a, const void *b) {
 }
 
 const Value *arrivals_parse(Arena *arena, const Net *net, const Net *sibling, const char *name, const GString *text,
-                            LanError **error) {
+                            const LanEngineOptions *options, LanError **error) {
+    (void)options;
     const Source source = {name, NULL};
     g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
     GArray *rows = g_array_new(false, true, (guint)sizeof(Value) * (ARRIVAL_ATTRIBUTES + net->attributes.count));

@@ -22,7 +22,7 @@ LanSimulation *lan_simulation_new(const LanNet *net, const LanEngineOptions *opt
     g_autoptr(GString) input = given.input ? read_whole_file(given.input, error) : NULL;
     RunSetup setup = {.seed = seed,
                       .recording = true,
-                      .arrivals = input ? arrivals_parse(arena, net, NULL, given.input, input, error) : NULL};
+                      .arrivals = input ? arrivals_parse(arena, net, NULL, given.input, input, &given, error) : NULL};
     Simulator *simulator = *error ? NULL
                                   : arena_own(arena, simulator_new(net, &given, (LoweringOptions){0}, error),
                                               (GDestroyNotify)simulator_free);

@@ -47,7 +47,9 @@ typedef struct {
     const char *net; /* the net or page to read; by default a `.lan` file's last and an XML file's first */
     const LanSetting *settings;
     size_t setting_count;
-    bool lenient; /* a `net` or a setting that the file does not know is no error */
+    bool lenient;        /* a `net` or a setting that the file does not know is no error */
+    const char *dialect; /* "prom" or "pm4py": which tool saved a PNML file that does not show it */
+    bool ignores_timing; /* the net will not be run, so timing that cannot be read is no error */
 } LanReadOptions;
 
 /* Reads `.lan`, PNML, PNPRO or PIPE, told apart by content. The path "-" is standard input. */
@@ -353,8 +355,11 @@ typedef struct {
     double step;                /* of the fixed-step clock; 0 for the next-event clock */
     const char *const *plugins; /* shared libraries that hold the net's `extern` functions */
     size_t plugin_count;
-    int64_t max_firings; /* in one instant; 0 for 50 million */
-    size_t max_memory;   /* bytes for the tokens of one run; 0 for 1 GiB */
+    int64_t max_firings;   /* in one instant; 0 for 50 million */
+    size_t max_memory;     /* bytes for the tokens of one run; 0 for 1 GiB */
+    const char *time_unit; /* what one unit of model time is, for date-times in `input`: "s", "min", "h" and so on */
+    void (*note)(void *context, const char *text); /* is told what was passed over in `input`; may be NULL */
+    void *note_context;
 } LanEngineOptions;
 
 /* Processes that share an experiment. Each calls with the same arguments, and each gets the whole result. */

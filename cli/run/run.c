@@ -1,6 +1,7 @@
 #include "cli/run/run.h"
 #include "cli/commands.h"
 #include "cli/run/cluster.h"
+#include "cli/run/optimizing.h"
 #include "cli/run/progress.h"
 
 enum { FILE_EVENTS, FILE_TRACE, FILE_CSV, FILE_COUNT };
@@ -41,9 +42,7 @@ LanNet *net_at_point(Call *call, ModelText *model, const Sweep *sweep, size_t po
     g_autoptr(LanNet) net = parse_model(call, model, settings, sweep->names->len);
     if (net && has_option(call, OPTION_WATCH_ALL)) lan_net_watch_all(net);
     if (!net || !has_option(call, OPTION_OPTIMIZE)) return g_steal_pointer(&net);
-    g_autoptr(LanOptimized) optimized =
-        lan_optimize(net, &(LanOptimizeOptions){.fixed_step = has_option(call, OPTION_STEP)}, &call->error);
-    return optimized ? lan_net_copy(optimized->net) : NULL;
+    return optimized_for_run(call, net);
 }
 
 static GPtrArray *nets_of_sweep(Call *call, const Sweep *sweep) {

@@ -45,7 +45,8 @@ LanStepper *lan_stepper_new(const LanNet *net, const LanEngineOptions *options, 
     return stepper_start(
         stepper,
         (RunSetup){.seed = seed,
-                   .arrivals = input ? arrivals_parse(stepper->arena, net, NULL, options->input, input, error) : NULL},
+                   .arrivals =
+                       input ? arrivals_parse(stepper->arena, net, NULL, options->input, input, options, error) : NULL},
         error);
 }
 

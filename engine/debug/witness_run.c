@@ -14,8 +14,8 @@ LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const 
     if (!stepper) return NULL;
     RunSetup setup = {.seed = witness->seed};
     if (input)
-        setup.arrivals =
-            arrivals_parse(stepper->arena, nets[side], nets[!side], path ? path : "generated arrivals", input, error);
+        setup.arrivals = arrivals_parse(stepper->arena, nets[side], nets[!side], path ? path : "generated arrivals",
+                                        input, options ? &options->engine : NULL, error);
     if (witness->ties)
         setup.grains = tie_grains(plan_ties(nets, stepper->arena), stepper->program, witness->seed, stepper->arena);
     return stepper_start(stepper, setup, error);

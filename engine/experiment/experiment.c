@@ -208,7 +208,8 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
         fail(error, NOWHERE,
              "the warm-up leaves nothing to measure\n--until counts from time 0, so it must be greater than --warmup");
     if (input && !*error)
-        point.setup.run.arrivals = arrivals_parse(experiment->arena, net, NULL, options->engine.input, input, error);
+        point.setup.run.arrivals =
+            arrivals_parse(experiment->arena, net, NULL, options->engine.input, input, &options->engine, error);
     if (!*error)
         point.setup.simulator = simulator_new(net, &options->engine, (LoweringOptions){.trace = options->trace}, error);
     if (*error) return false;

@@ -47,7 +47,8 @@ Trial make_trial(Verifier *verifier, uint64_t seed, const GString *input, Arena 
     const char *name = verifier->input ? verifier->options->engine.input : "generated arrivals";
     Trial trial = {.runs = {{.seed = seed}, {.seed = seed}}, .until = verifier->until, .budget = INT64_MAX};
     for (int side = 0; side < 2 && input; side++)
-        trial.runs[side].arrivals = arrivals_parse(arena, nets[side], nets[!side], name, input, verifier->error);
+        trial.runs[side].arrivals =
+            arrivals_parse(arena, nets[side], nets[!side], name, input, &verifier->options->engine, verifier->error);
     return trial;
 }
 
