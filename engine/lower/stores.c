@@ -15,18 +15,22 @@ static bool keeps_first_apart(const Lowering *lowering, const Element *owner) {
     return true;
 }
 
+static StoreKind kind_of_store(const Lowering *lowering, const Store *store, bool searched) {
+    const Element *owner = store->owner;
+    if (is_position(owner) && owner->port == PORT_OUTPUT) return STORE_SINK;
+    if (!store->stored.count) return STORE_COUNTER;
+    if (!searched && element_capacity(owner) <= 1 && !lowering->options.plain) return STORE_CELL;
+    if (searched || store_key(store)) return STORE_INDEX;
+    return keeps_first_apart(lowering, owner) ? STORE_PASSAGE : STORE_RING;
+}
+
 void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *live, bool searched) {
     Emitter *emitter = &lowering->emitter;
     Store *store = &plan_of(lowering, owner)->store;
     store->owner = owner;
     EACH (attribute, lowering->net->attributes)
         if (!live || has_attribute(live, attribute)) PUSH(emitter->scratch, store->stored, attribute);
-    if (is_position(owner) && owner->port == PORT_OUTPUT) store->kind = STORE_SINK;
-    else if (!store->stored.count) store->kind = STORE_COUNTER;
-    else if (searched) store->kind = STORE_INDEX;
-    else if (element_capacity(owner) <= 1 && !lowering->options.plain) store->kind = STORE_CELL;
-    else if (store_key(store)) store->kind = STORE_INDEX;
-    else store->kind = keeps_first_apart(lowering, owner) ? STORE_PASSAGE : STORE_RING;
+    store->kind = kind_of_store(lowering, store, searched);
 
     if (store->kind == STORE_INDEX) plan_first_view(lowering, store);
     else if (store->kind == STORE_RING) store->header = NEW_STATE(emitter, Ring);

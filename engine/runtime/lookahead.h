@@ -31,7 +31,7 @@ static ALWAYS_INLINE uint32_t foreseen_before(const Machine *machine, uint32_t s
 static ALWAYS_INLINE void look_ahead(Machine *machine, Calendar calendar, uint32_t item) {
     if (calendar.size < SMALLEST_FORESEEN_CALENDAR) return;
 
-    uint32_t subtrees = FORESEEN_SUBTREES << (slot_bits(calendar) + 1) % 2;
+    uint32_t subtrees = (uint32_t)FORESEEN_SUBTREES << (slot_bits(calendar) + 1) % 2;
     uint32_t next = key_slot(calendar, calendar.words[subtrees + machine->last_item / (calendar.size / subtrees)].bits);
     machine->last_item = item;
     machine->foreseen[++machine->items_run % MOST_FORESEEN] = next;

@@ -168,11 +168,11 @@ TEST(so_do_their_relatives) {
         "transition t[i] { from hub; to q[i]; weight 1 + count(q[i]) }; activity s[i] { from q[i]; delay 9 }",
         "transition t[i] { from hub where k == i; to q[i] }; activity s[i] { from q[i], pool; to pool; delay 2 }",
         "transition t[i] { from hub where k == i; to q[i] }; transition s[i] { from q[i], pool; to pool; rate 1 }",
-        "transition t[i] { from hub where k == i; to q[i] }; transition s[i] { from q[i]; when turn + own[i] > 1 }\n"
-        "register own[i] = 1; transition turn_over[i] { rate 0.002; do { turn = 1 - turn } }",
+        ("transition t[i] { from hub where k == i; to q[i] }; transition s[i] { from q[i]; when turn + own[i] > 1 }\n"
+         "register own[i] = 1; transition turn_over[i] { rate 0.002; do { turn = 1 - turn } }"),
         "transition t[i] { when stock[i] > 0; do { stock[i] -= 1 } }; watch w[i] = stock[i]",
-        "place low[i] initial 1; transition t[i] { from low[i]; to q[i]; when now >= 0 and walk > i }\n"
-        "transition u[i] { from q[i]; to low[i]; when walk <= i }",
+        ("place low[i] initial 1; transition t[i] { from low[i]; to q[i]; when now >= 0 and walk > i }\n"
+         "transition u[i] { from q[i]; to low[i]; when walk <= i }"),
         "transition t[i] { from hub; when k == i; after 0.1 }",
         "transition t[i] { from hub where k == i; rate 0.1 }",
         "transition t[i] { from hub; when k == i; weight 1 }; transition u[i] { from hub; when k == i; weight 2 }",
