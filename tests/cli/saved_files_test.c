@@ -135,7 +135,7 @@ TEST(doubtful_arrivals_are_refused) {
                  {"time\n1,5\n", 2, "point for decimals"},
                  {"time,k,Time\n", 1, "two columns `Time`"},
                  {"time,k,K\n", 1, "two columns `K`"},
-                 {"sep=;\ntime;colour\n", 2, "unknown column `colour`"},
+                 {"sep=;\ntime;imput\n", 2, "unknown column `imput`"},
                  {"time,channel,value\r1,other,\"2\r2,вход,\r", 2, "never closed"},
                  {"time,k\n,1\n", 2, "column `time`"},
                  {"time,input\r\n1,\xE2\xF5\xEE\xE4\r\n", 2, "not UTF-8"}};
