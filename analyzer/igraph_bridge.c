@@ -50,12 +50,14 @@ const bool *minimum_cut(uint32_t vertices, Links links, const double *capacities
                         Arena *arena, LanError **error) {
     IgraphSession session;
     igraph_vector_int_t found;
-    igraph_vector_t view;
+    igraph_vector_t limits;
     igraph_real_t value = 0;
-    bool *sides = NEW_ARRAY(arena, bool, vertices),
-         begun = igraph_begin(&session, vertices, links) && !igraph_vector_int_init(&found, 0);
-    bool good = begun && !igraph_st_mincut(&session.graph, &value, NULL, &found, NULL, source, sink,
-                                           igraph_vector_view(&view, capacities ? capacities : &value, links.count));
+    bool *sides = NEW_ARRAY(arena, bool, vertices);
+    bool begun = igraph_begin(&session, vertices, links) && !igraph_vector_int_init(&found, 0);
+    bool has_limits = begun && !igraph_vector_init_array(&limits, capacities ? capacities : &value, links.count);
+    bool good = has_limits && !igraph_st_mincut(&session.graph, &value, NULL, &found, NULL, source, sink, &limits);
+    if (has_limits) igraph_vector_destroy(&limits);
+
     for (igraph_integer_t i = 0; good && i < igraph_vector_int_size(&found); i++) sides[found.stor_begin[i]] = true;
     if (begun) igraph_vector_int_destroy(&found);
     return igraph_end(&session, good, error) ? sides : NULL;
