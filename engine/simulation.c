@@ -17,6 +17,8 @@ void lan_simulation_free(LanSimulation *simulation) {
 }
 
 LanSimulation *lan_simulation_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
+
     LanEngineOptions given = options ? *options : (LanEngineOptions){0};
     Arena *arena = arena_new();
     g_autoptr(GString) input = given.input ? read_whole_file(given.input, error) : NULL;
@@ -62,6 +64,8 @@ bool lan_simulation_step(LanSimulation *simulation, LanInstant *instant, LanErro
 }
 
 double lan_simulation_read(const LanSimulation *simulation, const char *name) {
+    if (!simulation || !name) return NAN;
+
     const Element *element = net_find_element(simulation->net, name);
     if (!element || element->kind == ELEMENT_GATE || element->kind == ELEMENT_TRANSITION) return NAN;
     Value value = simulation->machine->words[simulator_program(simulation->simulator)->counts[element->id]];

@@ -73,6 +73,7 @@ void append_token(GString *text, const Net *net, const Value *values) {
 }
 
 int64_t lan_stepper_count(const LanStepper *stepper, size_t element) {
+    if (!stepper || element >= stepper->net->elements.count) return -1;
     return stepper->holdings[element] ? words_of(stepper, stepper->net->elements.items[element])->integer : -1;
 }
 
@@ -121,6 +122,8 @@ static void list_cells(const LanStepper *stepper, const Element *variable, size_
 }
 
 char *lan_stepper_contents(const LanStepper *stepper, size_t index, size_t most) {
+    if (!stepper || index >= stepper->net->elements.count) return NULL;
+
     const Element *element = stepper->net->elements.items[index];
     GString *text = g_string_new(NULL);
     Value value;

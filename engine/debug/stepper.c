@@ -39,6 +39,8 @@ LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error)
 }
 
 LanStepper *lan_stepper_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
+
     g_autoptr(GString) input = options && options->input ? read_whole_file(options->input, error) : NULL;
     LanStepper *stepper = *error ? NULL : stepper_new(net, options, error);
     if (!stepper) return NULL;
@@ -94,6 +96,8 @@ bool lan_stepper_next(LanStepper *stepper, double until, LanFiring *firing, LanE
 }
 
 int lan_stepper_add_condition(LanStepper *stepper, const char *text, LanError **error) {
+    if (!is_given(stepper, "stepper", error) || !is_given(text, "condition", error)) return -1;
+
     const Expression *condition = read_condition(stepper->net, text, &(Element){.name = ""}, error);
     if (condition->traits & (DRAWS | READS_TOKEN | CALLS))
         fail(error, condition->location,
@@ -104,6 +108,8 @@ int lan_stepper_add_condition(LanStepper *stepper, const char *text, LanError **
 }
 
 bool lan_stepper_holds(const LanStepper *stepper, int condition) {
+    if (!stepper || condition < 0 || (uint32_t)condition >= stepper->conditions.count) return false;
+
     Value value;
     return evaluate_now(stepper, stepper->conditions.items[condition], NULL, &value) && value.integer;
 }

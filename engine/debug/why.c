@@ -188,6 +188,8 @@ static void explain_finish(Inquiry *inquiry) {
 }
 
 char *lan_stepper_why(const LanStepper *stepper, size_t element) {
+    if (!stepper || element >= stepper->net->elements.count) return NULL;
+
     GString *text = g_string_new(NULL);
     Inquiry inquiry = {stepper, stepper->net->elements.items[element],
                        .printer = printer_for_showing(stepper->net, text)};

@@ -20,6 +20,12 @@ typedef struct {
  * first line of the message is the likely fix. Returns false. */
 bool fail(LanError **error, Location location, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* For an argument of the API: fails if it is NULL. */
+static inline bool is_given(const void *argument, const char *what, LanError **error) {
+    if (!argument) fail(error, NOWHERE, "the %s is NULL", what);
+    return argument;
+}
+
 /* Finds the known name that a misspelt one most likely meant. */
 typedef struct {
     const char *wanted, *nearest;
