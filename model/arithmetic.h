@@ -33,6 +33,7 @@ typedef enum {
     FAULT_INDEX,
     FAULT_DELAY,
     FAULT_FINE_DELAY,
+    FAULT_FINE_TIME,
     FAULT_RATE,
     FAULT_WEIGHT,
     FAULT_ARC,
@@ -192,6 +193,8 @@ static inline const char *fault_text(Fault fault) {
         [FAULT_DELAY] = "the delay is negative or not a number\nwrite `max(0, ...)` if it may fall below zero",
         [FAULT_FINE_DELAY] = "this delay, or its mean, is under 1000 ticks, so rounding it would bias the results\n"
                              "declare a finer `resolution`",
+        [FAULT_FINE_TIME] = "the times made here average under 1000 ticks, so rounding them would bias the results\n"
+                            "declare a finer `resolution`, or `round` them if whole units are meant",
         [FAULT_RATE] = "the rate is negative or not a number\nwrite `max(0, ...)`; a rate of 0 disables",
         [FAULT_WEIGHT] = "a weight is negative or not finite\nwrite `max(0, ...)`; a weight of 0 disables",
         [FAULT_ARC] = "the number of tokens on this arc is negative\nwrite `max(0, ...)`",

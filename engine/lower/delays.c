@@ -37,12 +37,32 @@ static void check_fineness(Lowering *lowering, const Element *event, Word delay)
     else EMIT(emitter, DO_CHECK_DELAY, .a = delay);
 }
 
-Word lower_drawn_time(Lowering *lowering, const Expression *conversion) {
-    Word ticks = lower_drawn_ticks(lowering, settled_branch(conversion->operands[0]), STEP_AS_TIME);
+/* A time that a statement or a delay makes of varying reals is judged by its mean, as a delay is. One in a comparison
+ * is not, as how often a test runs depends on the engine, and rules move tests into statements. */
+static bool may_be_too_fine(const Lowering *lowering, const Expression *real) {
+    if (!lowering->is_acting || real->type != TYPE_REAL || is_coarse_enough(real, lowering->net->resolution))
+        return false;
+
+    Variation variation = {lowering->uses, false};
+    visit_nodes(real, note_variation, &variation);
+    return variation.varies;
+}
+
+Word lower_made_time(Lowering *lowering, const Expression *conversion) {
+    Emitter *emitter = &lowering->emitter;
+    const Expression *real = settled_branch(conversion->operands[0]);
+    if (may_be_too_fine(lowering, real)) {
+        Word value = lower_value(lowering, real);
+        emitter->site = &conversion->location;
+        EMIT(emitter, DO_CHECK_MEAN_TIME, .a = NEW_STATE(emitter, DelayRecord), .b = value);
+        return COMPUTE(emitter, DO_REAL_TO_TIME, .a = value);
+    }
+
+    Word ticks = lower_drawn_ticks(lowering, real, STEP_AS_TIME);
     if (!ticks) return 0;
 
-    lowering->emitter.site = &conversion->location;
-    EMIT(&lowering->emitter, DO_CHECK_TIME, .a = ticks);
+    emitter->site = &conversion->location;
+    EMIT(emitter, DO_CHECK_TIME, .a = ticks);
     return ticks;
 }
 
@@ -67,7 +87,9 @@ Word lower_due(Lowering *lowering, const Element *event, Word start) {
 
     const Expression *delay = settled_branch(event->delay);
     Resolution resolution = lowering->net->resolution;
+    lowering->is_acting = true;
     Word ticks = lower_ready_ticks(lowering, delay), value = ticks ? ticks : lower_value(lowering, delay);
+    lowering->is_acting = false;
     emitter->site = &delay->location;
     if (ticks) return COMPUTE(emitter, DO_DUE_AFTER_SPAN, .a = start, .b = ticks);
     if (delay->type == TYPE_TIME) return COMPUTE(emitter, DO_DUE_AFTER_TICKS, .a = start, .b = value);

@@ -24,8 +24,8 @@ Word lower_fixed_choice(Lowering *lowering, const char *stream, const Word *weig
 Word lower_point(Lowering *lowering, const char *stream, Word total, Word contenders);
 
 /* delays.c */
-/* The conversion of a draw to a time, if a block can do it; else 0. */
-Word lower_drawn_time(Lowering *lowering, const Expression *conversion);
+/* The conversion of a real to a time, if a block can do it or it needs a check; else 0. */
+Word lower_made_time(Lowering *lowering, const Expression *conversion);
 /* The time at which the element's delay ends, counted from `start`. */
 Word lower_due(Lowering *lowering, const Element *event, Word start);
 /* The time at which a transition with a rate fires, counted from now. `rate` holds the value of its expression. */

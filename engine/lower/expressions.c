@@ -30,11 +30,14 @@ typedef struct {
 static Operands lower_operands(Lowering *lowering, const Expression *node) {
     Emitter *emitter = &lowering->emitter;
     Hearing hearing = emitter->hearing;
+    bool is_acting = lowering->is_acting;
+    lowering->is_acting &= !is_comparison(node->op);
     if (hearing != DEAF && is_comparison(node->op) && listen_to_comparison(lowering, node)) emitter->hearing = DEAF;
 
     Word left = lower_value(lowering, node->operands[0]);
     Word right = node->count > 1 ? lower_value(lowering, node->operands[1]) : left;
     emitter->hearing = hearing;
+    lowering->is_acting = is_acting;
     set_alarm_for(lowering, node, left, right);
     return (Operands){left, right};
 }
@@ -108,7 +111,7 @@ static Word lower_external(Lowering *lowering, const Expression *call) {
 }
 
 static Word lower_operation(Lowering *lowering, const Expression *node) {
-    Word ready = node->op == OP_TO_TIME ? lower_drawn_time(lowering, node) : lower_from_table(lowering, node);
+    Word ready = node->op == OP_TO_TIME ? lower_made_time(lowering, node) : lower_from_table(lowering, node);
     if (ready) return ready;
 
     Operands operands = lower_operands(lowering, node);

@@ -43,6 +43,7 @@ struct Lowering {
     Selectors *selectors;
     Word now;             /* what `now` refers to */
     const Element *event; /* whose statements are being lowered */
+    bool is_acting;       /* in statements or a delay, but not in a comparison or an `observe` */
     Word grid_time, begun;
     Signal flow_signal;
 };

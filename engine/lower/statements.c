@@ -58,14 +58,21 @@ static void lower_for(Lowering *lowering, const Statement *statement) {
     place_label(emitter, done);
 }
 
+/* One that is dropped still draws, as its stream may be shared. */
+static void lower_observe(Lowering *lowering, const Statement *statement) {
+    lowering->is_acting = false;
+    if (!statement->channel->dropped)
+        lower_observation(lowering, statement->channel, lower_value(lowering, statement->value));
+    else if (statement->value->traits & DRAWS) lower_value(lowering, statement->value);
+    lowering->is_acting = true;
+}
+
 static void lower_block(Lowering *lowering, Block block) {
     EACH_AT (statement, block) {
         if (statement->kind == STATEMENT_IF) lower_if(lowering, statement);
         else if (statement->kind == STATEMENT_FOR) lower_for(lowering, statement);
         else if (statement->kind != STATEMENT_OBSERVE) lower_assignment(lowering, statement);
-        else if (!statement->channel->dropped)
-            lower_observation(lowering, statement->channel, lower_value(lowering, statement->value));
-        else if (statement->value->traits & DRAWS) lower_value(lowering, statement->value);
+        else lower_observe(lowering, statement);
     }
 }
 
@@ -89,5 +96,8 @@ void lower_statements(Lowering *lowering, Block block) {
     lowering->token.values =
         arena_duplicate(lowering->emitter.scratch, detaching.original, lowering->net->attributes.count * sizeof(Word));
     visit_block(block, detach_attribute, &detaching);
+
+    lowering->is_acting = true;
     lower_block(lowering, block);
+    lowering->is_acting = false;
 }

@@ -97,6 +97,7 @@
     X(DUE_AT_RATE, REQUIRE(C.real > 0, FAULT_RATE); REQUIRE(C.real <= highest_rate(RESOLUTION), FAULT_FINE_DELAY); \
       D.integer = due_at_rate(A.integer, B.real, C.real, RESOLUTION)) \
     X(CHECK_DELAY, REQUIRE(!is_too_fine(A.real, RESOLUTION), FAULT_FINE_DELAY)) \
+    X(CHECK_MEAN_TIME, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, fabs(B.real), RESOLUTION), FAULT_FINE_TIME)) \
     X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, B.real, RESOLUTION), FAULT_FINE_DELAY))
 
 #define INSTRUCTIONS(X) \
