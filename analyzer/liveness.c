@@ -10,10 +10,6 @@ typedef struct {
     bool *queued;
 } Liveness;
 
-static void add_attribute(AttributeSet *set, const Attribute *attribute) {
-    set->bits[attribute->index / 64] |= UINT64_C(1) << attribute->index % 64;
-}
-
 static bool unite(AttributeSet *set, const AttributeSet *more) {
     uint64_t added = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(set->bits); i++) {

@@ -11,6 +11,10 @@ static inline bool has_attribute(const AttributeSet *set, const Attribute *attri
     return set->bits[attribute->index / 64] >> attribute->index % 64 & 1;
 }
 
+static inline void add_attribute(AttributeSet *set, const Attribute *attribute) {
+    set->bits[attribute->index / 64] |= UINT64_C(1) << attribute->index % 64;
+}
+
 /* By element id. */
 const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *arena);
 /* Those of the working token as the event gets it, given what each element holds. */

@@ -14,7 +14,7 @@ typedef struct {
     bool open;
 } Traffic;
 
-static double mean_time(const Net *net, const Element *event) {
+double mean_time(const Net *net, const Element *event) {
     if (event->pause || event->until) return NAN;
     return event->rate    ? 1 / expression_mean(event->rate, net->resolution)
            : event->delay ? expression_mean(event->delay, net->resolution)
@@ -27,8 +27,7 @@ static double servers_of(const Element *event) {
                                                   : (double)element_capacity(event);
 }
 
-/* Beside a queue of work, one that starts with tokens is a pool of resources. */
-static bool is_pool(const Element *event, const Element *position) {
+bool is_pool(const Element *event, const Element *position) {
     bool has_work = false;
     EACH (arc, event->from) has_work |= !marking_size(&arc.position->initial);
     return has_work && marking_size(&position->initial);
@@ -98,8 +97,9 @@ static bool solve(Traffic *traffic) {
 }
 
 /* The units of a pool that is seized just before the activity, for it alone. */
-static double pooled_servers(const Uses *uses, const Element *activity, const Element **queue) {
-    const ElementUses *link = uses_of(uses, *queue);
+static double pooled_servers(const Uses *uses, Station *station) {
+    const Element *activity = station->event;
+    const ElementUses *link = uses_of(uses, station->queue);
     const Element *seize = link->count[USE_PUTS] == 1 ? link->first[USE_PUTS]->user : NULL;
     if (!seize || seize->kind != ELEMENT_TRANSITION || seize->from.count != 2 || activity->kind != ELEMENT_ACTIVITY)
         return INFINITY;
@@ -107,7 +107,8 @@ static double pooled_servers(const Uses *uses, const Element *activity, const El
     Arc pool = seize->from.items[!first];
     if (!is_pool(seize, pool.position) || !is_constant(pool.count) || pool.count->value.integer < 1) return INFINITY;
     int64_t servers = marking_size(&pool.position->initial) / pool.count->value.integer;
-    *queue = seize->from.items[first].position;
+    station->queue = seize->from.items[first].position;
+    station->pool = pool.position;
     return (double)servers;
 }
 
@@ -117,19 +118,25 @@ Loads offered_loads(const Net *net, const Uses *uses, Arena *arena) {
         false};
     EACH (element, net->elements)
         if (is_event(element)) PUSH(arena, traffic.events, element);
-    Loads loads = {0};
-    if (!solve(&traffic)) return loads;
-    double largest = 0;
+    bool solved = solve(&traffic);
+    Loads loads = {.closed = !traffic.open};
+    if (!solved) return loads;
+
     EACH (event, traffic.events) {
         if (!event->from.count) continue;
         Station station = {event, event->from.items[0].position, 0};
-        double servers = isinf(servers_of(event)) ? pooled_servers(uses, event, &station.queue) : servers_of(event);
+        double servers = isinf(servers_of(event)) ? pooled_servers(uses, &station) : servers_of(event);
         station.load = traffic.flows[event->id] * mean_time(net, event) / servers;
-        if (!(station.load > 0)) continue;
-        PUSH(arena, loads.stations, station);
-        largest = fmax(largest, station.load);
+        if (station.load > 0) PUSH(arena, loads.stations, station);
     }
-    loads.closed = !traffic.open;
-    EACH_AT (station, loads.stations) station->load /= loads.closed ? largest : 1;
+    scale_closed_loads(&loads);
     return loads;
+}
+
+void scale_closed_loads(Loads *loads) {
+    if (!loads->closed) return;
+
+    double largest = 0;
+    EACH (station, loads->stations) largest = fmax(largest, station.load);
+    EACH_AT (station, loads->stations) station->load /= largest;
 }

@@ -6,6 +6,8 @@
 typedef struct {
     const Element *event, *queue; /* the station, and where tokens wait for it */
     double load;                  /* the work that it is offered, as a share of what it can do */
+    const Element *pool;          /* that its servers are seized from, or NULL */
+    bool is_measured, grows;      /* by a run; and in that, the queue kept growing */
 } Station;
 
 typedef struct {
@@ -14,3 +16,8 @@ typedef struct {
 } Loads;
 
 Loads offered_loads(const Net *net, const Uses *uses, Arena *arena);
+void scale_closed_loads(Loads *loads);
+/* Of a delay or a rate; NAN if it is not known. */
+double mean_time(const Net *net, const Element *event);
+/* Beside a queue of work, one that starts with tokens is a pool of resources. */
+bool is_pool(const Element *event, const Element *position);

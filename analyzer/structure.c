@@ -1,6 +1,6 @@
 /* What the dependency graph shows: components, feedback loops, and where S comes from. */
+#include "analyzer/structure.h"
 #include "analyzer/igraph_bridge.h"
-#include "analyzer/loads.h"
 #include "analyzer/relevance.h"
 
 #include <stdlib.h>
@@ -93,9 +93,8 @@ static LanGroups channel_dependencies(const Net *original, Arena *arena) {
     return (LanGroups){groups.items, groups.count};
 }
 
-LanStructure *lan_structure(const LanNet *net, const LanWeights *weights, LanError **error) {
+LanStructure *structure_of(const Net *net, const LanWeights *weights, Loads loads, Arena *arena, LanError **error) {
     LanWeights given = weights ? *weights : lan_default_weights();
-    Arena *arena = arena_new();
     Owned *owned = NEW(arena, Owned);
     owned->arena = arena;
     LanStructure *structure = &owned->structure;
@@ -105,11 +104,10 @@ LanStructure *lan_structure(const LanNet *net, const LanWeights *weights, LanErr
         structure->loops = group_vertices(graph, IGRAPH_STRONG, arena, error);
         structure->channels = channel_dependencies(net, arena);
         rank_contributions(net, graph, &given, structure, arena);
-        Loads loads = offered_loads(net, uses_new(net, arena), arena);
         Shares stations = {0};
         EACH (station, loads.stations) PUSH(arena, stations, (LanShare){station.event->name, station.load});
         structure->loads = ranked(stations, UINT32_MAX);
-        structure->closed = loads.closed;
+        structure->closed = loads.closed && stations.count;
     }
     if (!*error) return structure;
     arena_release(arena);

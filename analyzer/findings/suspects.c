@@ -1,6 +1,5 @@
 /* What is legal but seldom meant. */
 #include "analyzer/findings/findings.h"
-#include "analyzer/loads.h"
 #include "model/inspect.h"
 #include "model/walk.h"
 
@@ -43,13 +42,12 @@ void find_unread_state(Checker *checker) {
     }
     EACH (element, net->elements)
         if ((element->kind == ELEMENT_REGISTER || element->kind == ELEMENT_GATE) && !reads.elements[element->id])
-            report_finding(checker, LAN_SUSPECT, element->location,
-                           "nothing reads %s `%s`\nwatch it, use it, or remove it", element_keyword(element),
-                           element->name);
+            report_style(checker, element->location, "nothing reads %s `%s`\nwatch it, use it, or remove it",
+                         element_keyword(element), element->name);
     EACH (attribute, net->attributes)
         if (!reads.attributes[attribute->index] && !reports_tokens)
-            report_finding(checker, LAN_SUSPECT, attribute->location,
-                           "nothing reads attribute `%s`\nobserve it, use it, or remove it", attribute->name);
+            report_style(checker, attribute->location, "nothing reads attribute `%s`\nobserve it, use it, or remove it",
+                         attribute->name);
 }
 
 void find_blocking_sources(Checker *checker) {
@@ -90,23 +88,34 @@ void find_silent_conflicts(Checker *checker) {
             const Element *rival = previous[arc.position->id];
             previous[arc.position->id] = event;
             if (reported || !rival || rival == event || !(reported = only_order_decides(rival, event))) continue;
-            report_finding(checker, LAN_SUSPECT, event->location,
-                           "`%s` and `%s` both take from `%s`, and only the order of declaration lets `%s` win\nsay "
-                           "what you mean with `priority`, `weight` or `when`",
-                           rival->name, event->name, arc.position->name, rival->name);
+            report_style(checker, event->location,
+                         "`%s` and `%s` both take from `%s`, and only the order of declaration lets `%s` win\nsay "
+                         "what you mean with `priority`, `weight` or `when`",
+                         rival->name, event->name, arc.position->name, rival->name);
         }
     }
 }
 
+static bool is_unstable(Station station) {
+    if (station.is_measured) return station.grows;
+
+    bool is_random = station.event->rate || station.event->delay->traits & DRAWS;
+    return element_capacity(station.queue) == UNLIMITED && station.load > (is_random ? 1 - 1e-9 : 1 + 1e-9);
+}
+
 void find_unstable_queues(Checker *checker) {
-    Loads loads = offered_loads(checker->net, checker->uses, checker->arena);
-    EACH (station, loads.stations) {
-        bool saturated = station.load > 1 + 1e-9 ||
-                         (station.load > 1 - 1e-9 && (station.event->rate || station.event->delay->traits & DRAWS));
-        if (loads.closed || !saturated || element_capacity(station.queue) != UNLIMITED) continue;
-        report_finding(checker, LAN_SUSPECT, station.event->location,
-                       "`%s` is offered a load of %.3g, so `%s` is unstable and grows without bound\nadd servers, "
-                       "shorten the delay, or send fewer tokens",
-                       station.event->name, station.load, station.queue->name);
+    if (checker->loads.closed) return;
+
+    bool *reported = NEW_ARRAY(checker->arena, bool, checker->net->elements.count);
+    EACH (station, checker->loads.stations) {
+        if (!is_unstable(station) || reported[station.queue->id]) continue;
+        reported[station.queue->id] = true;
+        report_finding(
+            checker, LAN_SUSPECT, station.event->location,
+            station.is_measured
+                ? "`%s` is offered a load of %.3g in a short run, in which `%s` is unstable and keeps growing\n%s"
+                : "`%s` is offered a load of %.3g, so `%s` is unstable and grows without bound\n%s",
+            station.event->name, station.load, station.queue->name,
+            "add servers, shorten the delay, or send fewer tokens");
     }
 }

@@ -9,6 +9,9 @@ typedef struct {
 
 extern const EmbeddedFile component_library[];
 
+/* What the name of such a file starts with in messages. */
+#define LIBRARY_PREFIX "<library>/"
+
 static inline const char *embedded_file(const EmbeddedFile *table, const char *name) {
     while (table->name && strcmp(table->name, name) != 0) table++;
     return table->text;

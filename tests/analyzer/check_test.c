@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-static const char *findings_of(const Net *net) {
+static const char *findings_in(const Net *net) {
     LanFindings *findings = lan_check(net);
     const char *all = "";
     for (size_t i = 0; i < findings->count; i++) {
@@ -39,7 +39,7 @@ TEST(each_seeded_fault_is_found_on_its_line) {
                 "from r; servers 2; delay uniform(2, 4) }",
          "warning on 2: `s` is offered a load of 1.12"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) assert_contains(findings_of(parse(cases[i][0])), cases[i][1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) assert_contains(findings_in(parse(cases[i][0])), cases[i][1]);
 }
 
 TEST(their_sound_twins_are_not) {
@@ -52,7 +52,7 @@ TEST(their_sound_twins_are_not) {
         SOURCE "; transition a { from q; priority 1; when count(q) > 3 }; transition b { from q }",
         "queue q; activity src { to q; servers 1; delay 1 }; activity s { from q; servers 1; delay 1 }",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) assert_string_equal(findings_of(parse(cases[i])), "");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) assert_string_equal(findings_in(parse(cases[i])), "");
 }
 
 TEST(nothing_is_found_in_the_examples) {
