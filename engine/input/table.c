@@ -45,7 +45,7 @@ static size_t line_length(const char *text) {
 
 /* Line by line, to know where a row starts. Returns false at a quote that is misplaced or never closed. */
 static bool parse_rows(Table *table, const char *text, const char *end) {
-    g_autoptr(GPtrArray) cells = table->cells = g_ptr_array_new_with_free_func(g_free);
+    table->cells = g_ptr_array_new_with_free_func(g_free);
     Parsing parsing = {table, table->at.line};
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
@@ -58,6 +58,7 @@ static bool parse_rows(Table *table, const char *text, const char *end) {
     }
     is_sound = is_sound && !csv_fini(&parser, on_cell, on_row, &parsing);
     csv_free(&parser);
+    g_ptr_array_unref(table->cells);
     return is_sound;
 }
 
@@ -87,6 +88,7 @@ static void probe_row(Table *table) {
 static Probe probe_line(const char *line, char separator, const char *key) {
     LanError *none = NULL;
     Probe probe = {key, true, false};
+    if (!separator) separator = separator_of(line);
     Table table = {.error = &none, .separator = separator, .read_row = probe_row, .context = &probe};
     if (!parse_rows(&table, line, line + line_length(line))) probe.is_blank = false;
     return probe;
@@ -97,7 +99,7 @@ static const char *find_header(Table *table, const char *text, const char *key) 
     const char *first = NULL;
     uint32_t line = table->at.line, filled = 0;
     for (const char *at = text; *at && filled <= MOST_TITLE_LINES; at += line_length(at), line++) {
-        Probe probe = probe_line(at, table->separator ? table->separator : separator_of(at), key);
+        Probe probe = probe_line(at, table->separator, key);
         if (probe.is_blank) continue;
         if (!first || probe.has_key) {
             first = at;
