@@ -1,6 +1,8 @@
 #include "cli/models.h"
 
+#include "cli/commands.h"
 #include "cli/output.h"
+#include "model/petri/timeless.h"
 
 #include <string.h>
 
@@ -14,11 +16,36 @@ void show_notes(const Call *call, const LanNet *net) {
     for (size_t i = 0; lan_net_note(net, i); i++) note(call, "%s", lan_net_note(net, i));
 }
 
+static bool ignores_timing(Call *call) {
+    const Command *command = call->command;
+    if (command == &optimize_command || command == &verify_command) return option_level(call) == LAN_TRACES;
+    return command == &explore_command || command == &analyze_command;
+}
+
+/* With no timed transition and no deadlock, a run would never leave its first instant. */
+static void check_time_passes(Call *call, const LanNet *net, const char *name) {
+    enum { MOST_STATES = 100000 };
+    if (!is_timeless_import(net)) return;
+    g_autoptr(LanError) unexplored = NULL;
+    LanExploration *found = lan_explore(net, MOST_STATES, &unexplored);
+    if (found && found->complete && !found->deadlock)
+        refuse(call,
+               "all transitions of %s are immediate, so it would fire without end at time 0\n"
+               "make some of them timed, or use `explore`, which needs no timing",
+               name);
+    lan_exploration_free(found);
+}
+
 static LanNet *parse(Call *call, ModelText *model, const GArray *settings, bool lenient) {
-    LanReadOptions options = {option_text(call, OPTION_NET), (const LanSetting *)settings->data, settings->len, lenient,
-                              option_text(call, OPTION_DIALECT)};
+    LanReadOptions options = {.net = option_text(call, OPTION_NET),
+                              .settings = (const LanSetting *)settings->data,
+                              .setting_count = settings->len,
+                              .lenient = lenient,
+                              .dialect = option_text(call, OPTION_DIALECT),
+                              .ignores_timing = ignores_timing(call)};
     LanNet *net = call->error ? NULL : lan_net_parse(model->text, model->length, model->name, &options, &call->error);
-    if (net && !model->noted) show_notes(call, net);
+    if (net && call->command == &run_command) check_time_passes(call, net, model->name);
+    if (net && !call->error && !model->noted) show_notes(call, net);
     model->noted = true;
     return net;
 }

@@ -16,8 +16,11 @@ static bool is_xml(const char *text, size_t length) {
 LanNet *lan_net_parse(const char *text, size_t length, const char *name, const LanReadOptions *options,
                       LanError **error) {
     static const LanReadOptions defaults = {0};
+    const char *dialect = options ? options->dialect : NULL;
     Net *net = net_new();
     if (length > LARGEST_FILE) fail(error, NOWHERE, "%s is over the limit of %d MiB", name, LARGEST_FILE >> 20);
+    else if (dialect && !g_str_equal(dialect, "prom") && !g_str_equal(dialect, "pm4py"))
+        fail(error, NOWHERE, "unknown dialect `%s`\nthe dialects are prom and pm4py", dialect);
     else if ((is_xml(text, length) ? read_petri : read_lan)(net, name, text, length, options ? options : &defaults,
                                                             error))
         return net;

@@ -1,6 +1,7 @@
 /* GreatSPN gives a general delay as a density in x. A sum of weighted known densities is a mixture, and so is a sum of
  * terms c * x^n * Exp[-a * x], each of which is an Erlang density. */
 #include "model/petri/formula.h"
+#include "model/petri/redrawn.h"
 
 typedef enum {
     SHAPE_NONE,
@@ -18,7 +19,8 @@ typedef enum {
     SHAPE_COUNT
 } Shape;
 
-/* The last four are not GreatSPN's; PNML's timing is read through them. */
+/* The last four are not GreatSPN's; PNML's timing is read through them. `LogNormal` and `Gamma` may have a shift
+ * as a third argument. */
 static const char *const shape_names[SHAPE_COUNT] = {"",           "I",         "Uniform",      "R",
                                                      "Triangular", "Erlang",    "TruncatedExp", "Pareto",
                                                      "Normal",     "LogNormal", "Gamma",        "Weibull"};
@@ -27,6 +29,7 @@ typedef struct {
     double mass, power, decay;
     Shape shape;
     const Expression *a, *b;
+    double shift;
 } Term;
 
 static double number(Formula *formula, const Expression *expression) {
@@ -83,11 +86,13 @@ static void read_factor(Formula *formula, Term *term, bool divides) {
     }
     *formula = ahead;
     Expressions arguments = formula_arguments(formula, "]");
+    bool shifted = arguments.count == 3 && (shape == SHAPE_LOGNORMAL || shape == SHAPE_GAMMA);
+    double shift = shifted ? number(formula, arguments.items[--arguments.count]) : 0;
     if (term->shape || divides || arguments.count != (shape == SHAPE_FIXED ? 1 : 2))
         formula_refuse(formula, "Lanfold cannot represent this use of `%s`", name);
     EACH (argument, arguments)
         if (!is_constant(argument)) number(formula, argument);
-    *term = (Term){term->mass, term->power, term->decay, shape, arguments.items[0], LAST(arguments)};
+    *term = (Term){term->mass, term->power, term->decay, shape, arguments.items[0], LAST(arguments), shift};
 }
 
 static Term read_term(Formula *formula) {
@@ -108,7 +113,15 @@ static Term read_term(Formula *formula) {
                   .b = make_real(builder, term.power + 1)};
 }
 
-static const Expression *term_delay(Builder *builder, Term term, const char *stream) {
+static const Expression *redrawn_delay(Formula *formula, Operator op, Term term, const char *stream) {
+    Redrawn law = {op, number(formula, term.a), number(formula, term.b), term.shift};
+    const Expression *delay = make_redrawn(&formula->petri->builder, law, stream);
+    if (!delay) formula_refuse(formula, "Lanfold cannot represent a delay of this kind that is so often negative");
+    return delay ? delay : term.a;
+}
+
+static const Expression *term_delay(Formula *formula, Term term, const char *stream) {
+    Builder *builder = &formula->petri->builder;
     const Expression *a = term.a, *b = term.b;
     switch (term.shape) {
     case SHAPE_FIXED: return a;
@@ -124,32 +137,31 @@ static const Expression *term_delay(Builder *builder, Term term, const char *str
         return make_binary(builder, OP_MIN, make_operation(builder, OP_EXPONENTIAL, OPERANDS(mean), stream), b);
     }
     case SHAPE_PARETO: return make_operation(builder, OP_PARETO, OPERANDS(b, a), stream);
-    case SHAPE_NORMAL:
-        return make_binary(builder, OP_MAX, make_operation(builder, OP_NORMAL, OPERANDS(a, b), stream),
-                           make_int(builder, 0));
-    case SHAPE_LOGNORMAL: return make_operation(builder, OP_LOGNORMAL, OPERANDS(a, b), stream);
-    case SHAPE_GAMMA: return make_operation(builder, OP_GAMMA, OPERANDS(a, b), stream);
+    case SHAPE_NORMAL: return redrawn_delay(formula, OP_NORMAL, term, stream);
+    case SHAPE_LOGNORMAL: return redrawn_delay(formula, OP_LOGNORMAL, term, stream);
+    case SHAPE_GAMMA: return redrawn_delay(formula, OP_GAMMA, term, stream);
     case SHAPE_WEIBULL: return make_operation(builder, OP_WEIBULL, OPERANDS(a, b), stream);
     default: return make_operation(builder, OP_UNIFORM, OPERANDS(a, b), stream);
     }
 }
 
 /* Takes the first term with its share of the mass that is left, else goes on to the rest. */
-static const Expression *mix(Builder *builder, const Term *terms, uint32_t count, const Element *owner,
+static const Expression *mix(Formula *formula, const Term *terms, uint32_t count, const Element *owner,
                              unsigned draws) {
+    Builder *builder = &formula->petri->builder;
     Arena *arena = builder->net->arena;
-    if (count == 1) return term_delay(builder, terms[0], default_stream(arena, owner, draws + 1));
+    if (count == 1) return term_delay(formula, terms[0], default_stream(arena, owner, draws + 1));
     double left = 0;
     for (uint32_t i = 0; i < count; i++) left += terms[i].mass;
     const Expression *chosen = make_operation(builder, OP_BERNOULLI, OPERANDS(make_real(builder, terms[0].mass / left)),
                                               default_stream(arena, owner, draws + 1));
-    const Expression *first = mix(builder, terms, 1, owner, draws + 1);
-    return make_if(builder, chosen, first, mix(builder, terms + 1, count - 1, owner, draws + (first->traits ? 2 : 1)));
+    const Expression *first = mix(formula, terms, 1, owner, draws + 1);
+    return make_if(builder, chosen, first, mix(formula, terms + 1, count - 1, owner, draws + (first->traits ? 2 : 1)));
 }
 
 const Expression *read_density(PetriNet *petri, const char *text, const Element *transition, uint32_t line) {
     enum { MOST_TERMS = 1000 };
-    Formula formula = {petri, text, text, transition->name, line, false, NULL};
+    Formula formula = {petri, text, text, transition->name, line, .whole = false};
     VECTOR(Term) terms = {0};
     double mass = 0;
     do {
@@ -162,5 +174,5 @@ const Expression *read_density(PetriNet *petri, const char *text, const Element 
         formula_refuse(&formula, "Lanfold cannot represent this density from `%.20s` on", formula.at);
     if (fabs(mass - 1) > 1e-3) formula_refuse(&formula, "the density integrates to %g, not to 1", mass);
     if (*petri->error || !terms.count) return make_int(&petri->builder, 0);
-    return mix(&petri->builder, terms.items, terms.count, transition, 0);
+    return mix(&formula, terms.items, terms.count, transition, 0);
 }

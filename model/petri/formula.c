@@ -48,9 +48,9 @@ const char *formula_name(Formula *formula) {
 
 static Builder *builder_of(Formula *formula) { return &formula->petri->builder; }
 
-static const Expression *in_context(Formula *formula, bool whole) {
+static const Expression *read_condition(Formula *formula) {
     bool outer = formula->whole;
-    formula->whole = whole;
+    formula->whole = formula->petri->dialect == DIALECT_GREATSPN;
     const Expression *expression = formula_expression(formula);
     formula->whole = outer;
     return expression;
@@ -89,6 +89,19 @@ static const Expression *truncating(Builder *builder, Operator op, const Express
                    make_unary(builder, OP_NEGATE, make_binary(builder, op, make_unary(builder, OP_NEGATE, a), b)));
 }
 
+static const Expression *divided(Formula *formula, const Expression *a, const Expression *b) {
+    bool truncates = formula->whole && a->type == TYPE_INT && b->type == TYPE_INT;
+    return truncates ? truncating(builder_of(formula), OP_QUOTIENT, a, b)
+                     : make_binary(builder_of(formula), OP_DIVIDE, a, b);
+}
+
+/* Of ints in an integer context it is an int, whatever the exponent. */
+static const Expression *raised(Formula *formula, const Expression *base, const Expression *exponent) {
+    const Expression *power = make_binary(builder_of(formula), OP_POWER, base, exponent);
+    bool of_ints = formula->whole && base->type == TYPE_INT && exponent->type == TYPE_INT;
+    return of_ints && power->type == TYPE_REAL ? make_unary(builder_of(formula), OP_FLOOR, power) : power;
+}
+
 /* The language lacks these, so they are read where their arguments are constants. */
 static const Expression *constant_function(Formula *formula, const char *name, Expressions arguments) {
     static const struct {
@@ -123,14 +136,19 @@ static const Expression *read_call(Formula *formula, const char *name, const cha
     Operator op = OP_CONSTANT;
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
         if (!g_ascii_strcasecmp(name, functions[i].name)) op = functions[i].op;
-    const Expression *condition = op == OP_IF ? in_context(formula, true) : NULL;
+    const Expression *condition = op == OP_IF ? read_condition(formula) : NULL;
     if (condition) formula_expect(formula, ",");
+
     bool whole = formula->whole;
-    formula->whole &= op && op != OP_DIVIDE && op < OP_FLOOR;
+    bool takes_ints = op ? op < OP_FLOOR : g_str_equal(name, "Factorial") || g_str_equal(name, "Binomial");
+    formula->whole &= takes_ints;
     Expressions arguments = formula_arguments(formula, close);
     formula->whole = whole;
+
     Builder *builder = builder_of(formula);
     if (!op) return constant_function(formula, name, arguments);
+    if (op == OP_DIVIDE && arguments.count == 2) return divided(formula, arguments.items[0], arguments.items[1]);
+    if (op == OP_POWER && arguments.count == 2) return raised(formula, arguments.items[0], arguments.items[1]);
     if (condition && arguments.count == 2) return make_if(builder, condition, arguments.items[0], arguments.items[1]);
     if (op == OP_REMAINDER && arguments.count == 2)
         return truncating(builder, op, arguments.items[0], arguments.items[1]);
@@ -140,7 +158,7 @@ static const Expression *read_call(Formula *formula, const char *name, const cha
 
 /* "when" condition ":" value ";" { "when" ... } "ever" value ";" */
 static const Expression *read_cases(Formula *formula) {
-    const Expression *condition = in_context(formula, true);
+    const Expression *condition = read_condition(formula);
     formula_expect(formula, ":");
     const Expression *value = formula_expression(formula);
     formula_expect(formula, ";");
@@ -183,9 +201,21 @@ static const Expression *read_named(Formula *formula) {
 
 static const Expression *read_binding_at_least(Formula *formula, Precedence least);
 
+/* GreatSPN's editor negates all that follows the sign, and its solvers only the next operand. */
+static const Expression *read_negation(Formula *formula) {
+    const char *before = formula->at - 1;
+    while (before > formula->text && g_ascii_isspace(before[-1])) before--;
+    bool in_product = before > formula->text && (before[-1] == '/' || (before[-1] == '*' && formula->whole));
+
+    const Expression *operand = formula_operand(formula);
+    if (formula->petri->dialect == DIALECT_GREATSPN)
+        formula->disputed = MAX(formula->disputed, (unsigned)(in_product ? BINDS_PRODUCT : BINDS_SUM));
+    return make_unary(builder_of(formula), OP_NEGATE, operand);
+}
+
 static const Expression *read_operand(Formula *formula) {
     Builder *builder = builder_of(formula);
-    if (formula_accept(formula, "-")) return make_unary(builder, OP_NEGATE, formula_operand(formula));
+    if (formula_accept(formula, "-")) return read_negation(formula);
     if (formula_accept(formula, "+")) return formula_operand(formula);
     if (formula_accept(formula, "!"))
         return make_unary(builder, OP_NOT, read_binding_at_least(formula, BINDS_COMPARISON));
@@ -241,26 +271,60 @@ static const Infix *accept_infix(Formula *formula, Precedence least) {
     return NULL;
 }
 
+static void check_undisputed(Formula *formula, const Infix *infix) {
+    if (infix->precedence < BINDS_SUM) formula->disputed = 0;
+    else if (infix->precedence <= formula->disputed)
+        formula_refuse(formula,
+                       "the sign `-` is ambiguous: GreatSPN's editor negates all that follows it, and its solvers only "
+                       "the next value\nadd parentheses, as in (-a) %s b or -(a %s b)",
+                       infix->symbol, infix->symbol);
+}
+
+/* A real on either side makes both sides divide as reals, so the comparison is read again from its `start`. */
+static const Expression *reread_as_reals(Formula *formula, const char *start, const Infix *comparison) {
+    formula->at = start;
+    formula->whole = false;
+    formula->disputed = 0;
+    const Expression *left = read_binding_at_least(formula, BINDS_SUM);
+    formula_expect(formula, comparison->symbol);
+    formula->disputed = 0;
+    const Expression *right = read_binding_at_least(formula, BINDS_SUM);
+    formula->whole = true;
+    return make_binary(builder_of(formula), comparison->op, left, right);
+}
+
 static const Expression *read_binding_at_least(Formula *formula, Precedence least) {
     Builder *builder = builder_of(formula);
+    const char *start = formula->at;
     const Expression *left = formula_operand(formula);
     for (const Infix *infix; (infix = accept_infix(formula, least));) {
+        check_undisputed(formula, infix);
         const Expression *right = read_binding_at_least(formula, infix->precedence + 1);
-        bool truncates = infix->op == OP_DIVIDE && formula->whole && left->type == TYPE_INT && right->type == TYPE_INT;
-        if (truncates) left = truncating(builder, OP_QUOTIENT, left, right);
+        bool compares_reals =
+            infix->precedence == BINDS_COMPARISON && (left->type == TYPE_REAL || right->type == TYPE_REAL);
+
+        if (compares_reals && formula->whole) left = reread_as_reals(formula, start, infix);
+        else if (infix->op == OP_DIVIDE) left = divided(formula, left, right);
         else if (infix->op == OP_IF) left = make_binary(builder, OP_OR, make_unary(builder, OP_NOT, left), right);
         else left = make_binary(builder, infix->op, left, right);
     }
     return left;
 }
 
-const Expression *formula_expression(Formula *formula) { return read_binding_at_least(formula, BINDS_IF); }
+const Expression *formula_expression(Formula *formula) {
+    unsigned outer = formula->disputed;
+    formula->disputed = 0;
+    const Expression *expression = read_binding_at_least(formula, BINDS_IF);
+    formula->disputed = outer;
+    return expression;
+}
 
 const Expression *read_formula(PetriNet *petri, const char *text, Type type, const char *owner, uint32_t line) {
     Builder *builder = &petri->builder;
     Location outer = builder->at;
     builder->at = petri_line(petri, line);
-    Formula formula = {petri, text, text, owner, line, type != TYPE_REAL && petri->dialect == DIALECT_GREATSPN, NULL};
+    Formula formula = {petri, text, text,
+                       owner, line, .whole = type != TYPE_REAL && petri->dialect == DIALECT_GREATSPN};
     const Expression *value = formula_expression(&formula);
     if (!formula_ended(&formula)) formula_refuse(&formula, "unexpected `%.20s`", formula.at);
     if (type == TYPE_INT && value->type == TYPE_REAL) {
@@ -271,6 +335,17 @@ const Expression *read_formula(PetriNet *petri, const char *text, Type type, con
     value = make_converted(builder, value, type);
     builder->at = outer;
     return value;
+}
+
+const Expression *read_intensity(PetriNet *petri, const char *text, const PetriNode *node) {
+    PetriConstant *bare = text ? g_hash_table_lookup(petri->constant_names, text) : NULL;
+    if (bare && !constant_value(petri, bare)) {
+        petri_lose_timing(petri, node->line, "`%s` has no value\ngive it one with --set %s=VALUE", text, text);
+        text = NULL;
+    }
+
+    const Expression *value = read_formula(petri, text ? text : "1", TYPE_REAL, node->element->name, node->line);
+    return is_never_negative(value) ? value : make_binary(&petri->builder, OP_MAX, value, make_int(&petri->builder, 0));
 }
 
 const Expression *constant_value(PetriNet *petri, PetriConstant *constant) {

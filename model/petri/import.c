@@ -28,13 +28,22 @@ static bool names_are_distinct(const PetriNet *petri) {
     return true;
 }
 
+/* PIPE saves a node whose name was cleared with an empty id. */
+static const char *usable_id(const PetriNet *petri, const PetriNode *node) {
+    if (*node->id) return node->id;
+    const char *id = "unnamed";
+    for (unsigned i = 2; g_hash_table_contains(petri->ids, id); i++) id = arena_printf(petri->arena, "unnamed%u", i);
+    return id;
+}
+
 static void declare_nodes(Importer *importer) {
     PetriNet *petri = importer->petri;
     bool by_name = names_are_distinct(petri);
-    EACH (node, petri->nodes)
-        node->element = net_add_element(importer->net, node->is_place ? ELEMENT_QUEUE : ELEMENT_TRANSITION,
-                                        clean_name(petri, by_name ? node->name : node->id, node->line),
+    EACH (node, petri->nodes) {
+        const char *name = clean_name(petri, by_name ? node->name : usable_id(petri, node), node->line);
+        node->element = net_add_element(importer->net, node->is_place ? ELEMENT_QUEUE : ELEMENT_TRANSITION, name,
                                         petri_line(petri, node->line));
+    }
 }
 
 static const Expression *read_amount(Importer *importer, const char *text, const PetriNode *owner, const char *what) {
@@ -81,11 +90,24 @@ static Arc *arc_to(Importer *importer, Arcs *arcs, Element *place, const Express
     return &LAST(*arcs);
 }
 
+/* PIPE holds the tokens against a weight with its fraction, and drops the fraction only when it moves them. */
+static const Expression *read_arc_count(Importer *importer, Element *transition, PetriArc arc) {
+    PetriNet *petri = importer->petri;
+    if (!arc.count) return importer->one;
+    if (petri->dialect == DIALECT_PIPE) {
+        const Expression *weight = read_formula(petri, arc.count, TYPE_REAL, transition->name, arc.line);
+        bool whole = is_constant(weight) ? weight->value.real == floor(weight->value.real) : weight->op == OP_TO_REAL;
+        if (!whole && arc.kind == ARC_INPUT)
+            require_count(importer, transition, arc.place->element, OP_AT_LEAST, weight);
+        if (!whole) return make_unary(importer->builder, OP_FLOOR, weight);
+    }
+    return read_formula(petri, arc.count, TYPE_INT, transition->name, arc.line);
+}
+
 static void import_arc(Importer *importer, Element *transition, PetriArc arc) {
     Builder *builder = importer->builder;
     Element *place = arc.place->element;
-    const Expression *count =
-        arc.count ? read_formula(importer->petri, arc.count, TYPE_INT, transition->name, arc.line) : importer->one;
+    const Expression *count = read_arc_count(importer, transition, arc);
     if (is_constant(count) && count->value.integer < 0)
         fail(builder->error, petri_line(importer->petri, arc.line), "the arc's weight is negative");
     if (arc.kind == ARC_OUTPUT) arc_to(importer, &transition->to, place, count);
@@ -123,14 +145,6 @@ static const Expression *enabling_degree(Importer *importer, const Element *tran
     return degree && !always_limited ? make_if(builder, limited, degree, importer->one) : degree;
 }
 
-/* In these tools a rate or weight below zero disables, as zero does. */
-static const Expression *read_intensity(Importer *importer, const char *text, const PetriNode *node) {
-    const Expression *value =
-        read_formula(importer->petri, text ? text : "1", TYPE_REAL, node->element->name, node->line);
-    return is_never_negative(value) ? value
-                                    : make_binary(importer->builder, OP_MAX, value, make_int(importer->builder, 0));
-}
-
 static bool is_bare(const PetriNet *petri, const char *rate) {
     g_autofree char *text = g_strstrip(g_strdup(rate));
     const PetriConstant *constant = g_hash_table_lookup(petri->constant_names, text);
@@ -141,7 +155,7 @@ static bool is_bare(const PetriNet *petri, const char *rate) {
 static void import_rate(Importer *importer, const PetriNode *node) {
     Builder *builder = importer->builder;
     Element *transition = node->element;
-    transition->rate = read_intensity(importer, node->delay, node);
+    transition->rate = read_intensity(importer->petri, node->delay, node);
     transition->rate_stream = default_stream(importer->net->arena, transition, 1);
     if (!node->servers || g_str_equal(node->servers, "1") || g_str_equal(node->servers, "Single")) return;
     const Expression *busy = enabling_degree(importer, transition);
@@ -167,8 +181,20 @@ static void import_choice(Importer *importer, const PetriNode *node) {
      */
     if (importer->petri->dialect != DIALECT_GREATSPN)
         transition->priority = make_int(importer->builder, MIN(event_priority(transition), INT64_MAX - 1) + 1);
-    transition->weight = read_intensity(importer, node->weight, node);
+    transition->weight = read_intensity(importer->petri, node->weight, node);
     transition->group = "immediate";
+}
+
+static void import_delay(Importer *importer, const PetriNode *node) {
+    PetriNet *petri = importer->petri;
+    LanError **outer = petri->error, *problem = NULL;
+    if (petri->options->ignores_timing && !*outer) petri->error = petri->builder.error = &problem;
+    const Expression *delay = read_density(petri, node->delay, node->element, node->line);
+    petri->error = petri->builder.error = outer;
+
+    node->element->delay = problem ? importer->one : delay;
+    if (problem) petri_lose_timing(petri, node->line, "%s", problem->message);
+    lan_error_free(problem);
 }
 
 static void import_transition(Importer *importer, const PetriNode *node) {
@@ -183,7 +209,7 @@ static void import_transition(Importer *importer, const PetriNode *node) {
                 read_formula(importer->petri, node->guard, TYPE_BOOL, transition->name, node->line));
     if (node->timing == TIMING_IMMEDIATE) import_choice(importer, node);
     else if (node->timing == TIMING_EXPONENTIAL) import_rate(importer, node);
-    else transition->delay = read_density(importer->petri, node->delay, transition, node->line);
+    else import_delay(importer, node);
     Channel *channel = net_add_channel(importer->net, LAN_CHANNEL_OBSERVE, transition->name, transition->location);
     PUSH(importer->net->arena, transition->finish,
          (Statement){
@@ -247,7 +273,6 @@ static void import_constants(PetriNet *petri) {
 
 void petri_import(PetriNet *petri) {
     Net *net = petri->builder.net;
-    net->untimed = petri->untimed;
     net->name = clean_name(petri, petri->name, petri->line);
     net->location = petri->builder.at = petri_line(petri, petri->line);
     Importer importer = {petri, &petri->builder, net, make_int(&petri->builder, 1),
@@ -258,5 +283,9 @@ void petri_import(PetriNet *petri) {
     import_constants(petri);
     EACH (node, petri->nodes)
         if (!node->is_place && petri_may_go_on(petri, node->line)) import_transition(&importer, node);
-    if (!*petri->error) choose_resolution(&importer);
+    if (*petri->error) return;
+
+    choose_resolution(&importer);
+    petri_apply_policy(petri);
+    net->untimed = petri->untimed;
 }

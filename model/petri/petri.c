@@ -1,6 +1,9 @@
 #include "model/petri/petri.h"
 
+#include "model/petri/timeless.h"
 #include "model/support/budget.h"
+
+#include <string.h>
 
 bool petri_may_go_on(PetriNet *petri, uint32_t line) {
     size_t bytes = arena_size(petri->arena) + arena_size(petri->builder.net->arena);
@@ -10,7 +13,7 @@ bool petri_may_go_on(PetriNet *petri, uint32_t line) {
 PetriNode *petri_add_node(PetriNet *petri, bool is_place, const char *id, uint32_t line) {
     PetriNode *node = NEW(petri->arena, PetriNode);
     *node = (PetriNode){.is_place = is_place, .id = id ? id : "", .line = line};
-    if (!*node->id)
+    if (!id)
         fail(petri->error, petri_line(petri, line), "this %s has no id or name", is_place ? "place" : "transition");
     if (!g_hash_table_insert(petri->ids, (void *)node->id, node))
         fail(petri->error, petri_line(petri, line), "there are two nodes `%s`\ngive one of them another id", node->id);
@@ -65,13 +68,37 @@ void petri_note(PetriNet *petri, const char *format, ...) {
     if (net->notes.count < MOST_NOTES) PUSH(net->arena, net->notes, note);
 }
 
+void petri_lose_timing(PetriNet *petri, uint32_t line, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    if (!petri->options->ignores_timing) {
+        const char *way_out = "\n`explore`, `analyze` and --preserve traces read the net without its timing";
+        fail(petri->error, petri_line(petri, line), "%s%s", cause, strchr(cause, '\n') ? "" : way_out);
+        return;
+    }
+    if (!petri->untimed) petri_note(petri, "timing is left out: %.*s", (int)strcspn(cause, "\n"), cause);
+    petri->untimed = true;
+}
+
+/* Looks through wrappers, such as the <module> of ProM's older files. */
+static void find_tags(Arena *arena, const Tag *tag, const char *kind, Tags *found) {
+    if (tag_is(tag, kind)) PUSH(arena, *found, tag);
+    else if (!tag_is(tag, "toolspecific"))
+        EACH_TAG (child, tag) find_tags(arena, child, kind, found);
+}
+
 const Tag *petri_pick_net(PetriNet *petri, const Tag *root, const char *kind, const char *name_of(const Tag *net)) {
+    Tags nets = {0};
+    find_tags(petri->arena, root, kind, &nets);
+
     const char *wanted = petri->options->net;
     const Tag *first = NULL;
     g_autoptr(GString) names = g_string_new(NULL);
     unsigned count = 0;
-    EACH_TAG (net, root) {
-        if (!tag_is(net, kind)) continue;
+    EACH (net, nets) {
         if (wanted && (g_str_equal(wanted, name_of(net)) || !g_strcmp0(wanted, tag_attribute(net, "id")))) return net;
         g_string_append_printf(names, "%s`%s`", count++ ? ", " : "", name_of(net));
         if (!first) first = net;
@@ -81,6 +108,32 @@ const Tag *petri_pick_net(PetriNet *petri, const Tag *root, const char *kind, co
         fail(petri->error, petri_line(petri, root->line), "unknown net `%s`\nthis file holds %s", wanted, names->str);
     else if (count > 1) petri_note(petri, "read the first of the nets %s; --net picks another", names->str);
     return *petri->error ? NULL : first;
+}
+
+bool is_timeless_import(const LanNet *net) {
+    const Source *source = net->location.source;
+    if (!source || source->text || net->untimed) return false;
+    bool has_events = false;
+    EACH (element, net->elements) {
+        if (element->kind == ELEMENT_ACTIVITY || is_timed_transition(element)) return false;
+        has_events |= is_event(element);
+    }
+    return has_events;
+}
+
+static void read_document(PetriNet *petri, const Tag *root) {
+    Tags documents = {0};
+    find_tags(petri->arena, root, "pnml", &documents);
+    Location location = petri_line(petri, root->line);
+
+    if (documents.count) read_pnml(petri, documents.count == 1 ? documents.items[0] : root);
+    else if (tag_is(root, "project")) read_pnpro(petri, root);
+    else if (tag_child(root, "cpnet"))
+        fail(petri->error, location, "this is a coloured net of CPN Tools, which Lanfold cannot represent");
+    else
+        fail(petri->error, location,
+             "this XML file starts with <%s>\nPNML and PIPE files start with <pnml>, and GreatSPN's with <project>",
+             root->name);
 }
 
 bool read_petri(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
@@ -97,13 +150,10 @@ bool read_petri(Net *net, const char *name, const char *text, size_t length, con
                       .ids = arena_name_table(arena),
                       .constant_names = arena_name_table(arena)};
     const Tag *root = xml_read(arena, source, text, length, error);
-    if (root && tag_is(root, "pnml")) read_pnml(&petri, root);
-    else if (root && tag_is(root, "project")) read_pnpro(&petri, root);
-    else if (root)
-        fail(error, petri_line(&petri, root->line),
-             "this XML file starts with <%s>\nPNML and PIPE files start with <pnml>, and GreatSPN's with <project>",
-             root->name);
+    if (root) read_document(&petri, root);
     if (!*error) petri_import(&petri);
+    if (!*error && !options->ignores_timing && is_timeless_import(net))
+        petri_note(&petri, "all its transitions are immediate, so no time passes in a run; `explore` needs no timing");
     arena_release(arena);
     return !*error;
 }

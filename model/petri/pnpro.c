@@ -18,7 +18,11 @@ static void refuse(PetriNet *petri, const Tag *tag, const char *what, const char
 }
 
 static void read_place(PetriNet *petri, const Tag *tag) {
-    if (given(tag, "domain")) refuse(petri, tag, "coloured", "\nunfold the net in GreatSPN first");
+    if (given(tag, "domain"))
+        fail(petri->error, petri_line(petri, tag->line),
+             "this is a coloured net, which Lanfold cannot represent: place `%s` has a colour domain\n"
+             "unfold the net in GreatSPN first",
+             given_or(tag, "name", ""));
     if (!g_str_equal(given_or(tag, "type", "DISCRETE"), "DISCRETE")) refuse(petri, tag, "a fluid place", "");
     petri_add_node(petri, true, given(tag, "name"), tag->line)->marking = given(tag, "marking");
 }
@@ -58,7 +62,7 @@ static void read_constant(PetriNet *petri, const Tag *tag, const Tag *root, cons
     const char *name = given(tag, "name"), *type = given_or(tag, template ? "type" : "consttype", "");
     const char *formula =
         template ? given_or(tag, "last-binding", measured_binding(root, page, name)) : given(tag, "value");
-    if (given(tag, "domain")) refuse(petri, tag, "coloured", "\nunfold the net in GreatSPN first");
+    if (given(tag, "domain")) return; /* only a coloured place can use it */
     petri_add_constant(petri, (PetriConstant){.name = name,
                                               .formula = formula,
                                               .type = g_str_equal(type, "INTEGER") ? TYPE_INT : TYPE_REAL,
@@ -86,13 +90,12 @@ void read_pnpro(PetriNet *petri, const Tag *root) {
         if (tag_is(tag, "place")) read_place(petri, tag);
         else if (tag_is(tag, "transition")) read_transition(petri, tag);
         else if (tag_is(tag, "constant") || tag_is(tag, "template")) read_constant(petri, tag, root, page);
-        else if (g_str_has_prefix(tag->name, "color"))
-            refuse(petri, tag, "part of a coloured net", "\nunfold the net in GreatSPN first");
-        else if (!tag_is(tag, "text-box")) refuse(petri, tag, "a node of an unknown kind", "");
+        else if (!tag_is(tag, "text-box") && !g_str_has_prefix(tag->name, "color"))
+            petri_note(petri, "<%s> is passed over", tag->name);
     }
     const Tag *edges = tag_child(page, "edges");
     for (const Tag *tag = edges ? edges->child : NULL; tag && petri_may_go_on(petri, tag->line); tag = tag->next)
-        read_arc(petri, tag);
+        if (tag_is(tag, "arc") || given(tag, "tail")) read_arc(petri, tag);
 }
 
 static void write_optional(GString *out, const char *name, const char *value) {

@@ -11,6 +11,8 @@ typedef struct Tag {
     struct Tag *child, *next;
 } Tag;
 
+typedef VECTOR(const Tag *) Tags;
+
 #define EACH_TAG(item, parent) for (const Tag *item = (parent)->child; item; item = item->next)
 
 /* Returns the root, or NULL after an error. */

@@ -77,7 +77,7 @@ TEST(old_greatspn_arcs_and_inhibitors_are_read) {
 
 TEST(what_cannot_be_represented_is_refused_by_name) {
     assert_refused(pnpro("<place name='Fluid' type='CONTINUOUS'/>", ""), 1, "`Fluid` is a fluid place");
-    assert_refused(pnpro("<place name='C' domain='Colours'/>", ""), 1, "`C` is coloured");
+    assert_refused(pnpro("<place name='C' domain='Colours'/>", ""), 1, "this is a coloured net");
     assert_refused(with_transition("type='GEN' delay='1.0'"), 1, "write I[d]");
     assert_refused(with_transition("type='GEN' delay='R[0, 2]'"), 1, "integrates to 2");
     assert_refused(with_transition("type='GEN' delay='Sin[x]'"), 1, "`T`");
