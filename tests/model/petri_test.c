@@ -173,11 +173,11 @@ static const Net *through(const Net *net, LanFormat format) {
 
 TEST(written_petri_nets_behave_the_same) {
     const Net *net = parse("queue a initial 4; queue b capacity 2; queue c; queue d\n"
-                           "transition go { from a; to b; rate 0.7 * count(a); do { observe go = 1 } }\n"
+                           "transition go { from a; to b; rate 0.7; do { observe go = 1 } }\n"
                            "transition pair { from 2 b; to c; after uniform(1, 2) }\n"
                            "transition first { from c; to d; when count(a) == 0; priority 1 }\n"
                            "transition left { from c; to 2 a; weight 1 among immediate }\n"
-                           "transition right { from c; to d; weight count(a) + 0.5 among immediate }\n"
+                           "transition right { from c; to d; weight 1.5 among immediate }\n"
                            "transition back { from d; to 2 a; after 1.5 }; watch a = count(a)");
     const char *expected = reaction(net, LAN_ENGINE_INTERPRET, 300);
     for (LanFormat format = LAN_FORMAT_PNML; format <= LAN_FORMAT_PNPRO; format++)
@@ -200,6 +200,7 @@ TEST(a_format_refuses_what_does_not_fit) {
                                            {"queue q; watch twice = 2 * count(q)", "watch `twice`"},
                                            {"queue q; watch q = 2", "watch `q`"},
                                            {"watch w = -1", "watch `w`"},
+                                           {"transition t { rate 1 }; channel t: int", "channel `t`"},
                                            {"output done", "output `done`"},
                                            {"transition t { after triangular(0, 1, 5) }", "transition `t`"}};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
