@@ -11,7 +11,8 @@ enum { DECIDED, REQUESTED, FIRST_CONTENDER, BALLOT_FLAGS };
 struct BallotPlan {
     int32_t size;
     Word tree, flags;
-    Word checks, requests; /* by member */
+    uint32_t first_check; /* those of the other members follow it */
+    Word requests;        /* by member: the check that stands in its place */
     Signal changed;
     uint32_t placed;
 };
@@ -25,7 +26,6 @@ static void set_weight(Emitter *emitter, const BallotPlan *ballot, Word member, 
 static void lower_member(Lowering *lowering, const BallotPlan *ballot, uint32_t index, const Test *own) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_CHECK, TO_ALL);
-    emitter->program->words.items[ballot->checks + index].bits = emitter->routine.index;
     Label won = new_label(emitter), disabled = new_label(emitter), failed = new_label(emitter),
           weighed = new_label(emitter);
     Word weight = new_temporary(emitter), no = integer_word(emitter, false);
@@ -54,17 +54,15 @@ static void lower_member(Lowering *lowering, const BallotPlan *ballot, uint32_t 
     end_routine(emitter);
 }
 
-static void wake_listed(Emitter *emitter, const BallotPlan *ballot, Word checks, Word member) {
-    EMIT(emitter, DO_WAKE, .a = COMPUTE(emitter, DO_LOAD_CELL, ballot->size, .a = checks, .b = member));
-    emit_exit(emitter);
-}
-
 static void await_request(Emitter *emitter, const BallotPlan *ballot) {
     Label requested = new_label(emitter);
     Word no = integer_word(emitter, false);
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, ballot->flags + REQUESTED, no, requested);
     EMIT(emitter, DO_BALLOT_FIRST, ballot->size, .d = ballot->flags + FIRST_CONTENDER, .a = ballot->tree);
-    wake_listed(emitter, ballot, ballot->requests, ballot->flags + FIRST_CONTENDER);
+    Word check =
+        COMPUTE(emitter, DO_LOAD_CELL, ballot->size, .a = ballot->requests, .b = ballot->flags + FIRST_CONTENDER);
+    EMIT(emitter, DO_WAKE, .a = check);
+    emit_exit(emitter);
 
     place_label(emitter, requested);
     emit_move(emitter, ballot->flags + REQUESTED, no);
@@ -82,8 +80,9 @@ static void lower_teller(Lowering *lowering, const BallotPlan *ballot, const Gua
 
     Word unit = lower_point(lowering, stream, real_word(emitter, 1), ballot->tree + BALLOT_CONTENDERS);
     emit_move(emitter, ballot->flags + DECIDED, integer_word(emitter, true));
-    wake_listed(emitter, ballot, ballot->checks,
-                COMPUTE(emitter, DO_BALLOT_WINNER, ballot->size, .a = ballot->tree, .b = unit));
+    Word winner = COMPUTE(emitter, DO_BALLOT_WINNER, ballot->size, .a = ballot->tree, .b = unit);
+    EMIT(emitter, DO_WAKE, .a = COMPUTE(emitter, DO_PLUS, .a = winner, .b = own_integer(emitter, ballot->first_check)));
+    emit_exit(emitter);
     place_label(emitter, nobody);
     end_routine(emitter);
 }
@@ -96,7 +95,7 @@ BallotPlan *lower_ballot(Lowering *lowering, Elements members, bool scattered) {
     ballot->size = (int32_t)size;
     ballot->flags = new_state(emitter, BALLOT_FLAGS);
     ballot->tree = new_state(emitter, (size_t)BALLOT_WORDS_PER_MEMBER * size);
-    ballot->checks = new_state(emitter, size);
+    ballot->first_check = emitter->program->routine_counts[ROUTINE_CHECK];
     ballot->requests = scattered ? new_state(emitter, size) : 0;
     ballot->changed = new_signal(emitter);
 

@@ -28,7 +28,7 @@ static void record(Lowering *lowering, int64_t tag, const Word *values, uint32_t
 
 static Word tallied(Emitter *emitter, const Channel *channel, Word value) {
     emitter->site = &channel->location;
-    return channel->type == TYPE_REAL ? value : emit_arithmetic(emitter, DO_INT_TO_REAL, value, value);
+    return channel->type == TYPE_REAL ? value : COMPUTE(emitter, DO_INT_TO_REAL, .a = value);
 }
 
 void lower_observation(Lowering *lowering, const Channel *channel, Word value) {

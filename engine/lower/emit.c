@@ -208,6 +208,7 @@ static void begin_named_routine(Emitter *emitter, RoutineName name, Hearing hear
     emitter->routine = name;
     emitter->hearing = hearing;
     emitter->alarm = -1;
+    emitter->may_subscribe = name.kind == ROUTINE_CHECK;
     emitter->has_branched = emitter->has_subscribed = emitter->is_wide = false;
     emitter->subscribed.count = emitter->always_heard = 0;
     emitter->labels.count = emitter->temporaries_used = emitter->code.count = emitter->outcomes = 0;

@@ -44,12 +44,14 @@ typedef struct {
 typedef struct {
     int64_t value;
     Signal signal;
+    uint32_t listeners;
 } KeyedSignal;
 
 typedef struct {
     VECTOR(KeyedSignal *) signals;
     GHashTable *by_value;
-    Word table; /* where the run-time table is, if one is needed */
+    bool is_by_token; /* its listeners hear nothing else of the position, so they listen always */
+    Word table;       /* where the run-time table is, if one is needed */
 } Keys;
 
 typedef struct {
@@ -75,7 +77,7 @@ typedef struct {
     const bool *is_crowded; /* by element id: whether many listen to it */
     bool has_branched;      /* so far in this routine */
     uint32_t always_heard;  /* one more than the id of a crowded element that it listens to whatever happens, or 0 */
-    bool has_subscribed, is_wide;
+    bool may_subscribe, has_subscribed, is_wide;
     Label rescue; /* if not 0, faults in what is emitted next jump there */
     Signal own_signal;
     int32_t alarm; /* the routine's slot; -1 until it needs one */
@@ -182,13 +184,13 @@ static inline Signal element_signal(const Element *element, Change change) {
 }
 /* Call these just before the code that reads: a check that is one of many listens only after runs that get there. */
 void listen_to(Emitter *emitter, Signal signal);
-void listen_among_many(Emitter *emitter, Signal signal);
 /* To a change in the number of tokens that can enable; the opposite change can only disable. */
 void listen_for(Emitter *emitter, const Element *holder, Change enabling);
 void listen_to_tokens(Emitter *emitter, const Element *holder);
 void raise_signal(Emitter *emitter, Signal signal);
-Signal keyed_signal(Emitter *emitter, Keys *keys, int64_t value);
-/* Raises the signals of all values from one word's to the other's. */
-void emit_raise_keys(Emitter *emitter, Keys *keys, Word least, Word most);
+void listen_to_value(Emitter *emitter, Keys *keys, int64_t value);
+void raise_value(Emitter *emitter, Keys *keys, int64_t value);
+/* Raises the signals of all values from one word's to the other's. Returns how many there were. */
+Word emit_raise_keys(Emitter *emitter, Keys *keys, Word least, Word most);
 /* Has the routine look again no later than that time. */
 void emit_alarm(Emitter *emitter, Word due);

@@ -57,7 +57,7 @@ void listen_to_cell(Lowering *lowering, const Expression *cell) {
         listen_to(emitter, element_signal(array, GAIN));
         return;
     }
-    listen_to(emitter, keyed_signal(emitter, cells, cell->operands[0]->value.integer));
+    listen_to_value(emitter, cells, cell->operands[0]->value.integer);
     if (!wakes_by_index(lowering, array)) listen_to(emitter, element_signal(array, OWN));
 }
 
@@ -67,8 +67,7 @@ void raise_cell(Lowering *lowering, const Expression *cell, Word index) {
     Keys *cells = plan_of(lowering, array)->cells;
     if (!cells) return;
 
-    if (is_constant(cell->operands[0]))
-        raise_signal(emitter, keyed_signal(emitter, cells, cell->operands[0]->value.integer));
+    if (is_constant(cell->operands[0])) raise_value(emitter, cells, cell->operands[0]->value.integer);
     else if (wakes_by_index(lowering, array)) emit_raise_keys(emitter, cells, index, index);
     else raise_signal(emitter, element_signal(array, OWN));
 }

@@ -188,9 +188,8 @@ static bool listen_to_key(Lowering *lowering, Selector *selector, Comparison com
     if (!selector || emitter->hearing == DEAF) return false;
 
     Keys *keys = comparison.is_order ? &selector->thresholds : &selector->equalities;
-    Signal signal = keyed_signal(emitter, keys, comparison.key);
-    if (selector->kind == OF_STATE) listen_among_many(emitter, signal);
-    else listen_to(emitter, signal);
+    keys->is_by_token = selector->kind != OF_STATE;
+    listen_to_value(emitter, keys, comparison.key);
     return true;
 }
 
@@ -288,17 +287,20 @@ static void lower_dispatch(Lowering *lowering, Selector *selector) {
     place_label(emitter, empty);
 }
 
-static void raise_changes(Emitter *emitter, Selector *selector, Word before, Word after) {
+/* Returns how many keys there were. */
+static Word raise_changes(Emitter *emitter, Selector *selector, Word before, Word after) {
+    Word raised = integer_word(emitter, 0);
     if (selector->equalities.signals.count) {
-        emit_raise_keys(emitter, &selector->equalities, before, before);
-        emit_raise_keys(emitter, &selector->equalities, after, after);
+        Word left = emit_raise_keys(emitter, &selector->equalities, before, before);
+        raised =
+            COMPUTE(emitter, DO_PLUS, .a = left, .b = emit_raise_keys(emitter, &selector->equalities, after, after));
     }
-    if (!selector->thresholds.signals.count) return;
+    if (!selector->thresholds.signals.count) return raised;
 
     Word lower = COMPUTE(emitter, DO_MIN, .a = before, .b = after),
          higher = COMPUTE(emitter, DO_MAX, .a = before, .b = after);
     emit_add(emitter, lower, 1);
-    emit_raise_keys(emitter, &selector->thresholds, lower, higher);
+    return COMPUTE(emitter, DO_PLUS, .a = raised, .b = emit_raise_keys(emitter, &selector->thresholds, lower, higher));
 }
 
 static void lower_state_selector(Lowering *lowering, Selector *selector) {
@@ -310,8 +312,9 @@ static void lower_state_selector(Lowering *lowering, Selector *selector) {
         emit_jump_if(emitter, DO_JUMP_IF_EQUAL, key, integer_word(emitter, order_key(NAN)), failed);
     emit_jump_if_zero(emitter, has_last, anew);
     emit_jump_if(emitter, DO_JUMP_IF_EQUAL, key, last, same);
-    raise_changes(emitter, selector, last, key);
+    Word raised = raise_changes(emitter, selector, last, key);
     emit_move(emitter, last, key);
+    emit_jump_if_zero(emitter, raised, same); /* so that a cascade can go on */
     emit_exit(emitter);
 
     place_label(emitter, anew);

@@ -1,7 +1,7 @@
 /* Listening and raising. */
 #include "engine/lower/emit.h"
 
-enum { MOST_REMEMBERED = 16 };
+enum { FEW_LISTENERS = 6, MOST_REMEMBERED = 16 };
 
 Signal new_signal(Emitter *emitter) { return emitter->signals++; }
 
@@ -34,8 +34,8 @@ static const Subscribers *subscribers_with_room(Emitter *emitter, Signal signal)
 }
 
 /* A check that has failed earlier in its test does not care for this signal, and a long list of such would be slow. */
-void listen_among_many(Emitter *emitter, Signal signal) {
-    if (emitter->hearing == DEAF || emitter->routine.kind != ROUTINE_CHECK || !emitter->has_branched) {
+static void listen_among_many(Emitter *emitter, Signal signal) {
+    if (emitter->hearing == DEAF || !emitter->may_subscribe || !emitter->has_branched) {
         listen_always(emitter, signal);
         return;
     }
@@ -75,24 +75,34 @@ void listen_for(Emitter *emitter, const Element *holder, Change enabling) {
 
 void raise_signal(Emitter *emitter, Signal signal) { PUSH(emitter->scratch, emitter->raised, signal); }
 
-Signal keyed_signal(Emitter *emitter, Keys *keys, int64_t value) {
+static KeyedSignal *keyed_signal(Emitter *emitter, Keys *keys, int64_t value) {
     if (!keys->by_value) keys->by_value = arena_integer_table(emitter->scratch);
-    const KeyedSignal *known = g_hash_table_lookup(keys->by_value, &value);
-    if (known) return known->signal;
+    KeyedSignal *known = g_hash_table_lookup(keys->by_value, &value);
+    if (known) return known;
 
     KeyedSignal *keyed = NEW(emitter->scratch, KeyedSignal);
     *keyed = (KeyedSignal){value, new_signal(emitter)};
     g_hash_table_add(keys->by_value, keyed);
     PUSH(emitter->scratch, keys->signals, keyed);
-    return keyed->signal;
+    return keyed;
 }
 
-void emit_raise_keys(Emitter *emitter, Keys *keys, Word least, Word most) {
+void listen_to_value(Emitter *emitter, Keys *keys, int64_t value) {
+    KeyedSignal *keyed = keyed_signal(emitter, keys, value);
+    if (++keyed->listeners > FEW_LISTENERS && !keys->is_by_token) listen_among_many(emitter, keyed->signal);
+    else listen_always(emitter, keyed->signal);
+}
+
+void raise_value(Emitter *emitter, Keys *keys, int64_t value) {
+    raise_signal(emitter, keyed_signal(emitter, keys, value)->signal);
+}
+
+Word emit_raise_keys(Emitter *emitter, Keys *keys, Word least, Word most) {
     if (!keys->table) {
         keys->table = new_state(emitter, 1);
         PUSH(emitter->scratch, emitter->tables, keys);
     }
-    EMIT(emitter, DO_WAKE_KEYS, .a = keys->table, .b = least, .c = most);
+    return COMPUTE(emitter, DO_WAKE_KEYS, .a = keys->table, .b = least, .c = most);
 }
 
 /* An alarm is never put off or cancelled: one that rings early only makes its routine look again. */

@@ -34,6 +34,7 @@ static void lower_after_start(Lowering *lowering, const Element *transition) {
     Emitter *emitter = &lowering->emitter;
     const Plan *plan = plan_of(lowering, transition);
     begin_routine(emitter, ROUTINE_CHECK, TO_ENABLING);
+    emitter->may_subscribe = plan->drop_check; /* or nothing would have it subscribe again after a drop */
     Label done = new_label(emitter);
     listen_to(emitter, element_signal(transition, OWN));
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->timing, integer_word(emitter, 0), done);

@@ -37,7 +37,7 @@
 /* The first three wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
 #define WAKING_INSTRUCTIONS(X) \
     X(WAKE, wake_check(machine, &LAYOUT, (uint32_t)A.bits)) \
-    X(WAKE_KEYS, wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
+    X(WAKE_KEYS, D.bits = wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
     X(WAKE_SLEEPER, wake_first_sleeper(machine, &LAYOUT, &A, N)) \
     X(SLEEP, agenda_enter(machine, agenda_at(machine, &A, N), (uint32_t)B.bits)) \
     X(SUBSCRIBE, subscribe(&A, (Subscription *)&B, C.bits)) \

@@ -93,12 +93,14 @@ static ALWAYS_INLINE size_t key_rank(const Key *keys, size_t count, int64_t valu
     return below + 1;
 }
 
-static OUT_OF_LINE void wake_keys(Machine *machine, const Layout *layout, const Value *table, int64_t least,
-                                  int64_t most) {
+/* Returns how many of the keys lie in the range. */
+static OUT_OF_LINE uint64_t wake_keys(Machine *machine, const Layout *layout, const Value *table, int64_t least,
+                                      int64_t most) {
     const Key *keys = (const Key *)(table + 1);
-    size_t count = table->bits;
-    for (size_t i = count ? key_rank(keys, count, least) : 0; i < count && keys[i].value.integer <= most; i++)
-        wake_list(machine, layout, (uint32_t)keys[i].wakes.bits);
+    size_t count = table->bits, first = count ? key_rank(keys, count, least) : 0, next = first;
+    for (; next < count && keys[next].value.integer <= most; next++)
+        wake_list(machine, layout, (uint32_t)keys[next].wakes.bits);
+    return next - first;
 }
 
 /* Of a set of sleepers that is followed by their checks' numbers. */

@@ -135,6 +135,11 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
     return count ? memcpy(grown, items, count * item_size) : grown;
 }
 
+/* GLib's own looks only at the low half, which is zero in most reals. */
+static guint hash_integer(gconstpointer key) {
+    return (guint)(*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 GHashTable *arena_integer_table(Arena *arena) {
-    return arena_own(arena, g_hash_table_new(g_int64_hash, g_int64_equal), (GDestroyNotify)g_hash_table_unref);
+    return arena_own(arena, g_hash_table_new(hash_integer, g_int64_equal), (GDestroyNotify)g_hash_table_unref);
 }
