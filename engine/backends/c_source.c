@@ -189,10 +189,10 @@ static void print_preamble(const Program *program, bool standalone, GString *out
         "#define REQUIRE(site, condition, code) if (UNLIKELY(!(condition))) return machine_fail(machine, code, site)\n"
         "#define RESCUE(label, condition, code) if (UNLIKELY(!(condition))) goto label\n"
         "static const Resolution RESOLUTION = {%" PRId64 ", %" PRId64 "};\n"
-        "static const Layout LAYOUT = {{{%u, %u}, {%u, %u}}, {%u, %u}, {%u, %u}, %u, {",
+        "static const Layout LAYOUT = {{{%u, %u}, {%u, %u}}, {%u, %u}, {%u, %u}, %u, %d, {",
         program->net->resolution.numerator, program->net->resolution.denominator, layout->agendas[0].at,
         layout->agendas[0].words, layout->agendas[1].at, layout->agendas[1].words, layout->timers.at,
-        layout->timers.size, layout->alarms.at, layout->alarms.size, layout->first_alarm);
+        layout->timers.size, layout->alarms.at, layout->alarms.size, layout->first_alarm, layout->items_clear);
     for (RoutineKind kind = 0; kind < ROUTINE_KINDS; kind++) g_string_append_printf(out, "%u, ", layout->entries[kind]);
     g_string_append(out, "}};\n");
 }

@@ -2,8 +2,9 @@
 #include "engine/lower/lowering.h"
 
 void end_timer(Lowering *lowering, const Plan *plan) {
-    Calendar timers = {.size = calendar_size(lowering->timer_count)};
-    if (!has_root(timers)) EMIT(&lowering->emitter, DO_CLEAR_TIMER, plan->slot);
+    if (!lowering->emitter.program->layout.items_clear) return;
+    if (plan->seats) EMIT(&lowering->emitter, DO_CLEAR_RUNG);
+    else EMIT(&lowering->emitter, DO_CLEAR_TIMER, plan->slot);
 }
 
 static Word own_time(Emitter *emitter, const Plan *plan) {
@@ -66,7 +67,7 @@ void lower_stay(Lowering *lowering, const Element *activity, Word due) {
 /* A schedule may have asked for the timer only to sort its next rows; then nothing ripens. */
 static Token end_first_stay(Lowering *lowering, const Plan *plan) {
     Emitter *emitter = &lowering->emitter;
-    if (!plan->seats) end_timer(lowering, plan);
+    end_timer(lowering, plan);
     if (plan->single) {
         if (plan->pause) emit_move(emitter, plan->pause + SINGLE_DUE, integer_word(emitter, NEVER));
         return load_token(lowering, plan->store.stored, plan->stays, IN_WORDS);

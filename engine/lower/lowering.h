@@ -32,8 +32,7 @@ struct Lowering {
     const Net *net;
     LoweringOptions options;
     bool is_listed; /* its tokens can be listed, for the debugger or for a proof that a state recurs */
-    uint32_t timer_count;
-    bool draws; /* whether anything in the net is random */
+    bool draws;     /* whether anything in the net is random */
     const Uses *uses;
     const bool *flow_inputs;
     Plan *plans; /* by element id */
@@ -121,7 +120,7 @@ void plan_stays(Lowering *lowering, const Element *activity);
 uint32_t stay_width(const Plan *plan);
 
 /* activities.c */
-/* The first thing that an item does, unless it has seats; see clear_before_item. */
+/* The first thing that an item does. */
 void end_timer(Lowering *lowering, const Plan *plan);
 Word lower_stay_due(Lowering *lowering, const Element *activity);
 /* Starts the stay of the working token. */

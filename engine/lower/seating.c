@@ -5,7 +5,9 @@
 #include "model/walk.h"
 
 enum {
+    FEW_ITEMS = 4,
     FEW_SEATS = 4,
+    MOST_STEPS_TO_A_POOL = 3,
     USUAL_SEATS = 31,             /* where nothing tells how many tokens there will be */
     MOST_SEATS = 128,             /* past this a schedule is faster */
     MOST_SEATS_GONE_THROUGH = 15, /* at each pause, or at each tie where those are common */
@@ -16,14 +18,26 @@ uint32_t stay_width(const Plan *plan) {
     return (plan->seats ? STAY_VALUES : SCHEDULE_VALUES) + plan->store.stored.count;
 }
 
-/* A position that starts with tokens is taken for a pool or a closed population. 0 if nothing tells. */
-static int64_t likely_population(const Element *activity) {
-    int64_t population = element_capacity(activity);
-    EACH (arc, activity->from)
-        if (marking_size(&arc.position->initial))
-            population =
-                MIN(population, clamped_sum(marking_size(&arc.position->initial), marking_size(&activity->initial)));
-    return population == UNLIMITED ? marking_size(&activity->initial) : population;
+/* A position that starts with tokens is taken for a pool or a closed population. It may be seized a few steps before.
+ */
+static int64_t size_of_pool(const Uses *uses, const Element *event, int steps) {
+    int64_t size = UNLIMITED;
+    EACH (arc, event->from) {
+        const ElementUses *position = uses_of(uses, arc.position);
+        const Element *feeder = position->count[USE_PUTS] == 1 ? position->first[USE_PUTS]->user : NULL;
+        if (marking_size(&arc.position->initial)) size = MIN(size, marking_size(&arc.position->initial));
+        else if (steps && feeder && feeder->kind == ELEMENT_TRANSITION && event->from.count == 1)
+            size = size_of_pool(uses, feeder, steps - 1);
+    }
+    return size;
+}
+
+/* 0 if nothing tells. */
+static int64_t likely_population(const Uses *uses, const Element *activity) {
+    int64_t inside = marking_size(&activity->initial);
+    int64_t pooled = clamped_sum(size_of_pool(uses, activity, MOST_STEPS_TO_A_POOL), inside);
+    int64_t population = MIN(element_capacity(activity), pooled);
+    return population == UNLIMITED ? inside : population;
 }
 
 /* Whether its values may be spread so finely that ties are rare. `attributes` says that of each, or is NULL. */
@@ -52,15 +66,33 @@ static const bool *spread_attributes(const Lowering *lowering, Elements events) 
     return attributes;
 }
 
-/* A schedule is better where delays are all alike or, for want of draws, follow a pattern. The debugger lists it. */
-static uint32_t seats_for(const Lowering *lowering, const Element *activity, const bool *spread) {
+/* The tokens that all sources make in a unit of time; NaN if that is not known. */
+static double inflow_of(const Net *net, Elements events) {
+    double inflow = net_has_inputs(net) ? NAN : 0;
+    EACH (source, events) {
+        if (source->from.count || !source->to.count) continue;
+        bool is_simple = source->delay && (source->kind == ELEMENT_TRANSITION || element_capacity(source) == 1);
+        inflow += is_simple ? 1 / expression_mean(source->delay, net->resolution) : NAN;
+    }
+    return inflow > 0 ? inflow : NAN;
+}
+
+typedef struct {
+    const bool *spread; /* by attribute */
+    double inflow;
+} Guesses;
+
+/* A schedule is better where it seldom has two stays, and where delays are all alike or, for want of draws, follow a
+ * pattern. The debugger lists it. */
+static uint32_t seats_for(const Lowering *lowering, const Element *activity, Guesses guesses) {
     const Expression *delay = activity->delay ? settled_branch(activity->delay) : NULL;
     if (!lowering->draws || !delay || is_constant(delay) || lowering->options.plain || lowering->is_listed) return 0;
 
-    int64_t population = likely_population(activity), most = MOST_SEATS;
-    if (activity->pause || !may_be_spread(delay, spread)) most = MOST_SEATS_GONE_THROUGH;
+    int64_t population = likely_population(lowering->uses, activity), most = MOST_SEATS;
+    if (activity->pause || !may_be_spread(delay, guesses.spread)) most = MOST_SEATS_GONE_THROUGH;
     if (lowering->net->elements.count > MOST_ELEMENTS_WITH_MANY_SEATS) most = FEW_SEATS;
-    if (population > most || (!population && !may_be_spread(delay, spread))) return 0;
+    bool is_lonely = guesses.inflow * expression_mean(delay, lowering->net->resolution) < 1;
+    if (population > most || (!population && (is_lonely || !may_be_spread(delay, guesses.spread)))) return 0;
     return (uint32_t)(population ? population : MIN(USUAL_SEATS, most));
 }
 
@@ -86,11 +118,11 @@ static void plan_seats(Emitter *emitter, const Element *activity, Plan *plan) {
     }
 }
 
-static uint32_t plan_timers(Lowering *lowering, const Element *activity, const bool *spread,
+static uint32_t plan_timers(Lowering *lowering, const Element *activity, Guesses guesses,
                             bool has_siblings_with_seats) {
     Plan *plan = plan_of(lowering, activity);
     bool has_one_server = element_capacity(activity) <= 1 && !lowering->options.plain;
-    plan->seats = !has_one_server || has_siblings_with_seats ? seats_for(lowering, activity, spread) : 0;
+    plan->seats = !has_one_server || has_siblings_with_seats ? seats_for(lowering, activity, guesses) : 0;
     plan->single = has_one_server && !plan->seats;
     return plan->seats + (!plan->seats || may_have_crowd(activity, plan));
 }
@@ -101,22 +133,23 @@ static gpointer declaration_key(const Element *element) {
 
 /* A single server takes a seat if others from the same text have some, so that all can share their code. */
 void plan_slots(Lowering *lowering, Elements events) {
-    const bool *spread = spread_attributes(lowering, events);
+    Guesses guesses = {spread_attributes(lowering, events), inflow_of(lowering->net, events)};
     g_autoptr(GHashTable) seated = g_hash_table_new(NULL, NULL);
     EACH (event, events)
-        if (event->kind == ELEMENT_ACTIVITY && element_capacity(event) > 1 && seats_for(lowering, event, spread))
+        if (event->kind == ELEMENT_ACTIVITY && element_capacity(event) > 1 && seats_for(lowering, event, guesses))
             g_hash_table_add(seated, declaration_key(event));
 
     Program *program = lowering->emitter.program;
-    int32_t slot = program->arrival_slot + 1;
+    int32_t slot = program->arrival_slot + 1, items = slot;
     EACH (event, events) {
+        items += event->kind == ELEMENT_ACTIVITY || is_timed_transition(event);
         plan_of(lowering, event)->slot = program->slots[event->id] = slot;
         if (event->kind != ELEMENT_ACTIVITY) slot += is_timed_transition(event);
         else
             slot +=
-                (int32_t)plan_timers(lowering, event, spread, g_hash_table_contains(seated, declaration_key(event)));
+                (int32_t)plan_timers(lowering, event, guesses, g_hash_table_contains(seated, declaration_key(event)));
     }
-    lowering->timer_count = (uint32_t)slot;
+    program->layout.items_clear = items <= FEW_ITEMS;
 }
 
 void plan_stays(Lowering *lowering, const Element *activity) {

@@ -88,6 +88,8 @@
     X(HASTEN_TIMER, calendar_hasten(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(CLEAR_TIMER, calendar_clear(calendar_in(machine, LAYOUT.timers), SLOT)) \
     X(SET_ALARM, set_alarm(machine, &LAYOUT, SLOT, A.integer)) \
+    X(CLEAR_RUNG, Calendar timers = calendar_in(machine, LAYOUT.timers); \
+      calendar_clear(timers, key_slot(timers, machine->rung))) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
     X(DUE_AFTER_SPAN, int64_t due; Fault fault = due_after_span(A.integer, B.integer, &due); REQUIRE(!fault, fault); \

@@ -195,13 +195,3 @@ static ALWAYS_INLINE int64_t first_time(Calendar calendar, uint64_t key, int64_t
 static ALWAYS_INLINE int64_t calendar_first(Calendar calendar, int64_t now) {
     return first_time(calendar, first_key(calendar), now);
 }
-
-/* A timer that has rung is cleared before its item is entered, as the processor has time to spare while it recovers
- * from mispredicting that jump. A few leaves are cleared by the item, whose own address makes them quicker to read. */
-static ALWAYS_INLINE void clear_before_item(Calendar calendar, uint32_t slot) {
-    if (has_root(calendar)) calendar_clear(calendar, slot);
-}
-
-static ALWAYS_INLINE void clear_in_item(Calendar calendar, uint32_t slot) {
-    if (!has_root(calendar)) calendar_clear(calendar, slot);
-}

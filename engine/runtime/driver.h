@@ -84,7 +84,7 @@ static ALWAYS_INLINE RunState drive(Machine *machine, const Layout *layout, Runn
 
         if (item == NO_ITEM) {
             item = key_slot(timers, key);
-            clear_before_item(timers, (uint32_t)item);
+            if (!layout->items_clear) calendar_clear(timers, (uint32_t)item);
             machine->rung = key;
         }
         if (!run(machine, ROUTINE_ITEM, (uint32_t)item, context)) break;

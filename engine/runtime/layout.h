@@ -24,6 +24,10 @@ typedef struct {
     Agenda agendas[ROUTINE_WATCH + 1];
     CalendarPlace timers, alarms;
     uint32_t first_alarm;
+    /* A timer that has rung is cleared before its item is entered, as the processor has time to spare while it recovers
+     * from mispredicting that jump. Where there are few items, each does better to clear its own, at a known address.
+     */
+    bool items_clear;
     uint32_t entries[ROUTINE_KINDS]; /* where in the records the list of each kind's records starts */
 } Layout;
 

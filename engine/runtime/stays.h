@@ -138,7 +138,6 @@ static OUT_OF_LINE StayEnd crowd_pop(Machine *machine, Stays stays) {
 /* For the timer that has rung. The row holds until the next push, and is NULL unless a stay has ended. */
 static ALWAYS_INLINE StayEnd stays_pop(Machine *machine, Stays stays, Value **row) {
     uint64_t seat = key_slot(stays.timers, machine->rung) - stays.seating->first_slot.bits;
-    clear_in_item(stays.timers, key_slot(stays.timers, machine->rung));
     Value *left = *row = seat_row(stays, seat);
     if (!left) __builtin_unreachable();
     if (stays.has_crowd && UNLIKELY(!seat)) {
