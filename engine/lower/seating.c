@@ -92,6 +92,7 @@ static uint32_t seats_for(const Lowering *lowering, const Element *activity, Gue
     if (activity->pause || !may_be_spread(delay, guesses.spread)) most = MOST_SEATS_GONE_THROUGH;
     if (lowering->net->elements.count > MOST_ELEMENTS_WITH_MANY_SEATS) most = FEW_SEATS;
     bool is_lonely = guesses.inflow * expression_mean(delay, lowering->net->resolution) < 1;
+    if (population == 1 && element_capacity(activity) > 1) return 0;
     if (population > most || (!population && (is_lonely || !may_be_spread(delay, guesses.spread)))) return 0;
     return (uint32_t)(population ? population : MIN(USUAL_SEATS, most));
 }
