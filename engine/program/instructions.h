@@ -37,7 +37,7 @@
 /* The first three wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
 #define WAKING_INSTRUCTIONS(X) \
     X(WAKE, wake_check(machine, &LAYOUT, (uint32_t)A.bits)) \
-    X(WAKE_KEYS, wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
+    X(WAKE_KEYS, D.bits = wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
     X(WAKE_SLEEPER, wake_first_sleeper(machine, &LAYOUT, &A, N)) \
     X(SLEEP, agenda_enter(machine, agenda_at(machine, &A, N), (uint32_t)B.bits)) \
     X(SUBSCRIBE, subscribe(&A, (Subscription *)&B, C.bits)) \
@@ -88,6 +88,8 @@
     X(HASTEN_TIMER, calendar_hasten(calendar_in(machine, LAYOUT.timers), SLOT, A.integer)) \
     X(CLEAR_TIMER, calendar_clear(calendar_in(machine, LAYOUT.timers), SLOT)) \
     X(SET_ALARM, set_alarm(machine, &LAYOUT, SLOT, A.integer)) \
+    X(CLEAR_RUNG, Calendar timers = calendar_in(machine, LAYOUT.timers); \
+      calendar_clear(timers, key_slot(timers, machine->rung))) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
     X(DUE_AFTER_SPAN, int64_t due; Fault fault = due_after_span(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
