@@ -49,7 +49,7 @@ static bool feeds_kept_channel(void *context, Statement *statement) {
 }
 
 static const Expression *read_nothing(void *context, const Expression *node) {
-    bool gone = (node->op == OP_COUNT || node->op == OP_HEAD) && node->element->removed;
+    bool gone = node->op >= OP_COUNT && node->op <= OP_HEAD && node->element->removed;
     return gone ? make_constant(context, node->type, (Value){0}) : node;
 }
 
@@ -87,19 +87,45 @@ static Channel *add_gauge(Net *net, GHashTable *taken, LanChannelKind kind, cons
     return g_hash_table_contains(taken, name) ? NULL : net_add_channel(net, kind, name, element->location);
 }
 
+static void add_level(Net *net, GHashTable *taken, const Element *element, const char *suffix,
+                      const Expression *level) {
+    Channel *channel = add_gauge(net, taken, LAN_CHANNEL_WATCH, element, suffix);
+    if (!channel) return;
+
+    channel->watched = level;
+    channel->type = level->type;
+}
+
+static bool has_servers(const Element *activity) { return activity->capacity && element_capacity(activity); }
+
+static void add_share(Builder *builder, GHashTable *taken, const Element *activity, const char *suffix,
+                      const Expression *tokens) {
+    const Expression *level =
+        has_servers(activity) ? make_binary(builder, OP_DIVIDE, tokens, activity->capacity) : tokens;
+    add_level(builder->net, taken, activity, suffix, level);
+}
+
+/* Each token inside is being worked on, paused or blocked. */
+static void watch_servers(Builder *builder, GHashTable *taken, Element *activity) {
+    const Expression *none = make_int(builder, 0), *unripe = make_count(builder, activity);
+    const Expression *blocked = activity_can_block(activity) ? make_blocked(builder, activity) : NULL;
+    if (blocked) unripe = make_binary(builder, OP_SUBTRACT, unripe, blocked);
+
+    if (!has_servers(activity)) add_share(builder, taken, activity, ".busy", make_count(builder, activity));
+    else
+        add_share(builder, taken, activity, ".utilisation",
+                  activity->pause ? make_if(builder, activity->pause, none, unripe) : unripe);
+    if (activity->pause)
+        add_share(builder, taken, activity, ".paused", make_if(builder, activity->pause, unripe, none));
+    if (blocked) add_share(builder, taken, activity, ".blocked", blocked);
+}
+
 static void watch_element(Builder *builder, GHashTable *taken, Element *element) {
     Net *net = builder->net;
-    bool activity = element->kind == ELEMENT_ACTIVITY,
-         limited = activity && element->capacity && element_capacity(element);
-    Channel *level = add_gauge(net, taken, LAN_CHANNEL_WATCH, element,
-                               limited    ? ".utilisation"
-                               : activity ? ".busy"
-                                          : ".length");
-    if (level) {
-        level->watched = make_count(builder, element);
-        if (limited) level->watched = make_binary(builder, OP_DIVIDE, level->watched, element->capacity);
-        level->type = level->watched->type;
-    }
+    bool activity = element->kind == ELEMENT_ACTIVITY;
+    if (activity) watch_servers(builder, taken, element);
+    else add_level(net, taken, element, ".length", make_count(builder, element));
+
     Channel *flow = activity ? add_gauge(net, taken, LAN_CHANNEL_OBSERVE, element, ".throughput") : NULL;
     if (flow)
         PUSH(net->arena, element->finish,

@@ -151,6 +151,12 @@ const Expression *make_count(Builder *builder, Element *holder) {
     return node;
 }
 
+const Expression *make_blocked(Builder *builder, Element *activity) {
+    Expression *node = new_node(builder, OP_BLOCKED, TYPE_INT, READS_STATE | READS_BLOCKED, 0);
+    node->element = activity;
+    return node;
+}
+
 const Expression *make_head(Builder *builder, Element *position, const Attribute *attribute) {
     Expression *node = new_node(builder, OP_HEAD, attribute->type, READS_STATE, 0);
     node->element = position;

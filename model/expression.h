@@ -45,6 +45,7 @@ enum {
     READS_LOCAL = 8,
     DRAWS = 16,
     CALLS = 32,
+    READS_BLOCKED = 64,
 };
 
 enum { DEEPEST_EXPRESSION = 2500, LARGEST_EXPRESSION = 1000000 };
@@ -91,6 +92,7 @@ const Expression *make_clock(Builder *builder, Operator op);
 const Expression *make_read(Builder *builder, Element *element);
 const Expression *make_cell(Builder *builder, Element *array, const Expression *index);
 const Expression *make_count(Builder *builder, Element *holder);
+const Expression *make_blocked(Builder *builder, Element *activity);
 const Expression *make_head(Builder *builder, Element *position, const Attribute *attribute);
 const Expression *make_attribute(Builder *builder, const Attribute *attribute);
 const Expression *make_local(Builder *builder, const Local *local);
@@ -127,7 +129,7 @@ Expression *expression_clone(Arena *arena, const Expression *expression);
 static inline bool is_constant(const Expression *expression) { return expression->op == OP_CONSTANT; }
 
 static inline bool reads_element(const Expression *node) {
-    return (node->op >= OP_REGISTER && node->op <= OP_GATE) || node->op == OP_COUNT || node->op == OP_HEAD;
+    return (node->op >= OP_REGISTER && node->op <= OP_GATE) || (node->op >= OP_COUNT && node->op <= OP_HEAD);
 }
 
 /* The register that the node reads or assigns, unless it is an array; else NULL. */

@@ -15,6 +15,7 @@ typedef enum {
     OP_ATTRIBUTE,
     OP_LOCAL,
     OP_COUNT,
+    OP_BLOCKED, /* the ripe tokens of an activity; only in watches */
     OP_HEAD,
     OP_EXTERNAL,
     /* Operators. */

@@ -143,6 +143,10 @@ Word lower_value(Lowering *lowering, const Expression *expression) {
     case OP_ATTRIBUTE: return lower_attribute(lowering, expression->attribute);
     case OP_LOCAL: return lower_local(lowering, expression->local);
     case OP_COUNT: listen_to_tokens(emitter, expression->element); return count_of(lowering, expression->element);
+    case OP_BLOCKED:
+        listen_to(emitter, element_signal(expression->element, OWN));
+        listen_to(emitter, element_signal(expression->element, LOSS));
+        return plan_of(lowering, expression->element)->store.header;
     case OP_HEAD:
         listen_to_tokens(emitter, expression->element);
         return store_first_or_blank(lowering, &plan_of(lowering, expression->element)->store)

@@ -19,7 +19,8 @@ static void define(Elaborator *elaborator, const Pending *pending) {
         define_element(elaborator, symbol);
         define_flow(elaborator, pending);
     } else if (pending->channel) {
-        pending->channel->watched = elaborate_expression(elaborator, pending->scope, node->child->next, IS_CONDITION);
+        pending->channel->watched =
+            elaborate_expression(elaborator, pending->scope, node->child->next, IS_CONDITION | MAY_READ_BLOCKED);
         pending->channel->type = pending->channel->watched->type;
     } else if (node->kind == NODE_STOP)
         PUSH(elaborator->net->arena, elaborator->net->stops,

@@ -61,7 +61,7 @@ typedef struct {
 } Elaborator;
 
 /* What an expression may do where it stands. */
-enum { MAY_DRAW = 1, MAY_READ_TOKEN = 2, IS_CONDITION = 4 };
+enum { MAY_DRAW = 1, MAY_READ_TOKEN = 2, IS_CONDITION = 4, MAY_READ_BLOCKED = 8 };
 
 Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error);
 /* `nets` maps names to NODE_NETs. Returns false after an error. */

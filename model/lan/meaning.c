@@ -111,6 +111,18 @@ static const Expression *marking_meaning(Elaborator *elaborator, const Scope *sc
     return placeholder(elaborator);
 }
 
+/* `blocked(activity)` */
+static const Expression *blocked_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
+    const Node *argument = call->child->child;
+    bool is_one_name = argument && argument->kind == NODE_NAME && !argument->next && !node_find(call, NODE_MEMBER);
+    Element *element = is_one_name ? resolve_element(elaborator, scope, argument) : NULL;
+    if (element && element->kind == ELEMENT_ACTIVITY) return make_blocked(builder_at(elaborator, call), element);
+
+    fail(elaborator->error, call->location,
+         "`blocked` counts the tokens that wait to leave an activity\nwrite `blocked(ACTIVITY)`");
+    return placeholder(elaborator);
+}
+
 const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *drawing) {
     const Node *named = node_find(drawing, NODE_STREAM);
     elaborator->draws++;
@@ -151,6 +163,7 @@ static const Expression *call_meaning(Elaborator *elaborator, const Scope *scope
     if (g_str_equal(call->text, "grid_time") && !call->child->child) return grid_time(elaborator, call->location);
     Operator op = operator_named(call->text);
     const External *external = g_hash_table_lookup(elaborator->externals, call->text);
+    if (!external && g_str_equal(call->text, "blocked")) return blocked_meaning(elaborator, scope, call);
     if (!op && !external) refuse_function(elaborator, call);
     if (node_find(call, NODE_MEMBER)) fail(elaborator->error, call->location, "only `head(...)` has attributes");
     if (*elaborator->error) return placeholder(elaborator);
@@ -217,11 +230,18 @@ static void refuse_attribute(void *context, const Expression *node) {
              "there is no token here to read an attribute of\nwrite `head(POSITION).ATTRIBUTE`");
 }
 
+static void refuse_blocked(void *context, const Expression *node) {
+    if (node->op == OP_BLOCKED)
+        fail(context, node->location, "only a `watch` can read `blocked`\ntest the position that has no room instead");
+}
+
 const Expression *elaborate_expression(Elaborator *elaborator, const Scope *scope, const Node *node, unsigned rights) {
     const Expression *expression = meaning(elaborator, scope, node);
     if (expression->traits & DRAWS && !(rights & MAY_DRAW)) visit_nodes(expression, refuse_draw, elaborator->error);
     if (expression->traits & READS_TOKEN && !(rights & MAY_READ_TOKEN))
         visit_nodes(expression, refuse_attribute, elaborator->error);
+    if (expression->traits & READS_BLOCKED && !(rights & MAY_READ_BLOCKED))
+        visit_nodes(expression, refuse_blocked, elaborator->error);
     return rights & IS_CONDITION ? settle_clock(elaborator, expression) : expression;
 }
 

@@ -215,11 +215,16 @@ static void print_leaf(Printer *printer, const Expression *node) {
     case OP_ATTRIBUTE: print_attribute(printer, node->attribute); break;
     case OP_LOCAL: print_local(printer, node->local); break;
     case OP_COUNT:
-    case OP_HEAD:
-        print_text(printer, node->op == OP_COUNT ? "count(" : "head(");
+    case OP_BLOCKED:
+        print_text(printer, node->op == OP_COUNT ? "count(" : "blocked(");
         print_name(printer, node->element->name);
-        print_text(printer, node->op == OP_COUNT ? ")" : ").");
-        if (node->op == OP_HEAD) print_identifier(printer, node->attribute->name);
+        print_text(printer, ")");
+        break;
+    case OP_HEAD:
+        print_text(printer, "head(");
+        print_name(printer, node->element->name);
+        print_text(printer, ").");
+        print_identifier(printer, node->attribute->name);
         break;
     default:
         print_name(printer, node->element->name);
