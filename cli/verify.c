@@ -70,10 +70,22 @@ static char *reproduction(const Call *call, const LanWitness *witness) {
     return g_string_free(line, false);
 }
 
-/* Times are noisy, so a small change in them counts as none. */
-static bool is_improvement(const LanNetReport *nets) {
-    double time = nets[1].seconds / nets[0].seconds;
-    return (time < 0.9 || nets[1].bytes < nets[0].bytes) && time < 1.1 && nets[1].bytes <= nets[0].bytes;
+typedef enum { FALLS, STAYS, RISES } Change;
+
+/* A change counts only beyond both a share and an amount. */
+static Change change_of(double before, double after, double least_share, double least_amount) {
+    if (fabs(after - before) <= fmax(least_share * before, least_amount)) return STAYS;
+    return after < before ? FALLS : RISES;
+}
+
+/* Times are noisy, so a gain that S does not predict must be larger. A few words of state are no gain either. */
+static bool is_improvement(const LanNetReport *nets, bool is_simpler) {
+    const double share = 0.1, unpredicted_share = 0.3, least_seconds = 1e-3, least_bytes = 256;
+    bool unpredicted = nets[1].seconds < nets[0].seconds && !is_simpler;
+    Change time = change_of(nets[0].seconds, nets[1].seconds, unpredicted ? unpredicted_share : share, least_seconds);
+    Change memory = change_of((double)nets[0].bytes, (double)nets[1].bytes, share, least_bytes);
+
+    return (time == FALLS || memory == FALLS) && time != RISES && memory != RISES;
 }
 
 static void show_costs(Call *call, const LanNet *const *nets, const LanVerdict *verdict, json_t *report) {
@@ -81,22 +93,24 @@ static void show_costs(Call *call, const LanNet *const *nets, const LanVerdict *
     Table table = table_new("lr");
     table_heading(&table, "", "S", measured ? "seconds" : NULL, "bytes", NULL);
     json_t *costs = json_array();
+    LanComplexity sizes[2] = {0};
     for (unsigned side = 0; side < 2; side++) {
-        LanComplexity complexity;
         const LanNetReport *net = &verdict->nets[side];
-        lan_complexity(nets[side], NULL, &complexity, &call->error);
-        json_array_append_new(costs, json_pack("{s:o, s:o, s:o}", "complexity", json_figure(complexity.complexity),
+        lan_complexity(nets[side], NULL, &sizes[side], &call->error);
+        json_array_append_new(costs, json_pack("{s:o, s:o, s:o}", "complexity", json_figure(sizes[side].complexity),
                                                "seconds", json_figure(measured ? net->seconds : NAN), "bytes",
                                                json_figure(measured ? (double)net->bytes : NAN)));
         table_heading(&table, operand(call, side), NULL);
-        table_number(&table, complexity.complexity, 9);
+        table_number(&table, sizes[side].complexity, 9);
         if (measured) table_number(&table, net->seconds, 3), table_cell(&table, "%zu", net->bytes);
     }
+
+    bool improves = is_improvement(verdict->nets, sizes[1].complexity < sizes[0].complexity);
     table_print(&table, report ? NULL : stdout);
-    if (measured && !report) printf("The second is %s improvement.\n", is_improvement(verdict->nets) ? "an" : "no");
+    if (measured && !report) printf("The second is %s improvement.\n", improves ? "an" : "no");
     if (report)
         json_object_update_new(report, json_pack("{s:O, s:o}", "nets", costs, "improvement",
-                                                 measured ? json_boolean(is_improvement(verdict->nets)) : json_null()));
+                                                 measured ? json_boolean(improves) : json_null()));
     json_decref(costs);
 }
 
