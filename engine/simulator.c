@@ -4,6 +4,7 @@
 #include "engine/backends/compiler.h"
 #include "engine/backends/interpreter.h"
 #include "engine/runtime/fills.h"
+#include "model/requirements.h"
 
 enum { FIRST_SLICE = 1 << 10, LONGEST_SLICE = 1 << 18 };
 
@@ -25,7 +26,7 @@ struct Simulator {
 
 const char *lan_engine_name(LanEngine engine) {
     static const char *const names[] = {"auto", "native", "interpret", "scan"};
-    return names[engine];
+    return (size_t)engine < G_N_ELEMENTS(names) ? names[engine] : NULL;
 }
 
 bool ticks_from_option(const Net *net, double units, const char *option, int64_t *ticks, LanError **error) {
@@ -54,6 +55,7 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     simulator->undecided = options->engine == LAN_ENGINE_AUTO;
     g_mutex_init(&simulator->lock);
     has_timing(net, error);
+    if (options->step > 0) allows_fixed_step(net, error);
     simulator->plugins = plugins_load(arena, net, options, error);
     ticks_from_option(net, options->step, "--step", &simulator->clock_step, error);
     lowering.plain = options->engine == LAN_ENGINE_SCAN;

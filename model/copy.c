@@ -40,6 +40,8 @@ static void unshare_element(Copy *copy, Element *element) {
 }
 
 LanNet *lan_net_copy(const LanNet *original) {
+    if (!original) return NULL;
+
     Net *net = net_new();
     Arena *arena = net->arena;
     arena_retain(arena, original->arena);

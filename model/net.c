@@ -15,27 +15,28 @@ void lan_net_free(LanNet *net) {
     if (net) arena_release(net->arena);
 }
 
-const char *lan_net_name(const LanNet *net) { return net->name; }
+const char *lan_net_name(const LanNet *net) { return net ? net->name : NULL; }
 
 const char *lan_net_note(const LanNet *net, size_t index) {
-    return index < net->notes.count ? net->notes.items[index] : NULL;
+    return net && index < net->notes.count ? net->notes.items[index] : NULL;
 }
 
 bool lan_net_has_parameter(const LanNet *net, const char *name) {
+    if (!net || !name) return false;
     EACH (parameter, net->parameters)
         if (g_str_equal(parameter->name, name)) return true;
     return false;
 }
 
 const char *lan_element_name(const LanNet *net, size_t element) {
-    return element < net->elements.count ? net->elements.items[element]->name : NULL;
+    return net && element < net->elements.count ? net->elements.items[element]->name : NULL;
 }
 
 const char *lan_element_keyword(const LanNet *net, size_t element) {
-    return element_keyword(net->elements.items[element]);
+    return net && element < net->elements.count ? element_keyword(net->elements.items[element]) : NULL;
 }
 
-bool lan_net_has_element(const LanNet *net, const char *name) { return net_find_element(net, name); }
+bool lan_net_has_element(const LanNet *net, const char *name) { return net && name && net_find_element(net, name); }
 
 bool is_usable_name(const char *name) {
     for (const char *at = name; *at; at++)
@@ -78,7 +79,11 @@ const Attribute *net_find_attribute(const Net *net, const char *name) {
     return NULL;
 }
 
-bool lan_net_is_untimed(const LanNet *net) { return net->untimed; }
+bool lan_net_is_untimed(const LanNet *net) { return net && net->untimed; }
+
+bool is_level(LanLevel level, LanError **error) {
+    return (unsigned)level < LAN_LEVELS || fail(error, NOWHERE, "there is no level %d to preserve", (int)level);
+}
 
 bool has_timing(const Net *net, LanError **error) {
     return !net->untimed || fail(error, net->location,
@@ -123,7 +128,7 @@ const char *element_keyword(const Element *element) {
 
 const char *lan_element_kind_name(LanElementKind kind) {
     static const char *const names[] = {"place", "queue", "gate", "transition", "activity", "register"};
-    return names[kind];
+    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
 }
 
 int64_t element_capacity(const Element *element) {

@@ -19,6 +19,14 @@ typedef enum {
 
 typedef enum { PORT_NONE, PORT_INPUT, PORT_OUTPUT } Port;
 
+/* What a net can require of an element, since its rules assumed it. */
+typedef enum {
+    REQUIRE_UNBLOCKED, /* a position that always has room */
+    REQUIRE_PRIVATE,   /* a plain queue that others may only put into */
+    REQUIRE_SEALED,    /* others may not use it at all */
+    REQUIREMENTS,
+} Requirement;
+
 /* The instance of an inner net that an element came from. */
 typedef struct Part {
     const char *name, *net_name;
@@ -78,7 +86,8 @@ struct Element {
     const char *name;
     Location location;
     const Part *part;
-    bool removed;               /* by a transformation in progress; lan_net_copy leaves it out */
+    bool removed; /* by a transformation in progress; lan_net_copy leaves it out */
+    bool required[REQUIREMENTS];
     const Expression *capacity; /* of a queue; the servers of an activity */
     Marking initial;
     const Expression *condition; /* of a gate; the `when` of a transition or activity */
@@ -116,6 +125,8 @@ struct LanNet {
     Resolution resolution;
     int64_t step; /* in ticks; 0 if there is no grid */
     bool untimed; /* reduced at the level `traces`: its rates mean nothing */
+    bool requires_next_event_clock;
+    Location clock_required_at;
     VECTOR(Parameter *) parameters;
     VECTOR(const Attribute *) attributes;
     VECTOR(const External *) externals;
@@ -138,6 +149,8 @@ Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Locati
 Element *net_find_element(const Net *net, const char *name);
 Channel *net_find_channel(const Net *net, const char *name);
 const Attribute *net_find_attribute(const Net *net, const char *name);
+/* Fails if a caller of the API has passed a number that is no LanLevel. */
+bool is_level(LanLevel level, LanError **error);
 /* Fails for an untimed net. */
 bool has_timing(const Net *net, LanError **error);
 bool net_has_flows(const Net *net);
@@ -169,6 +182,8 @@ Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position);
 bool activity_can_block(const Element *activity);
 
 static inline bool is_position(const Element *element) { return element->kind <= ELEMENT_QUEUE; }
+
+static inline bool is_port(const Element *element) { return is_position(element) && element->port; }
 
 static inline bool is_input(const Element *element) { return is_position(element) && element->port == PORT_INPUT; }
 

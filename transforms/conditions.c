@@ -1,4 +1,9 @@
 #include "transforms/conditions.h"
+#include "model/inspect.h"
+#include "transforms/foresight.h"
+
+/* Well under the limits of the reader, whose levels are not quite those of an expression. */
+enum { DEEPEST_RESULT = 500 };
 
 bool moves_one(Arcs arcs, const Element *position) {
     unsigned count = 0;
@@ -11,19 +16,34 @@ Element *only_user(const Uses *uses, const Element *position, UseKind kind) {
     return use_count(uses, position, kind) == 1 ? uses_of(uses, position)->first[kind]->user : NULL;
 }
 
-bool may_give_working_token(const Net *net, const Element *event, const Element *position) {
+bool may_give_working_token(const Rewrite *rewrite, const Element *event, const Element *position) {
     const Arc *first = event->from.items;
-    return net->attributes.count &&
+    return (rewrite->net->attributes.count || rewrite->open) &&
            (first->position == position || !is_constant(first->count) || is_integer(first->count, 0));
 }
 
-bool can_stand_as(Role role, const Expression *expression) {
+static bool is_known_to_be_too_fine(const Expression *delay, Resolution resolution) {
+    if (is_in_whole_ticks(delay, resolution)) return false;
+    double mean = expression_mean(delay, resolution);
+    return is_constant(delay) ? is_too_fine(mean, resolution) : exact_ticks(mean, resolution) < FINEST_DELAY;
+}
+
+bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expression) {
+    if (role == ROLE_DELAY) return !is_known_to_be_too_fine(expression, rewrite->net->resolution);
     if (role != ROLE_TAKE_COUNT && role != ROLE_PUT_COUNT) return true;
     return (is_constant(expression) ? expression->value.integer : 0) >= 0;
 }
 
 bool may_drop_reads(const Rewrite *rewrite, const Element *reader) {
     return !rewrite->has_flows || is_event(reader) || is_position(reader);
+}
+
+bool is_within_limits(Rewrite *rewrite, Block statements, const Expression *delay) {
+    bool fits = !rewrite->error && delay->depth <= DEEPEST_RESULT;
+    EACH (statement, statements) fits &= statement.value->depth <= DEEPEST_RESULT;
+
+    g_clear_pointer(&rewrite->error, lan_error_free);
+    return fits || decline(rewrite, "an expression would be nested over %d levels deep", DEEPEST_RESULT);
 }
 
 bool is_in_subnet(Rewrite *rewrite, const Element *element) {

@@ -8,14 +8,20 @@
 bool moves_one(Arcs arcs, const Element *position);
 /* NULL unless there is exactly one. */
 Element *only_user(const Uses *uses, const Element *position, UseKind kind);
-/* Whether the attributes of the position's tokens can get into the event. */
-bool may_give_working_token(const Net *net, const Element *event, const Element *position);
+/* Whether the attributes of the position's tokens can get into the event. Tokens from outside may bring
+ * attributes that the net does not declare. */
+bool may_give_working_token(const Rewrite *rewrite, const Element *event, const Element *position);
 
-/* A negative count is an error only when its event is tried, but as a constant it could not be read back. */
-bool can_stand_as(Role role, const Expression *expression);
+/* A negative count is an error only when its event is tried, but as a constant it could not be read back. A delay
+ * that is too fine for the clock is refused sooner once its mean is known. */
+bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expression);
 
 /* Flows advance before each event that could change what they read, maybe through a gate, so those reads must stay. */
 bool may_drop_reads(const Rewrite *rewrite, const Element *reader);
+
+/* Whether the code that a rule has built is shallow enough to be written and read back. Takes back the builder's error.
+ */
+bool is_within_limits(Rewrite *rewrite, Block statements, const Expression *delay);
 
 bool is_in_subnet(Rewrite *rewrite, const Element *element);
 bool is_unread(Rewrite *rewrite, const Element *element);

@@ -34,19 +34,46 @@ static bool is_foreseeable(GHashTable *barred, const Expression *node) {
     }
 }
 
-bool only_sets_attributes(GHashTable *barred, Block block) {
+static bool is_coarse_enough(const Expression *span, Resolution resolution) {
+    return exact_ticks(expression_mean(span, resolution), resolution) >= FINEST_DELAY;
+}
+
+typedef struct {
+    Resolution resolution;
+    bool found;
+} FineTimes;
+
+/* A run refuses a time that is made of reals whose mean is too fine for the clock. */
+static void note_fine_time(void *context, const Expression *node) {
+    FineTimes *fine = context;
+    if (node->op != OP_TO_TIME || node->operands[0]->type != TYPE_REAL) return;
+    fine->found |= !is_coarse_enough(node->operands[0], fine->resolution);
+}
+
+static bool may_make_fine_time(const Expression *value, Resolution resolution) {
+    FineTimes fine = {resolution, false};
+    visit_nodes(value, note_fine_time, &fine);
+    return fine.found;
+}
+
+bool only_sets_attributes(GHashTable *barred, Block block, Resolution resolution) {
     EACH (statement, block)
         if (statement.kind != STATEMENT_ASSIGN || statement.target->op != OP_ATTRIBUTE ||
-            !is_foreseeable(barred, statement.value))
+            !is_foreseeable(barred, statement.value) || may_make_fine_time(statement.value, resolution))
             return false;
     return true;
+}
+
+bool is_in_whole_ticks(const Expression *delay, Resolution resolution) {
+    return delay->type == TYPE_TIME || (delay->type == TYPE_INT && resolution.numerator == 1);
 }
 
 /* A delay that is too fine for the clock stays, so that a run still refuses it. */
 bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution resolution) {
     const Expression *delay = stage->delay;
-    return delay && is_foreseeable(barred, delay) && !(delay->traits & (READS_TOKEN | READS_NOW)) &&
-           (delay->type != TYPE_REAL || exact_ticks(expression_mean(delay, resolution), resolution) >= FINEST_DELAY);
+    if (!delay || !is_foreseeable(barred, delay) || delay->traits & (READS_TOKEN | READS_NOW)) return false;
+    return is_in_whole_ticks(delay, resolution) ? !may_make_fine_time(delay, resolution)
+                                                : is_coarse_enough(delay, resolution);
 }
 
 bool is_above_zero(const Expression *delay) {

@@ -4,7 +4,8 @@
 
 #include "model/net.h"
 
-bool only_sets_attributes(GHashTable *barred, Block block);
+bool only_sets_attributes(GHashTable *barred, Block block, Resolution resolution);
+bool is_in_whole_ticks(const Expression *delay, Resolution resolution);
 bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution resolution);
 /* For a foreseeable delay. */
 bool is_above_zero(const Expression *delay);

@@ -11,7 +11,7 @@ static bool is_timely_activity(Rewrite *rewrite, const Element *stage) {
     if (!starts_empty(rewrite, stage) || !is_unread(rewrite, stage)) return false;
     if (!has_foreseeable_delay(rewrite->sharing.streams, stage, rewrite->net->resolution))
         return decline(rewrite, "the delay of `%s` cannot be worked out ahead", stage->name);
-    if (!only_sets_attributes(rewrite->sharing.streams, stage->start))
+    if (!only_sets_attributes(rewrite->sharing.streams, stage->start, rewrite->net->resolution))
         return decline(rewrite, "the start of `%s` cannot run ahead", stage->name);
     return element_capacity(stage) == 1 || (!stage->capacity && is_constant(stage->delay)) ||
            decline(rewrite, "tokens can overtake in `%s`", stage->name);
@@ -35,7 +35,7 @@ static bool is_link(Rewrite *rewrite, const Element *stage, const Element *link)
 static bool can_pass_on(Rewrite *rewrite, const Element *stage) {
     EACH (arc, stage->to)
         if (!is_link(rewrite, stage, arc.position)) return false;
-    return only_sets_attributes(rewrite->sharing.streams, stage->finish) ||
+    return only_sets_attributes(rewrite->sharing.streams, stage->finish, rewrite->net->resolution) ||
            decline(rewrite, "the finish of `%s` cannot run ahead", stage->name);
 }
 

@@ -3,6 +3,7 @@
  * until one of them applies. None does at the end, so the result is a fixed point. */
 #include "transforms/optimizer.h"
 
+#include "model/requirements.h"
 #include "transforms/rules.h"
 
 /* S is worked out afresh after each step, for this many elements in all. */
@@ -26,7 +27,7 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
     rewrite->prospect.rule = rule->facts.name;
     if (rewrite->error || !rule_is_for(rule, subject) || why_not_suited(rule, rewrite) ||
-        !may_change(rewrite, subject) || !rewrite_apply(rewrite, rule->apply, subject))
+        !may_change(rewrite, subject) || !rule_apply(rule, rewrite, subject))
         return false;
     double before = optimizer->complexity;
     optimizer->complexity = measure(optimizer);
@@ -47,8 +48,10 @@ static bool run_round(Optimizer *optimizer, const Rule *only) {
     for (const Rule *rule = first; rule < end; rule++)
         if (only || !rule->waits) try_rule(optimizer, rule, NULL);
     for (Element *subject; !rewrite->error && (subject = rewrite_next(rewrite));)
-        for (const Rule *rule = first; rule < end && ((!only && rule->waits) || !try_rule(optimizer, rule, subject));)
-            rule++;
+        for (const Rule *rule = first; rule < end; rule++) {
+            bool has_turn = only || !rule_waits_at(rule, subject);
+            if (has_turn && try_rule(optimizer, rule, subject)) break;
+        }
     return optimizer->steps.count > steps;
 }
 
@@ -83,7 +86,10 @@ static const char *describe_obstacle(const Rewrite *rewrite) {
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
     static const LanOptimizeOptions defaults = {0};
     if (!options) options = &defaults;
+    if (!is_given(net, "the net", error) || !is_level(options->preserve, error)) return NULL;
     if (options->preserve != LAN_TRACES && !has_timing(net, error)) return NULL;
+    if (options->fixed_step && !allows_fixed_step(net, error)) return NULL;
+
     Rewrite *rewrite = rewrite_begin(net);
     rewrite->level = options->preserve == LAN_TRACES ? LAN_TRACES : LAN_EXACT;
     rewrite->rewrites_only = options->rewrite_only;

@@ -6,6 +6,7 @@
  * The tail's start works this out for one token, and its delay is what is left until the last departure. Behind a
  * source it does so whenever a token leaves, and behind a queue whenever one comes. Each stream of the line has one
  * draw, which still serves the tokens in order. */
+#include "transforms/conditions.h"
 #include "transforms/foresight.h"
 #include "transforms/lines.h"
 
@@ -49,6 +50,21 @@ static Moment later(Folder *folder, Moment a, Moment b) {
                     a.registers + b.registers};
 }
 
+/* By halves, so that a wide fork or join gives a shallow expression. */
+static Moment latest(Folder *folder, const Moment *moments, uint32_t count) {
+    if (count < 2) return count ? moments[0] : (Moment){0};
+    uint32_t half = (count + 1) / 2;
+    Moment first = latest(folder, moments, half);
+    return later(folder, first, latest(folder, moments + half, count - half));
+}
+
+static Moment last_arrival(Folder *folder, const Element *stage) {
+    Moment *arrivals = NEW_ARRAY(folder->rewrite->scratch, Moment, stage->from.count);
+    for (uint32_t i = 0; i < stage->from.count; i++)
+        arrivals[i] = passage_of(folder, stage->from.items[i].position)->entered;
+    return latest(folder, arrivals, stage->from.count);
+}
+
 /* It is named, and joins the net, only if the fold is made. */
 static Element *new_register(Folder *folder, const Element *owner, uint32_t length) {
     Arena *arena = folder->rewrite->net->arena;
@@ -89,7 +105,7 @@ static void run_ahead(Folder *folder, Block block, Moment moment) {
 
 /* Opens the stage's links, and returns the time from which they all have room. */
 static Moment open_links(Folder *folder, const Element *stage, Passage *passages) {
-    Moment room = {0};
+    Moment *rooms = NEW_ARRAY(folder->rewrite->scratch, Moment, stage->to.count);
     for (uint32_t i = 0; i < stage->to.count; i++) {
         const Element *link = stage->to.items[i].position;
         int64_t size = element_capacity(link);
@@ -97,9 +113,9 @@ static Moment open_links(Folder *folder, const Element *stage, Passage *passages
         if (size == UNLIMITED) continue;
         if (size > LARGEST_BUFFER) folder->gain = -INFINITY;
         passages[i].starts = new_register(folder, link, (uint32_t)MIN(size, LARGEST_BUFFER));
-        room = later(folder, room, cell(folder, passages[i].starts, 0));
+        rooms[i] = cell(folder, passages[i].starts, 0);
     }
-    return room;
+    return latest(folder, rooms, stage->to.count);
 }
 
 static Moment leave_buffers(Folder *folder, const Element *stage, Moment start) {
@@ -120,8 +136,8 @@ static Moment pass_stage(Folder *folder, const Element *stage, bool is_tail, boo
     Passage *passages = NEW_ARRAY(folder->rewrite->scratch, Passage, stage->to.count);
     bool instant = stage->kind == ELEMENT_TRANSITION, serves = stage->capacity,
          stored = serves && !(is_tail && has_source);
-    Moment start = {0}, room = is_tail ? start : open_links(folder, stage, passages), free = start;
-    EACH (arc, stage->from) start = later(folder, start, passage_of(folder, arc.position)->entered);
+    Moment room = is_tail ? (Moment){0} : open_links(folder, stage, passages);
+    Moment start = last_arrival(folder, stage), free = {0};
     if (serves) free = stored ? new_departure(folder, stage) : (Moment){make_clock(builder, OP_NOW), 0, 0};
     start = leave_buffers(folder, stage, later(folder, start, instant ? room : free));
     run_ahead(folder, stage->start, start);
@@ -177,8 +193,10 @@ bool fold_stages(Rewrite *rewrite, Elements stages) {
     }
     folder.gain += folder.weights.elements[tail->kind] - folder.weights.elements[LAN_ACTIVITY] -
                    end.registers * folder.weights.links[LAN_LINK_READ];
+
+    const Expression *delay = make_binary(folder.builder, OP_SUBTRACT, time_of(&folder, end), entry.entered.base);
+    if (!is_within_limits(rewrite, folder.start, delay)) return false;
     if (folder.gain <= 0) return decline(rewrite, "the buffers behind `%s` are too large to gain by it", head->name);
-    replace_stages(&folder, stages,
-                   make_binary(folder.builder, OP_SUBTRACT, time_of(&folder, end), entry.entered.base));
+    replace_stages(&folder, stages, delay);
     return true;
 }

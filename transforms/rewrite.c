@@ -1,6 +1,7 @@
 #include "transforms/rewrite.h"
 
 #include "model/walk.h"
+#include "transforms/assumptions.h"
 #include "transforms/firings.h"
 
 /* The users of a busier element wait for the next round, which keeps the optimizer near linear. */
@@ -38,6 +39,26 @@ static void find_roomy_places(Rewrite *rewrite) {
     }
 }
 
+static bool have_different_priorities(const Net *net) {
+    const Element *first = NULL;
+    EACH_PRESENT (event, net) {
+        if (is_event(event) && !first) first = event;
+        if (is_event(event) && event_priority(event) != event_priority(first)) return true;
+    }
+    return false;
+}
+
+/* The events of a part that have one priority stand together in the order, so that no other event's turn lies between
+ * them. What is left to see is the order among several inputs or several outputs. */
+static bool shows_ties(const Net *net) {
+    uint32_t inputs = 0, outputs = 0;
+    EACH_PRESENT (element, net) {
+        inputs += is_input(element);
+        outputs += is_port(element) && !is_input(element);
+    }
+    return inputs > 1 || outputs > 1 || have_different_priorities(net);
+}
+
 Rewrite *rewrite_begin(const Net *net) {
     Arena *arena = arena_new();
     Rewrite *rewrite = NEW(arena, Rewrite);
@@ -49,6 +70,8 @@ Rewrite *rewrite_begin(const Net *net) {
     rewrite->net->parameters.count = rewrite->net->notes.count = 0;
     map_net(&rewrite->builder, bind_parameters, &rewrite->builder);
     net_strip_dropped_channels(rewrite->net);
+    rewrite->open = net_has_inputs(rewrite->net);
+    rewrite->shows_ties = shows_ties(rewrite->net);
     find_roomy_places(rewrite);
     forget_linear_facts(rewrite);
     rewrite->uses = uses_new(rewrite->net, arena);
@@ -57,6 +80,8 @@ Rewrite *rewrite_begin(const Net *net) {
 }
 
 Net *rewrite_end(Rewrite *rewrite) {
+    record_assumptions(rewrite);
+
     /* Rules move statements and arcs across the borders of parts, so the parts are not written apart any more. */
     EACH (element, rewrite->net->elements) {
         if (may_change(rewrite, element)) element->part = NULL;
@@ -84,15 +109,6 @@ static void enqueue(Rewrite *rewrite, Element *element) {
     while (rewrite->queued.count <= element->id) PUSH(rewrite->arena, rewrite->queued, false);
     if (!rewrite->queued.items[element->id]) PUSH(rewrite->arena, rewrite->worklist, element);
     rewrite->queued.items[element->id] = true;
-}
-
-static bool have_different_priorities(const Net *net) {
-    const Element *first = NULL;
-    EACH_PRESENT (event, net) {
-        if (is_event(event) && !first) first = event;
-        if (is_event(event) && event_priority(event) != event_priority(first)) return true;
-    }
-    return false;
 }
 
 void rewrite_refresh(Rewrite *rewrite) {

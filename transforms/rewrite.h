@@ -35,7 +35,10 @@ typedef struct {
     bool rewrites_only;
     bool untimed; /* its timing has been taken out, and the next two are known */
     bool has_priorities, never_deadlocks;
-    bool fixed_step;    /* the result is for the fixed-step clock */
+    bool fixed_step;                                /* the result is for the fixed-step clock */
+    bool applied_rules, moved_events, added_delays; /* so far; they decide what the result requires */
+    bool open;                                      /* the net has inputs */
+    bool shows_ties;    /* a net around it could tell the order of its simultaneous events */
     const bool *region; /* by element id: all that rules may change; NULL for the whole net */
     uint32_t region_size;
     Elements worklist;

@@ -8,6 +8,8 @@ struct LanRewriter {
 };
 
 LanRewriter *lan_rewriter_new(const LanNet *net) {
+    if (!net) return NULL;
+
     Rewrite *rewrite = rewrite_begin(net);
     LanRewriter *rewriter = NEW(rewrite->arena, LanRewriter);
     *rewriter = (LanRewriter){rewrite, arena_name_table(rewrite->arena), 0};
@@ -15,7 +17,7 @@ LanRewriter *lan_rewriter_new(const LanNet *net) {
     return rewriter;
 }
 
-LanNet *lan_rewriter_finish(LanRewriter *rewriter) { return rewrite_end(rewriter->rewrite); }
+LanNet *lan_rewriter_finish(LanRewriter *rewriter) { return rewriter ? rewrite_end(rewriter->rewrite) : NULL; }
 
 static const Rule *find_rule(const char *name, LanError **error) {
     Suggestion suggestion = {.wanted = name};
@@ -43,20 +45,22 @@ static Element *find_subject(LanRewriter *rewriter, const char *name, LanError *
 
 /* The facts are kept on the safe side between refreshes, so only a refusal needs fresh ones. */
 static bool apply_at(Rewrite *rewrite, const Rule *rule, Element *subject) {
-    if (rewrite_apply(rewrite, rule->apply, subject)) return true;
+    if (rule_apply(rule, rewrite, subject)) return true;
     rewrite_refresh(rewrite);
-    return rewrite_apply(rewrite, rule->apply, subject);
+    return rule_apply(rule, rewrite, subject);
 }
 
 static bool apply_everywhere(Rewrite *rewrite, const Rule *rule) {
     bool applied = false;
     rewrite_refresh(rewrite);
     for (Element *subject; (subject = rewrite_next(rewrite));)
-        applied |= rule_is_for(rule, subject) && rewrite_apply(rewrite, rule->apply, subject);
+        applied |= rule_is_for(rule, subject) && rule_apply(rule, rewrite, subject);
     return applied || decline(rewrite, "there is no element at which it applies; name one to see why");
 }
 
 bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *subject_name, LanError **error) {
+    if (!is_given(rewriter, "the rewriter", error) || !is_given(name, "the rule's name", error)) return false;
+
     Rewrite *rewrite = rewriter->rewrite;
     const Rule *rule = find_rule(name, error);
     Element *subject = rule && subject_name ? find_subject(rewriter, subject_name, error) : NULL;
@@ -65,7 +69,7 @@ bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *sub
         return fail(error, subject->location, "%s is not a rule for %s `%s`\n%s", name, element_keyword(subject),
                     subject->name, rule->facts.summary);
     if (rule->facts.level == LAN_TRACES || rewrite->net->untimed) rewrite->level = LAN_TRACES;
-    bool forgot = rewrite->level == LAN_TRACES && rewrite_apply(rewrite, rules[0].apply, NULL);
+    bool forgot = rewrite->level == LAN_TRACES && rule_apply(&rules[0], rewrite, NULL);
     if (rewrite->error || (forgot && rule == rules)) return !(*error = g_steal_pointer(&rewrite->error));
     if (why_not_suited(rule, rewrite)) rewrite_refresh(rewrite);
     if (why_not_suited(rule, rewrite))

@@ -31,21 +31,25 @@ const Rule rules[] = {
     {{"fuse-transition", LAN_EXACT, "Fuses a pass-through transition into the events that feed it",
       "It alone takes from a plain queue, can always fire, and commutes with all that could fire before its turn"},
      fuse_transition,
-     AT_TRANSITIONS},
+     AT_TRANSITIONS,
+     .moves_events = true},
     {{"pool-to-servers", LAN_EXACT,
       "Turns seize / work / release around a pool of tokens into an activity with servers",
       "Nothing else uses the pool, the work cannot block, and no event can tell the seize from the start"},
      pool_to_servers,
-     AT_EVENTS},
+     AT_EVENTS,
+     .moves_events = true},
     {{"flag-to-servers", LAN_EXACT, "Turns a busy flag or a counter around an activity into its servers",
       "Only the seize tests and sets the register, and only the finish sets it back"},
      flag_to_servers,
-     AT_EVENTS},
+     AT_EVENTS,
+     .moves_events = true},
     {{"join-delays", LAN_EXACT, "Joins two delays in series, of which one is constant, into one activity",
       "Both have unlimited servers, and nothing sees a token pass from one to the other"},
      join_delays,
      AT_ACTIVITIES,
-     .adds_delays = true},
+     .adds_delays = true,
+     .moves_events = true},
     {{"drop-irrelevant-parts", LAN_TRACES, "Drops the parts that neither the kept channels nor the deadlocks depend on",
       "They change nothing that the rest needs, and cannot fire without end on their own"},
      drop_irrelevant_parts,
@@ -104,7 +108,7 @@ const Rule rules[] = {
     {{"drop-dead-events", LAN_EXACT, "Drops the transitions and activities that can never fire",
       "A clause is constant and forbids it, or the state equation rules out its tokens"},
      drop_dead_events,
-     AT_NET,
+     AT_NET | AT_EVENTS,
      .waits = true,
      .keeps_traces = true},
     {{"decide-by-ranges", LAN_EXACT, "Replaces an int or a condition that has only one possible value by that value",
@@ -130,18 +134,21 @@ const Rule rules[] = {
      fold_line,
      AT_NET,
      .waits = true,
-     .adds_delays = true},
+     .adds_delays = true,
+     .moves_events = true},
     {{"fold-chain", LAN_EXACT, "Folds such a line behind a queue into one activity",
       "As for fold-line, and nothing else takes from that queue or sees it"},
      fold_chain,
      AT_NET,
      .waits = true,
-     .adds_delays = true},
+     .adds_delays = true,
+     .moves_events = true},
     {{"fuse-into-start", LAN_EXACT, "Fuses a transition into the start of the activity behind it",
       "The activity starts each of its tokens at once, and no event can tell the two apart"},
      fuse_into_start,
      AT_TRANSITIONS,
-     .waits = true},
+     .waits = true,
+     .moves_events = true},
     {{"minimize-part", LAN_TRACES,
       "Replaces a small part by the smallest state machine that behaves the same at its boundary",
       "Nothing reads its places, it has few markings, and the state machine is smaller"},
@@ -152,6 +159,15 @@ const Rule rules[] = {
      .solves = true},
     {{NULL}},
 };
+
+bool rule_apply(const Rule *rule, Rewrite *rewrite, Element *subject) {
+    if (!rewrite_apply(rewrite, rule->apply, subject)) return false;
+
+    rewrite->applied_rules = true;
+    rewrite->moved_events |= rule->moves_events;
+    rewrite->added_delays |= rule->adds_delays;
+    return true;
+}
 
 const char *why_not_suited(const Rule *rule, const Rewrite *rewrite) {
     if (rule->facts.level != rewrite->level && !rule->keeps_traces)
@@ -167,5 +183,5 @@ const LanRule *lan_rule(size_t index) { return index < rule_count() ? &rules[ind
 
 const char *lan_level_name(LanLevel level) {
     static const char *const names[] = {"exact", "distribution", "traces"};
-    return names[level];
+    return (size_t)level < G_N_ELEMENTS(names) ? names[level] : NULL;
 }

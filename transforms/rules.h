@@ -19,6 +19,7 @@ typedef struct {
     unsigned subjects;
     bool waits;        /* for the other rules to finish, since they may give it more to work on */
     bool adds_delays;  /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
+    bool moves_events; /* which is right only while the ports behave as they do when the net runs alone */
     bool keeps_traces; /* a rule of the level `exact` that serves the level `traces` too */
     bool reorders;     /* it moves firings past others, which priorities would show */
     bool solves;       /* it goes beyond rewriting */
@@ -31,6 +32,14 @@ size_t rule_count(void);
 static inline bool rule_is_for(const Rule *rule, const Element *subject) {
     return rule->subjects & (subject ? 1U << subject->kind : AT_NET);
 }
+
+/* A rule for the whole net that waits may still settle the plain cases at single elements at once. */
+static inline bool rule_waits_at(const Rule *rule, const Element *subject) {
+    return rule->waits && !(subject && rule->subjects & AT_NET);
+}
+
+/* Applies the rule, if it can be, and notes what it assumed. */
+bool rule_apply(const Rule *rule, Rewrite *rewrite, Element *subject);
 
 /* Why the rule is not for this rewrite; or NULL. */
 const char *why_not_suited(const Rule *rule, const Rewrite *rewrite);

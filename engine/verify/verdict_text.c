@@ -50,7 +50,9 @@ static void append_coverage(GString *text, const LanNetReport *net, const char *
 }
 
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name) {
-    const char *const names[] = {first_name, second_name};
+    if (!verdict) return NULL;
+
+    const char *const names[] = {first_name ? first_name : "first", second_name ? second_name : "second"};
     GString *text = g_string_new(NULL);
     if (verdict->verdict == LAN_DIFFERENT) append_witness(text, verdict, names);
     else if (verdict->verdict == LAN_INCONCLUSIVE) g_string_append_printf(text, "inconclusive: %s\n", verdict->reason);

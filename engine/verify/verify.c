@@ -10,7 +10,7 @@ typedef struct {
 
 const char *lan_verdict_name(LanVerdictKind verdict) {
     static const char *const names[] = {"equivalent", "different", "inconclusive"};
-    return names[verdict];
+    return (size_t)verdict < G_N_ELEMENTS(names) ? names[verdict] : NULL;
 }
 
 void lan_verdict_free(LanVerdict *verdict) {
@@ -67,12 +67,24 @@ static void compare(Verifier *verifier) {
     if (verdict->witness.first) verdict->verdict = LAN_DIFFERENT;
 }
 
+static bool are_usable(const LanVerifyOptions *options, LanError **error) {
+    for (size_t i = 0; i < options->map_count; i++) {
+        LanSetting pair = options->map ? options->map[i] : (LanSetting){0};
+        if (!is_given(pair.name ? pair.value : NULL, "a name in the map of channels", error)) return false;
+    }
+    return is_level(options->preserve, error);
+}
+
 LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error) {
-    static const LanVerifyOptions defaults = {.seed = 1};
+    static const LanVerifyOptions defaults = {0};
+    if (!options) options = &defaults;
+    if (!is_given(first, "the first net", error) || !is_given(second, "the second net", error) ||
+        !are_usable(options, error))
+        return NULL;
+
     Arena *arena = arena_new();
     OwnedVerdict *owned = NEW(arena, OwnedVerdict);
     owned->arena = arena;
-    if (!options) options = &defaults;
     g_autoptr(GString) input = options->engine.input ? read_whole_file(options->engine.input, error) : NULL;
     Verifier verifier = {.options = options,
                          .verdict = &owned->verdict,

@@ -24,6 +24,7 @@ static void define(Elaborator *elaborator, const Pending *pending) {
     } else if (node->kind == NODE_STOP)
         PUSH(elaborator->net->arena, elaborator->net->stops,
              elaborate_as(elaborator, pending->scope, node->child, IS_CONDITION, TYPE_BOOL));
+    else if (node->kind == NODE_REQUIRES) stake_claims(elaborator, pending);
 }
 
 static bool is_order(const Pending *pending) { return !pending->symbol && pending->node->kind == NODE_ORDER; }
@@ -34,6 +35,7 @@ static void list_events(Elaborator *elaborator, const Pending *order, GHashTable
         if (!event || !is_event(event)) continue;
         if (event->id < order->first || event->id >= order->end || !g_hash_table_add(listed, event))
             fail(elaborator->error, name->location, "`%s` is listed twice, or belongs to another net", event->name);
+        check_contact_from(elaborator, order->scope, (Contact){event, CONTACT_OTHER, name->location});
         PUSH(elaborator->scratch, *events, event);
     }
 }
@@ -84,6 +86,7 @@ Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error) {
                         .attributes = arena_name_table(scratch),
                         .channels = arena_name_table(scratch),
                         .externals = arena_name_table(scratch),
+                        .claims = arena_pointer_table(scratch),
                         .name = arena_own(scratch, g_string_new(NULL), free_text)};
 }
 
@@ -96,6 +99,7 @@ bool elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, co
     expand_model(&elaborator, model, options);
     EACH_AT (pending, elaborator.pending)
         if (!*error) define(&elaborator, pending);
+    if (!*error) check_claims(&elaborator);
     for (const Pending *at = elaborator.pending.items, *end = at ? at + elaborator.pending.count : NULL;
          at != end && !*error;)
         at = is_order(at) ? apply_order(&elaborator, at, end) : at + 1;

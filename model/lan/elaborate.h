@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/lan/syntax.h"
-#include "model/net.h"
+#include "model/requirements.h"
 
 enum { MOST_EXPANSION_STEPS = 12000000, DEEPEST_PART = 100, DEEPEST_EXPANSION = 1000, MOST_CELLS = 1 << 24 };
 
@@ -32,13 +32,16 @@ typedef struct {
     Arena *outer;      /* in use when its definition began */
 } Symbol;
 
+typedef VECTOR(Symbol *) Symbols;
+
 /* A declaration that waits for the second pass. */
 typedef struct {
     const Node *node;
     const Scope *scope;
     Symbol *symbol;
     Channel *channel;
-    uint32_t first, end; /* the elements of the net that an `order` stands in */
+    uint32_t first, end; /* the elements of the net that an `order` or a `requires` stands in */
+    Symbols bindings;    /* and that net's bindings */
 } Pending;
 
 typedef struct {
@@ -49,6 +52,7 @@ typedef struct {
     Arena *lasting, *passing; /* the net's own, and one for indices and ranges, of which only the values count */
     unsigned structural_depth;
     GHashTable *literals, *nets, *symbols, *attributes, *channels, *externals;
+    GHashTable *claims; /* by element: what parts require of it */
     GString *name;
     VECTOR(Pending) pending;
     uint64_t steps, cells, gate_terms;
@@ -110,6 +114,13 @@ void unify_channel_types(Elaborator *elaborator);
 /* elements.c */
 void define_element(Elaborator *elaborator, Symbol *symbol);
 void check_binding(Elaborator *elaborator, Symbol *binding, const Scope *inner_scope);
+
+/* claims.c */
+/* For a `requires` line, before any `order` is applied. */
+void stake_claims(Elaborator *elaborator, const Pending *line);
+void check_contact_from(Elaborator *elaborator, const Scope *scope, Contact contact);
+/* Once everything is defined. */
+void check_claims(Elaborator *elaborator);
 
 /* expand.c */
 void expand_model(Elaborator *elaborator, const Node *model, const LanReadOptions *options);

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-typedef VECTOR(Symbol *) Symbols;
-
 /* One net being instantiated. */
 typedef struct {
     Elaborator *elaborator;
     Scope *scope;
     Symbols bindings;
-    VECTOR(Pending) orders;
+    VECTOR(Pending) orders, requirements;
+    Resolution resolution; /* the one that it has when it runs alone */
+    const Node *clock_requirement;
 } Instance;
 
 typedef void Expander(Instance *instance, const Scope *scope, const Node *block);
@@ -143,7 +143,8 @@ static void declare_element(Instance *instance, const Scope *scope, const Node *
 }
 
 /* The outermost net's resolution holds for all parts, and must be known before any time is computed. */
-static void declare_resolution(Elaborator *elaborator, const Scope *scope, const Node *node) {
+static void declare_resolution(Instance *instance, const Scope *scope, const Node *node) {
+    Elaborator *elaborator = instance->elaborator;
     Resolution resolution = DEFAULT_RESOLUTION;
     if (!resolution_from_real(elaborate_structural(elaborator, scope, node->child, "`resolution`", TYPE_REAL).real,
                               &resolution))
@@ -153,6 +154,20 @@ static void declare_resolution(Elaborator *elaborator, const Scope *scope, const
         fail(
             elaborator->error, node->location,
             "a model has one resolution\ndeclare it once, directly in the outermost net, where it holds for all parts");
+    instance->resolution = resolution;
+}
+
+/* Joined delays were rounded to ticks, so they need their resolution too. */
+static void require_clock(const Instance *instance) {
+    Net *net = instance->elaborator->net;
+    Location location = instance->clock_requirement->location;
+    net->requires_next_event_clock = true;
+    net->clock_required_at = location;
+
+    if (instance->scope->part && !resolution_equal(instance->resolution, net->resolution))
+        fail(instance->elaborator->error, location,
+             "the delays of this net were joined at another resolution than the model's\n"
+             "build the whole model from the original nets, and optimize that");
 }
 
 /* The outermost net's step holds; failing that, the finest of the parts. */
@@ -211,17 +226,25 @@ static void refuse_binding(Instance *instance, const Symbol *binding, uint32_t f
                  "the left side of a binding names a port, position or register of the inner net");
 }
 
+/* For a line that concerns the net as a whole, whose elements begin at `first`. */
+static void postpone_line(const Instance *instance, Pending line, uint32_t first) {
+    line.first = first;
+    line.end = instance->elaborator->net->elements.count;
+    line.bindings = instance->bindings;
+    postpone(instance->elaborator, line);
+}
+
 static void expand_net(Instance *instance, const Node *net) {
     Elaborator *elaborator = instance->elaborator;
     uint32_t first = elaborator->net->elements.count;
+    instance->resolution = DEFAULT_RESOLUTION;
     expand_block(instance, instance->scope, net->child->next);
+
     EACH (binding, instance->bindings)
         if (!binding->inner && !*elaborator->error) refuse_binding(instance, binding, first);
-    EACH (order, instance->orders) {
-        order.first = first;
-        order.end = elaborator->net->elements.count;
-        postpone(elaborator, order);
-    }
+    if (instance->clock_requirement) require_clock(instance);
+    EACH (line, instance->requirements) postpone_line(instance, line, first);
+    EACH (line, instance->orders) postpone_line(instance, line, first);
 }
 
 static const Node *find_net(Elaborator *elaborator, const Node *name) {
@@ -283,7 +306,9 @@ static void expand_declaration(Instance *instance, const Scope *scope, const Nod
     case NODE_INLINE_PART: expand_part(elaborator, scope, node); break;
     case NODE_ORDER: PUSH(elaborator->scratch, instance->orders, pending); break;
     case NODE_STOP: postpone(elaborator, pending); break;
-    case NODE_RESOLUTION: declare_resolution(elaborator, scope, node); break;
+    case NODE_RESOLUTION: declare_resolution(instance, scope, node); break;
+    case NODE_REQUIRES: PUSH(elaborator->scratch, instance->requirements, pending); break;
+    case NODE_REQUIRES_CLOCK: instance->clock_requirement = node; break;
     case NODE_UNTIMED: elaborator->net->untimed = true; break;
     case NODE_STEP: declare_step(elaborator, scope, node); break;
     case NODE_EXTERN: declare_external(elaborator, node); break;
@@ -301,7 +326,7 @@ static void expand_block(Instance *instance, const Scope *scope, const Node *blo
     EACH_CHILD (node, block)
         if (node->kind == NODE_CONST && !node->child->child) declare_constant(instance, scope, node);
     if (!elaborator->expanding && node_find(block, NODE_RESOLUTION))
-        declare_resolution(elaborator, scope, node_find(block, NODE_RESOLUTION));
+        declare_resolution(instance, scope, node_find(block, NODE_RESOLUTION));
     elaborator->expanding = true;
     EACH_CHILD (node, block)
         if (count_step(elaborator, 1, node->location)) expand_declaration(instance, scope, node);

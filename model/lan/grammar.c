@@ -1,5 +1,6 @@
 /* The grammar of files, declarations, clauses and statements. */
 #include "model/lan/parser.h"
+#include "model/requirements.h"
 #include "model/support/budget.h"
 
 /* A keyword, the node that it starts, and how to read the rest. */
@@ -334,6 +335,22 @@ static void add_names(Parser *parser, Node *node) {
     } while (parser_accept(parser, ","));
 }
 
+/* requires: "requires" ( "next_event_clock" | ("unblocked" | "private") names | "sealed" [ names ] ) */
+static void add_requirement(Parser *parser, Node *node) {
+    if (parser_accept(parser, "next_event_clock")) {
+        node->kind = NODE_REQUIRES_CLOCK;
+        return;
+    }
+
+    for (Requirement requirement = 0; requirement < REQUIREMENTS; requirement++) {
+        if (!parser_accept(parser, requirement_word(requirement))) continue;
+        node->value.integer = requirement;
+        if (requirement != REQUIRE_SEALED || !at_item_end(parser)) add_names(parser, node);
+        return;
+    }
+    parser_refuse(parser, "`next_event_clock`, `unblocked`, `private` or `sealed`");
+}
+
 static void add_channel(Parser *parser, Node *node) {
     add_name(parser, node);
     add_type(parser, node);
@@ -372,6 +389,7 @@ static Node *parse_declaration(Parser *parser) {
                                  {"resolution", NODE_RESOLUTION, add_expression},
                                  {"step", NODE_STEP, add_expression},
                                  {"untimed", NODE_UNTIMED, NULL},
+                                 {"requires", NODE_REQUIRES, add_requirement},
                                  {"extern", NODE_EXTERN, add_extern},
                                  {"for", NODE_FOR, add_declaration_for},
                                  {"if", NODE_IF, add_declaration_if},

@@ -111,4 +111,4 @@ bool read_lan(Net *net, const char *name, const char *text, size_t length, const
     return done;
 }
 
-const char *lan_library_text(const char *name) { return embedded_file(component_library, name); }
+const char *lan_library_text(const char *name) { return name ? embedded_file(component_library, name) : NULL; }

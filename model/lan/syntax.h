@@ -42,6 +42,8 @@ typedef enum {
     NODE_RESOLUTION,
     NODE_UNTIMED,
     NODE_STEP,
+    NODE_REQUIRES, /* value is a Requirement; NAMEs, or none for a whole net that is sealed */
+    NODE_REQUIRES_CLOCK,
     NODE_EXTERN, /* text; a BLOCK of TYPEs, TYPE */
     NODE_FOR,    /* text; first, last, BLOCK */
     NODE_IF,     /* condition, BLOCK, BLOCK */

@@ -1,6 +1,7 @@
 #include "model/lan/writer.h"
 
 #include "model/lan/outline.h"
+#include "model/requirements.h"
 #include "model/walk.h"
 
 enum { LINE_WIDTH = 116 };
@@ -307,6 +308,42 @@ static void write_events(Printer *printer, const Outline *outline) {
     }
 }
 
+/* Whether a bare `requires sealed` can stand for all but the ports. */
+static bool is_sealed_inside(const Net *net) {
+    bool any = false;
+    EACH (element, net->elements) {
+        if (is_port(element)) continue;
+        if (!element->required[REQUIRE_SEALED]) return false;
+        any = true;
+    }
+    return any;
+}
+
+static void write_requirement(Printer *printer, Requirement requirement, bool only_ports) {
+    size_t line_start = printer->out->len;
+    bool listed = false;
+    EACH (element, printer->net->elements) {
+        if (!element->required[requirement] || (only_ports && !is_port(element))) continue;
+        if (listed) write_separator(printer, &line_start);
+        else {
+            start_declaration(printer, "requires", NULL);
+            g_string_append_printf(printer->out, "%s ", requirement_word(requirement));
+        }
+        listed = true;
+        print_name(printer, element->name);
+    }
+}
+
+static void write_requirements(Printer *printer) {
+    if (printer->net->requires_next_event_clock) start_declaration(printer, "requires", "next_event_clock");
+    write_requirement(printer, REQUIRE_UNBLOCKED, false);
+    write_requirement(printer, REQUIRE_PRIVATE, false);
+
+    bool bare = is_sealed_inside(printer->net);
+    if (bare) start_declaration(printer, "requires", requirement_word(REQUIRE_SEALED));
+    write_requirement(printer, REQUIRE_SEALED, bare);
+}
+
 void write_lan(const Net *net, GString *out) {
     Printer printer = printer_start(net, out);
     Outline outline = outline_of(net, printer.arena);
@@ -319,6 +356,9 @@ void write_lan(const Net *net, GString *out) {
     separate(&printer, start, paragraph);
     paragraph = out->len;
     write_channels(&printer);
+    separate(&printer, start, paragraph);
+    paragraph = out->len;
+    write_requirements(&printer);
     separate(&printer, start, paragraph);
     print_text(&printer, "\n}\n");
     printer_end(&printer);

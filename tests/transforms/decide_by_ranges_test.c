@@ -12,7 +12,7 @@ TEST(what_has_one_value_becomes_it) {
     static const char *const truths[] = {"r < 5",          "r >= 0",
                                          "n > -1",         "k <= 4",
                                          "r != 5",         "not (k == 9)",
-                                         "count(q) <= 3",  "count(out) == 0",
+                                         "count(q) <= 3",  "count(out) >= 0",
                                          "r - k >= -4",    "-r * k >= -16",
                                          "div(r, 2) < 3",  "min(n, 7) < 8",
                                          "max(r, 3) > 2",  "abs(n - 9) >= 0",

@@ -284,7 +284,43 @@ TEST(attach_is_associative) {
     for (unsigned round = 0; round < sample_count(300) / 10; round++) {
         const Net *a = next_stage(&seed), *b = next_stage(&seed), *c = next_stage(&seed);
         const Net *left = on_two(lan_attach, on_two(lan_attach, a, b, none), c, none);
-        assert_equivalent(left, on_two(lan_attach, a, on_two(lan_attach, b, c, none), none));
+        Net *right = (Net *)on_two(lan_attach, a, on_two(lan_attach, b, c, none), none);
+
+        /* The numbers in the prefixes may differ. */
+        assert_int_equal(left->channels.count, right->channels.count);
+        EACH (channel, right->channels) channel->name = left->channels.items[channel->id]->name;
+        assert_equivalent(left, right);
+    }
+}
+
+static const Net *in_sequence(const Net *first, const Net *second, const Net *third) {
+    const Net *two = on_two(lan_attach, first, second, (LanOperands){.name = "b"});
+    return two ? on_two(lan_attach, two, third, (LanOperands){.name = "c"}) : NULL;
+}
+
+TEST(an_optimized_stage_serves_as_the_original_or_is_refused) {
+    uint64_t seed = 0;
+    for (unsigned round = 0; round < sample_count(100) / 10; round++) {
+        const Net *a = next_stage(&seed), *b = next_stage(&seed), *c = next_stage(&seed);
+        const Net *lean = in_sequence(a, optimized(b)->net, c);
+        if (lean) assert_equivalent(in_sequence(a, b, c), lean);
+        else assert_contains(failure->message, "assumption");
+    }
+}
+
+TEST(a_component_gets_one_prefix) {
+    const Net *wait =
+        parse("net wait(mean = 1) { input in; output out; activity travel { from in; to out; delay mean } }");
+    const Net *serve = parse("net serve(mean = 2) { input in; output out\n"
+                             "activity serve { from in; to out; delay mean; finish { observe seen = mean } } }");
+    const Net *left = on_two(lan_attach, on_two(lan_attach, wait, serve, none), serve, none);
+    const Net *right = on_two(lan_attach, wait, on_two(lan_attach, serve, serve, none), none);
+
+    for (int side = 0; side < 2; side++) {
+        const char *result = written(side ? right : left);
+        assert_contains(result, "observe net3.seen = `net3.mean`");
+        assert_contains(result, "activity net3.serve");
+        assert_lacks(result, "net2.serve");
     }
 }
 
@@ -328,4 +364,5 @@ RUN_TESTS(T(merge_joins_positions_registers_and_transitions), T(merged_ports_sta
           T(a_piece_runs_alone_on_what_was_recorded_at_the_cut), T(convolve_makes_an_activity_where_it_can),
           T(section_convolve_and_flatten_keep_the_reaction), T(every_operation_gives_a_net_that_reads_back),
           T(overlay_is_idempotent_and_associative), T(attach_is_associative),
+          T(an_optimized_stage_serves_as_the_original_or_is_refused), T(a_component_gets_one_prefix),
           T(the_attached_pieces_of_a_feed_forward_net_are_that_net))

@@ -140,8 +140,13 @@ static const char *add_prefix(void *context, Space space G_GNUC_UNUSED, const ch
 }
 
 Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
-    Net *net = editing->net, *second = arena_own(net->arena, lan_net_copy(original), (GDestroyNotify)lan_net_free);
+    Net *net = editing->net;
+    if (!is_given(original, "the second net", editing->error)) return end_of(net);
+
+    Net *second = arena_own(net->arena, lan_net_copy(original), (GDestroyNotify)lan_net_free);
     net->untimed |= second->untimed;
+    if (second->requires_next_event_clock) net->clock_required_at = second->clock_required_at;
+    net->requires_next_event_clock |= second->requires_next_event_clock;
     if (!resolution_equal(net->resolution, second->resolution))
         fail(editing->error, second->location, "the nets have different resolutions\ndeclare the same in both");
     if (net->step && second->step && net->step != second->step)
@@ -172,11 +177,14 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     return absorbed;
 }
 
-/* The k-th use of a name is `netK.name`. The second net's uses count on from the first's, whichever way three nets are
- * bracketed, which makes `attach` associative. The draws of one element count as one name. */
+/* Each component that needs a prefix gets one of its own, `netK`, counting on from the first net's. Streams are
+ * numbered name by name instead: the k-th use of a name is `netK.name` whichever way three nets are bracketed, so that
+ * they draw the same values. The draws of one element count as one name. */
 typedef struct {
     Arena *scratch, *lasting;
     GHashTable *uses[SPACES];
+    uint64_t components; /* the highest K in the first net, or 1 */
+    bool clashes;        /* a name without a prefix is in both nets */
 } Numbering;
 
 /* Returns K, and moves `name` past the prefix. */
@@ -202,6 +210,13 @@ static const char *count_use(void *context, Space space, const char *name) {
     uint64_t *uses = g_hash_table_lookup(numbering->uses[space], stem);
     if (!uses) g_hash_table_insert(numbering->uses[space], (void *)stem, uses = NEW(numbering->scratch, uint64_t));
     *uses = MAX(*uses, number);
+    if (space != SPACE_STREAMS) numbering->components = MAX(numbering->components, number);
+    return name;
+}
+
+static const char *note_clash(void *context, Space space, const char *name) {
+    Numbering *numbering = context;
+    numbering->clashes |= space != SPACE_STREAMS && g_hash_table_contains(numbering->uses[space], name);
     return name;
 }
 
@@ -210,7 +225,11 @@ static const char *number_use(void *context, Space space, const char *name) {
     const char *rest = name;
     uint64_t number = split_number(&rest);
     const uint64_t *uses = g_hash_table_lookup(numbering->uses[space], stem_of(numbering, space, rest));
-    return uses ? arena_printf(numbering->lasting, "net%" G_GUINT64_FORMAT ".%s", *uses + number, rest) : name;
+    if (!uses && (space == SPACE_STREAMS || number == 1)) return name;
+
+    /* The second net's first component takes up a number only if it needs one. */
+    uint64_t before = space == SPACE_STREAMS ? *uses : numbering->components - !numbering->clashes;
+    return arena_printf(numbering->lasting, "net%" G_GUINT64_FORMAT ".%s", before + number, rest);
 }
 
 /* The first net's inner elements give way to the second's ports, which keep their names. */
@@ -230,7 +249,7 @@ static void free_port_names(Editing *editing, Absorbed absorbed) {
 
 void prefix_clashes(Editing *editing, Absorbed absorbed) {
     Net *net = editing->net;
-    Numbering numbering = {editing->arena, net->arena, {0}};
+    Numbering numbering = {editing->arena, net->arena, .components = 1};
     for (Space space = 0; space < SPACES; space++) numbering.uses[space] = arena_name_table(editing->arena);
     free_port_names(editing, absorbed);
     rename_range(editing, (Absorbed){0}, absorbed, count_use, &numbering);
@@ -241,8 +260,9 @@ void prefix_clashes(Editing *editing, Absorbed absorbed) {
     for (uint32_t id = absorbed.first_channel; id < net->channels.count; id++) {
         const Channel *channel = net->channels.items[id];
         if (channel->kind == LAN_CHANNEL_OUTPUT && !channel->dropped &&
-            number_use(&numbering, SPACE_CHANNELS, channel->name) != channel->name)
+            g_hash_table_contains(numbering.uses[SPACE_CHANNELS], channel->name))
             count_use(&numbering, SPACE_ELEMENTS, channel->name);
     }
+    rename_range(editing, absorbed, end_of(net), note_clash, &numbering);
     rename_range(editing, absorbed, end_of(net), number_use, &numbering);
 }

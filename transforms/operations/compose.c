@@ -37,7 +37,7 @@ LanNet *lan_exclude(const LanNet *first, const LanNet *second, const LanOperands
     PortPairs heads = pair_across(&editing, absorbed, PORT_INPUT, PORT_INPUT, operands),
               tails = pair_across(&editing, absorbed, PORT_OUTPUT, PORT_OUTPUT, operands);
     if (!heads.count) fail(error, NOWHERE, "the nets have no inputs to share\nto put nets side by side, use `overlay`");
-    for (size_t i = 0; i < operands->pair_count; i++)
+    for (size_t i = 0; i < operands->pair_count && !*error; i++)
         if (!is_among(heads, operands->pairs[i].name) && !is_among(tails, operands->pairs[i].name))
             fail(error, NOWHERE, "the first net has no port `%s`", operands->pairs[i].name);
     join_pairs(&editing, heads);
@@ -66,6 +66,9 @@ static Element *decide_first(Editing *editing, Element *end, const Expression **
 
 /* The old tail becomes an inner queue, and a new one takes its name. */
 static void loop_while(Editing *editing, PortPair pair, const char *text) {
+    check_unsealed(editing, pair.first);
+    check_unsealed(editing, pair.second);
+
     Element *end = pair.first;
     const char *name = end->name;
     Channel *channel = g_steal_pointer(&end->channel);
@@ -76,6 +79,7 @@ static void loop_while(Editing *editing, PortPair pair, const char *text) {
     tail->channel = channel;
     const char *stem = end->name;
     const Expression *condition = read_condition(editing->net, text, end, editing->error);
+    check_new_expression(editing, condition);
     if (condition->traits & DRAWS) end = decide_first(editing, end, &condition);
     add_passage(editing, arena_join(editing->arena, stem, ".again"), end, pair.second)->condition = condition;
     add_passage(editing, arena_join(editing->arena, stem, ".leave"), end, tail)->condition =
@@ -86,7 +90,7 @@ LanNet *lan_iterate(const LanNet *net, const LanOperands *operands, LanError **e
     LanOperands given = operands ? *operands : no_operands;
     given.name = NULL;
     Editing editing = editing_begin(net, error);
-    uint32_t end = net->elements.count;
+    uint32_t end = editing.net->elements.count;
     PortPairs pairs = pair_ports(&editing, ports_between(&editing, PORT_OUTPUT, 0, end),
                                  ports_between(&editing, PORT_INPUT, 0, end), &given, false);
     EACH (pair, pairs)

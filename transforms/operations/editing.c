@@ -6,9 +6,15 @@
 
 Editing editing_begin(const Net *net, LanError **error) {
     Arena *arena = arena_new();
-    Net *copy = lan_net_copy(net);
+    Net *copy = is_given(net, "the net", error) ? lan_net_copy(net) : net_new();
     copy->notes.count = 0;
-    return (Editing){copy, {copy, error, net->location}, error, arena, NULL, arena_pointer_table(arena)};
+    return (Editing){copy,
+                     {copy, error, copy->location},
+                     error,
+                     arena,
+                     NULL,
+                     arena_pointer_table(arena),
+                     arena_pointer_table(arena)};
 }
 
 Element *replacement_of(const Editing *editing, Element *element) {
@@ -31,6 +37,7 @@ static const Expression *read_replacement(void *context, const Expression *node)
 }
 
 static void redirect(Editing *editing) {
+    unite_requirements(editing);
     map_net(&editing->builder, read_replacement, editing);
     EACH (event, editing->net->elements) {
         if (!is_event(event) || event->removed) continue;
@@ -84,6 +91,7 @@ Elements find_elements(Editing *editing, const char *const *names, size_t count)
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     Elements found = {0};
     for (size_t i = 0; i < count && !*editing->error; i++) {
+        if (!is_given(names ? names[i] : NULL, "an element's name", editing->error)) break;
         Element *element = g_hash_table_lookup(names_of(editing), names[i]);
         if (!element) find_part(editing, names[i], listed, &found);
         else if (g_hash_table_add(listed, element)) PUSH(editing->arena, found, element);

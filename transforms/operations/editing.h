@@ -10,8 +10,10 @@ typedef struct {
     Arena *arena;
     GHashTable *names;        /* of the elements; made on first use */
     GHashTable *replacements; /* from a removed element to the one that takes its place */
+    GHashTable *common;       /* the elements, channels and `stop` conditions that both of two nets declare */
 } Editing;
 
+/* Fails for NULL, and then edits an empty net. */
 Editing editing_begin(const Net *net, LanError **error);
 /* Points everything at the replacements, and returns the finished net; or NULL, if there was an error. */
 Net *editing_end(Editing *editing);
@@ -31,6 +33,12 @@ void set_port(Editing *editing, Element *position, Port port);
 Element *add_passage(Editing *editing, const char *stem, Element *from, Element *to);
 /* "`a`, `b` and 7 more" */
 const char *list_names(Arena *arena, Elements elements);
+
+/* guarding.c: these fail where the operation would break what a net `requires`. */
+void check_unsealed(Editing *editing, Element *element);
+void check_new_expression(Editing *editing, const Expression *expression);
+/* Gives each replacement the requirements of what it replaces. For before anything points at the replacements. */
+void unite_requirements(Editing *editing);
 
 /* merge.c: `kept` gets the arcs and tokens of `gone`. */
 void merge_positions(Editing *editing, Element *kept, Element *gone);

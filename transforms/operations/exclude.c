@@ -118,9 +118,12 @@ static Net *remove_elements(const Net *net, Names names, LanError **error) {
 }
 
 LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, LanError **error) {
+    if (!is_given(operands, "the list of elements", error)) return NULL;
+
     Editing editing = editing_begin(net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     if (!elements.count) fail(error, NOWHERE, "name the elements to exclude");
+    EACH (element, elements) check_unsealed(&editing, element);
     const Uses *uses = uses_new(editing.net, editing.arena);
     Arena *arena = arena_new();
     /* A bridged activity is kept, empty and idle, until what counts it has been seen to. */

@@ -56,6 +56,8 @@ LanNet *lan_section(const LanNet *net, const LanOperands *operands, LanError **e
     Editing editing = editing_begin(net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);
     Elements cut = operands ? find_elements(&editing, operands->elements, operands->element_count) : (Elements){0};
+    if (*error) return editing_end(&editing);
+
     Pieces pieces = find_pieces(&editing, uses, cut);
     if (pieces.count < 2) PUSH(editing.net->arena, editing.net->notes, "the net has no cut, so it stays whole");
     if (pieces.count < 2 || *error) return editing_end(&editing);
@@ -110,12 +112,14 @@ static Net *as_one_activity(Editing *editing, const bool *chosen, const char *na
 }
 
 LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **error) {
+    if (!is_given(operands, "the list of elements", error)) return NULL;
+
     Editing editing = editing_begin(net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     bool *chosen = as_set(&editing, elements);
     check_connected(&editing, uses, elements, chosen);
-    int32_t *inside = NEW_ARRAY(editing.arena, int32_t, net->elements.count);
+    int32_t *inside = NEW_ARRAY(editing.arena, int32_t, editing.net->elements.count);
     EACH (element, editing.net->elements) inside[element->id] = chosen[element->id] ? 0 : NO_PIECE;
     EACH (element, editing.net->elements)
         if (!is_event(element)) chosen[element->id] = piece_of_users(uses, element, inside) == 0;

@@ -113,6 +113,7 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
     const Uses *uses = uses_new(editing->net, editing->arena);
     Names old_names = {0};
     EACH (element, elements) {
+        check_unsealed(editing, element);
         PUSH(editing->arena, old_names, element->name);
         if (is_position(kept)
                 ? !is_position(element)
@@ -138,6 +139,8 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
 }
 
 LanNet *lan_merge(const LanNet *net, const LanOperands *operands, LanError **error) {
+    if (!is_given(operands, "the list of elements", error)) return NULL;
+
     Editing editing = editing_begin(net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     if (elements.count < 2) fail(error, NOWHERE, "merge needs at least two different elements");

@@ -35,8 +35,10 @@ static void unite_elements(Editing *editing, Printer *printer, Absorbed absorbed
     EACH (element, editing->net->elements) {
         Element *twin = g_hash_table_lookup(firsts, element->name);
         if (element->id < absorbed.first_element) g_hash_table_insert(firsts, (void *)element->name, element);
-        else if (twin && elements_agree(printer, twin, element)) replace_element(editing, element, twin);
-        else if (twin) PUSH(editing->arena, differing, element);
+        else if (twin && elements_agree(printer, twin, element)) {
+            replace_element(editing, element, twin);
+            g_hash_table_add(editing->common, twin);
+        } else if (twin) PUSH(editing->arena, differing, element);
     }
     if (differing.count)
         fail(editing->error, differing.items[0]->location,
@@ -63,6 +65,7 @@ static void unite_channels(Editing *editing, Printer *printer, Absorbed absorbed
             fail(editing->error, channel->location,
                  "the nets have different channels `%s`\nchannels of one name must agree", channel->name);
         channel->dropped = true;
+        g_hash_table_add(editing->common, twin);
     }
     EACH (element, net->elements) visit_statements(element, point_at_twin, twins);
 }
@@ -87,12 +90,16 @@ static void unite_parameters(Editing *editing, Absorbed absorbed) {
                  "`%s` is a parameter of the first net\nrename one of them", net->elements.items[id]->name);
 }
 
-static void unite_stops(Net *net, Printer *printer, Absorbed absorbed) {
+static void unite_stops(Editing *editing, Printer *printer, Absorbed absorbed) {
+    Net *net = editing->net;
     uint32_t kept = absorbed.first_stop;
     for (uint32_t i = kept; i < net->stops.count; i++) {
         bool known = false;
-        for (uint32_t j = 0; j < absorbed.first_stop; j++)
-            known |= expressions_agree(printer, net->stops.items[j], net->stops.items[i]);
+        for (uint32_t j = 0; j < absorbed.first_stop; j++) {
+            if (!expressions_agree(printer, net->stops.items[j], net->stops.items[i])) continue;
+            g_hash_table_add(editing->common, (void *)net->stops.items[j]);
+            known = true;
+        }
         if (!known) net->stops.items[kept++] = net->stops.items[i];
     }
     net->stops.count = kept;
@@ -107,7 +114,7 @@ LanNet *lan_overlay(const LanNet *first, const LanNet *second, const LanOperands
     printer.binds_parameters = true;
     unite_elements(&editing, &printer, absorbed);
     unite_channels(&editing, &printer, absorbed);
-    unite_stops(editing.net, &printer, absorbed);
+    unite_stops(&editing, &printer, absorbed);
     printer_end(&printer);
     return editing_end(&editing);
 }

@@ -95,6 +95,7 @@ static void keep_own_channels(Extraction *extraction) {
 static void open_port(Extraction *extraction, Element *position) {
     Editing *editing = extraction->editing;
     if (position->port == PORT_OUTPUT) return;
+    if (!position->port) check_unsealed(editing, position);
     if (element_capacity(position) != UNLIMITED || position->lifo || position->key || marking_size(&position->initial))
         PUSH(editing->net->arena, editing->net->notes,
              arena_printf(editing->net->arena, "as a port, `%s` loses its capacity, order and initial tokens",
@@ -102,6 +103,7 @@ static void open_port(Extraction *extraction, Element *position) {
     bool is_input = position->port || g_hash_table_contains(extraction->section->taken, position);
     if (!is_input && lan_net_has_channel(editing->net, position->name))
         net_find_channel(editing->net, position->name)->dropped = true;
+    position->required[REQUIRE_PRIVATE] &= is_input;
     set_port(editing, position, is_input ? PORT_INPUT : PORT_OUTPUT);
 }
 
@@ -122,6 +124,8 @@ static void extract(Editing *editing, const Outline *outline, const Section *sec
 }
 
 size_t lan_piece_count(const LanNet *net) {
+    if (!net) return 0;
+
     Arena *arena = arena_new();
     size_t count = outline_of(net, arena).sections.count;
     arena_release(arena);

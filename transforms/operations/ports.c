@@ -25,7 +25,8 @@ PortPairs pair_ports(Editing *editing, Elements firsts, Elements seconds, const 
                                        list_names(editing->arena, firsts), list_names(editing->arena, seconds));
     PortPairs pairs = {0};
     for (size_t i = 0; i < operands->pair_count; i++) {
-        LanSetting given = operands->pairs[i];
+        LanSetting given = operands->pairs ? operands->pairs[i] : (LanSetting){0};
+        if (!is_given(given.name ? given.value : NULL, "a name in a pair of ports", editing->error)) break;
         PortPair pair = {g_hash_table_lookup(free_firsts, given.name), g_hash_table_lookup(free_seconds, given.value)};
         if (!pair.first && !pair.second && lenient) continue;
         if (!pair.first || !pair.second)

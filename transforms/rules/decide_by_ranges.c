@@ -14,13 +14,13 @@ typedef struct {
     bool changed;
 } Deciding;
 
+/* An output is empty only while the net runs alone, so nothing is assumed of it. */
 static Interval tokens_in(void *context, const Element *holder) {
     const Deciding *deciding = context;
     const LinearFacts *facts = rewrite_linear_facts(deciding->rewrite);
     int32_t place = facts->incidence->place_of[holder->id];
-    Interval tokens = {0, place == NO_PLACE ? 0
-                          : facts->bounds   ? place_bounds(facts->bounds)[place]
-                                            : element_capacity(holder)};
+    Interval tokens = {0, place != NO_PLACE && facts->bounds ? place_bounds(facts->bounds)[place]
+                                                             : element_capacity(holder)};
     EACH (arc, deciding->taken)
         if (arc.position == holder && is_constant(arc.count)) tokens.least = MIN(arc.count->value.integer, tokens.most);
     return tokens;
@@ -40,7 +40,7 @@ static void decide_slot(void *context, Role role, const Expression **slot) {
     if (role != ROLE_RATE && role != ROLE_WEIGHT && role != ROLE_CONDITION) deciding->taken = (Arcs){0};
     const Expression *decided = map_expression(&deciding->rewrite->builder, *slot, decide, deciding);
     deciding->taken = before.taken;
-    if (can_stand_as(role, decided)) *slot = decided;
+    if (can_stand_as(deciding->rewrite, role, decided)) *slot = decided;
     else *deciding = before;
 }
 

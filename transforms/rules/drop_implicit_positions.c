@@ -15,7 +15,7 @@ static bool is_only_counted(Rewrite *rewrite, const Element *position) {
     if (position->port || element_capacity(position) != UNLIMITED || is_read(rewrite->uses, position)) return false;
     EACH_USE (use, rewrite->uses, position, USE_TAKES) {
         const Element *event = use->user;
-        if (picks_from(event, position) || may_give_working_token(rewrite->net, event, position) ||
+        if (picks_from(event, position) || may_give_working_token(rewrite, event, position) ||
             (event->kind == ELEMENT_ACTIVITY && !event->capacity &&
              !arcs_without(rewrite->scratch, event->from, position).count))
             return false;

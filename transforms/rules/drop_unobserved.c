@@ -30,11 +30,17 @@ static bool trim_event(Rewrite *rewrite, const Relevance *relevance, Element *ev
     return trimming.changed;
 }
 
+/* Tokens now stay in the inputs that it took from, which whoever feeds them must not see. */
+static void drop_event(Rewrite *rewrite, Element *event) {
+    EACH (arc, event->from) arc.position->required[REQUIRE_PRIVATE] |= is_input(arc.position);
+    rewrite_remove(rewrite, event);
+}
+
 bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     const Relevance *relevance = relevance_new(rewrite->net, rewrite->uses, rewrite->scratch);
     Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
     EACH (event, events) {
-        if (!element_matters(relevance, event)) rewrite_remove(rewrite, event);
+        if (!element_matters(relevance, event)) drop_event(rewrite, event);
         else if (trim_event(rewrite, relevance, event)) rewrite_changed(rewrite, event);
     }
     EACH_PRESENT (element, rewrite->net)

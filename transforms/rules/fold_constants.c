@@ -13,9 +13,12 @@ typedef struct {
 } Folding;
 
 static const Expression *fixed_value(const Folding *folding, const Expression *access) {
-    const Element *element = access->element;
+    Element *element = access->element;
     if (access->op == OP_GATE) return is_constant(element->condition) ? element->condition : access;
     if (use_count(folding->rewrite->uses, element, USE_WRITES)) return access;
+
+    /* In a subnet the register stays, and must go on being left alone. */
+    if (folding->rewrite->region) element->required[REQUIRE_SEALED] = true;
     if (access->op == OP_REGISTER) return element->values.items[0];
     const Expression *index = access->operands[0];
     return is_constant(index) && index->value.bits < element->length
@@ -61,7 +64,7 @@ static const Expression *fold_node(void *context, const Expression *node) {
 static void fold_slot(void *context, Role role, const Expression **slot) {
     Folding *folding = context;
     const Expression *folded = map_expression(&folding->rewrite->builder, *slot, fold_node, folding);
-    if (!can_stand_as(role, folded)) return;
+    if (!can_stand_as(folding->rewrite, role, folded)) return;
     folding->changed |= folded != *slot;
     *slot = folded;
 }

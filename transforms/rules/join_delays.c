@@ -8,10 +8,10 @@
 #include "transforms/foresight.h"
 #include "transforms/rules.h"
 
-static bool can_move(Block block) {
+static bool can_move(const Rewrite *rewrite, Block block) {
     EACH (statement, block)
         if (statement.value->traits & DRAWS) return false;
-    return only_sets_attributes(NULL, block);
+    return only_sets_attributes(NULL, block, rewrite->net->resolution);
 }
 
 static bool is_free_delay(Rewrite *rewrite, const Element *activity, GHashTable *barred) {
@@ -31,22 +31,28 @@ static bool can_join(Rewrite *rewrite, Element *first, Element *second) {
     if (second->condition) return decline(rewrite, "something can hold `%s` up", second->name);
     if (!is_constant(first->delay) && !is_constant(second->delay)) return decline(rewrite, "both delays are random");
     if (!is_above_zero(second->delay)) return decline(rewrite, "the delay of `%s` can be zero", second->name);
-    if (!can_move(first->finish) || !can_move(second->start))
+    if (!can_move(rewrite, first->finish) || !can_move(rewrite, second->start))
         return decline(rewrite, "the statements between them cannot move");
     return can_take_turn_of(rewrite->cascades, rewrite->scratch, taking_phase(first), second) ||
            decline(rewrite, "another event has its turn between it and `%s`", second->name);
 }
 
-static void join(Rewrite *rewrite, Element *first, Element *second) {
+static bool join(Rewrite *rewrite, Element *first, Element *second) {
     Builder *builder = &rewrite->builder;
     const Expression *lead = make_converted(builder, first->delay, TYPE_TIME), *now = make_clock(builder, OP_NOW);
     const Expression *lag = make_converted(builder, second->delay, TYPE_TIME);
     bool late = is_constant(lag);
     const Expression *handover =
         late ? make_binary(builder, OP_SUBTRACT, now, lag) : make_binary(builder, OP_ADD, now, lead);
+    Block between = {0};
+    append_as_of(builder, &between, first->finish, handover);
+    append_as_of(builder, &between, second->start, handover);
+    const Expression *delay = make_binary(builder, OP_ADD, lead, lag);
+    if (!is_within_limits(rewrite, between, delay)) return false;
+
     Block start = copy_block(rewrite->net->arena, first->start), finish = {0};
-    append_as_of(builder, late ? &finish : &start, first->finish, handover);
-    append_as_of(builder, late ? &finish : &start, second->start, handover);
+    Block *constant_end = late ? &finish : &start;
+    EACH (statement, between) PUSH(rewrite->net->arena, *constant_end, statement);
     EACH (statement, second->finish) PUSH(rewrite->net->arena, finish, statement);
     rewrite_remove(rewrite, first);
     rewrite_remove(rewrite, first->to.items[0].position);
@@ -54,14 +60,13 @@ static void join(Rewrite *rewrite, Element *first, Element *second) {
     second->match = first->match;
     second->condition = first->condition;
     second->start = start;
-    second->delay = make_binary(builder, OP_ADD, lead, lag);
+    second->delay = delay;
     second->finish = finish;
     rewrite_changed(rewrite, second);
+    return true;
 }
 
 bool join_delays(Rewrite *rewrite, Element *subject) {
     Element *second = sole_successor(rewrite, subject);
-    if (!second || !can_join(rewrite, subject, second)) return false;
-    join(rewrite, subject, second);
-    return true;
+    return second && can_join(rewrite, subject, second) && join(rewrite, subject, second);
 }

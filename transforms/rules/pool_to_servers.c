@@ -10,7 +10,7 @@
 static Element *find_pool(Rewrite *rewrite, const Element *seize, const Element *work) {
     EACH (arc, seize->from)
         if (only_user(rewrite->uses, arc.position, USE_PUTS) == work && moves_one(seize->from, arc.position) &&
-            moves_one(work->to, arc.position) && !may_give_working_token(rewrite->net, seize, arc.position))
+            moves_one(work->to, arc.position) && !may_give_working_token(rewrite, seize, arc.position))
             return arc.position;
     decline(rewrite, "it takes from no pool that `%s` alone refills", work->name);
     return NULL;
