@@ -39,7 +39,7 @@ endif()
 
 # Cached results and functions are global, so their names must not meet a parent's.
 find_package(PkgConfig REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 pkg_check_modules(LANFOLD_COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson)
 pkg_check_modules(LANFOLD_CORE REQUIRED IMPORTED_TARGET libxml-2.0 igraph gsl libffi)
 pkg_check_modules(LANFOLD_POPT REQUIRED IMPORTED_TARGET popt)
@@ -64,7 +64,7 @@ add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_libr
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::LANFOLD_CORE
-  ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+  ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The loops that fill blocks of draws become vector code only if both sides of a selection may be worked out.
 set_source_files_properties(engine/simulator.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -385,9 +385,23 @@ typedef struct {
     bool (*progress)(void *context, double share_done);
     void *context;
     const LanCluster *cluster;
+    bool keep_going; /* in lan_run_all, a net whose run fails gets results with an `error`, and the others go on */
 } LanRunOptions;
 
 typedef struct LanDistribution LanDistribution;
+
+/* Why a figure has no interval. */
+typedef enum {
+    LAN_DOUBT_NONE,
+    LAN_DOUBT_SHORT,      /* too few entries, or too short a run for how slowly the figure changes */
+    LAN_DOUBT_UNSETTLED,  /* an automatic warm-up left replications that still depend on their start */
+    LAN_DOUBT_UNSTABLE,   /* a queue keeps growing */
+    LAN_DOUBT_RARE,       /* it rests on a few events */
+    LAN_DOUBT_UNSEEN,     /* there was no entry, or the value never changed */
+    LAN_DOUBT_NOT_FINITE, /* a value was infinite or NaN */
+    LAN_DOUBTS
+} LanDoubt;
+const char *lan_doubt_name(LanDoubt doubt);
 
 /* A figure for which there is too little data is NaN. Half-widths are those of 95% intervals. */
 typedef struct {
@@ -396,7 +410,11 @@ typedef struct {
     int64_t count;
     double rate, rate_half_width, mean, half_width, min, max;
     bool growing;                        /* a watched queue that kept growing, so that its mean is no steady state */
-    const LanDistribution *distribution; /* of an `observe` channel, if asked for */
+    const LanDistribution *distribution; /* if asked for; that of a watch is weighted by time */
+    LanDoubt doubt, rate_doubt;          /* about the mean and the rate */
+    bool unsettled;           /* replications have not reached a steady state; an interval is for the time measured */
+    double needed_until;      /* about the length of run that would lift a doubt or settle, or NaN */
+    double unseen_rate_bound; /* what was never seen begins at most at this rate, with 95% confidence; else NaN */
 } LanChannelResult;
 
 typedef struct {
@@ -413,11 +431,15 @@ typedef struct {
     bool stopped;          /* by a `stop` condition */
     bool interrupted;      /* by `progress` */
     bool imprecise;        /* gave up before the precision was reached */
-    bool short_warmup;     /* an automatic warm-up found no steady state in the first half */
+    bool short_warmup;     /* the run was too short for the steady state that an automatic warm-up seeks */
     double dead_since;     /* when the first replication came to a state in which nothing more can happen, or NaN */
     const LanStuck *stuck; /* where tokens were waiting then */
     size_t stuck_count;
-    LanEngine engine; /* the one in use at the end */
+    LanEngine engine;        /* the one in use at the end */
+    const LanStuck *growing; /* where tokens kept piling up in the first replication, and how many were there */
+    size_t growing_count;
+    bool uncut;            /* an automatic warm-up left the run whole, since it ends by itself */
+    const LanError *error; /* only with `keep_going`; there are no figures then */
 } LanResults;
 
 LanResults *lan_run(const LanNet *net, const LanRunOptions *options, LanError **error);
@@ -426,12 +448,13 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
                  LanError **error);
 void lan_results_free(LanResults *results);
 
-/* Within 0.4% of the true sample quantile. */
+/* Within 0.4% of the true sample quantile. NaN without a distribution or values, or for a share outside 0 to 1. */
 double lan_quantile(const LanDistribution *distribution, double share);
 
 typedef struct {
     double from, to; /* `from` is included */
-    int64_t count;
+    int64_t count;   /* of entries; 0 for a watch */
+    double share;    /* of all entries, or for a watch of the time */
 } LanBin;
 
 /* Fills at most `most` (at least 2) bins of one round width, and returns how many. */

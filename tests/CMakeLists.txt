@@ -60,6 +60,10 @@ endforeach()
 add_executable(bench_api EXCLUDE_FROM_ALL bench/api.c)
 target_link_libraries(bench_api PRIVATE lanfold)
 
+add_executable(bench_coverage EXCLUDE_FROM_ALL bench/coverage.c support/coverage.c)
+target_include_directories(bench_coverage PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_coverage PRIVATE lanfold m)
+
 # A test builds this against the installed package; it is named here for clang-tidy.
 add_executable(shop_test EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/project/shop_test.c)
 target_link_libraries(shop_test PRIVATE lanfold PkgConfig::CMOCKA)

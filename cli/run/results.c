@@ -1,33 +1,19 @@
 #include "cli/run/results.h"
 
 #include "cli/output.h"
+#include "cli/run/notes.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { BINS = 20, BAR_WIDTH = 40, NAMED_POSITIONS = 8 };
-
-#define EACH_CHANNEL(channel, results) \
-    for (const LanChannelResult *channel = (results)->channels; \
-         channel < (results)->channels + (results)->channel_count; channel++)
+enum { BINS = 20, BAR_WIDTH = 40 };
 
 static double quantile_share(const Outcome *outcome, guint index) {
     return g_array_index(outcome->quantiles, double, index);
 }
 
 static double quantile(const Outcome *outcome, const LanChannelResult *channel, guint index) {
-    return channel->distribution ? lan_quantile(channel->distribution, quantile_share(outcome, index)) : NAN;
-}
-
-/* "at load=0.5: ", or "" outside a sweep. */
-static char *point_label(const Sweep *sweep, size_t point) {
-    GString *label = g_string_new(NULL);
-    for (guint i = 0; i < sweep->names->len; i++) {
-        LanSetting setting = sweep_setting(sweep, point, i);
-        g_string_append_printf(label, "%s%s=%s%s", i ? ", " : "at ", setting.name, setting.value,
-                               i + 1 == sweep->names->len ? ": " : "");
-    }
-    return g_string_free(label, false);
+    return lan_quantile(channel->distribution, quantile_share(outcome, index));
 }
 
 static void add_row(const Outcome *outcome, Table *table, size_t point, const LanChannelResult *channel) {
@@ -48,20 +34,22 @@ static void add_row(const Outcome *outcome, Table *table, size_t point, const La
 
 static void print_histogram(const LanChannelResult *channel, const char *label) {
     LanBin bins[BINS];
-    size_t count = channel->distribution ? lan_histogram(channel->distribution, bins, BINS) : 0;
+    size_t count = lan_histogram(channel->distribution, bins, BINS);
     if (!count) return;
-    int64_t tallest = 1;
-    for (size_t i = 0; i < count; i++) tallest = MAX(tallest, bins[i].count);
+    double tallest = 0;
+    for (size_t i = 0; i < count; i++) tallest = fmax(tallest, bins[i].share);
+
+    bool of_time = channel->kind == LAN_CHANNEL_WATCH;
     printf("\n%s%s\n", label, channel->name);
     Table table = table_new("rrrl");
-    table_heading(&table, "from", "to", "count", NULL);
+    table_heading(&table, "from", "to", of_time ? "share of time" : "count", NULL);
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *bar =
-            g_strnfill((gsize)lround((double)BAR_WIDTH * (double)bins[i].count / (double)tallest), '#');
+        g_autofree char *bar = g_strnfill((gsize)lround(BAR_WIDTH * bins[i].share / tallest), '#');
         table_row(&table);
         table_number(&table, bins[i].from, 9);
         table_number(&table, bins[i].to, 9);
-        table_cell(&table, "%" PRId64, bins[i].count);
+        if (of_time) table_number(&table, bins[i].share, 4);
+        else table_cell(&table, "%" PRId64, bins[i].count);
         table_cell(&table, "%s", bar);
     }
     table_print(&table, stdout);
@@ -93,7 +81,7 @@ void print_results_table(const Outcome *outcome) {
     table_print(&table, stdout);
     print_footer(outcome);
     for (size_t point = 0; point < sweep->points && has_option(outcome->call, OPTION_HISTOGRAM); point++) {
-        g_autofree char *label = point_label(sweep, point);
+        g_autofree char *label = sweep_label(sweep, point);
         EACH_CHANNEL (channel, outcome->results[point]) print_histogram(channel, label);
     }
 }
@@ -132,30 +120,52 @@ static void add_distribution(const Outcome *outcome, const LanChannelResult *cha
     }
     LanBin bins[BINS];
     for (size_t i = 0, count = lan_histogram(channel->distribution, bins, BINS); i < count; i++)
-        json_array_append_new(histogram, json_pack("{s:o, s:o, s:I}", "from", json_figure(bins[i].from), "to",
-                                                   json_figure(bins[i].to), "count", (json_int_t)bins[i].count));
+        json_array_append_new(histogram, json_pack("{s:o, s:o, s:I, s:o}", "from", json_figure(bins[i].from), "to",
+                                                   json_figure(bins[i].to), "count", (json_int_t)bins[i].count, "share",
+                                                   json_figure(bins[i].share)));
     json_object_set_new(object, "quantiles", quantiles);
     json_object_set_new(object, "histogram", histogram);
 }
 
+static json_t *doubt_json(LanDoubt doubt) { return doubt ? json_string(lan_doubt_name(doubt)) : json_null(); }
+
+static json_t *channel_json(const Outcome *outcome, const LanChannelResult *channel) {
+    json_t *object =
+        json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "kind", lan_channel_kind_name(channel->kind),
+                  "count", (json_int_t)channel->count, "rate", json_figure(channel->rate), "rate_half_width",
+                  json_figure(channel->rate_half_width), "mean", json_figure(channel->mean), "half_width",
+                  json_figure(channel->half_width), "min", json_figure(channel->min), "max", json_figure(channel->max),
+                  "growing", channel->growing);
+    json_object_set_new(object, "doubt", doubt_json(channel->doubt));
+    json_object_set_new(object, "rate_doubt", doubt_json(channel->rate_doubt));
+    json_object_set_new(object, "unsettled", json_boolean(channel->unsettled));
+    json_object_set_new(object, "needed_until", json_figure(channel->needed_until));
+    json_object_set_new(object, "unseen_rate_bound", json_figure(channel->unseen_rate_bound));
+    if (channel->distribution) add_distribution(outcome, channel, object);
+    return object;
+}
+
+static json_t *tokens_json(const LanStuck *items, size_t count) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < count; i++) json_object_set_new(object, items[i].name, json_integer(items[i].tokens));
+    return object;
+}
+
 static json_t *results_json(const Outcome *outcome, const LanResults *results) {
-    json_t *channels = json_object(), *stuck = json_object();
-    EACH_CHANNEL (channel, results) {
-        json_t *object =
-            json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "kind", lan_channel_kind_name(channel->kind),
-                      "count", (json_int_t)channel->count, "rate", json_figure(channel->rate), "rate_half_width",
-                      json_figure(channel->rate_half_width), "mean", json_figure(channel->mean), "half_width",
-                      json_figure(channel->half_width), "min", json_figure(channel->min), "max",
-                      json_figure(channel->max), "growing", channel->growing);
-        if (channel->distribution) add_distribution(outcome, channel, object);
-        json_object_set_new(channels, channel->name, object);
-    }
-    for (size_t i = 0; i < results->stuck_count; i++)
-        json_object_set_new(stuck, results->stuck[i].name, json_integer(results->stuck[i].tokens));
-    return json_pack("{s:I, s:I, s:o, s:o, s:b, s:b, s:o, s:o}", "firings", (json_int_t)results->firings,
-                     "replications", (json_int_t)results->replications, "warmup", json_figure(results->warmup), "end",
-                     json_figure(results->end), "stopped", results->stopped, "interrupted", results->interrupted,
-                     "stuck", stuck, "channels", channels);
+    json_t *channels = json_object();
+    EACH_CHANNEL (channel, results) json_object_set_new(channels, channel->name, channel_json(outcome, channel));
+    json_t *object =
+        json_pack("{s:I, s:I, s:o, s:o, s:b, s:b, s:o, s:o}", "firings", (json_int_t)results->firings, "replications",
+                  (json_int_t)results->replications, "warmup", json_figure(results->warmup), "end",
+                  json_figure(results->end), "stopped", results->stopped, "interrupted", results->interrupted, "stuck",
+                  tokens_json(results->stuck, results->stuck_count), "channels", channels);
+
+    g_auto(GStrv) notes = notes_on(results);
+    json_object_set_new(object, "growing", tokens_json(results->growing, results->growing_count));
+    json_object_set_new(object, "imprecise", json_boolean(results->imprecise));
+    json_object_set_new(object, "notes", json_names((LanNames){(const char *const *)notes, g_strv_length(notes)}));
+    if (results->error) json_object_set_new(object, "error", json_string(results->error->message));
+    return object;
 }
 
 json_t *point_json(const Outcome *outcome, size_t point) {
@@ -183,33 +193,16 @@ void print_results_json(const Outcome *outcome) {
     json_print(json_pack("{s:o}", "points", points));
 }
 
-static void remark_on_end(const Call *call, const LanResults *results, const char *label) {
-    g_autoptr(GString) where = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(results->stuck_count, NAMED_POSITIONS); i++)
-        g_string_append_printf(where, "%s%" PRId64 " in `%s`", i ? ", " : "", results->stuck[i].tokens,
-                               results->stuck[i].name);
-    if (results->stuck_count > NAMED_POSITIONS) g_string_append(where, ", and more");
-    if (results->stuck_count)
-        note(call, "%sthe net stopped at time %.15g with tokens stuck: %s", label, results->dead_since, where->str);
-    else if (!isnan(results->dead_since)) note(call, "%snothing happens after time %.15g", label, results->dead_since);
-    if (results->stopped && results->replications == 1)
-        note(call, "%sa `stop` condition ended the run at time %.15g", label, results->end);
-}
-
 void print_remarks(const Outcome *outcome) {
     const Call *call = outcome->call;
     bool interrupted = false;
     for (size_t point = 0; point < outcome->sweep->points; point++) {
         const LanResults *results = outcome->results[point];
-        g_autofree char *label = point_label(outcome->sweep, point);
-        remark_on_end(call, results, label);
-        EACH_CHANNEL (channel, results)
-            if (channel->growing)
-                note(call, "%s`%s` keeps growing, so its mean is no steady state", label, channel->name);
-        if (results->short_warmup) note(call, "%sthe run had not settled by its middle; run it longer", label);
-        if (results->imprecise)
-            note(call, "%sthe precision was not reached; --keep names the channels that need it", label);
-        if (has_option(call, OPTION_VERBOSE)) note(call, "%sengine: %s", label, lan_engine_name(results->engine));
+        g_autofree char *label = sweep_label(outcome->sweep, point);
+        g_auto(GStrv) notes = notes_on(results);
+        for (char **text = notes; *text; text++) note(call, "%s%s", label, *text);
+        if (has_option(call, OPTION_VERBOSE) && !results->error)
+            note(call, "%sengine: %s", label, lan_engine_name(results->engine));
         interrupted |= results->interrupted;
     }
     if (interrupted) note(call, "interrupted; these are the results so far");

@@ -1,5 +1,6 @@
 #include "cli/run/run.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/run/cluster.h"
 #include "cli/run/optimizing.h"
 #include "cli/run/progress.h"
@@ -45,12 +46,21 @@ LanNet *net_at_point(Call *call, ModelText *model, const Sweep *sweep, size_t po
     return optimized_for_run(call, net);
 }
 
+static char *message_at_point(const char *message, const Sweep *sweep, size_t point) {
+    g_autofree char *label = sweep_label(sweep, point);
+    return g_strconcat(label, message, NULL);
+}
+
 static GPtrArray *nets_of_sweep(Call *call, const Sweep *sweep) {
     GPtrArray *nets = g_ptr_array_new_with_free_func((GDestroyNotify)lan_net_free);
     ModelText model;
     read_model_text(call, operand(call, 0), &model);
-    for (size_t point = 0; point < sweep->points && !call->error; point++)
+    for (size_t point = 0; point < sweep->points && !call->error; point++) {
         g_ptr_array_add(nets, net_at_point(call, &model, sweep, point));
+        if (!call->error || !point) continue; /* what fails at the first point may have nothing to do with it */
+        g_autofree char *plain = call->error->message;
+        call->error->message = message_at_point(plain, sweep, point);
+    }
     lan_text_free(model.text);
     return nets;
 }
@@ -104,6 +114,34 @@ static void report(const Outcome *outcome, LanOutput *const *files, bool has_sum
     print_remarks(outcome);
 }
 
+static void report_failed_points(Call *call, const Sweep *sweep, LanResults *const *results) {
+    size_t failed = 0;
+    for (size_t point = 0; results[point]; point++) {
+        if (!results[point]->error) continue;
+        LanError labelled = *results[point]->error;
+        g_autofree char *message = message_at_point(labelled.message, sweep, point);
+        labelled.message = message;
+        if (!call->quiet) print_error(&labelled, "");
+        failed++;
+    }
+    if (failed) refuse(call, "the run failed at %zu of %zu points", failed, sweep->points);
+}
+
+static ExitCode exit_code(LanResults *const *results) {
+    ExitCode code = EXIT_DONE;
+    for (; *results; results++) {
+        if ((*results)->interrupted) return EXIT_INTERRUPTED;
+        if ((*results)->imprecise) code = EXIT_INCONCLUSIVE;
+    }
+    return code;
+}
+
+/* An older file is worth more than a sweep without any figure. */
+static bool any_succeeded(LanResults *const *results) {
+    while (*results && (*results)->error) results++;
+    return *results;
+}
+
 static ExitCode run(Call *call) {
     const LanCluster *cluster = cluster_join(call);
     LanRunOptions options = run_options(call);
@@ -112,10 +150,12 @@ static ExitCode run(Call *call) {
     sweep_parse(call, &sweep);
     g_autoptr(GPtrArray) nets = nets_of_sweep(call, &sweep);
     LanOutput *files[FILE_COUNT] = {0};
-    bool has_summary = !open_files(call, files), interrupted = false;
+    bool has_summary = !open_files(call, files);
     if (sweep.points > 1 && (files[FILE_EVENTS] || files[FILE_TRACE]))
         refuse(call, "events and traces are of one run\nleave out the sweep");
+
     options.cluster = cluster;
+    options.keep_going = sweep.points > 1;
     options.events = files[FILE_EVENTS] ? lan_output_stream(files[FILE_EVENTS]) : NULL;
     options.trace = files[FILE_TRACE] ? lan_output_stream(files[FILE_TRACE]) : NULL;
     g_autofree LanResults **results = g_new0(LanResults *, nets->len + 1);
@@ -125,13 +165,16 @@ static ExitCode run(Call *call) {
         lan_run_all((const LanNet *const *)nets->pdata, nets->len, &options, results, &call->error);
     progress_end(&progress);
     flush_files(call, files);
-    if (*results && !call->error && !call->quiet)
-        report(&(Outcome){call, &sweep, results, quantiles}, files, has_summary);
-    for (LanResults **result = results; *result; result++)
-        interrupted |= (*result)->interrupted, lan_results_free(*result);
-    close_files(call, files, interrupted);
+
+    if (!any_succeeded(results)) report_failed_points(call, &sweep, results);
+    if (!call->error && !call->quiet) report(&(Outcome){call, &sweep, results, quantiles}, files, has_summary);
+    ExitCode code = exit_code(results);
+    close_files(call, files, code == EXIT_INTERRUPTED);
+    if (!call->error) report_failed_points(call, &sweep, results);
+
+    for (LanResults **result = results; *result; result++) lan_results_free(*result);
     cluster_leave(call, cluster);
-    return interrupted ? EXIT_INTERRUPTED : EXIT_DONE;
+    return code;
 }
 
 const Command run_command = {"run",

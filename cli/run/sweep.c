@@ -65,3 +65,13 @@ LanSetting sweep_setting(const Sweep *sweep, size_t point, guint parameter) {
     const GPtrArray *values = sweep->values->pdata[parameter];
     return (LanSetting){sweep->names->pdata[parameter], values->pdata[point % values->len]};
 }
+
+char *sweep_label(const Sweep *sweep, size_t point) {
+    GString *label = g_string_new(NULL);
+    for (guint i = 0; i < sweep->names->len; i++) {
+        LanSetting setting = sweep_setting(sweep, point, i);
+        g_string_append_printf(label, "%s%s=%s", i ? ", " : "at ", setting.name, setting.value);
+    }
+    if (label->len) g_string_append(label, ": ");
+    return g_string_free(label, false);
+}

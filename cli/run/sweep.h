@@ -12,5 +12,7 @@ typedef struct {
 void sweep_parse(Call *call, Sweep *sweep);
 void sweep_clear(Sweep *sweep);
 LanSetting sweep_setting(const Sweep *sweep, size_t point, guint parameter);
+/* "at load=0.5: ", or "" outside a sweep. The caller frees it. */
+char *sweep_label(const Sweep *sweep, size_t point);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)

@@ -7,18 +7,20 @@ enum { PAGE_BITS = 8, PAGE = 1 << PAGE_BITS, BOOK_BITS = 6, BOOK = 1 << BOOK_BIT
 /* A page for each sign and exponent, made when it is first needed, and likewise a book for each 64 pages. */
 struct LanDistribution {
     Arena *arena;
-    int64_t count;
+    double count;
+    bool of_time;
     Bucket **books[BOOK];
 };
 
-LanDistribution *distribution_new(Arena *arena) {
+LanDistribution *distribution_new(Arena *arena, bool of_time) {
     LanDistribution *distribution = NEW(arena, LanDistribution);
     distribution->arena = arena;
+    distribution->of_time = of_time;
     return distribution;
 }
 
 void distribution_add(LanDistribution *distribution, Bucket bucket) {
-    if (!isfinite(bucket.least)) return;
+    if (isnan(bucket.least)) return;
     uint64_t bits = (Value){.real = bucket.least + 0.0}.bits;
     size_t index = (bits >> 63 ? ~bits : bits | UINT64_C(1) << 63) >> (52 - PAGE_BITS);
     Bucket ***book = &distribution->books[index / PAGE / BOOK];
@@ -26,8 +28,8 @@ void distribution_add(LanDistribution *distribution, Bucket bucket) {
     Bucket **page = &(*book)[index / PAGE % BOOK];
     if (!*page) *page = NEW_ARRAY(distribution->arena, Bucket, PAGE);
     Bucket *into = &(*page)[index % PAGE];
-    if (!into->count || bucket.least < into->least) into->least = bucket.least;
-    if (!into->count || bucket.most > into->most) into->most = bucket.most;
+    if (into->count == 0 || bucket.least < into->least) into->least = bucket.least;
+    if (into->count == 0 || bucket.most > into->most) into->most = bucket.most;
     into->count += bucket.count;
     distribution->count += bucket.count;
 }
@@ -38,20 +40,28 @@ const Bucket *distribution_next(const LanDistribution *distribution, size_t *cur
         Bucket *const *book = distribution->books[index / PAGE / BOOK];
         const Bucket *page = book ? book[index / PAGE % BOOK] : NULL;
         *cursor += !book ? BOOK * PAGE : !page ? PAGE : 1;
-        if (page && page[index % PAGE].count) return &page[index % PAGE];
+        if (page && page[index % PAGE].count > 0) return &page[index % PAGE];
     }
     return NULL;
 }
 
 double lan_quantile(const LanDistribution *distribution, double share) {
-    double rank = fmax(ceil(fmin(share, 1) * (double)distribution->count - 1e-9), 1);
+    if (!distribution || !(share >= 0 && share <= 1)) return NAN;
+    double rank = fmax(ceil(share * distribution->count - 1e-9), 1), most = NAN;
     size_t cursor = 0;
-    for (const Bucket *bucket; (bucket = distribution_next(distribution, &cursor)); rank -= (double)bucket->count) {
-        if (rank == (double)bucket->count) return bucket->most;
-        if (rank < (double)bucket->count)
-            return bucket->least + (bucket->most - bucket->least) * (rank - 1) / (double)(bucket->count - 1);
+    for (const Bucket *bucket; (bucket = distribution_next(distribution, &cursor)); rank -= bucket->count) {
+        most = bucket->most;
+        if (share == 1 || rank > bucket->count) continue;
+        if (rank == bucket->count || bucket->least == most) break;
+        return bucket->least + (most - bucket->least) * (rank - 1) / (bucket->count - 1);
     }
-    return NAN;
+    return most;
+}
+
+static const Bucket *next_finite(const LanDistribution *distribution, size_t *cursor) {
+    const Bucket *bucket = distribution_next(distribution, cursor);
+    while (bucket && isinf(bucket->least)) bucket = distribution_next(distribution, cursor);
+    return bucket;
 }
 
 /* A width of 1, 2 or 5 times a power of ten, kept as a fraction so that the edges of bins are round decimals. */
@@ -78,23 +88,40 @@ static Width round_width(double least, double most, size_t bins) {
     }
 }
 
+static void add_to_bin(const LanDistribution *distribution, LanBin *bin, double count) {
+    if (!distribution->of_time) bin->count += (int64_t)count;
+    bin->share += count / distribution->count;
+}
+
 size_t lan_histogram(const LanDistribution *distribution, LanBin *bins, size_t most) {
-    if (!distribution->count || most < 2) return 0;
-    double least = lan_quantile(distribution, 0), greatest = lan_quantile(distribution, 1);
-    if (fmax(-least, greatest) > 1e300) return 0;
+    if (!distribution || !bins || most < 2) return 0;
+    double least = INFINITY, greatest = -INFINITY;
+    bool all_whole = true;
+    size_t cursor = 0;
+    for (const Bucket *bucket; (bucket = next_finite(distribution, &cursor));) {
+        least = fmin(least, bucket->least);
+        greatest = bucket->most;
+        all_whole &= bucket->least == floor(bucket->least) && bucket->most == floor(bucket->most);
+    }
+    if (least > greatest || fmax(-least, greatest) > 1e300) return 0;
+
+    /* The states of a watched count get a bin each, with no empty ones between them. */
     Width width = round_width(least, greatest, most);
+    if (distribution->of_time && all_whole && edge(width, 1) < 1) width = (Width){1, 1};
     double first = bin_of(width, least);
-    size_t count = (size_t)(bin_of(width, greatest) - first) + 1, cursor = 0;
+    size_t count = (size_t)(bin_of(width, greatest) - first) + 1;
     for (size_t i = 0; i < count; i++)
-        bins[i] = (LanBin){edge(width, first + (double)i), edge(width, first + (double)i + 1), 0};
-    for (const Bucket *bucket; (bucket = distribution_next(distribution, &cursor));) {
+        bins[i] = (LanBin){.from = edge(width, first + (double)i), .to = edge(width, first + (double)i + 1)};
+
+    cursor = 0;
+    for (const Bucket *bucket; (bucket = next_finite(distribution, &cursor));) {
         LanBin *low = bins + (size_t)(bin_of(width, bucket->least) - first),
                *high = bins + (size_t)(bin_of(width, bucket->most) - first);
-        int64_t above = low == high ? 0
-                                    : 1 + llround((double)(bucket->count - 2) * (bucket->most - high->from) /
-                                                  (bucket->most - bucket->least));
-        low->count += bucket->count - above;
-        high->count += above;
+        double above = 0;
+        if (low != high)
+            above = 1 + round((bucket->count - 2) * (bucket->most - high->from) / (bucket->most - bucket->least));
+        add_to_bin(distribution, low, bucket->count - above);
+        add_to_bin(distribution, high, above);
     }
     return count;
 }

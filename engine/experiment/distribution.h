@@ -6,12 +6,13 @@
 #include "model/support/diagnostic.h"
 
 typedef struct {
-    int64_t count;
+    double count; /* of entries, or of ticks, whose sum over replications can exceed an integer */
     double least, most;
 } Bucket;
 
-LanDistribution *distribution_new(Arena *arena);
-/* All of the bucket's values belong in one bucket. Passes over what is not finite. */
+/* With `of_time`, values are weighted by the ticks for which they held. */
+LanDistribution *distribution_new(Arena *arena, bool of_time);
+/* All of the bucket's values belong in one bucket. Passes over NaN. */
 void distribution_add(LanDistribution *distribution, Bucket bucket);
 /* Steps through the buckets that are not empty, in ascending order. `*cursor` starts at 0. NULL at the end. */
 const Bucket *distribution_next(const LanDistribution *distribution, size_t *cursor);

@@ -1,11 +1,11 @@
 /* Experiments: replications of several nets, spread over threads and processes in waves. */
 #include "engine/arrivals.h"
 #include "engine/experiment/summary.h"
+#include "engine/experiment/threads.h"
+#include "engine/experiment/warmup.h"
 #include "model/support/files.h"
 
 enum {
-    BATCHES = 32,
-    PILOT_BATCHES = 100,
     LARGEST_WAVE = 512,
     MOST_REPLICATIONS = 1 << 20,
     MOST_DOUBLINGS = 20,
@@ -19,7 +19,9 @@ typedef struct {
     Summary *summary;
     uint32_t begun, wanted; /* replications */
     bool lengthens;         /* precision comes from a longer run, not from more of them */
-    bool short_warmup;
+    bool uncut;             /* by an automatic warm-up */
+    LanError *error;
+    _Atomic uint32_t first_failed; /* the replications after it need not run */
 } Point;
 
 typedef struct {
@@ -57,25 +59,28 @@ static void expect(Experiment *experiment, const Point *point, double ticks) {
     g_mutex_unlock(&experiment->lock);
 }
 
-static bool is_settled(const Experiment *experiment, const LanResults *results) {
-    for (size_t i = 0; i < results->channel_count; i++)
-        if (results->channels[i].growing) return true;
-    return results_precision(results) <= experiment->options->precision;
+static bool seeks_steady_state(const Experiment *experiment) { return experiment->options->warmup == LAN_WARMUP_AUTO; }
+
+static bool has_run_enough(const Experiment *experiment, const LanResults *results) {
+    double share = experiment->options->precision;
+    return results_precision(results) <= share || precision_is_out_of_reach(results, share);
 }
 
 /* Doubles the measured time until the intervals are tight enough, or a longer run cannot help. */
 static void lengthen(Experiment *experiment, const Point *point, Replication *replication) {
-    for (int doublings = 0;
-         doublings < MOST_DOUBLINGS && replication->last == RUN_AT_HORIZON && !experiment->interrupted; doublings++) {
+    for (int doublings = 0; doublings < MOST_DOUBLINGS; doublings++) {
+        if (replication->last != RUN_AT_HORIZON || replication_is_dead(replication) || experiment->interrupted) return;
+
         g_autoptr(GByteArray) packed = g_byte_array_new();
-        Summary *summary = summary_new(replication->net, replication->setup.distributions);
+        Summary *summary = summary_new(&replication->setup, seeks_steady_state(experiment));
         pack_replication(replication, true, packed);
         summary_add(summary, packed->data);
         LanResults *results = summary_results(summary);
-        bool settled = is_settled(experiment, results) || !isnan(results->dead_since);
+        bool enough = has_run_enough(experiment, results);
         lan_results_free(results);
+        if (enough || replication->end > NEVER / 4) return;
+
         int64_t more = replication->end - point->setup.warmup;
-        if (settled || replication->end > NEVER / 4) return;
         expect(experiment, point, (double)more);
         replication_run(replication, replication->end + more);
     }
@@ -84,7 +89,9 @@ static void lengthen(Experiment *experiment, const Point *point, Replication *re
 static Replication *replicate(Experiment *experiment, const Point *point, uint32_t number, bool with_files) {
     ReplicationSetup setup = point->setup;
     setup.run.replication = number;
-    setup.batches = number ? 0 : BATCHES;
+    setup.takes_censuses = !number;
+    if (!number) setup.batches = BATCHES;
+    else if (!simulator_program(setup.simulator)->net->stops.count) setup.batches = QUARTERS;
     if (number || !with_files) setup.events = setup.trace = NULL;
     Replication *replication = replication_start(setup);
     replication_run(replication, setup.until);
@@ -92,46 +99,55 @@ static Replication *replicate(Experiment *experiment, const Point *point, uint32
     return replication;
 }
 
-/* A pilot of the first replication shows how long the slowest channel takes to settle. */
-static void find_warmup(Experiment *experiment, Point *point) {
-    ReplicationSetup setup = point->setup;
-    setup.batches = PILOT_BATCHES;
-    setup.events = setup.trace = NULL;
-    setup.distributions = false;
-    expect(experiment, point, (double)setup.until);
-    Replication *pilot = replication_start(setup);
-    replication_run(pilot, setup.until);
-    size_t longest = 0;
-    EACH (channel, pilot->net->channels) {
-        if (channel->dropped) continue;
-        Series series;
-        const Tally *tally = replication_tally(pilot, channel);
-        replication_series(pilot, channel, channel->kind == LAN_CHANNEL_WATCH || tally->least.real < tally->most.real,
-                           &series);
-        longest = MAX(longest, series_transient(&series));
-    }
-    size_t half = (pilot->marks.count - 1) / 2;
-    point->short_warmup = longest && longest >= half;
-    point->setup.warmup = pilot->batch_ticks * (int64_t)MIN(longest + longest / 4 + 1, half);
-    replication_free(pilot);
+static void run_pilot(void *context, size_t index) {
+    Experiment *experiment = context;
+    Point *point = &experiment->points.items[index];
+    point->uncut = simulator_program(point->setup.simulator)->net->stops.count;
+    if (point->uncut) return;
+
+    expect(experiment, point, (double)point->setup.until);
+    point->uncut = !find_warmup(point->setup, &point->setup.warmup);
 }
 
-static int thread_count(const Experiment *experiment, size_t jobs) {
-    unsigned asked = experiment->options->jobs;
-    return (int)MAX(MIN(asked ? asked : experiment->cluster.size > 1 ? 1 : g_get_num_processors(), jobs), 1);
+static size_t thread_count(const Experiment *experiment) {
+    if (experiment->options->jobs) return experiment->options->jobs;
+    return experiment->cluster.size > 1 ? 1 : g_get_num_processors();
 }
 
-static void run_own_jobs(Experiment *experiment, Job *jobs, size_t count) {
-    size_t rank = (size_t)experiment->cluster.rank, size = (size_t)experiment->cluster.size;
-    _Atomic size_t first_failed = count;
-#pragma omp parallel for schedule(dynamic) num_threads(thread_count(experiment, count))
-    for (size_t i = rank; i < count; i += size) {
-        if (experiment->interrupted || i > first_failed) continue;
-        Replication *replication = replicate(experiment, jobs[i].point, jobs[i].replication, true);
-        pack_replication(replication, !jobs[i].replication, jobs[i].packed = g_byte_array_new());
-        if (replication->last == RUN_FAILED && i < first_failed) first_failed = i;
-        replication_free(replication);
+typedef struct {
+    Experiment *experiment;
+    Job jobs[LARGEST_WAVE];
+    size_t count;
+    _Atomic size_t first_failed; /* the jobs after it need not run, unless the experiment keeps going */
+} Wave;
+
+static void run_own_job(void *context, size_t own_index) {
+    Wave *wave = context;
+    Experiment *experiment = wave->experiment;
+    size_t index = (size_t)experiment->cluster.rank + own_index * (size_t)experiment->cluster.size;
+    Job *job = &wave->jobs[index];
+    bool is_moot =
+        experiment->options->keep_going ? job->replication > job->point->first_failed : index > wave->first_failed;
+    if (experiment->interrupted || is_moot) return;
+
+    Replication *replication = replicate(experiment, job->point, job->replication, true);
+    job->packed = g_byte_array_new();
+    pack_replication(replication, !job->replication, job->packed);
+    if (replication->last == RUN_FAILED) {
+        wave->first_failed = MIN(wave->first_failed, index);
+        job->point->first_failed = MIN(job->point->first_failed, job->replication);
     }
+    replication_free(replication);
+}
+
+/* A process that cannot start its threads must not leave the others waiting for it. */
+static bool all_go_on(const LanCluster *cluster, LanError **error) {
+    for (int rank = 0; rank < cluster->size && cluster->size > 1; rank++) {
+        bool failed = *error;
+        cluster->broadcast(&failed, sizeof failed, rank);
+        if (failed) return fail(error, NOWHERE, "a process cannot start its threads\nask for fewer with --jobs");
+    }
+    return !*error;
 }
 
 static void share_jobs(const LanCluster *cluster, Job *jobs, size_t count) {
@@ -153,20 +169,30 @@ static void explain_failure(Experiment *experiment, const Job *job, LanError **e
     replication_free(again);
 }
 
+static void take_job(Experiment *experiment, const Job *job, LanError **error) {
+    Point *point = job->point;
+    if (*error || point->error) return;
+    if (!packed_has_failed(job->packed->data)) summary_add(point->summary, job->packed->data);
+    else explain_failure(experiment, job, experiment->options->keep_going ? &point->error : error);
+}
+
 /* Returns whether to go on. */
 static bool run_wave(Experiment *experiment, LanError **error) {
-    Job jobs[LARGEST_WAVE];
-    size_t count = 0;
+    const LanCluster *cluster = &experiment->cluster;
+    Wave wave = {.experiment = experiment, .first_failed = SIZE_MAX};
     EACH_AT (point, experiment->points)
-        while (count < LARGEST_WAVE && point->begun < point->wanted) jobs[count++] = (Job){point, point->begun++, NULL};
-    run_own_jobs(experiment, jobs, count);
-    share_jobs(&experiment->cluster, jobs, count);
-    bool whole = count;
-    for (Job *job = jobs; job < jobs + count; job++) {
-        whole &= job->packed != NULL;
+        while (wave.count < LARGEST_WAVE && point->begun < point->wanted && !point->error)
+            wave.jobs[wave.count++] = (Job){point, point->begun++, NULL};
+
+    size_t own_jobs = (wave.count + (size_t)(cluster->size - 1 - cluster->rank)) / (size_t)cluster->size;
+    share_among_threads(thread_count(experiment), own_jobs, run_own_job, &wave, error);
+    if (all_go_on(cluster, error)) share_jobs(cluster, wave.jobs, wave.count);
+
+    bool whole = wave.count;
+    for (Job *job = wave.jobs; job < wave.jobs + wave.count; job++) {
+        whole &= job->packed || job->point->error;
         if (!job->packed) continue;
-        if (!*error && packed_has_failed(job->packed->data)) explain_failure(experiment, job, error);
-        if (!*error) summary_add(job->point->summary, job->packed->data);
+        take_job(experiment, job, error);
         g_byte_array_unref(job->packed);
     }
     return whole && !*error;
@@ -174,10 +200,11 @@ static bool run_wave(Experiment *experiment, LanError **error) {
 
 /* The next count follows from the results alone, so it is the same however they were computed. */
 static bool want_more(Experiment *experiment, Point *point, uint32_t least) {
+    if (point->error) return false;
     uint32_t wanted = least;
     if (point->begun) {
         const LanResults *results = summary_results(point->summary);
-        if (point->lengthens || results->interrupted || is_settled(experiment, results)) return false;
+        if (point->lengthens || results->interrupted || has_run_enough(experiment, results)) return false;
         double factor = pow(results_precision(results) / experiment->options->precision, 2);
         wanted = (uint32_t)fmin(ceil(point->begun * fmin(fmax(factor, 1.1), 4)), MOST_REPLICATIONS);
     }
@@ -187,15 +214,45 @@ static bool want_more(Experiment *experiment, Point *point, uint32_t least) {
     return true;
 }
 
+/* NULL unless that element is an input. */
+static const char *input_name(const Net *net, uint32_t id) {
+    return id < net->elements.count && is_input(net->elements.items[id]) ? net->elements.items[id]->name : NULL;
+}
+
+static bool reads_input_alike(const Net *net, const Net *other) {
+    if (memcmp(&net->resolution, &other->resolution, sizeof net->resolution) != 0) return false;
+    if (net->attributes.count != other->attributes.count) return false;
+    for (uint32_t i = 0; i < net->attributes.count; i++) {
+        const Attribute *own = net->attributes.items[i], *others = other->attributes.items[i];
+        if (own->type != others->type || !g_str_equal(own->name, others->name)) return false;
+    }
+
+    for (uint32_t id = 0; id < MAX(net->elements.count, other->elements.count); id++)
+        if (g_strcmp0(input_name(net, id), input_name(other, id))) return false;
+    return true;
+}
+
+/* The points of a sweep share one copy, unless a parameter changes how the file is read. */
+static const Value *arrivals_for(Experiment *experiment, const Net *net, const GString *input, LanError **error) {
+    EACH_AT (earlier, experiment->points)
+        if (reads_input_alike(net, simulator_program(earlier->setup.simulator)->net))
+            return earlier->setup.run.arrivals;
+
+    const LanEngineOptions *engine = &experiment->options->engine;
+    return arrivals_parse(experiment->arena, net, NULL, engine->input, input, engine, error);
+}
+
 static bool add_point(Experiment *experiment, const Net *net, const GString *input, LanError **error) {
     const LanRunOptions *options = experiment->options;
     Point point = {.setup = {.run.seed = options->seed,
                              .until = NEVER - 1,
                              .distributions = options->distributions,
+                             .time_shares = options->distributions,
                              .events = options->events,
                              .trace = options->trace,
                              .progress = note_progress,
                              .context = experiment},
+                   .first_failed = UINT32_MAX,
                    .lengthens = options->precision > 0 && options->replications <= 1 && !net->stops.count && !input};
     if (options->until != LAN_UNTIL_STOP) ticks_from_option(net, options->until, "--until", &point.setup.until, error);
     else if (point.lengthens)
@@ -207,23 +264,23 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
     if (point.setup.warmup && point.setup.warmup >= point.setup.until)
         fail(error, NOWHERE,
              "the warm-up leaves nothing to measure\n--until counts from time 0, so it must be greater than --warmup");
-    if (input && !*error)
-        point.setup.run.arrivals =
-            arrivals_parse(experiment->arena, net, NULL, options->engine.input, input, &options->engine, error);
+    if (input && !*error) point.setup.run.arrivals = arrivals_for(experiment, net, input, error);
     if (!*error)
         point.setup.simulator = simulator_new(net, &options->engine, (LoweringOptions){.trace = options->trace}, error);
     if (*error) return false;
     arena_own(experiment->arena, point.setup.simulator, (GDestroyNotify)simulator_free);
-    point.summary = summary_new(net, options->distributions);
+    point.summary = summary_new(&point.setup, seeks_steady_state(experiment));
     PUSH(experiment->arena, experiment->points, point);
     return true;
 }
 
 static void conduct(Experiment *experiment, LanError **error) {
     const LanRunOptions *options = experiment->options;
-    size_t pilots = options->warmup == LAN_WARMUP_AUTO ? experiment->points.count : 0;
-#pragma omp parallel for schedule(dynamic) num_threads(thread_count(experiment, pilots))
-    for (size_t i = 0; i < pilots; i++) find_warmup(experiment, &experiment->points.items[i]);
+    if (seeks_steady_state(experiment)) {
+        share_among_threads(thread_count(experiment), experiment->points.count, run_pilot, experiment, error);
+        all_go_on(&experiment->cluster, error);
+    }
+
     for (bool more = true; more && !*error; more &= options->precision > 0) {
         more = false;
         EACH_AT (point, experiment->points)
@@ -235,10 +292,39 @@ static void conduct(Experiment *experiment, LanError **error) {
     }
 }
 
+static LanResults *point_results(const Experiment *experiment, const Point *point) {
+    LanResults *results = summary_results(point->summary);
+    if (point->error) {
+        lan_results_free(results);
+        return failed_results(point->error);
+    }
+
+    double precision = experiment->options->precision;
+    results->interrupted |= experiment->interrupted;
+    results->imprecise = precision > 0 && !(results_precision(results) <= precision);
+    results->uncut = point->uncut;
+    results->engine = simulator_engine(point->setup.simulator);
+    return results;
+}
+
+/* By field, since the padding may hold anything. */
+static bool is_zeroed(const LanRunOptions *options) {
+    const LanEngineOptions *engine = &options->engine;
+    bool sets_engine = engine->engine || engine->input || engine->step != 0 || engine->plugin_count ||
+                       engine->max_firings || engine->max_memory || engine->time_unit || engine->note;
+    bool sets_length = options->until != 0 || options->warmup != 0 || options->replications || options->precision != 0;
+    bool sets_output = options->distributions || options->events || options->trace || options->progress;
+    bool sets_other = options->seed || options->jobs || options->cluster || options->keep_going;
+    return !sets_engine && !sets_length && !sets_output && !sets_other;
+}
+
 bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *options, LanResults **results,
                  LanError **error) {
     static const LanRunOptions defaults = {.until = LAN_UNTIL_STOP};
-    if (!options) options = &defaults;
+    if (!options || is_zeroed(options)) options = &defaults;
+    for (size_t i = 0; i < count; i++)
+        if (!nets || !nets[i] || !results) return fail(error, NOWHERE, "a run needs a net, and room for its results");
+
     Experiment experiment = {.options = options,
                              .cluster = options->cluster ? *options->cluster : (LanCluster){0, 1, NULL},
                              .arena = arena_new()};
@@ -251,12 +337,9 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
     /* A failed write cuts the run short, so its figures are not those that were asked for. */
     if ((options->events && ferror(options->events)) || (options->trace && ferror(options->trace)))
         fail(error, NOWHERE, "cannot write the events or the trace");
-    EACH (point, experiment.points) {
-        LanResults *result = summary_results(point.summary);
-        result->interrupted |= experiment.interrupted;
-        result->imprecise = options->precision > 0 && !(results_precision(result) <= options->precision);
-        result->short_warmup = point.short_warmup;
-        result->engine = simulator_engine(point.setup.simulator);
+
+    EACH_AT (point, experiment.points) {
+        LanResults *result = point_results(&experiment, point);
         if (*error) lan_results_free(result);
         else *results++ = result;
     }

@@ -2,6 +2,12 @@
 
 #include "engine/experiment/records.h"
 
+LanDistribution *distribution_for(const ReplicationSetup *setup, const Channel *channel, Arena *arena) {
+    bool of_time = channel->kind == LAN_CHANNEL_WATCH;
+    bool wanted = of_time ? setup->time_shares : setup->distributions && channel->kind == LAN_CHANNEL_OBSERVE;
+    return wanted && !channel->dropped ? distribution_new(arena, of_time) : NULL;
+}
+
 Replication *replication_start(ReplicationSetup setup) {
     Arena *arena = arena_new();
     Replication *replication = NEW(arena, Replication);
@@ -12,10 +18,14 @@ Replication *replication_start(ReplicationSetup setup) {
                                  .net = net,
                                  .machine = run_start(setup.simulator, setup.run),
                                  .last = RUN_AT_HORIZON};
-    replication->distributions = NEW_ARRAY(arena, LanDistribution *, setup.distributions ? net->channels.count : 0);
-    EACH (channel, net->channels)
-        if (setup.distributions && channel->kind == LAN_CHANNEL_OBSERVE)
-            replication->distributions[channel->id] = distribution_new(arena);
+
+    if (setup.distributions) {
+        replication->distributions = NEW_ARRAY(arena, LanDistribution *, net->channels.count);
+        replication->held = NEW_ARRAY(arena, Held, net->channels.count);
+        EACH (channel, net->channels)
+            replication->distributions[channel->id] = distribution_for(&setup, channel, arena);
+    }
+
     /* A run that can stop starts with short batches, which are joined as it goes on. */
     int64_t ticks = setup.batches ? (setup.until - setup.warmup) / (int64_t)setup.batches : 0;
     while (net->stops.count && ticks > 1000) ticks /= 2;
@@ -30,6 +40,15 @@ void replication_free(Replication *replication) {
     arena_release(replication->arena);
 }
 
+bool replication_is_dead(const Replication *replication) {
+    return replication->last == RUN_AT_HORIZON && replication->machine->next_instant == NEVER;
+}
+
+int64_t replication_tokens(const Replication *replication, const Element *element) {
+    if (!is_position(element) && element->kind != ELEMENT_ACTIVITY) return 0;
+    return replication->machine->words[simulator_program(replication->setup.simulator)->counts[element->id]].integer;
+}
+
 const Tally *replication_tally(const Replication *replication, const Channel *channel) {
     return (const Tally *)(replication->machine->words +
                            simulator_program(replication->setup.simulator)->tallies[channel->id]);
@@ -41,35 +60,45 @@ static Totals totals_so_far(const Replication *replication, const Channel *chann
                     (double)tally->count.integer, (double)replication->end};
 }
 
-static Totals difference(Totals later, Totals earlier) {
-    return (Totals){later.sum - earlier.sum, later.count - earlier.count, later.ticks - earlier.ticks};
-}
-
 Totals replication_totals(const Replication *replication, const Channel *channel) {
     if (!replication->measuring) return (Totals){0};
-    return difference(totals_so_far(replication, channel), replication->marks.items[0][channel->id]);
+    return totals_between(replication->marks.items[0][channel->id], totals_so_far(replication, channel));
 }
 
 void replication_series(const Replication *replication, const Channel *channel, bool of_mean, Series *series) {
     series->count = replication->marks.count ? replication->marks.count - 1 : 0;
     for (size_t i = 0; i < series->count; i++) {
         Totals batch =
-            difference(replication->marks.items[i + 1][channel->id], replication->marks.items[i][channel->id]);
+            totals_between(replication->marks.items[i][channel->id], replication->marks.items[i + 1][channel->id]);
         series->y[i] = of_mean ? batch.sum : batch.count;
         series->x[i] = of_mean ? mean_weight(channel, batch) : batch.ticks;
     }
+}
+
+/* Adds the time for which a watch has held its value, as far as that lies after the warm-up. */
+static void hold_until(Replication *replication, size_t channel, int64_t now) {
+    Held *held = &replication->held[channel];
+    int64_t ticks = now - MAX(held->since, replication->setup.warmup);
+    if (ticks > 0)
+        distribution_add(replication->distributions[channel], (Bucket){(double)ticks, held->value, held->value});
+    held->since = now;
 }
 
 static void take_entries(Replication *replication) {
     const Net *net = replication->net;
     if (replication->setup.events || replication->setup.trace)
         write_entries(net, replication->machine, replication->setup.events, replication->setup.trace);
-    if (!replication->setup.distributions || !replication->measuring) return;
+    if (!replication->setup.distributions) return;
+
     EACH_ENTRY (entry, net, replication->machine) {
         int64_t tag = entry[ENTRY_TAG].integer;
         if (tag < 0 || !replication->distributions[tag]) continue;
-        double value = value_as_real(entry[ENTRY_VALUES], net->channels.items[tag]->type, net->resolution);
-        distribution_add(replication->distributions[tag], (Bucket){1, value, value});
+        const Channel *channel = net->channels.items[tag];
+        double value = value_as_real(entry[ENTRY_VALUES], channel->type, net->resolution);
+        if (channel->kind == LAN_CHANNEL_WATCH) {
+            hold_until(replication, channel->id, entry[ENTRY_TIME].integer);
+            replication->held[tag].value = value;
+        } else if (replication->measuring) distribution_add(replication->distributions[tag], (Bucket){1, value, value});
     }
 }
 
@@ -86,22 +115,41 @@ static bool advance_to(Replication *replication, int64_t horizon) {
     return replication->last == RUN_AT_HORIZON;
 }
 
+/* Keeps every other one of an odd number of rows, and leaves the rest behind them to be used again. */
+#define THIN_OUT(rows) \
+    do { \
+        (rows).count = (rows).count / 2 + 1; \
+        for (size_t kept = 1; kept < (rows).count; kept++) { \
+            void *spare = (rows).items[kept]; \
+            (rows).items[kept] = (rows).items[2 * kept]; \
+            (rows).items[2 * kept] = spare; \
+        } \
+    } while (false)
+
+#define SPARE_ROW(rows) ((rows).count < (rows).capacity ? (rows).items[(rows).count] : NULL)
+
+static void take_census(Replication *replication) {
+    const Net *net = replication->net;
+    float *census = SPARE_ROW(replication->censuses);
+    if (!census) census = NEW_ARRAY(replication->arena, float, net->elements.count);
+    EACH (element, net->elements) census[element->id] = (float)replication_tokens(replication, element);
+    PUSH(replication->arena, replication->censuses, census);
+}
+
 static void add_mark(Replication *replication) {
     const Net *net = replication->net;
-    bool spare =
-        replication->marks.count < replication->marks.capacity && replication->marks.items[replication->marks.count];
-    Totals *mark = spare ? replication->marks.items[replication->marks.count]
-                         : NEW_ARRAY(replication->arena, Totals, net->channels.count);
+    if (replication->setup.takes_censuses && replication->marks.count % BATCHES_PER_CENSUS == 0)
+        take_census(replication);
+
+    Totals *mark = SPARE_ROW(replication->marks);
+    if (!mark) mark = NEW_ARRAY(replication->arena, Totals, net->channels.count);
     EACH (channel, net->channels)
         if (!channel->dropped) mark[channel->id] = totals_so_far(replication, channel);
     PUSH(replication->arena, replication->marks, mark);
     if (replication->marks.count < 2 * replication->setup.batches + 1 || !replication->batch_ticks) return;
-    for (size_t i = 1; i <= replication->setup.batches; i++) {
-        Totals *joined = replication->marks.items[i];
-        replication->marks.items[i] = replication->marks.items[2 * i];
-        replication->marks.items[2 * i] = joined;
-    }
-    replication->marks.count = (uint32_t)replication->setup.batches + 1;
+
+    THIN_OUT(replication->marks);
+    if (replication->setup.takes_censuses) THIN_OUT(replication->censuses);
     replication->batch_ticks *= 2;
 }
 
@@ -110,7 +158,7 @@ static void begin_measuring(Replication *replication) {
     EACH (channel, replication->net->channels) {
         if (channel->dropped || !replication->setup.warmup) continue;
         Tally *tally = (Tally *)replication_tally(replication, channel);
-        bool holds = channel->kind == LAN_CHANNEL_WATCH;
+        bool holds = channel->kind == LAN_CHANNEL_WATCH && !isnan(tally->level.real);
         tally->least.real = holds ? tally->level.real : INFINITY;
         tally->most.real = holds ? tally->level.real : -INFINITY;
         tally->sum.real = 0;
@@ -120,7 +168,7 @@ static void begin_measuring(Replication *replication) {
     replication->measuring = true;
 }
 
-void replication_run(Replication *replication, int64_t until) {
+static void run_in_batches(Replication *replication, int64_t until) {
     int64_t warmup = replication->setup.warmup;
     if (!replication->measuring) {
         if (warmup && !advance_to(replication, warmup)) return;
@@ -131,4 +179,12 @@ void replication_run(Replication *replication, int64_t until) {
         add_mark(replication);
     }
     advance_to(replication, until);
+}
+
+void replication_run(Replication *replication, int64_t until) {
+    run_in_batches(replication, until);
+    if (!replication->setup.time_shares) return;
+    EACH (channel, replication->net->channels)
+        if (channel->kind == LAN_CHANNEL_WATCH && !channel->dropped)
+            hold_until(replication, channel->id, replication->end);
 }

@@ -7,17 +7,27 @@
 
 typedef struct Replication Replication;
 
+enum { BATCHES_PER_CENSUS = 4 };
+
 typedef struct {
     Simulator *simulator;
     RunSetup run;
     int64_t warmup, until;
     size_t batches; /* 0 if only totals are wanted */
     bool distributions;
+    bool time_shares; /* watches get distributions too */
+    bool takes_censuses;
     FILE *events, *trace;
     /* Told of the ticks covered since the last call; returns false to interrupt. */
     bool (*progress)(void *context, double ticks);
     void *context;
 } ReplicationSetup;
+
+/* A watch's value, and since when its distribution lacks it. */
+typedef struct {
+    double value;
+    int64_t since;
+} Held;
 
 /* `last` is where the run stands: RUN_AT_HORIZON, RUN_STOPPED, RUN_FAILED, or RUN_PAUSED if it was interrupted. */
 struct Replication {
@@ -29,13 +39,22 @@ struct Replication {
     int64_t end; /* how far it has come */
     bool measuring;
     int64_t batch_ticks;
-    VECTOR(Totals *) marks; /* at the warm-up's end and at each batch's, by channel id */
+    VECTOR(Totals *) marks;   /* at the warm-up's end and at each batch's, by channel id */
+    VECTOR(float *) censuses; /* at every few marks: the tokens in each element, by id */
     LanDistribution **distributions;
+    Held *held; /* by channel id */
 };
 
 Replication *replication_start(ReplicationSetup setup);
 void replication_run(Replication *replication, int64_t until);
 void replication_free(Replication *replication);
+
+/* Whether nothing more can happen. */
+bool replication_is_dead(const Replication *replication);
+/* 0 for an element that holds none. */
+int64_t replication_tokens(const Replication *replication, const Element *element);
+/* An empty one, or NULL if the channel is to have none. */
+LanDistribution *distribution_for(const ReplicationSetup *setup, const Channel *channel, Arena *arena);
 
 /* Since the warm-up. A time channel's sum is in ticks. */
 Totals replication_totals(const Replication *replication, const Channel *channel);

@@ -11,10 +11,11 @@ typedef struct {
     Value digest;             /* of all entries, in a program that is being checked */
 } Tally;
 
+/* NaN is neither the least nor the most. */
 static ALWAYS_INLINE void tally_extremes(Tally *tally, double value) {
     tally->count.integer++;
-    tally->least.real = tally->least.real < value ? tally->least.real : value;
-    tally->most.real = tally->most.real > value ? tally->most.real : value;
+    tally->least.real = value < tally->least.real ? value : tally->least.real;
+    tally->most.real = value > tally->most.real ? value : tally->most.real;
 }
 
 static ALWAYS_INLINE void tally_observe(Tally *tally, double value) {

@@ -1,6 +1,10 @@
 /* Statistics and experiments. */
 #include "engine/simulator.h"
+#include "tests/support/coverage.h"
 #include "tests/support/support.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const Net *mm1(const char *settings) { return read_net("examples/mm1.lan", settings); }
 
@@ -17,30 +21,40 @@ TEST(statistics_are_exact_on_a_worked_case) {
     assert_true(w->min == 1 && w->max == 4 && out->count == 3 && isnan(out->mean));
 }
 
-static void assert_coverage(const Net *net, LanRunOptions options, const char *channel, double mean) {
-    enum { SEEDS = 200 };
-    unsigned covered = 0;
-#pragma omp parallel for reduction(+ : covered)
-    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        LanRunOptions own = options;
-        own.seed = seed;
-        LanResults *results = lan_run(net, &own, &(LanError *){NULL});
-        covered += fabs(channel_result(results, channel)->mean - mean) <= channel_result(results, channel)->half_width;
-        lan_results_free(results);
-    }
-    print_message("%u of %d intervals cover the mean\n", covered, SEEDS);
-    assert_in_range(covered, SEEDS * 9 / 10, SEEDS - 1);
+/* A small version of tests/bench/coverage.c. */
+static void assert_coverage(size_t model, LanRunOptions options, unsigned least_given) {
+    enum { SEEDS = 100, MOST_MISSED = 8 };
+    options.engine.engine = LAN_ENGINE_INTERPRET;
+    IntervalCounts counts = count_intervals(known_model(model), options, SEEDS);
+    print_message("%s: %u intervals, of which %u miss\n", known_model(model)->name, counts.given, counts.missed);
+    assert_in_range(counts.given, least_given, SEEDS);
+    assert_in_range(counts.missed, 0, MOST_MISSED);
 }
 
+enum { HALF_LOAD, HIGH_LOAD = 2, HIGHEST_LOAD, HEAVY_TAIL, CLOSED_RING };
+
 TEST(intervals_cover_the_true_mean) {
-    results_with(mm1(""), (LanRunOptions){.engine.engine = LAN_ENGINE_NATIVE}); /* fills the cache */
-    LanRunOptions options = {.engine.engine = LAN_ENGINE_NATIVE, .until = 1e5, .warmup = 1000};
-    assert_coverage(mm1(""), options, "sojourn", 10);
-    assert_coverage(mm1(""), options, "length", 8.1);
-    options.until = 1e4;
-    assert_coverage(mm1("load=0.5"), options, "sojourn", 2);
-    options.replications = 10;
-    assert_coverage(mm1(""), options, "sojourn", 10);
+    for (size_t model = 0; model <= CLOSED_RING; model++) {
+        assert_coverage(model, (LanRunOptions){.until = 1e3}, 0);
+        assert_coverage(model, (LanRunOptions){.until = 1e3, .warmup = LAN_WARMUP_AUTO}, 0);
+    }
+    assert_coverage(HALF_LOAD, (LanRunOptions){.until = 1e4}, 95);
+    assert_coverage(HALF_LOAD, (LanRunOptions){.until = 1e3, .warmup = LAN_WARMUP_AUTO, .replications = 5}, 90);
+    assert_coverage(HIGHEST_LOAD, (LanRunOptions){.until = 5e3}, 0);
+    assert_coverage(HIGH_LOAD, (LanRunOptions){.until = 1e4, .warmup = LAN_WARMUP_AUTO}, 0);
+}
+
+TEST(an_automatic_warmup_does_not_look_at_the_measured_run) {
+    /* Cut at a time taken from its own course, a run would lose its large values more often than its small ones. */
+    unsigned lowered = 0;
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        LanRunOptions options = {.engine.engine = LAN_ENGINE_INTERPRET, .until = 4e3, .warmup = 500, .seed = seed};
+        const Net *net = keeping(read_net("examples/mm1.lan", "load=0.8"), "sojourn");
+        double fixed = results_with(net, options)->channels[0].mean;
+        options.warmup = LAN_WARMUP_AUTO;
+        lowered += results_with(net, options)->channels[0].mean < fixed;
+    }
+    assert_in_range(lowered, 35, 65);
 }
 
 TEST(quantiles_and_histograms_follow_the_law) {
@@ -115,7 +129,38 @@ TEST(an_interrupted_run_gives_its_results_so_far) {
     assert_near(channel_result(results, "sojourn")->rate, 0.5, 0.03);
 }
 
-RUN_TESTS(T(statistics_are_exact_on_a_worked_case), T(intervals_cover_the_true_mean),
-          T(quantiles_and_histograms_follow_the_law), T(a_run_goes_on_until_it_is_precise),
-          T(only_a_queue_that_keeps_growing_is_called_so), T(a_run_that_stops_is_measured_up_to_its_stop),
-          T(memory_does_not_grow_with_the_horizon), T(an_interrupted_run_gives_its_results_so_far))
+TEST(the_api_checks_what_it_is_given) {
+    const Net *net = parse("transition t { after 1; do { observe x = now } }; stop when now >= 5");
+    assert_near(results_with(net, (LanRunOptions){0})->end, 5, 0);
+    g_autoptr(LanError) error = NULL;
+    assert_null(lan_run(NULL, NULL, &error));
+
+    const LanDistribution *values =
+        results_with(net, (LanRunOptions){.until = 3, .distributions = true})->channels[0].distribution;
+    assert_true(isnan(lan_quantile(NULL, 0.5)) && isnan(lan_quantile(values, NAN)));
+    assert_true(isnan(lan_quantile(values, -0.1)) && isnan(lan_quantile(values, 95)));
+    assert_int_equal(lan_histogram(NULL, (LanBin[2]){0}, 2) + lan_histogram(values, NULL, 2), 0);
+}
+
+TEST(a_forked_child_runs_on_threads_too) {
+    const Net *net = mm1("");
+    LanRunOptions options = {.engine.engine = LAN_ENGINE_INTERPRET, .until = 100, .replications = 4, .jobs = 2};
+    int64_t firings = results_with(net, options)->firings;
+    pid_t child = fork();
+    if (!child) {
+        alarm(20);
+        const LanResults *results = lan_run(net, &options, &(LanError *){NULL});
+        _exit(!results || results->firings != firings);
+    }
+
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+}
+
+RUN_TESTS(T(the_api_checks_what_it_is_given), T(a_forked_child_runs_on_threads_too),
+          T(statistics_are_exact_on_a_worked_case), T(intervals_cover_the_true_mean),
+          T(an_automatic_warmup_does_not_look_at_the_measured_run), T(quantiles_and_histograms_follow_the_law),
+          T(a_run_goes_on_until_it_is_precise), T(only_a_queue_that_keeps_growing_is_called_so),
+          T(a_run_that_stops_is_measured_up_to_its_stop), T(memory_does_not_grow_with_the_horizon),
+          T(an_interrupted_run_gives_its_results_so_far))

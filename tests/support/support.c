@@ -214,8 +214,8 @@ const LanChannelResult *channel_result(const LanResults *results, const char *na
 
 void assert_mean(const LanResults *results, const char *channel, double expected, double share) {
     const LanChannelResult *result = channel_result(results, channel);
-    if (!(fabs(result->mean - expected) <= 2 * result->half_width + 1e-9 &&
-          result->half_width <= share * fabs(expected)))
+    double half_width = result->min == result->max ? 0 : result->half_width;
+    if (!(fabs(result->mean - expected) <= 2 * half_width + 1e-9 && half_width <= share * fabs(expected)))
         FAIL("%s is %g +- %g, not %g", channel, result->mean, result->half_width, expected);
 }
 

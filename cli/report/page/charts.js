@@ -75,11 +75,13 @@ function sweepChart(sweep, name) {
 function channelCharts(data, name) {
   const runs = data.nets.flatMap(net => (net.results && !net.results.error ? [{title: net.title, results: net.results}] : []));
   const bins = runs.map(run => own(run.results.channels, name)?.histogram ?? []).find(found => found.length) ?? [];
+  const ofTime = runs.some(run => own(run.results.channels, name)?.kind === "watch");
   const overTime = runs.map(({title, results: {plots}}) => ({
     name: title, points: (own(plots.means, name) ?? []).map((y, bin) => ({x: (bin + 0.5) * plots.width, y})),
   }));
   return [
-    bins.length > 1 && chart(`Entries of ${name} by value`, "value", [{name, points: bins.map(bin => ({x: bin.from, end: bin.to, y: bin.count}))}]),
+    bins.length > 1 && chart(`${ofTime ? "Share of time" : "Entries"} of ${name} by value`,
+      "value", [{name, points: bins.map(bin => ({x: bin.from, end: bin.to, y: ofTime ? bin.share : bin.count}))}]),
     chart(`Mean of ${name} over time`, "time", overTime),
     sweepChart(data.sweep ?? [], name),
   ];

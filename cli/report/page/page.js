@@ -98,10 +98,11 @@ function resultsSection(data) {
     line.setAttribute("tabindex", "0");
     for (const event of ["click", "focus"]) line.addEventListener(event, () => choose(index));
   });
-  if (lines.length) choose(Math.max(rows.slice(0, lines.length).findIndex(({channel}) => (channel.histogram?.length ?? 0) > 1), 0));
+  if (lines.length) choose(Math.max(rows.slice(0, lines.length).findIndex(({channel}) => channel.kind === "observe" && (channel.histogram?.length ?? 0) > 1), 0));
   const {firings, replications, end, warmup} = first.results;
   return section("Results", remark(`${figure(firings)} firings in ${replications > 1 ? `${replications} runs` : "one run"} up to time ${figure(end)}` +
-    `${warmup ? `, after a warm-up of ${figure(warmup)}` : ""}. ± gives 95% intervals. Click a channel for its charts.`), list, charts);
+    `${warmup ? `, after a warm-up of ${figure(warmup)}` : ""}. ± gives 95% intervals. Click a channel for its charts.`),
+    ...first.results.notes.map(text => remark(`Note: ${text}.`)), list, charts);
 }
 
 /** @type {(flow: Object<string, number>) => string} */

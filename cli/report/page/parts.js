@@ -6,9 +6,9 @@
  * @typedef {{time: string, at: number, element: number, event: ?string, entries: string[], changes: Change[]}} Frame
  * @typedef {{kind: string, count: number, rate: ?number, rate_half_width: ?number, mean: ?number, half_width: ?number,
  *   min: ?number, max: ?number, growing: boolean, quantiles?: Object<string, ?number>,
- *   histogram?: {from: number, to: number, count: number}[]}} Channel
+ *   histogram?: {from: number, to: number, count: number, share: number}[]}} Channel
  * @typedef {{error?: string, set: Object<string, number>, firings: number, replications: number, warmup: number,
- *   end: number, channels: Object<string, Channel>, gauges: Object<string, ?number>,
+ *   end: number, notes: string[], channels: Object<string, Channel>, gauges: Object<string, ?number>,
  *   plots: {width: number, means: Object<string, ?number[]>}}} Results
  * @typedef {{title: string, name: string, elements: {name: string, kind: string, text: string}[],
  *   size: {complexity: number, elements: Object<string, number>, links: Object<string, number>},
