@@ -8,6 +8,8 @@
 LanWeights lan_default_weights(void) { return (LanWeights){{2, 4, 2, 3, 8, 1}, {2, 1, 1, 1}}; }
 
 bool lan_complexity(const LanNet *net, const LanWeights *weights, LanComplexity *result, LanError **error) {
+    if (!is_given(net, "net", error) || !is_given(result, "place for the result", error)) return false;
+
     LanWeights given = weights ? *weights : lan_default_weights();
     Arena *arena = arena_new();
     const Graph *graph = graph_new(net, arena, error);
@@ -81,6 +83,8 @@ static void read_weights(LanWeights *weights, const Source *source, const char *
 }
 
 bool lan_weights_read(const char *path, LanWeights *weights, LanError **error) {
+    if (!is_given(weights, "place for the weights", error)) return false;
+
     g_autofree char *text = lan_lines_read(path, error);
     if (!text) return false;
     LanWeights given; /* negative until the file gives one */

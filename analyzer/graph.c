@@ -201,5 +201,5 @@ const char *vertex_name(Arena *arena, const Vertex *vertex) {
 
 const char *lan_link_kind_name(LanLinkKind kind) {
     static const char *const names[] = {"net", "write", "read", "data"};
-    return names[kind];
+    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
 }

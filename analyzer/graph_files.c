@@ -38,6 +38,8 @@ static bool write_graphml(const Graph *graph, Arena *arena, FILE *file, LanError
 }
 
 bool lan_graph_write(const LanNet *net, const char *path, LanError **error) {
+    if (!is_given(net, "net", error) || !is_given(path, "path", error)) return false;
+
     bool graphml = has_extension(path, "graphml");
     if (!graphml && !has_extension(path, "dot") && !has_extension(path, "gv") && !g_str_equal(path, "-"))
         return fail(error, NOWHERE, "cannot tell the format of %s\nend its name in .dot or .graphml", path);

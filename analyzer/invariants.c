@@ -98,6 +98,8 @@ static void find_bounds(const Incidence *incidence, LanInvariants *invariants, A
 }
 
 LanInvariants *lan_invariants(const LanNet *net, const LanInvariantOptions *options, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
+
     LanInvariantOptions wanted = options ? *options : (LanInvariantOptions){0};
     Arena *arena = arena_new();
     arena_retain(arena, net->arena);

@@ -129,6 +129,7 @@ bool parse_call(Call *call, const Command *command, int count, const char **word
 }
 
 void call_clear(Call *call) {
+    g_clear_pointer(&call->said, g_hash_table_unref);
     for (size_t i = 0; i < OPTION_COUNT; i++) g_clear_pointer(&call->values[i], g_ptr_array_unref);
     g_clear_pointer(&call->operands, g_ptr_array_unref);
     g_clear_pointer(&call->error, lan_error_free);
@@ -204,7 +205,11 @@ static LanEngine option_engine(Call *call) {
     return LAN_ENGINE_AUTO;
 }
 
-static void show_note(void *call, const char *text) { note(call, "%s", text); }
+static void show_note(void *context, const char *text) {
+    Call *call = context;
+    if (!call->said) call->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (g_hash_table_add(call->said, g_strdup(text))) note(call, "%s", text);
+}
 
 LanEngineOptions engine_options(Call *call) {
     double step = option_number(call, OPTION_STEP, 0);

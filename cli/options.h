@@ -80,7 +80,8 @@ typedef struct {
     GPtrArray *values[OPTION_COUNT];
     GPtrArray *operands;
     LanError *error;
-    bool quiet; /* another process of the same cluster does the talking */
+    GHashTable *said; /* the notes of the library, which runs of one input repeat */
+    bool quiet;       /* another process of the same cluster does the talking */
 } Call;
 
 typedef struct Command {

@@ -211,11 +211,15 @@ static Loads all_loads(const Net *net, Arena *arena) {
 }
 
 LanFindings *lan_check(const LanNet *net) {
+    if (!net) return NULL;
+
     Arena *arena = arena_new();
     return findings_of(net, all_loads(net, arena), arena);
 }
 
 LanStructure *lan_structure(const LanNet *net, const LanWeights *weights, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
+
     Arena *arena = arena_new();
     return structure_of(net, weights, all_loads(net, arena), arena, error);
 }

@@ -3,7 +3,8 @@
  *
  * A function that can fail takes `LanError **error`, which must point at NULL. On failure it returns NULL or false and
  * leaves an error there for the caller to free. Nothing here prints or exits. A zeroed options struct, or NULL, gives
- * the defaults. Threads may share a net that none of them changes. */
+ * the defaults. Any other NULL, or an index out of range, is an error or gives an empty answer. Threads may share a net
+ * that none of them changes. */
 #ifndef LANFOLD_H
 #define LANFOLD_H
 
@@ -76,7 +77,8 @@ const char *lan_element_keyword(const LanNet *net, size_t element);
 char *lan_element_text(const LanNet *net, size_t element);
 /* Drops every other channel from the net's reaction. */
 bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError **error);
-/* Adds NAME.length for each position, and NAME.utilisation (or NAME.busy) and NAME.throughput for each activity. */
+/* Adds NAME.length for each position. For each activity it adds NAME.utilisation (or NAME.busy) and NAME.throughput,
+ * and NAME.paused and NAME.blocked where it can be so. */
 void lan_net_watch_all(LanNet *net);
 
 typedef enum { LAN_CHANNEL_OUTPUT, LAN_CHANNEL_OBSERVE, LAN_CHANNEL_WATCH } LanChannelKind;
@@ -177,7 +179,7 @@ typedef struct {
     LanGroups components, loops;
     LanGroups channels;        /* the elements that each of the first 32 depends on */
     LanShares elements, parts; /* those with the largest shares of S */
-    LanShares loads;           /* of the stations for which they can be worked out; the first is the bottleneck */
+    LanShares loads;           /* worked out, or else measured in a short run; the first is the bottleneck */
     bool closed;               /* loads are relative to the bottleneck's */
 } LanStructure;
 

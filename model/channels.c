@@ -3,10 +3,12 @@
 
 const char *lan_channel_kind_name(LanChannelKind kind) {
     static const char *const names[] = {"output", "observe", "watch"};
-    return names[kind];
+    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
 }
 
 bool lan_net_has_channel(const LanNet *net, const char *name) {
+    if (!net || !name) return false;
+
     const Channel *channel = net_find_channel(net, name);
     return channel && !channel->dropped;
 }
@@ -32,6 +34,10 @@ static GHashTable *kept_channels(const Net *net) {
 }
 
 bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError **error) {
+    if (!is_given(net, "net", error) || (count && !is_given(names, "list of names", error))) return false;
+    for (size_t i = 0; i < count; i++)
+        if (!is_given(names[i], "name of a channel", error)) return false;
+
     g_autoptr(GHashTable) known = kept_channels(net);
     for (size_t i = 0; i < count; i++)
         if (!g_hash_table_contains(known, names[i])) return refuse_channel(net, names[i], error);
@@ -136,6 +142,8 @@ static void watch_element(Builder *builder, GHashTable *taken, Element *element)
 }
 
 void lan_net_watch_all(LanNet *net) {
+    if (!net) return;
+
     LanError *error = NULL;
     g_autoptr(GHashTable) taken = kept_channels(net);
     EACH (element, net->elements)

@@ -13,9 +13,19 @@ static bool is_xml(const char *text, size_t length) {
     return at < length && text[at] == '<';
 }
 
+static bool are_settings_given(const LanReadOptions *options, LanError **error) {
+    for (size_t i = 0; options && i < options->setting_count; i++)
+        if (!options->settings || !options->settings[i].name || !options->settings[i].value)
+            return fail(error, NOWHERE, "the name or the value of setting %zu is NULL", i);
+    return true;
+}
+
 LanNet *lan_net_parse(const char *text, size_t length, const char *name, const LanReadOptions *options,
                       LanError **error) {
     static const LanReadOptions defaults = {0};
+    if (!is_given(text, "text", error) || !are_settings_given(options, error)) return NULL;
+    if (!name) name = "<text>";
+
     const char *dialect = options ? options->dialect : NULL;
     Net *net = net_new();
     if (length > LARGEST_FILE) fail(error, NOWHERE, "%s is over the limit of %d MiB", name, LARGEST_FILE >> 20);
@@ -34,6 +44,7 @@ LanNet *lan_net_read(const char *path, const LanReadOptions *options, LanError *
 }
 
 char *lan_net_text(const LanNet *net, LanFormat format, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
     Net *stripped = NULL;
     EACH (channel, net->channels) {
         if (!channel->dropped) continue;
@@ -51,6 +62,8 @@ char *lan_net_text(const LanNet *net, LanFormat format, LanError **error) {
 }
 
 char *lan_element_text(const LanNet *net, size_t element) {
+    if (!net || element >= net->elements.count) return NULL;
+
     GString *out = g_string_new(NULL);
     Printer printer = printer_for_showing(net, out);
     write_element(&printer, net->elements.items[element]);
@@ -62,6 +75,7 @@ char *lan_element_text(const LanNet *net, size_t element) {
 void lan_text_free(char *text) { g_free(text); }
 
 bool lan_format_of(const char *path, LanFormat *format, LanError **error) {
+    if (!is_given(path, "path", error) || !is_given(format, "format", error)) return false;
     if (has_extension(path, "pnml")) *format = LAN_FORMAT_PNML;
     else if (has_extension(path, "pnpro")) *format = LAN_FORMAT_PNPRO;
     else if (has_extension(path, "lan") || g_str_equal(path, "-") || g_str_has_prefix(path, "/dev/"))

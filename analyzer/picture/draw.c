@@ -47,6 +47,8 @@ static bool draw_within(const Net *net, const LanDrawOptions *options, uint32_t 
 }
 
 LanDrawing *lan_draw(const LanNet *net, const LanDrawOptions *options, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
+
     static const LanDrawOptions defaults = {0};
     Arena *arena = arena_new();
     Owned *owned = NEW(arena, Owned);

@@ -12,6 +12,8 @@ void lan_exploration_free(LanExploration *exploration) {
 }
 
 LanExploration *lan_explore(const LanNet *net, uint64_t max_states, LanError **error) {
+    if (!is_given(net, "net", error)) return NULL;
+
     Arena *arena = arena_new();
     arena_retain(arena, net->arena);
     Space *space = space_new(net, max_states ? max_states : DEFAULT_STATES, arena, error);

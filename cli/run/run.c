@@ -142,8 +142,7 @@ static bool any_succeeded(LanResults *const *results) {
     return *results;
 }
 
-static ExitCode run(Call *call) {
-    const LanCluster *cluster = cluster_join(call);
+static ExitCode run_once(Call *call, const LanCluster *cluster) {
     LanRunOptions options = run_options(call);
     g_autoptr(GArray) quantiles = quantile_shares(call);
     g_auto(Sweep) sweep = {0};
@@ -155,7 +154,7 @@ static ExitCode run(Call *call) {
         refuse(call, "events and traces are of one run\nleave out the sweep");
 
     options.cluster = cluster;
-    options.keep_going = sweep.points > 1;
+    options.keep_going = sweep.points > 1 && !has_plain_fallback(call);
     options.events = files[FILE_EVENTS] ? lan_output_stream(files[FILE_EVENTS]) : NULL;
     options.trace = files[FILE_TRACE] ? lan_output_stream(files[FILE_TRACE]) : NULL;
     g_autofree LanResults **results = g_new0(LanResults *, nets->len + 1);
@@ -173,6 +172,14 @@ static ExitCode run(Call *call) {
     if (!call->error) report_failed_points(call, &sweep, results);
 
     for (LanResults **result = results; *result; result++) lan_results_free(*result);
+    return code;
+}
+
+static ExitCode run(Call *call) {
+    const LanCluster *cluster = cluster_join(call);
+    ExitCode code = run_once(call, cluster);
+    if (falls_back_to_plain_run(call)) code = run_once(call, cluster);
+
     cluster_leave(call, cluster);
     return code;
 }

@@ -6,6 +6,13 @@
 
 LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const LanVerifyOptions *options,
                                    const LanWitness *witness, LanError **error) {
+    if (!is_given(nets, "pair of nets", error) || !is_given(witness, "witness", error)) return NULL;
+    if (!is_given(nets[0], "first net", error) || !is_given(nets[1], "second net", error)) return NULL;
+    if (side != 0 && side != 1) {
+        fail(error, NOWHERE, "the side is 0 or 1, not %d", side);
+        return NULL;
+    }
+
     const char *path = options ? options->engine.input : NULL;
     g_autoptr(GString) input = witness->input ? g_string_new(witness->input)
                                : path         ? read_whole_file(path, error)

@@ -18,6 +18,8 @@ char *formula_guarded(const char *text) {
 }
 
 void lan_write_csv_text(FILE *file, const char *text) {
+    if (!file || !text) return;
+
     if (!is_like_formula(text) && !strpbrk(text, ",;\"\t\r\n") && *text != ' ' && !g_str_has_suffix(text, " ")) {
         fputs_unlocked(text, file);
         return;
@@ -33,7 +35,7 @@ static Numeral cell_numeral(Value value, Type type, Resolution resolution) {
 }
 
 void lan_write_csv_real(FILE *file, double real) {
-    fputs(cell_numeral((Value){.real = real}, TYPE_REAL, DEFAULT_RESOLUTION).text, file);
+    if (file) fputs(cell_numeral((Value){.real = real}, TYPE_REAL, DEFAULT_RESOLUTION).text, file);
 }
 
 static void write_header(const Net *net, FILE *file, const char *start) {

@@ -17,8 +17,6 @@ typedef struct {
     LanError **error;
 } Reader;
 
-static const char library_prefix[] = "<library>/";
-
 static const Source *make_source(Reader *reader, const char *name, const char *text, size_t length) {
     Arena *arena = reader->net->arena;
     Source *source = NEW(arena, Source);
@@ -34,7 +32,7 @@ static void import_library(Reader *reader, const Node *import) {
     for (const EmbeddedFile *file = component_library; file->name; file++) {
         suggestion_offer(&suggestion, file->name);
         if (!g_str_equal(file->name, import->text)) continue;
-        char *name = arena_join(reader->scratch, library_prefix, file->name);
+        char *name = arena_join(reader->scratch, LIBRARY_PREFIX, file->name);
         if (g_hash_table_add(reader->imported, name)) gather(reader, name, file->text, strlen(file->text));
         return;
     }
@@ -55,7 +53,7 @@ static void import_file(Reader *reader, const Node *import) {
                                 : g_build_filename(folder, import->text, NULL);
     char *identity = file_identity(reader, path);
     /* A model named like a library file imports that file, not itself. */
-    if (g_str_has_prefix(importer, library_prefix) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+    if (g_str_has_prefix(importer, LIBRARY_PREFIX) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         (!g_strcmp0(identity, file_identity(reader, importer)) && embedded_file(component_library, import->text))) {
         import_library(reader, import);
         return;

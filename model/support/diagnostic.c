@@ -17,7 +17,7 @@ static void quote_line(LanError *error, Location location) {
 
 LanError *lan_error_new(const char *text) {
     LanError *error = g_new0(LanError, 1);
-    error->message = g_utf8_make_valid(text, -1);
+    error->message = g_utf8_make_valid(text ? text : "", -1);
     char *line_end = strchr(error->message, '\n');
     if (!line_end) return error;
     error->hint = g_strdup(line_end + 1);

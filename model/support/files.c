@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 GString *read_whole_file(const char *path, LanError **error) {
+    if (!is_given(path, "path", error)) return NULL;
+
     FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
     GString *text = g_string_new(NULL);
     char piece[1 << 16];
@@ -94,6 +96,8 @@ static void free_output(LanOutput *output) {
 }
 
 LanOutput *lan_output_open(const char *path, LanError **error) {
+    if (!is_given(path, "path", error)) return NULL;
+
     LanOutput *output = g_new0(LanOutput, 1);
     char *target = realpath(path, NULL); /* a link keeps pointing at the file */
     output->path = g_strdup(target ? target : path);
@@ -105,7 +109,7 @@ LanOutput *lan_output_open(const char *path, LanError **error) {
     return NULL;
 }
 
-FILE *lan_output_stream(LanOutput *output) { return output->file; }
+FILE *lan_output_stream(LanOutput *output) { return output ? output->file : NULL; }
 
 static int stream_failure(FILE *file) {
     if (!ferror(file)) return fflush(file) ? errno : 0;
@@ -148,7 +152,7 @@ bool has_extension(const char *path, const char *extension) {
 
 char *lan_text_read(const char *path, size_t *length, LanError **error) {
     GString *text = read_whole_file(path, error);
-    *length = text ? text->len : 0;
+    if (length) *length = text ? text->len : 0;
     return text ? g_string_free(text, false) : NULL;
 }
 

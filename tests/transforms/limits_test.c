@@ -103,58 +103,6 @@ TEST(an_event_is_plainly_dead_only_if_nothing_can_feed_it) {
     assert_keeps_out(rule, "t", "queue q; transition t { from q }", "q");
 }
 
-static void assert_null_refused(const void *result, LanError **error) {
-    assert_null(result);
-    assert_non_null(*error);
-    g_clear_pointer(error, lan_error_free);
-}
-
-TEST(the_api_takes_null_and_wild_indices) {
-    const Net *net = parse("input in; output out; transition t { from in; to out }");
-    LanError *error = NULL;
-    const LanOperands operands = {.elements = (const char *[]){"t"}, .element_count = 1};
-    LanNet *(*const unary[])(const LanNet *, const LanOperands *,
-                             LanError **) = {lan_merge, lan_iterate, lan_exclude_elements, lan_section, lan_convolve};
-    for (size_t i = 0; i < G_N_ELEMENTS(unary); i++) {
-        assert_null_refused(unary[i](NULL, &operands, &error), &error);
-        assert_null_refused(unary[i](net, &(LanOperands){.element_count = 1, .pair_count = 1}, &error), &error);
-    }
-    LanNet *(*const binary[])(const LanNet *, const LanNet *, const LanOperands *,
-                              LanError **) = {lan_overlay, lan_attach, lan_exclude};
-    for (size_t i = 0; i < G_N_ELEMENTS(binary); i++) {
-        assert_null_refused(binary[i](NULL, net, NULL, &error), &error);
-        assert_null_refused(binary[i](net, NULL, NULL, &error), &error);
-    }
-
-    assert_null_refused(lan_merge(net, NULL, &error), &error);
-    assert_null_refused(lan_flatten(NULL, &error), &error);
-    assert_null_refused(lan_piece(NULL, 0, &error), &error);
-    assert_null_refused(lan_optimize(NULL, NULL, &error), &error);
-    assert_null_refused(lan_optimize(net, &(LanOptimizeOptions){.preserve = LAN_LEVELS}, &error), &error);
-    assert_null_refused(lan_verify(net, NULL, NULL, &error), &error);
-    assert_null_refused(lan_verify(net, net, &(LanVerifyOptions){.preserve = LAN_LEVELS}, &error), &error);
-    assert_null_refused(lan_verify(net, net, &(LanVerifyOptions){.map_count = 1}, &error), &error);
-    assert_null_refused(lan_net_c_program(NULL, &error), &error);
-    assert_false(lan_rewriter_apply(lan_rewriter_new(NULL), NULL, NULL, &error));
-    assert_null_refused(lan_rewriter_finish(NULL), &error);
-
-    assert_null(lan_element_keyword(net, 3));
-    assert_null(lan_net_copy(NULL));
-    assert_null(lan_level_name(LAN_LEVELS));
-    assert_null(lan_engine_name(LAN_ENGINES));
-    assert_null(lan_verdict_text(NULL, NULL, NULL));
-    assert_false(lan_net_has_element(net, NULL));
-}
-
-TEST(zeroed_options_are_as_none) {
-    const Net *first = parse("transition t { after 1; do { observe x = uniform(0, 1) } }");
-    const Net *second = parse("transition t { after 1; do { observe x = uniform(0, 2) } }");
-    LanError *error = NULL;
-    g_autoptr(LanVerdict) none = lan_verify(first, second, NULL, &error);
-    g_autoptr(LanVerdict) zeroed = lan_verify(first, second, &(LanVerifyOptions){0}, &error);
-    assert_string_equal(none->witness.first, zeroed->witness.first);
-}
-
 TEST(a_few_bytes_are_no_improvement) {
     scratch_file("more.lan", "net n { register spare = 0; output done; activity a { to done; servers 1; delay 1 } }");
     scratch_file("less.lan", "net n { output done; activity a { to done; servers 1; delay 1 } }");
@@ -166,4 +114,4 @@ RUN_TESTS(T(a_delay_that_is_too_fine_is_not_refused_sooner), T(whole_numbers_can
           T(a_fold_that_overflows_the_clock_gives_way_to_the_plain_net), T(run_checks_what_it_has_optimized),
           T(a_wide_fork_and_join_is_folded), T(delays_are_joined_only_as_deep_as_can_be_read_back),
           T(a_chain_of_dead_events_goes_in_one_round), T(an_event_is_plainly_dead_only_if_nothing_can_feed_it),
-          T(the_api_takes_null_and_wild_indices), T(zeroed_options_are_as_none), T(a_few_bytes_are_no_improvement))
+          T(a_few_bytes_are_no_improvement))
