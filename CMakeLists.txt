@@ -54,12 +54,12 @@ endfunction()
 
 # Generated programs start with these.
 file(GLOB runtime CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} engine/runtime/*.h)
-lanfold_embed(runtime_sources model/arithmetic.h model/support/huge_pages.h ${runtime})
+lanfold_embed(runtime_sources model/arithmetic.h support/huge_pages.h ${runtime})
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} examples/library/*.lan)
 lanfold_embed(component_library ${components})
 
 # The library's insides, which the tests reach too.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS model/*.c analyzer/*.c engine/*.c transforms/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.c model/*.c analyzer/*.c engine/*.c transforms/*.c verify/*.c workflows/*.c)
 add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c)
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "model/petri/timeless.h"
+#include "model/formats/petri/timeless.h"
 
 #include <string.h>
 

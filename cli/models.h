@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "model/support/cleanup.h"
+#include "support/cleanup.h"
 
 /* A model's text, read once, so that standard input can serve several settings. */
 typedef struct {

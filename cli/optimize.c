@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/flags.h"
 
 json_t *steps_json(const LanOptimized *optimized) {
     json_t *steps = json_array();
@@ -24,7 +25,8 @@ static void print_steps(const LanOptimized *optimized, FILE *file) {
     }
     table_print(&table, file);
     fputs(optimized->step_count ? "\n" : "No rule applies.\n\n", file);
-    if (optimized->obstacle) fprintf(file, "%s.\n\n", optimized->obstacle);
+    g_autofree char *obstacle = with_flags(optimized->obstacle);
+    if (obstacle) fprintf(file, "%s.\n\n", obstacle);
 }
 
 LanOptimizeOptions optimize_options(Call *call) {

@@ -1,5 +1,7 @@
 #include "cli/output.h"
 
+#include "cli/flags.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -69,8 +71,8 @@ json_t *json_figure(double number) {
 }
 
 void json_print(json_t *value) {
-    json_dumpf(value, stdout, JSON_INDENT(2));
-    putchar('\n');
+    g_autofree char *dumped = json_dumps(value, JSON_INDENT(2)), *text = with_flags(dumped);
+    puts(text);
     json_decref(value);
 }
 
@@ -80,8 +82,10 @@ void note(const Call *call, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+
+    g_autofree char *flagged = with_flags(text);
     fflush(stdout);
-    fprintf(stderr, "note: %s\n", text);
+    fprintf(stderr, "note: %s\n", flagged);
 }
 
 static void print_excerpt(const LanError *error, FILE *file) {
@@ -91,11 +95,12 @@ static void print_excerpt(const LanError *error, FILE *file) {
 }
 
 void print_diagnostic(const LanError *error, const char *severity, FILE *file) {
+    g_autofree char *message = with_flags(error->message), *hint = with_flags(error->hint);
     fputs(error->file ? error->file : "lanfold", file);
     if (error->line) fprintf(file, ":%u:%u", error->line, MAX(error->column, 1));
-    fprintf(file, ": %s%s\n", severity, error->message);
+    fprintf(file, ": %s%s\n", severity, message);
     if (error->excerpt) print_excerpt(error, file);
-    if (error->hint) fprintf(file, "  fix: %s\n", error->hint);
+    if (hint) fprintf(file, "  fix: %s\n", hint);
 }
 
 void print_error(const LanError *error, const char *severity) {

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/flags.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -39,7 +40,7 @@ json_t *verdict_json(const LanVerdict *verdict) {
 
 void print_verdict(const Call *call, const LanVerdict *verdict, const char *first_name, const char *second_name,
                    FILE *file) {
-    g_autofree char *text = lan_verdict_text(verdict, first_name, second_name);
+    g_autofree char *plain = lan_verdict_text(verdict, first_name, second_name), *text = with_flags(plain);
     fputs(text, file);
     if (has_option(call, OPTION_VERBOSE) && verdict->runs)
         note(call, "engines: %s and %s", lan_engine_name(verdict->nets[0].engine),

@@ -1,5 +1,5 @@
 # Run as a script: writes the files in FILES into OUTPUT as a table of EmbeddedFile named TABLE.
-set(text "#include \"model/support/embedded.h\"\n\nconst EmbeddedFile ${TABLE}[] = {\n")
+set(text "#include \"support/embedded.h\"\n\nconst EmbeddedFile ${TABLE}[] = {\n")
 foreach(path IN LISTS FILES)
   get_filename_component(name "${path}" NAME)
   file(READ "${path}" bytes HEX)

@@ -1,7 +1,7 @@
 /* Stepping through a run from a program, one instant at a time. */
-#include "engine/arrivals.h"
+#include "engine/input/arrivals.h"
 #include "engine/simulator.h"
-#include "model/support/files.h"
+#include "support/files.h"
 
 struct LanSimulation {
     Arena *arena;

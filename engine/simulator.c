@@ -57,7 +57,7 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     has_timing(net, error);
     if (options->step > 0) allows_fixed_step(net, error);
     simulator->plugins = plugins_load(arena, net, options, error);
-    ticks_from_option(net, options->step, "--step", &simulator->clock_step, error);
+    ticks_from_option(net, options->step, "the option `step`", &simulator->clock_step, error);
     lowering.plain = options->engine == LAN_ENGINE_SCAN;
     if (!*error) simulator->program = program_lower(net, lowering);
     simulator->interpreter = (Interpreter){simulator->program, simulator->plugins};

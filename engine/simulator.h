@@ -1,7 +1,7 @@
 /* A net made ready to run, and its runs. Threads may share a simulator, but not a run. */
 #pragma once
 
-#include "engine/program.h"
+#include "engine/program/program.h"
 
 typedef struct Simulator Simulator;
 

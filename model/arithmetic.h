@@ -201,12 +201,12 @@ static inline const char *fault_text(Fault fault) {
         [FAULT_DRAW] = "a parameter of this distribution is out of range\n"
                        "means, shapes and scales are positive, bounds are in order, and chances lie in 0..1",
         [FAULT_ENDLESS] = "endless firing at one instant\n"
-                          "give the loop a delay or a condition, or raise --max-firings",
-        [FAULT_LOOP] = "this loop runs too long at one instant\nshorten its range, or raise --max-firings",
+                          "give the loop a delay or a condition, or raise the option `max_firings`",
+        [FAULT_LOOP] = "this loop runs too long at one instant\nshorten its range, or raise the option `max_firings`",
         [FAULT_MEMORY] = "the tokens put here outgrew the memory limit\n"
-                         "give the queue a `capacity` or a faster server, or raise --max-memory",
+                         "give the queue a `capacity` or a faster server, or raise the option `max_memory`",
         [FAULT_LOG] = "endless firing at one instant, or more entries in it than the memory limit holds\n"
-                      "give the loop a delay or a condition, or raise --max-memory",
+                      "give the loop a delay or a condition, or raise the option `max_memory`",
         [FAULT_STOP] = "stopped",
     };
     return texts[fault];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/operators.h"
-#include "model/support/diagnostic.h"
+#include "support/diagnostic.h"
 
 typedef struct LanNet Net;
 typedef struct Element Element;

@@ -86,11 +86,12 @@ bool is_level(LanLevel level, LanError **error) {
 }
 
 bool has_timing(const Net *net, LanError **error) {
-    return !net->untimed || fail(error, net->location,
-                                 "this net is `untimed`: it was reduced with --preserve traces or read without its "
-                                 "timing, so a run would say "
-                                 "nothing about the original\n"
-                                 "run the original; this one is for `explore` and for --preserve traces");
+    return !net->untimed ||
+           fail(error, net->location,
+                "this net is `untimed`: it was reduced with the option `preserve = traces` or read without its "
+                "timing, so a run would say "
+                "nothing about the original\n"
+                "run the original; this one is for `explore` and for the option `preserve = traces`");
 }
 
 bool net_has_flows(const Net *net) {

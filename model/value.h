@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/arithmetic.h"
-#include "model/support/arena.h"
+#include "support/arena.h"
 
 typedef enum { TYPE_INT, TYPE_REAL, TYPE_BOOL, TYPE_TIME } Type;
 

@@ -48,7 +48,7 @@ static const char *why_starved(Checker *checker, const Incidence *incidence, Bou
         if (change.value > incidence->capacities[change.index])
             return arena_printf(checker->arena, "it puts more into `%s` than that can hold\nraise the capacity",
                                 incidence->places.items[change.index]->name);
-    return "the positions that it takes from never have enough tokens at the same time\n`lanfold analyze --invariants` "
+    return "the positions that it takes from never have enough tokens at the same time\nthe analysis of invariants "
            "shows what ties them together";
 }
 

@@ -1,7 +1,7 @@
 /* Loops that may fire forever in zero time. Of the events that take no time, those are struck out that need something
  * from outside the rest, that the rest can switch off, or that a rival can get ahead of. What remains feeds itself. */
 #include "analyzer/findings/findings.h"
-#include "analyzer/igraph_bridge.h"
+#include "analyzer/structure/igraph_bridge.h"
 #include "model/walk.h"
 
 typedef struct {

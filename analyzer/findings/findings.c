@@ -1,6 +1,6 @@
 #include "analyzer/findings/findings.h"
 
-#include "model/support/embedded.h"
+#include "support/embedded.h"
 
 typedef struct {
     LanFindings findings; /* first, so that the two share an address */

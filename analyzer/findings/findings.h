@@ -1,7 +1,7 @@
 /* Faults and suspects in a model. Each check is one function that reports what it finds. */
 #pragma once
 
-#include "analyzer/loads.h"
+#include "analyzer/structure/loads.h"
 
 typedef struct {
     const Net *net;

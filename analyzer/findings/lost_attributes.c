@@ -1,7 +1,7 @@
 /* Attributes that do not hold what a reader of the model would think: every token that an event puts is a copy of its
  * working token, and a key is worked out once. */
+#include "analyzer/effects/liveness.h"
 #include "analyzer/findings/findings.h"
-#include "analyzer/liveness.h"
 #include "model/inspect.h"
 #include "model/walk.h"
 

@@ -3,7 +3,7 @@
  * the net is a run of this matrix, but not the other way round. */
 #pragma once
 
-#include "analyzer/footprint.h"
+#include "analyzer/effects/footprint.h"
 #include "analyzer/linear/sparse.h"
 
 typedef struct {

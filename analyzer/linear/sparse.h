@@ -1,7 +1,7 @@
 /* Vectors of ints that are mostly zero. */
 #pragma once
 
-#include "model/support/arena.h"
+#include "support/arena.h"
 
 typedef struct {
     uint32_t index;

@@ -1,7 +1,7 @@
 #include "cli/report/report.h"
 
 #include "cli/run/run.h"
-#include "model/support/embedded.h"
+#include "support/embedded.h"
 
 #include <float.h>
 #include <math.h>

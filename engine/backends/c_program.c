@@ -40,7 +40,7 @@ char *lan_net_c_program(const LanNet *net, LanError **error) {
     if (!is_given(net, "the net", error)) return NULL;
     EACH (external, net->externals)
         fail(error, external->location,
-             "a program that builds on its own cannot hold extern `%s`\nuse `lanfold run` with --plugin",
+             "a program that builds on its own cannot hold extern `%s`\nrun it with the option `plugins`",
              external->name);
     if (*error || !has_timing(net, error)) return NULL;
     Program *program = program_lower(net, (LoweringOptions){0});

@@ -1,6 +1,6 @@
 #include "engine/backends/c_source.h"
 
-#include "model/support/embedded.h"
+#include "support/embedded.h"
 
 #include <inttypes.h>
 

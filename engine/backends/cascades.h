@@ -3,7 +3,7 @@
  * ones. Items whose cascades are the same but for their records share one; all others have one together. */
 #pragma once
 
-#include "engine/program.h"
+#include "engine/program/program.h"
 
 enum { MOST_WAITING = 24 };
 

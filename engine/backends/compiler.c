@@ -2,7 +2,7 @@
  * share the cache, and it is loaded only if the checksum holds. */
 #include "engine/backends/compiler.h"
 
-#include "model/support/files.h"
+#include "support/files.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -167,7 +167,7 @@ static bool run_compiler(const GString *source, const char *work, const char *li
                      &complaint, &status, &problem) &&
         g_spawn_check_wait_status(status, &problem))
         return true;
-    return fail(error, NOWHERE, "the C compiler failed: %.300s\n--engine interpret needs none",
+    return fail(error, NOWHERE, "the C compiler failed: %.300s\nthe option `engine = interpret` needs none",
                 g_strdelimit(complaint && *complaint ? complaint : problem->message, "\n", ' '));
 }
 
@@ -188,13 +188,14 @@ static NativeRun *build_in(Arena *arena, const GString *source, const char *pare
     clear_workshops(parent);
     g_autofree char *work = g_strconcat(parent, "/", workshop_prefix, "XXXXXX", NULL);
     if (!g_mkdtemp(work)) {
-        fail(error, NOWHERE, "cannot compile in %s: %s\n--engine interpret needs no files", parent, g_strerror(errno));
+        fail(error, NOWHERE, "cannot compile in %s: %s\nthe option `engine = interpret` needs no files", parent,
+             g_strerror(errno));
         return NULL;
     }
     int lock = lock_folder(work, LOCK_EX);
     g_autofree char *library = g_build_filename(work, "net.so", NULL);
     NativeRun *run = run_compiler(source, work, library, error) ? load(arena, library) : NULL;
-    if (!run) fail(error, NOWHERE, "cannot load the compiled net\n--engine interpret needs no compiler");
+    if (!run) fail(error, NOWHERE, "cannot load the compiled net\nthe option `engine = interpret` needs no compiler");
     if (run && cache) store(library, cache, key), trim_cache(arena, cache);
     remove_folder(work);
     if (lock >= 0) close(lock);
@@ -204,8 +205,9 @@ static NativeRun *build_in(Arena *arena, const GString *source, const char *pare
 NativeRun *native_compile(Arena *arena, const GString *source, LanError **error) {
     g_autofree char *key = cache_key(source), *cache = cache_folder();
     if (!key) {
-        fail(error, NOWHERE,
-             "the native engine needs a C compiler\ninstall one, name it in CC, or use --engine interpret");
+        fail(
+            error, NOWHERE,
+            "the native engine needs a C compiler\ninstall one, name it in CC, or use the option `engine = interpret`");
         return NULL;
     }
     /* The cache may be on a disk that is full, read-only, or closed to programs. */

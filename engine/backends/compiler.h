@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/runtime/driver.h"
-#include "model/support/diagnostic.h"
+#include "support/diagnostic.h"
 
 typedef RunState NativeRun(Machine *machine);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/backends/plugins.h"
-#include "engine/program.h"
+#include "engine/program/program.h"
 
 /* What a machine's field `interpreter` points to. */
 typedef struct {

@@ -53,8 +53,8 @@ const Plugins *plugins_load(Arena *arena, const Net *net, const LanEngineOptions
     }
     EACH (external, net->externals) {
         if (!plugins->functions[external->index] && !*error) {
-            fail(error, external->location, "no plugin defines `%s`\nname the library that does with --plugin",
-                 external->name);
+            fail(error, external->location,
+                 "no plugin defines `%s`\nname the library that does with the option `plugins`", external->name);
             (*error)->in_run = true;
         }
         describe_signature(arena, external, &plugins->signatures[external->index]);

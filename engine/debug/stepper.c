@@ -1,8 +1,8 @@
 #include "engine/debug/stepper.h"
 
-#include "engine/arrivals.h"
-#include "model/lan/reader.h"
-#include "model/support/files.h"
+#include "engine/input/arrivals.h"
+#include "model/formats/lan/reader.h"
+#include "support/files.h"
 
 void lan_stepper_free(LanStepper *stepper) {
     if (stepper) arena_release(stepper->arena);

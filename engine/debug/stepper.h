@@ -1,7 +1,7 @@
 /* A run that is looked into between its firings. */
 #pragma once
 
-#include "engine/holdings.h"
+#include "engine/debug/holdings.h"
 #include "engine/simulator.h"
 
 struct LanStepper {

@@ -1,8 +1,8 @@
 /* What keeps an event from firing, in words. It goes through the clauses as the firing rule does, but decides nothing.
  */
 #include "engine/debug/stepper.h"
+#include "model/formats/lan/printer.h"
 #include "model/inspect.h"
-#include "model/lan/printer.h"
 #include "model/walk.h"
 
 #include <inttypes.h>

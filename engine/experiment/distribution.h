@@ -3,7 +3,7 @@
  * the result does not depend on the order in which values or whole distributions are added. */
 #pragma once
 
-#include "model/support/diagnostic.h"
+#include "support/diagnostic.h"
 
 typedef struct {
     double count; /* of entries, or of ticks, whose sum over replications can exceed an integer */

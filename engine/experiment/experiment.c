@@ -1,9 +1,9 @@
 /* Experiments: replications of several nets, spread over threads and processes in waves. */
-#include "engine/arrivals.h"
 #include "engine/experiment/summary.h"
 #include "engine/experiment/threads.h"
 #include "engine/experiment/warmup.h"
-#include "model/support/files.h"
+#include "engine/input/arrivals.h"
+#include "support/files.h"
 
 enum {
     LARGEST_WAVE = 512,
@@ -145,7 +145,8 @@ static bool all_go_on(const LanCluster *cluster, LanError **error) {
     for (int rank = 0; rank < cluster->size && cluster->size > 1; rank++) {
         bool failed = *error;
         cluster->broadcast(&failed, sizeof failed, rank);
-        if (failed) return fail(error, NOWHERE, "a process cannot start its threads\nask for fewer with --jobs");
+        if (failed)
+            return fail(error, NOWHERE, "a process cannot start its threads\nask for fewer with the option `jobs`");
     }
     return !*error;
 }
@@ -254,16 +255,19 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
                              .context = experiment},
                    .first_failed = UINT32_MAX,
                    .lengthens = options->precision > 0 && options->replications <= 1 && !net->stops.count && !input};
-    if (options->until != LAN_UNTIL_STOP) ticks_from_option(net, options->until, "--until", &point.setup.until, error);
+    if (options->until != LAN_UNTIL_STOP)
+        ticks_from_option(net, options->until, "the option `until`", &point.setup.until, error);
     else if (point.lengthens)
-        ticks_from_option(net, FIRST_HORIZON + 2 * fmax(options->warmup, 0), "--until", &point.setup.until, error);
+        ticks_from_option(net, FIRST_HORIZON + 2 * fmax(options->warmup, 0), "the option `until`", &point.setup.until,
+                          error);
     else if (!net->stops.count)
-        fail(error, NOWHERE, "say how long to run\nadd --until TIME, or give the net a `stop` condition");
+        fail(error, NOWHERE, "say how long to run\nadd the option `until = TIME`, or give the net a `stop` condition");
     if (options->warmup != LAN_WARMUP_AUTO)
-        ticks_from_option(net, options->warmup, "--warmup", &point.setup.warmup, error);
+        ticks_from_option(net, options->warmup, "the option `warmup`", &point.setup.warmup, error);
     if (point.setup.warmup && point.setup.warmup >= point.setup.until)
         fail(error, NOWHERE,
-             "the warm-up leaves nothing to measure\n--until counts from time 0, so it must be greater than --warmup");
+             "the warm-up leaves nothing to measure\nthe option `until` counts from time 0, so it must be greater than "
+             "the option `warmup`");
     if (input && !*error) point.setup.run.arrivals = arrivals_for(experiment, net, input, error);
     if (!*error)
         point.setup.simulator = simulator_new(net, &options->engine, (LoweringOptions){.trace = options->trace}, error);

@@ -1,6 +1,6 @@
 #include "engine/experiment/packing.h"
 
-#include "analyzer/uses.h"
+#include "analyzer/effects/uses.h"
 #include "model/walk.h"
 
 static void append(GByteArray *bytes, const void *data, size_t size) { g_byte_array_append(bytes, data, (guint)size); }

@@ -30,6 +30,7 @@ bool share_among_threads(size_t threads, size_t count, Task *task, void *context
     for (size_t i = 0; i < started; i++) pthread_join(others[i], NULL);
 
     if (!failure) return true;
-    return fail(error, NOWHERE, "cannot start %zu threads: %s\nask for fewer with --jobs, or raise the `ulimit`",
-                wanted, g_strerror(failure));
+    return fail(error, NOWHERE,
+                "cannot start %zu threads: %s\nask for fewer with the option `jobs`, or raise the `ulimit`", wanted,
+                g_strerror(failure));
 }

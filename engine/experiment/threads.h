@@ -1,7 +1,7 @@
 /* Threads that last for one call, so that none is missing in a forked child. */
 #pragma once
 
-#include "model/support/diagnostic.h"
+#include "support/diagnostic.h"
 
 typedef void Task(void *context, size_t index);
 

@@ -1,7 +1,7 @@
 /* The rows of a CSV file as people and programs save it. */
 #pragma once
 
-#include "model/support/diagnostic.h"
+#include "support/diagnostic.h"
 
 typedef struct Table {
     Location at; /* where the present row starts */

@@ -2,7 +2,7 @@
  * to whatever its test reads and raises whatever its effect changes, and the two are joined at the end. */
 #pragma once
 
-#include "engine/program.h"
+#include "engine/program/program.h"
 
 typedef struct {
     Opcode op;

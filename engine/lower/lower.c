@@ -1,5 +1,5 @@
 /* Lowers a whole net. The order in which the checks are lowered here is the order of the steps of a run. */
-#include "analyzer/flows.h"
+#include "analyzer/effects/flows.h"
 #include "engine/lower/lowering.h"
 #include "model/walk.h"
 

@@ -1,7 +1,7 @@
 /* Keeping tokens and finding them. */
 #pragma once
 
-#include "analyzer/liveness.h"
+#include "analyzer/effects/liveness.h"
 #include "engine/lower/emit.h"
 
 typedef struct Lowering Lowering;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/runtime/random.h"
-#include "model/support/huge_pages.h"
+#include "support/huge_pages.h"
 
 #include <stdlib.h>
 #include <string.h>

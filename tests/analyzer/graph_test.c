@@ -1,4 +1,4 @@
-#include "analyzer/graph.h"
+#include "analyzer/effects/graph.h"
 #include "tests/support/support.h"
 
 static int compare_texts(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }

@@ -1,5 +1,5 @@
 #include "analyzer/linear/bounds.h"
-#include "analyzer/states/space.h"
+#include "engine/states/space.h"
 #include "tests/support/generator.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 /* Formulas over fixed arrays are looked up, with the values and the faults that working them out has. */
-#include "engine/program.h"
+#include "engine/program/program.h"
 #include "tests/support/support.h"
 
 static const char *net_observing(const char *formula) {

@@ -1,6 +1,6 @@
 /* What docs/limits.md promises: input past a limit is refused at its place, and input within it is read. */
-#include "analyzer/igraph_bridge.h"
 #include "analyzer/linear/equation.h"
+#include "analyzer/structure/igraph_bridge.h"
 #include "tests/support/rules.h"
 
 #include <glpk.h>

@@ -1,6 +1,6 @@
 #include "tests/support/rules.h"
 
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
 
 /* Returns the result, or NULL and the reason. */
 static Net *apply(const char *name, const char *subject, const Net *net, const char *outsider, const char **reason) {

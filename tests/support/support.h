@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/net.h"
-#include "model/support/cleanup.h"
+#include "support/cleanup.h"
 
 #include <jansson.h>
 #include <setjmp.h>

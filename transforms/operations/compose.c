@@ -1,5 +1,5 @@
 /* attach, iterate and the two-net form of exclude: sequence, loop and alternative, all by joining ports. */
-#include "model/lan/reader.h"
+#include "model/formats/lan/reader.h"
 #include "transforms/operations/editing.h"
 
 static const LanOperands no_operands = {0};

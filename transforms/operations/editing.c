@@ -84,7 +84,7 @@ static void find_part(Editing *editing, const char *name, GHashTable *listed, El
     if (known) return;
     EACH (element, editing->net->elements) suggestion_offer(&suggestion, element->name);
     fail_unknown(editing->error, (Location){.source = editing->net->location.source}, "element", &suggestion,
-                 "`lanfold flatten` shows the full names");
+                 "`flatten` shows the full names");
 }
 
 Elements find_elements(Editing *editing, const char *const *names, size_t count) {

@@ -1,7 +1,7 @@
 /* What the operations share. Each works on a copy, marks what goes as removed, and ends with editing_end. */
 #pragma once
 
-#include "analyzer/uses.h"
+#include "analyzer/effects/uses.h"
 
 typedef struct {
     Net *net;

@@ -1,8 +1,8 @@
 /* section, convolve and flatten: putting elements into inline parts, and taking them out. Only the text changes, not
  * the flat net, so the reaction is the same. */
-#include "analyzer/cuts.h"
+#include "analyzer/structure/cuts.h"
 #include "transforms/operations/editing.h"
-#include "transforms/optimizer.h"
+#include "transforms/optimizer/optimizer.h"
 
 enum { UNDECIDED = -2 };
 
@@ -47,7 +47,8 @@ static Pieces find_pieces(Editing *editing, const Uses *uses, Elements cut) {
     Pieces pieces = pieces_at(editing->net, uses, as_set(editing, cut), editing->arena, editing->error);
     if (pieces.count < 2)
         fail(editing->error, cut.items[0]->location,
-             "a cut at %s leaves the net in one piece\nadd the positions of the other paths, or leave out --at",
+             "a cut at %s leaves the net in one piece\nadd the positions of the other paths, or leave out the option "
+             "`elements`",
              list_names(editing->arena, cut));
     return pieces;
 }

@@ -133,7 +133,8 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
     if (!is_position(kept)) return;
     set_port(editing, kept, PORT_NONE);
     if (port == PORT_OUTPUT && lan_net_has_channel(editing->net, kept->name))
-        fail(editing->error, kept->location, "there is a channel `%s` already\nname the output with --as", kept->name);
+        fail(editing->error, kept->location, "there is a channel `%s` already\nname the output with the option `name`",
+             kept->name);
     set_port(editing, kept, port);
     join_groups(uses, elements, old_names, kept->name);
 }

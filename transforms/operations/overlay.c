@@ -1,7 +1,7 @@
 /* overlay: the union of two nets, in which elements of the same name are one element. */
+#include "model/formats/lan/printer.h"
+#include "model/formats/lan/writer.h"
 #include "model/inspect.h"
-#include "model/lan/printer.h"
-#include "model/lan/writer.h"
 #include "model/walk.h"
 #include "transforms/operations/editing.h"
 
@@ -42,7 +42,8 @@ static void unite_elements(Editing *editing, Printer *printer, Absorbed absorbed
     }
     if (differing.count)
         fail(editing->error, differing.items[0]->location,
-             "the nets declare %s differently\nelements of one name must agree; --as gives the second net's a prefix",
+             "the nets declare %s differently\nelements of one name must agree; the option `name` gives the second "
+             "net's a prefix",
              list_names(editing->arena, differing));
 }
 

@@ -1,5 +1,5 @@
 /* The inline parts of a net as nets of their own, which run alone and can be attached again. */
-#include "model/lan/outline.h"
+#include "model/formats/lan/outline.h"
 #include "model/walk.h"
 #include "transforms/operations/editing.h"
 

@@ -41,7 +41,8 @@ PortPairs pair_ports(Editing *editing, Elements firsts, Elements seconds, const 
             PUSH(editing->arena, pairs, (PortPair){port, g_hash_table_lookup(free_seconds, port->name)});
     if (pairs.count || (lenient && !firsts.count && !seconds.count)) return pairs;
     if (firsts.count != seconds.count || !firsts.count)
-        fail(editing->error, NOWHERE, "cannot tell which ports pair: %s\nsay which with --pair X=Y", choices);
+        fail(editing->error, NOWHERE, "cannot tell which ports pair: %s\nsay which with the option `pairs = X=Y`",
+             choices);
     for (uint32_t i = 0; i < firsts.count && !*editing->error; i++)
         PUSH(editing->arena, pairs, (PortPair){firsts.items[i], seconds.items[i]});
     return pairs;

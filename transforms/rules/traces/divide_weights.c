@@ -1,8 +1,8 @@
 /* Divides the weights of a place's arcs by their greatest common divisor, and its tokens too, rounding down.
  *
  * Tokens come and go in multiples of the divisor, so the remainder is never used. */
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 static int64_t divisor_of(Arcs arcs, const Element *place, int64_t divisor) {
     EACH (arc, arcs)

@@ -1,6 +1,6 @@
 /* Drops the parts that neither the kept channels nor the deadlocks depend on. slice.c has the argument. */
-#include "transforms/rules.h"
-#include "transforms/slice.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/slice.h"
 
 bool drop_irrelevant_parts(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     if (rewrite->never_deadlocks && traces_alone_need_less(rewrite)) keep_only_traces(rewrite);

@@ -3,8 +3,8 @@
  *
  * With k >= 0, no transition lowers place - k * other, so it is never below its initial value c. Each taker takes at
  * most k times what it takes from the other, plus c. The net then has the same firing sequences without the place. */
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 enum { MOST_RIVALS = 8 };
 

@@ -4,8 +4,8 @@
  * Whenever the transition is enabled, the others can fire, show the same and lead to the same marking. So the reachable
  * markings, the traces and the deadlocks stay. Under priorities only a duplicate of the same priority can stand in,
  * since anything could come between two firings. */
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 /* How many transitions are tried as a stand-in, or as the first of two. */
 enum { MOST_TRIES = 64 };

@@ -3,8 +3,8 @@
  *
  * The transition is silent and nothing else takes its tokens, so it stays enabled until it fires, and must before a
  * deadlock. Firing it first only gives the other transitions more tokens. */
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 /* How often it can fire in a row; zero if its tokens are not its own, or if it gives any back. */
 static int64_t forced_firings(const Rewrite *rewrite, Firing firing) {

@@ -3,10 +3,10 @@
  * Delays, attributes, registers and the order of tokens go. A weight or a rate matters only in whether it is above
  * zero, which becomes part of the condition. Priorities keep their order. So that other formats can hold the result,
  * the transitions of the lowest priority get the rate 1, and the others the weight 1. */
-#include "analyzer/states/space.h"
+#include "engine/states/space.h"
 #include "model/walk.h"
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 static int64_t least_tokens(const Element *event, const Expression *node) {
     int64_t least = 0;
@@ -41,7 +41,7 @@ static void require(Builder *builder, Element *event, const Expression *test) {
 static void check_channel_value(Rewrite *rewrite, const Expression *value) {
     if (value && !reads_only_counts(value))
         fail(&rewrite->error, value->location,
-             "at the level `traces`, a channel may read only counts of tokens\nleave it out with --keep");
+             "at the level `traces`, a channel may read only counts of tokens\nleave it out with the option `keep`");
 }
 
 static bool is_observation(void *context, Statement *statement) {

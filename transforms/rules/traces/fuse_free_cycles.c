@@ -4,9 +4,9 @@
  * Any spread of the tokens over them can turn into any other unseen, so only their sum matters. Those transitions stay,
  * as loops, since while a token is there the net cannot deadlock. The places are a strongly connected component, so
  * cycles that overlap are one case. */
-#include "analyzer/igraph_bridge.h"
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "analyzer/structure/igraph_bridge.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 static bool is_one_token(Sparse weights) { return weights.count == 1 && weights.items[0].value == 1; }
 

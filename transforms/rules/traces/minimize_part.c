@@ -5,9 +5,9 @@
  * had the tokens that those need. What a transition does outside the part, with its condition and observations, is its
  * label. The state machine is branching bisimilar to that graph and has the same silent loops, so in any surroundings
  * it has the same traces and deadlocks. */
-#include "analyzer/states/bisimulation.h"
-#include "transforms/firings.h"
-#include "transforms/rules.h"
+#include "engine/states/bisimulation.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/token_vectors.h"
 
 enum { MOST_PLACES = 160, MOST_TRANSITIONS = 600, MOST_STATES = 200 };
 

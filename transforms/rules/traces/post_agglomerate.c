@@ -4,8 +4,8 @@
  * The takers are silent and need nothing but this place, so one of them can fire as soon as its tokens are there, and
  * must before a deadlock. Firing it early only gives the other transitions more tokens, and which one it will be can as
  * well be chosen early. A lone taker also fires on the tokens that are there from the start. */
-#include "transforms/agglomeration.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/agglomeration.h"
 
 bool post_agglomerate(Rewrite *rewrite, Element *subject) {
     if (!use_count(rewrite->uses, subject, USE_TAKES) || !is_free_place(rewrite, subject))

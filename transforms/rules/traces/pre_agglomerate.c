@@ -3,8 +3,8 @@
  * The feeders are silent and fill nothing else, so putting them off hides nothing. Nothing else takes their tokens, so
  * they can still fire later; and they use tokens up, so they cannot keep a net from deadlocking. If the net can never
  * deadlock, others may take those tokens too: a feeder that is put off only leaves them more. */
-#include "transforms/agglomeration.h"
-#include "transforms/rules.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/agglomeration.h"
 
 static bool can_wait(Rewrite *rewrite, Firing feeder, const Element *place) {
     const char *name = feeder.transition->name;

@@ -1,8 +1,8 @@
 /* If the state equation and the traps show that the net never deadlocks, keeps only what its channels need. A
  * transition that is always enabled then stands for the rest. */
 #include "analyzer/linear/deadlock.h"
-#include "transforms/rules.h"
-#include "transforms/slice.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/slice.h"
 
 enum { PROOF_BUDGET = 20000000 };
 

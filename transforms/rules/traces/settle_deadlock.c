@@ -2,10 +2,10 @@
  *
  * If all markings have been explored and none is dead, a transition that is always enabled stands for the rest. If a
  * deadlock has been reached and the channels need no event, the net needs none at all. */
-#include "analyzer/states/space.h"
-#include "model/support/cleanup.h"
-#include "transforms/rules.h"
-#include "transforms/slice.h"
+#include "engine/states/space.h"
+#include "support/cleanup.h"
+#include "transforms/rules/rules.h"
+#include "transforms/rules/traces/slice.h"
 
 /* Markings times the size of the net, and steps of a walk times the same. */
 enum { EXPLORING_BUDGET = 40000000, MOST_STATES = 400000, WALKING_BUDGET = 20000000, WALK_PER_ELEMENT = 50000 };

@@ -1,0 +1,344 @@
+#include "analyzer/effects/cascades.h"
+
+#include "analyzer/effects/flows.h"
+#include "model/walk.h"
+
+enum { SEARCH_BUDGET = 400 };
+
+struct Cascades {
+    const Uses *uses;
+    const bool *flow_inputs;
+    Elements flows;
+    Elements events;  /* in order */
+    uint32_t *places; /* by element id: where it stands in `events` */
+    uint32_t *next;   /* by place: a later place, with no untimed event that still exists in between */
+    Elements **mates; /* by element id: the members of its group and priority, in order */
+};
+
+/* One question. */
+typedef struct {
+    Cascades *cascades;
+    Arena *arena;
+    uint32_t limit; /* only phases that can fire before this rank count */
+    int budget;
+    Phases found;
+    bool without_mates; /* asks what is enabled, not what could be drawn */
+} Search;
+
+Cascades *cascades_new(const Net *net, const Uses *uses, Arena *arena) {
+    Cascades *cascades = NEW(arena, Cascades);
+    *cascades = (Cascades){.uses = uses,
+                           .flow_inputs = flow_inputs(net, arena),
+                           .events = net_events_in_order(net, arena),
+                           .places = NEW_ARRAY(arena, uint32_t, net->elements.count),
+                           .mates = NEW_ARRAY(arena, Elements *, net->elements.count)};
+    cascades->next = NEW_ARRAY(arena, uint32_t, cascades->events.count);
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t place = 0; place < cascades->events.count; place++) {
+        Element *event = cascades->events.items[place];
+        cascades->places[event->id] = place;
+        cascades->next[place] = place + 1;
+        if (!event->weight) continue;
+        Elements *mates = g_hash_table_lookup(groups, event->group);
+        if (!mates || event_priority(mates->items[0]) != event_priority(event))
+            g_hash_table_insert(groups, (void *)event->group, mates = NEW(arena, Elements));
+        PUSH(arena, *mates, event);
+        cascades->mates[event->id] = mates;
+    }
+    EACH (element, net->elements)
+        if (element->kind == ELEMENT_REGISTER && element->flow && !element->removed)
+            PUSH(arena, cascades->flows, element);
+    return cascades;
+}
+
+bool fires_from_rest(Phase phase) {
+    return phase.event->kind == ELEMENT_TRANSITION ? is_timed_transition(phase.event)
+                                                   : !phase.start && !activity_can_block(phase.event);
+}
+
+bool phase_advances_flows(const Cascades *cascades, Phase phase) {
+    return advances_flows(cascades->flow_inputs, phase.event, phase.start);
+}
+
+static uint32_t rank(const Cascades *cascades, Phase phase) {
+    return 2 * cascades->places[phase.event->id] + takes_tokens(phase);
+}
+
+static const Elements *mates_of(const Cascades *cascades, Phase phase) {
+    return takes_tokens(phase) && phase.event->weight ? cascades->mates[phase.event->id] : NULL;
+}
+
+/* A member of a group can be drawn in the turn of the group's first. */
+static uint32_t earliest_rank(const Cascades *cascades, Phase phase) {
+    const Elements *mates = mates_of(cascades, phase);
+    return rank(cascades, mates ? taking_phase(mates->items[0]) : phase);
+}
+
+static void add_phase(Search *search, Phase phase) {
+    if (--search->budget < 0 || phase.event->removed || fires_from_rest(phase) ||
+        earliest_rank(search->cascades, phase) >= search->limit)
+        return;
+    EACH (known, search->found)
+        if (same_phase(known, phase)) return;
+    PUSH(search->arena, search->found, phase);
+    const Elements *mates = search->without_mates ? NULL : mates_of(search->cascades, phase);
+    for (uint32_t i = 0; mates && i < mates->count && search->budget >= 0; i++)
+        add_phase(search, taking_phase(mates->items[i]));
+}
+
+static void add_users(Search *search, const Element *target, UseKind kind) {
+    EACH_USE (use, search->cascades->uses, target, kind) {
+        if (search->budget < 0) return;
+        if (!use->user || !is_event(use->user)) continue;
+        if (kind != USE_PUTS) add_phase(search, taking_phase(use->user));
+        if (kind != USE_TAKES) add_phase(search, putting_phase(use->user));
+    }
+}
+
+static void note_token(void *context, Role role, const Expression **slot) {
+    *(bool *)context |= role != ROLE_DELAY && role != ROLE_UNTIL && (*slot)->traits & READS_TOKEN;
+}
+
+static bool is_choosy(Element *event) {
+    bool choosy = event->match;
+    visit_clauses(event, note_token, &choosy);
+    return choosy;
+}
+
+/* Taking a token shows the next one to those that look at it. */
+static void add_choosy_takers(Search *search, const Element *position) {
+    EACH_USE (use, search->cascades->uses, position, USE_TAKES) {
+        if (--search->budget < 0) return;
+        if (is_choosy(use->user)) add_phase(search, taking_phase(use->user));
+    }
+}
+
+static void add_enabled_by(Search *search, Footprint footprint) {
+    EACH (touch, footprint) {
+        if (!touch.element || touch.access == ACCESS_READ) continue;
+        add_users(search, touch.element, USE_TESTS);
+        if (touch.access == ACCESS_PUT) add_users(search, touch.element, USE_TAKES);
+        if (touch.access != ACCESS_TAKE) continue;
+        add_choosy_takers(search, touch.element);
+        if (element_capacity(touch.element) == UNLIMITED) continue;
+        if (is_position(touch.element)) add_users(search, touch.element, USE_PUTS);
+        else add_phase(search, taking_phase(touch.element));
+    }
+}
+
+static Footprint full_footprint(const Search *search, Phase phase) {
+    Footprint footprint = footprint_of(search->arena, phase);
+    if (phase_advances_flows(search->cascades, phase))
+        EACH (flow, search->cascades->flows)
+            PUSH(search->arena, footprint, (Touch){.access = ACCESS_WRITE, .element = flow});
+    return footprint;
+}
+
+static bool can_wait_its_turn(const Element *event) { return !event->removed && !is_timed_transition(event); }
+
+static uint32_t next_untimed(Cascades *cascades, uint32_t place) {
+    uint32_t found = cascades->next[place];
+    while (found < cascades->events.count && !can_wait_its_turn(cascades->events.items[found]))
+        found = cascades->next[found];
+    for (uint32_t at = place, following; at != found; at = following)
+        following = cascades->next[at], cascades->next[at] = found;
+    return found;
+}
+
+static bool are_next_in_order(Cascades *cascades, const Element *a, const Element *b) {
+    uint32_t first = cascades->places[a->id], second = cascades->places[b->id];
+    return next_untimed(cascades, MIN(first, second)) == MAX(first, second);
+}
+
+/* When an event fires in its turn, whatever else is enabled comes after it in order. */
+static void add_already_enabled(Search *search, Phase first) {
+    Cascades *cascades = search->cascades;
+    uint32_t from = earliest_rank(cascades, first);
+    for (uint32_t place = from / 2; 2 * place < search->limit && search->budget >= 0;
+         place = next_untimed(cascades, place)) {
+        Element *event = cascades->events.items[place];
+        if (rank(cascades, putting_phase(event)) >= from) add_phase(search, putting_phase(event));
+        add_phase(search, taking_phase(event));
+    }
+}
+
+static bool depends_on(const Uses *uses, const Element *transition, Footprint footprint) {
+    EACH_OWN_USE (use, uses, transition) {
+        if (use->kind > USE_TESTS || (use->kind == USE_PUTS && element_capacity(use->target) == UNLIMITED)) continue;
+        EACH (touch, footprint)
+            if (touch.element == use->target && touch.access != ACCESS_READ) return true;
+    }
+    return false;
+}
+
+/* An `after` timer is dropped at any break in its enabling, so it can see the order of two changes that end alike. */
+static const Element *timer_that_sees(Search *search, Footprint moved, Footprint others) {
+    const Uses *uses = search->cascades->uses;
+    EACH (touch, moved) {
+        for (UseKind kind = USE_TAKES; kind <= USE_TESTS && touch.element && touch.access != ACCESS_READ; kind++) {
+            if (kind == USE_PUTS && element_capacity(touch.element) == UNLIMITED) continue;
+            EACH_USE (use, uses, touch.element, kind) {
+                if (--search->budget < 0) return NULL;
+                if (use->user && is_timed_transition(use->user) && use->user->delay &&
+                    depends_on(uses, use->user, others))
+                    return use->user;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Adds all that the phases found so far can enable in turn, and appends what they touch. */
+static void close_search(Search *search, Footprint *touched) {
+    for (uint32_t i = 0; i < search->found.count && search->budget >= 0; i++) {
+        Footprint footprint = full_footprint(search, search->found.items[i]);
+        add_enabled_by(search, footprint);
+        EACH (touch, footprint) PUSH(search->arena, *touched, touch);
+    }
+}
+
+/* The first of the phases found, other than `except`, whose order with the footprint matters. */
+static const Phase *first_clash(const Search *search, Footprint footprint, const Phase *except, const Element *ignored,
+                                const Touch **clash) {
+    EACH_AT (phase, search->found)
+        if (phase != except && (*clash = footprints_clash(footprint, full_footprint(search, *phase), ignored)))
+            return phase;
+    return NULL;
+}
+
+static const char *const too_many = "too many events could fire in between to tell";
+
+static const char *why_timers_tell(Search *search, Footprint moved, Footprint others) {
+    const Element *timer = timer_that_sees(search, moved, others);
+    if (timer) return arena_printf(search->arena, "the timer of `%s` can see the state in between", timer->name);
+    return search->budget < 0 ? too_many : NULL;
+}
+
+/* A member of a group needs no draw if nothing else is enabled. */
+static const char *why_not_alone(Cascades *cascades, Arena *arena, Phase first, Phase second) {
+    Search enabled = {cascades, arena, UINT32_MAX, SEARCH_BUDGET, {0}, true};
+    Footprint others = full_footprint(&enabled, first);
+    add_enabled_by(&enabled, others);
+    if (!fires_from_rest(first) || enabled.found.count > 1) return "it may have to be drawn among others";
+    return why_timers_tell(&enabled, full_footprint(&enabled, second), others);
+}
+
+/* What `second` enables also gets ahead of the events in between. So it must commute with them, and they must not
+ * enable `second` again. */
+static const char *why_not_followed(const Search *between, Search *woken, Footprint *moved, Element *link) {
+    add_enabled_by(woken, *moved);
+    close_search(woken, moved);
+    EACH (phase, woken->found) {
+        Footprint footprint = full_footprint(woken, phase);
+        PUSH(woken->arena, footprint, (Touch){.access = ACCESS_TAKE, .element = link});
+        const Phase *passed = first_clash(between, footprint, NULL, NULL, &(const Touch *){NULL});
+        if (passed)
+            return arena_printf(woken->arena, "`%s` would get ahead of `%s`", phase.event->name, passed->event->name);
+    }
+    return NULL;
+}
+
+const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link) {
+    if (mates_of(cascades, second)) return why_not_alone(cascades, arena, first, second);
+    Search between = {cascades, arena, rank(cascades, second), SEARCH_BUDGET, {0}}, woken = between;
+    Footprint moved = full_footprint(&between, second), others = full_footprint(&between, first);
+    if (!fires_from_rest(first)) add_already_enabled(&between, first);
+    add_enabled_by(&between, others);
+    close_search(&between, &others);
+    const Touch *clash = NULL;
+    const Phase *rival = first_clash(&between, moved, NULL, link, &clash);
+    if (rival)
+        return arena_printf(arena, "`%s` can fire in between, and both use `%s`", rival->event->name,
+                            touch_name(clash));
+    const char *obstacle = between.found.count ? why_not_followed(&between, &woken, &moved, link) : NULL;
+    return obstacle ? obstacle : between.budget < 0 ? too_many : why_timers_tell(&woken, moved, others);
+}
+
+static void note_clock(void *context, const Expression *node) {
+    *(bool *)context |=
+        node->op == OP_NOW || node->op == OP_GRID_TIME || (node->op == OP_REGISTER && node->element->flow);
+}
+
+static void note_timely_test(void *context, Role role, const Expression **slot) {
+    if (role != ROLE_DELAY) visit_nodes_and_gates(*slot, note_clock, context);
+}
+
+/* Whether the beginning of a run, or the mere passing of time, can enable it. */
+static bool needs_no_cause(Phase phase) {
+    bool timely = false, marked = takes_tokens(phase);
+    visit_clauses(phase.event, note_timely_test, &timely);
+    EACH (arc, phase.event->from)
+        marked &= !is_constant(arc.count) || arc.count->value.integer <= marking_size(&arc.position->initial);
+    return timely || marked;
+}
+
+/* The phases that can fire before one in its cascade and lead to it, and what the items that start it do. */
+typedef struct {
+    Search search;
+    Footprint items;
+} Causes;
+
+static void add_cause(Causes *causes, Phase phase) {
+    add_phase(&causes->search, phase);
+    if (!fires_from_rest(phase) || causes->search.budget < 0) return;
+    Footprint footprint = full_footprint(&causes->search, phase);
+    EACH (touch, footprint) PUSH(causes->search.arena, causes->items, touch);
+}
+
+static void add_changers(Causes *causes, Element *target, UseKind kind) {
+    if (kind == USE_PUTS && is_input(target))
+        PUSH(causes->search.arena, causes->items, (Touch){.access = ACCESS_PUT, .element = target});
+    if (target->kind == ELEMENT_ACTIVITY) add_cause(causes, (Phase){target, kind == USE_PUTS});
+    EACH_USE (use, causes->search.cascades->uses, target, kind) {
+        if (!is_event(use->user) || causes->search.budget < 0) continue;
+        if (kind != USE_PUTS) add_cause(causes, taking_phase(use->user));
+        if (kind != USE_TAKES) add_cause(causes, putting_phase(use->user));
+    }
+}
+
+static void add_causes(Causes *causes, Phase phase) {
+    if (phase.start && element_capacity(phase.event) != UNLIMITED) add_cause(causes, putting_phase(phase.event));
+    EACH_OWN_USE (use, causes->search.cascades->uses, phase.event) {
+        bool tests = use->kind == USE_TESTS, takes = use->kind == USE_TAKES && takes_tokens(phase);
+        bool needs_room = use->kind == USE_PUTS && !phase.start && element_capacity(use->target) != UNLIMITED;
+        if (tests || takes) add_changers(causes, use->target, USE_PUTS);
+        if (tests || needs_room || (takes && is_choosy(phase.event))) add_changers(causes, use->target, USE_TAKES);
+        if (tests) add_changers(causes, use->target, USE_WRITES);
+    }
+}
+
+/* All that can fire in a cascade in which the phase does. Returns false if that cannot be told. */
+static bool find_company(Search *company, Phase phase) {
+    Causes causes = {*company, {0}};
+    add_phase(&causes.search, phase);
+    for (uint32_t i = 0; i < causes.search.found.count && causes.search.budget >= 0; i++) {
+        if (needs_no_cause(causes.search.found.items[i])) return false;
+        add_causes(&causes, causes.search.found.items[i]);
+    }
+    *company = causes.search;
+    add_enabled_by(company, causes.items);
+    close_search(company, &causes.items);
+    return company->budget >= 0;
+}
+
+/* Then it makes no difference when it fires. */
+static bool keeps_to_itself(Search *company, const Phase *phase) {
+    Footprint own = full_footprint(company, *phase), others = {0};
+    EACH_AT (other, company->found) {
+        Footprint footprint = other == phase ? (Footprint){0} : full_footprint(company, *other);
+        EACH (touch, footprint) PUSH(company->arena, others, touch);
+    }
+    return !footprints_clash(own, others, NULL) && !why_timers_tell(company, own, others);
+}
+
+bool can_take_turn_of(Cascades *cascades, Arena *arena, Phase phase, Element *activity) {
+    if (are_next_in_order(cascades, phase.event, activity)) return true;
+    Search company = {cascades, arena, UINT32_MAX, SEARCH_BUDGET, {0}};
+    if (!find_company(&company, phase)) return false;
+    uint32_t old = rank(cascades, phase), new = rank(cascades, taking_phase(activity));
+    EACH_AT (other, company.found)
+        if (rank(cascades, *other) > MIN(old, new) && earliest_rank(cascades, *other) < MAX(old, new) &&
+            !keeps_to_itself(&company, other))
+            return false;
+    return true;
+}

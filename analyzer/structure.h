@@ -1,7 +1,0 @@
-/* Components, loops, what channels depend on, and the largest shares of S. */
-#pragma once
-
-#include "analyzer/loads.h"
-
-/* Takes over the arena, and releases it after an error. */
-LanStructure *structure_of(const Net *net, const LanWeights *weights, Loads loads, Arena *arena, LanError **error);

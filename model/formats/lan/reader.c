@@ -1,0 +1,112 @@
+/* Gathers the nets of a file and of all that it imports, and picks the model. */
+#include "model/formats/lan/reader.h"
+
+#include "model/formats/lan/elaborate.h"
+#include "support/embedded.h"
+#include "support/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_IMPORTS = 1000 };
+
+typedef struct {
+    Net *net;
+    Arena *scratch;
+    GHashTable *nets, *imported;
+    LanError **error;
+} Reader;
+
+static const Source *make_source(Reader *reader, const char *name, const char *text, size_t length) {
+    Arena *arena = reader->net->arena;
+    Source *source = NEW(arena, Source);
+    const char *decoded = arena_own(arena, text_decode(name, text, length, reader->error), g_free);
+    *source = (Source){arena_join(arena, "", name), decoded};
+    return decoded ? source : NULL;
+}
+
+static const Node *gather(Reader *reader, const char *name, const char *text, size_t length);
+
+static void import_library(Reader *reader, const Node *import) {
+    Suggestion suggestion = {.wanted = import->text};
+    for (const EmbeddedFile *file = component_library; file->name; file++) {
+        suggestion_offer(&suggestion, file->name);
+        if (!g_str_equal(file->name, import->text)) continue;
+        char *name = arena_join(reader->scratch, LIBRARY_PREFIX, file->name);
+        if (g_hash_table_add(reader->imported, name)) gather(reader, name, file->text, strlen(file->text));
+        return;
+    }
+    fail_unknown(reader->error, import->location, "file", &suggestion,
+                 "it is neither beside this file nor in the component library");
+}
+
+static char *file_identity(Reader *reader, const char *path) {
+    char *resolved = realpath(path, NULL);
+    return resolved ? arena_own(reader->scratch, resolved, free) : NULL;
+}
+
+static void import_file(Reader *reader, const Node *import) {
+    const char *importer = import->location.source->name;
+    g_autofree char *folder = g_path_get_dirname(importer);
+    g_autofree char *path = g_path_is_absolute(import->text) || g_str_equal(folder, ".")
+                                ? g_strdup(import->text)
+                                : g_build_filename(folder, import->text, NULL);
+    char *identity = file_identity(reader, path);
+    /* A model named like a library file imports that file, not itself. */
+    if (g_str_has_prefix(importer, LIBRARY_PREFIX) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        (!g_strcmp0(identity, file_identity(reader, importer)) && embedded_file(component_library, import->text))) {
+        import_library(reader, import);
+        return;
+    }
+    if (g_hash_table_size(reader->imported) > MOST_IMPORTS)
+        fail(reader->error, import->location, "the model is over the limit of %d imported files", MOST_IMPORTS);
+    if (*reader->error || !identity || !g_hash_table_add(reader->imported, identity)) return;
+    g_autoptr(GString) text = read_whole_file(path, reader->error);
+    if (text) gather(reader, path, text->str, text->len);
+}
+
+static const Node *gather(Reader *reader, const char *name, const char *text, size_t length) {
+    const Source *source = make_source(reader, name, text, length);
+    const Node *file = source ? parse_file(reader->scratch, source, reader->error) : NULL;
+    if (!file) return NULL;
+    EACH_CHILD (node, file) {
+        const Node *earlier = g_hash_table_lookup(reader->nets, node->text);
+        if (node->kind == NODE_IMPORT) import_file(reader, node);
+        else if (!earlier) g_hash_table_insert(reader->nets, (void *)node->text, (void *)node);
+        else
+            fail(reader->error, node->location, "there is already a net `%s`, at %s:%u\ngive one of them another name",
+                 node->text, earlier->location.source->name, earlier->location.line);
+    }
+    return file;
+}
+
+static const Node *pick_model(Reader *reader, const Node *file, const LanReadOptions *options) {
+    const Node *named = options->net ? g_hash_table_lookup(reader->nets, options->net) : NULL, *last = NULL;
+    if (named) return named;
+    Suggestion suggestion = {.wanted = options->net ? options->net : ""};
+    EACH_CHILD (node, file) {
+        if (node->kind != NODE_NET) continue;
+        suggestion_offer(&suggestion, node->text);
+        last = node;
+    }
+    if (!last) fail(reader->error, file->location, "there is no net here\nwrite one: `net NAME { ... }`");
+    else if (options->net && !options->lenient)
+        fail_unknown(reader->error, (Location){.source = file->location.source}, "net", &suggestion,
+                     arena_printf(reader->scratch, "without the option `net`, `%s` is the model", last->text));
+    return *reader->error ? NULL : last;
+}
+
+bool read_lan(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
+              LanError **error) {
+    Arena *scratch = arena_new();
+    Reader reader = {net, scratch, arena_name_table(scratch), arena_name_table(scratch), error};
+    char *identity = file_identity(&reader, name);
+    if (identity) g_hash_table_add(reader.imported, identity);
+    const Node *file = gather(&reader, name, text, length);
+    const Node *model = file && !*error ? pick_model(&reader, file, options) : NULL;
+    bool done = model && elaborate(net, scratch, reader.nets, model, options, error);
+    arena_release(scratch);
+    return done;
+}
+
+const char *lan_library_text(const char *name) { return name ? embedded_file(component_library, name) : NULL; }

@@ -1,0 +1,172 @@
+/* Declaring names and finding them again. */
+#include "model/formats/lan/elaborate.h"
+#include "support/budget.h"
+
+#include <string.h>
+
+enum { NAME_BYTES_PER_STEP = 256 };
+
+static guint hash_symbol(const void *key) {
+    const Symbol *symbol = key;
+    return g_str_hash(symbol->name) * 2654435761U + g_direct_hash(symbol->owner);
+}
+
+static gboolean symbols_equal(const void *first, const void *second) {
+    const Symbol *a = first, *b = second;
+    return a->owner == b->owner && g_str_equal(a->name, b->name);
+}
+
+GHashTable *symbol_table_new(Arena *arena) {
+    return arena_own(arena, g_hash_table_new(hash_symbol, symbols_equal), (GDestroyNotify)g_hash_table_unref);
+}
+
+Scope *scope_inside(Elaborator *elaborator, const Scope *parent) {
+    Scope *scope = NEW(elaborator->scratch, Scope);
+    *scope = (Scope){parent, parent->prefix, parent->part};
+    return scope;
+}
+
+bool count_step(Elaborator *elaborator, uint64_t steps, Location location) {
+    size_t bytes = arena_size(elaborator->scratch) + arena_size(elaborator->lasting) + arena_size(elaborator->passing);
+    if (bytes > elaborator->budget) return fail_over_budget(elaborator->error, location);
+    elaborator->steps += MIN(steps, MOST_EXPANSION_STEPS + 1);
+    if (elaborator->steps <= MOST_EXPANSION_STEPS) return !*elaborator->error;
+    return fail(elaborator->error, location,
+                "the net expands to more than the limit of %d terms\ncheck the range of each `for`",
+                MOST_EXPANSION_STEPS);
+}
+
+Symbol *find_symbol_in(Elaborator *elaborator, const Scope *owner, const char *name) {
+    elaborator->steps += strlen(name) / NAME_BYTES_PER_STEP;
+    return g_hash_table_lookup(elaborator->symbols, &(Symbol){.owner = owner, .name = name});
+}
+
+Symbol *declare_symbol(Elaborator *elaborator, const Scope *owner, const char *name, SymbolKind kind,
+                       Location location) {
+    Symbol *symbol = NEW(elaborator->scratch, Symbol);
+    *symbol = (Symbol){.owner = owner, .name = name, .kind = kind, .location = location};
+    const Symbol *earlier = g_hash_table_lookup(elaborator->symbols, symbol);
+    if (!earlier) g_hash_table_add(elaborator->symbols, symbol);
+    else if (earlier->location.source == location.source && earlier->location.offset == location.offset)
+        fail(elaborator->error, location, "`%s` is declared more than once\ninside a `for`, give it an index: `%s[i]`",
+             name, name);
+    else
+        fail(elaborator->error, location, "`%s` is already declared, on line %u\ngive one of them another name", name,
+             earlier->location.line);
+    return symbol;
+}
+
+Symbol *find_symbol(Elaborator *elaborator, const Scope *scope, const char *name) {
+    const char *prefix = scope->prefix;
+    for (const Scope *owner = scope; owner; owner = owner->parent) {
+        Symbol *symbol = find_symbol_in(elaborator, owner, name);
+        if (symbol) return symbol;
+    }
+    if (!*prefix) return find_symbol_in(elaborator, NULL, name);
+    g_autofree char *prefixed = g_strconcat(prefix, name, NULL);
+    return find_symbol_in(elaborator, NULL, prefixed);
+}
+
+const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *name, const Node *stop) {
+    if (name->child == stop) return name->text;
+    /* An index may spell names of its own, so the text grows at the end of a shared buffer. */
+    GString *buffer = elaborator->name;
+    size_t start = buffer->len;
+    g_string_append(buffer, name->text);
+    for (const Node *suffix = name->child; suffix != stop; suffix = suffix->next) {
+        if (suffix->kind == NODE_MEMBER) {
+            g_string_append(g_string_append_c(buffer, '.'), suffix->text);
+            continue;
+        }
+        Value index = elaborate_structural(elaborator, scope, suffix->child, "an index in a name", TYPE_INT);
+        g_string_append(g_string_append_c(buffer, '['), value_numeral(index, TYPE_INT, DEFAULT_RESOLUTION).text);
+        g_string_append_c(buffer, ']');
+    }
+    const char *text = arena_text(elaborator->scratch, buffer->str + start, buffer->len - start);
+    g_string_truncate(buffer, start);
+    return text;
+}
+
+const char *full_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
+    const char *full = arena_join(elaborator->net->arena, scope->prefix, spell_name(elaborator, scope, name, NULL));
+    if (strlen(full) > LONGEST_NAME)
+        fail(elaborator->error, name->location, "this name is over the limit of %d bytes", LONGEST_NAME);
+    return full;
+}
+
+static bool encloses(const Scope *outer, const Scope *scope) {
+    while (scope && scope != outer) scope = scope->parent;
+    return scope;
+}
+
+void refuse_name(Elaborator *elaborator, const Scope *scope, const char *name, Location location) {
+    if (*elaborator->error) return;
+    Suggestion suggestion = {.wanted = name};
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, elaborator->symbols);
+    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
+        const Symbol *symbol = key;
+        if (symbol->owner && encloses(symbol->owner, scope)) suggestion_offer(&suggestion, symbol->name);
+        if (!symbol->owner && g_str_has_prefix(symbol->name, scope->prefix))
+            suggestion_offer(&suggestion, symbol->name + strlen(scope->prefix));
+    }
+    EACH (attribute, elaborator->net->attributes) suggestion_offer(&suggestion, attribute->name);
+    suggestion_offer(&suggestion, "now");
+    suggestion_offer(&suggestion, "true");
+    suggestion_offer(&suggestion, "false");
+    fail_unknown(elaborator->error, location, "name", &suggestion, "declare it in this net");
+}
+
+Arena *use_arena(Elaborator *elaborator, Arena *arena) {
+    Arena *before = elaborator->net->arena;
+    elaborator->net->arena = arena;
+    return before;
+}
+
+bool enter_definition(Elaborator *elaborator, Symbol *symbol) {
+    if (symbol->defined || *elaborator->error) return false;
+    if (symbol->busy)
+        return fail(elaborator->error, symbol->location, "`%s` is defined in terms of itself\nbreak the cycle",
+                    symbol->name);
+    symbol->busy = true;
+    symbol->outer = use_arena(elaborator, elaborator->lasting);
+    return true;
+}
+
+void leave_definition(Elaborator *elaborator, Symbol *symbol) {
+    use_arena(elaborator, symbol->outer);
+    symbol->busy = false;
+    symbol->defined = true;
+}
+
+Element *symbol_element(Elaborator *elaborator, Symbol *symbol) {
+    if (symbol->kind == SYMBOL_BINDING && enter_definition(elaborator, symbol)) {
+        symbol->element = resolve_element(elaborator, symbol->scope, symbol->node);
+        leave_definition(elaborator, symbol);
+    }
+    Element *element = symbol->element;
+    if (symbol->kind == SYMBOL_ELEMENT && (element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER))
+        define_element(elaborator, symbol);
+    return *elaborator->error ? NULL : element;
+}
+
+Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node *name) {
+    const char *text = spell_name(elaborator, scope, name, NULL);
+    Symbol *symbol = find_symbol(elaborator, scope, text);
+    if (symbol && (symbol->kind == SYMBOL_ELEMENT || symbol->kind == SYMBOL_BINDING))
+        return symbol_element(elaborator, symbol);
+    if (!symbol) refuse_name(elaborator, scope, text, name->location);
+    else if (symbol->kind == SYMBOL_VALUE)
+        fail(elaborator->error, name->location, "`%s` is a value, not an element", text);
+    else fail(elaborator->error, name->location, "`%s` is a part\nname one of its elements, as in `%s.in`", text, text);
+    return NULL;
+}
+
+const Attribute *resolve_attribute(Elaborator *elaborator, const Node *named) {
+    const Attribute *attribute = g_hash_table_lookup(elaborator->attributes, named->text);
+    if (attribute) return attribute;
+    Suggestion suggestion = {.wanted = named->text};
+    EACH (known, elaborator->net->attributes) suggestion_offer(&suggestion, known->name);
+    fail_unknown(elaborator->error, named->location, "attribute", &suggestion, "declare it in `token { ... }`");
+    return NULL;
+}

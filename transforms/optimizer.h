@@ -1,8 +1,0 @@
-#pragma once
-
-#include "transforms/rewrite.h"
-
-typedef VECTOR(LanStep) Steps;
-
-/* Applies rules until none helps. Lists them in `steps`, unless that is NULL. */
-void optimize_rewrite(Rewrite *rewrite, Steps *steps);

@@ -1,0 +1,83 @@
+/* A net being changed by rules, with the facts that they ask about kept up to date. */
+#pragma once
+
+#include "analyzer/effects/cascades.h"
+#include "analyzer/effects/sharing.h"
+#include "analyzer/linear/bounds.h"
+
+/* A fold that a rule had in sight, and what kept it from being made. */
+typedef struct {
+    uint32_t elements; /* how many it would have taken in */
+    const char *rule, *subject, *reason;
+} Prospect;
+
+/* What the state equation says of the net as it stood when it was asked for. */
+typedef struct {
+    Arena *arena;
+    const Incidence *incidence;
+    Bounds *bounds; /* NULL for a net that is too large */
+} LinearFacts;
+
+typedef struct {
+    Net *net;
+    Builder builder;
+    LanError *error; /* of the builder: a rule made something that the language does not allow */
+    Arena *arena;    /* lasts as long as the rewrite */
+    Arena *scratch;  /* lasts for one attempt of a rule */
+    Arena *facts;    /* lasts until the next refresh */
+    Uses *uses;
+    Cascades *cascades;
+    Sharing sharing;
+    LinearFacts linear;
+    GHashTable *names; /* of all elements, once a rule has asked for a new one */
+    bool has_flows;
+    LanLevel level;
+    bool rewrites_only;
+    bool untimed; /* its timing has been taken out, and the next two are known */
+    bool has_priorities, never_deadlocks;
+    bool fixed_step;                                /* the result is for the fixed-step clock */
+    bool applied_rules, moved_events, added_delays; /* so far; they decide what the result requires */
+    bool open;                                      /* the net has inputs */
+    bool shows_ties;    /* a net around it could tell the order of its simultaneous events */
+    const bool *region; /* by element id: all that rules may change; NULL for the whole net */
+    uint32_t region_size;
+    Elements worklist;
+    VECTOR(bool) queued; /* by element id */
+    Names touched;       /* by the rule that is being applied */
+    bool explains;
+    const char *reason; /* why it declined, if the rewrite explains */
+    bool seeks_prospects;
+    Prospect prospect, best_prospect;
+} Rewrite;
+
+/* Changes the net at `subject` and returns true, or declines and leaves the net as it is. */
+typedef bool RuleFunction(Rewrite *rewrite, Element *subject);
+
+/* Works on a copy, with the parameters bound and the dropped channels taken out. */
+Rewrite *rewrite_begin(const Net *net);
+/* Frees the rewrite and returns the net as it stands. */
+Net *rewrite_end(Rewrite *rewrite);
+/* Makes the facts exact again, where they were only kept safe, and puts every element on the worklist. */
+void rewrite_refresh(Rewrite *rewrite);
+Element *rewrite_next(Rewrite *rewrite);
+bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject);
+
+void rewrite_confine(Rewrite *rewrite, const bool *region);
+/* NULL stands for the net as a whole. */
+bool may_change(const Rewrite *rewrite, const Element *element);
+/* A rule reports each element that it changes or removes. Its neighbours go back on the worklist. */
+void rewrite_changed(Rewrite *rewrite, Element *element);
+void rewrite_remove(Rewrite *rewrite, Element *element);
+/* With any arcs that lead to or from it. */
+void rewrite_remove_with_arcs(Rewrite *rewrite, Element *position);
+/* A name that no element has had. */
+const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *suffix);
+/* Valid until the rule returns. */
+const LinearFacts *rewrite_linear_facts(Rewrite *rewrite);
+
+/* The rule has found the shape that it looks for, so what stops it from here on is worth reporting. */
+void sight_fold(Rewrite *rewrite, const Element *subject, uint32_t elements);
+/* Whether the reason for declining will be looked at. */
+bool wants_reason(const Rewrite *rewrite);
+/* Says why the rule does not apply. Returns false. */
+bool decline(Rewrite *rewrite, const char *format, ...) G_GNUC_PRINTF(2, 3);

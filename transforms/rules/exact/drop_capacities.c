@@ -1,0 +1,21 @@
+/* Drops the capacities of queues, and the limits on servers, that can never bind.
+ *
+ * The state equation shows that there is room whenever an event that adds to them has its tokens. That holds for every
+ * marking that the net reaches, so all of them can go at once. A single server stays, as it is cheaper to run. */
+#include "transforms/rules/rules.h"
+
+static bool has_limit(const Element *element) {
+    return element->capacity && (is_position(element) || element_capacity(element) > 1);
+}
+
+bool drop_capacities(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    EACH_PRESENT (element, rewrite->net) {
+        const LinearFacts *facts = has_limit(element) ? rewrite_linear_facts(rewrite) : NULL;
+        if (!facts || !facts->bounds ||
+            !capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[element->id]))
+            continue;
+        element->capacity = NULL;
+        rewrite_changed(rewrite, element);
+    }
+    return rewrite->touched.count || decline(rewrite, "every capacity may bind");
+}

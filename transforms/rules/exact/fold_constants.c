@@ -1,0 +1,141 @@
+/* Replaces registers that nothing assigns, and gates that are constant, by their values; then drops the operands,
+ * branches and clauses that the constants decide.
+ *
+ * Every expression keeps its value and its draws. Flows advance before each event that could change what they read, so
+ * in a net with flows no read of a flow and no assignment is dropped. */
+#include "transforms/rules/conditions.h"
+#include "transforms/rules/rules.h"
+
+typedef struct {
+    Rewrite *rewrite;
+    bool may_drop_reads;
+    bool changed;
+} Folding;
+
+static const Expression *fixed_value(const Folding *folding, const Expression *access) {
+    Element *element = access->element;
+    if (access->op == OP_GATE) return is_constant(element->condition) ? element->condition : access;
+    if (use_count(folding->rewrite->uses, element, USE_WRITES)) return access;
+
+    /* In a subnet the register stays, and must go on being left alone. */
+    if (folding->rewrite->region) element->required[REQUIRE_SEALED] = true;
+    if (access->op == OP_REGISTER) return element->values.items[0];
+    const Expression *index = access->operands[0];
+    return is_constant(index) && index->value.bits < element->length
+               ? element->values.items[index->value.bits % element->values.count]
+               : access;
+}
+
+static const Expression *simplify_logic(const Folding *folding, const Expression *node) {
+    const Expression *left = node->operands[0], *right = node->operands[1];
+    bool neutral = node->op == OP_AND;
+    if (is_integer(left, neutral)) return right;
+    if (is_integer(right, neutral)) return left;
+    if (!folding->may_drop_reads) return node;
+    if (is_constant(left)) return left;
+    return is_constant(right) && !(left->traits & DRAWS) ? right : node;
+}
+
+/* Not for reals, where adding zero changes the sign of a zero. */
+static const Expression *without_neutral(const Expression *node, int64_t neutral) {
+    if (is_integer(node->operands[1], neutral)) return node->operands[0];
+    return node->op != OP_SUBTRACT && is_integer(node->operands[0], neutral) ? node->operands[1] : node;
+}
+
+static const Expression *fold_node(void *context, const Expression *node) {
+    const Folding *folding = context;
+    switch (node->op) {
+    case OP_REGISTER:
+    case OP_CELL:
+    case OP_GATE: return fixed_value(folding, node);
+    case OP_AND:
+    case OP_OR: return simplify_logic(folding, node);
+    case OP_IF:
+        return is_constant(node->operands[0]) && folding->may_drop_reads
+                   ? node->operands[node->operands[0]->value.integer ? 1 : 2]
+                   : node;
+    case OP_ADD:
+    case OP_SUBTRACT: return without_neutral(node, 0);
+    case OP_MULTIPLY: return without_neutral(node, 1);
+    default: return node;
+    }
+}
+
+static void fold_slot(void *context, Role role, const Expression **slot) {
+    Folding *folding = context;
+    const Expression *folded = map_expression(&folding->rewrite->builder, *slot, fold_node, folding);
+    if (!can_stand_as(folding->rewrite, role, folded)) return;
+    folding->changed |= folded != *slot;
+    *slot = folded;
+}
+
+static Block fold_block(Folding *folding, Block block);
+
+static Block fold_statements(Folding *folding, Block block) {
+    Block folded = {0};
+    EACH (statement, block) {
+        fold_slot(folding, ROLE_CONSTANT, &statement.target);
+        fold_slot(folding, ROLE_CONSTANT, &statement.value);
+        fold_slot(folding, ROLE_CONSTANT, &statement.last);
+        statement.body = fold_block(folding, statement.body);
+        statement.otherwise = fold_block(folding, statement.otherwise);
+        if (statement.kind != STATEMENT_IF || !is_constant(statement.value) || folding->rewrite->has_flows) {
+            PUSH(folding->rewrite->scratch, folded, statement);
+            continue;
+        }
+        Block taken = statement.value->value.integer ? statement.body : statement.otherwise;
+        EACH (inner, taken) PUSH(folding->rewrite->scratch, folded, inner);
+        folding->changed = true;
+    }
+    return folded;
+}
+
+/* An event is tried again after each fusion into it, so only a block that changed may take lasting memory. */
+static Block fold_block(Folding *folding, Block block) {
+    Folding own = *folding;
+    own.changed = false;
+    Block folded = fold_statements(&own, block);
+    if (!own.changed) return block;
+    folding->changed = true;
+    UNSHARE(folding->rewrite->net->arena, folded);
+    return folded;
+}
+
+static void drop_clause_if(Folding *folding, const Expression **clause, bool value) {
+    if (!*clause || !is_integer(*clause, value)) return;
+    *clause = NULL;
+    folding->changed = true;
+}
+
+static void fold_event(Folding *folding, Element *event) {
+    event->start = fold_block(folding, event->start);
+    event->finish = fold_block(folding, event->finish);
+    drop_clause_if(folding, &event->condition, true);
+    drop_clause_if(folding, &event->until, true);
+    drop_clause_if(folding, &event->pause, false);
+    EACH_AT (arc, event->from) drop_clause_if(folding, &arc->where, true);
+}
+
+static bool fold_watches_and_stops(Rewrite *rewrite) {
+    Net *net = rewrite->net;
+    Folding folding = {rewrite, true, false};
+    EACH (channel, net->channels) fold_slot(&folding, ROLE_CONDITION, &channel->watched);
+    uint32_t kept = 0;
+    EACH (stop, net->stops) {
+        fold_slot(&folding, ROLE_CONDITION, &stop);
+        drop_clause_if(&folding, &stop, false);
+        if (stop) net->stops.items[kept++] = stop;
+    }
+    net->stops.count = kept;
+    if (folding.changed) uses_update_net(rewrite->uses, net);
+    return folding.changed || decline(rewrite, "no watch or `stop` has anything constant in it");
+}
+
+bool fold_constants(Rewrite *rewrite, Element *subject) {
+    if (!subject) return fold_watches_and_stops(rewrite);
+    Folding folding = {rewrite, may_drop_reads(rewrite, subject), false};
+    visit_clauses(subject, fold_slot, &folding);
+    if (is_event(subject)) fold_event(&folding, subject);
+    if (folding.changed) rewrite_changed(rewrite, subject);
+    return folding.changed || decline(rewrite, "it has nothing constant left to fold");
+}

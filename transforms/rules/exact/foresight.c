@@ -1,0 +1,100 @@
+#include "transforms/rules/exact/foresight.h"
+
+#include "model/inspect.h"
+#include "model/walk.h"
+
+/* Only for comparing with zero and with its like; NAN unless it is a constant. */
+static double number_of(const Expression *node) {
+    return is_constant(node) ? value_as_real(node->value, node->type, DEFAULT_RESOLUTION) : NAN;
+}
+
+/* Whether it can be computed ahead of time without a fault. Only an attribute can make it negative. */
+static bool is_foreseeable(GHashTable *barred, const Expression *node) {
+    const Expression *const *operands = node->operands;
+    if (is_draw(node->op) && barred && g_hash_table_contains(barred, node->stream)) return false;
+    switch (node->op) {
+    case OP_NOW:
+    case OP_ATTRIBUTE: return true;
+    case OP_CONSTANT: return number_of(node) >= 0;
+    case OP_TO_TIME: return is_foreseeable(barred, operands[0]);
+    case OP_ADD:
+        return node->type != TYPE_INT && is_foreseeable(barred, operands[0]) && is_foreseeable(barred, operands[1]);
+    case OP_EXPONENTIAL: return number_of(operands[0]) > 0;
+    case OP_ERLANG:
+        return number_of(operands[0]) >= 1 && fmod(number_of(operands[0]), 1) == 0 && number_of(operands[1]) > 0;
+    case OP_LOGNORMAL: return isfinite(number_of(operands[0])) && number_of(operands[1]) >= 0;
+    case OP_TRIANGULAR:
+        return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]) &&
+               number_of(operands[2]) >= number_of(operands[1]);
+    case OP_WEIBULL:
+    case OP_GAMMA: return number_of(operands[0]) > 0 && number_of(operands[1]) > 0;
+    case OP_UNIFORM:
+    case OP_UNIFORM_INT: return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]);
+    default: return false;
+    }
+}
+
+static bool is_coarse_enough(const Expression *span, Resolution resolution) {
+    return exact_ticks(expression_mean(span, resolution), resolution) >= FINEST_DELAY;
+}
+
+typedef struct {
+    Resolution resolution;
+    bool found;
+} FineTimes;
+
+/* A run refuses a time that is made of reals whose mean is too fine for the clock. */
+static void note_fine_time(void *context, const Expression *node) {
+    FineTimes *fine = context;
+    if (node->op != OP_TO_TIME || node->operands[0]->type != TYPE_REAL) return;
+    fine->found |= !is_coarse_enough(node->operands[0], fine->resolution);
+}
+
+static bool may_make_fine_time(const Expression *value, Resolution resolution) {
+    FineTimes fine = {resolution, false};
+    visit_nodes(value, note_fine_time, &fine);
+    return fine.found;
+}
+
+bool only_sets_attributes(GHashTable *barred, Block block, Resolution resolution) {
+    EACH (statement, block)
+        if (statement.kind != STATEMENT_ASSIGN || statement.target->op != OP_ATTRIBUTE ||
+            !is_foreseeable(barred, statement.value) || may_make_fine_time(statement.value, resolution))
+            return false;
+    return true;
+}
+
+bool is_in_whole_ticks(const Expression *delay, Resolution resolution) {
+    return delay->type == TYPE_TIME || (delay->type == TYPE_INT && resolution.numerator == 1);
+}
+
+/* A delay that is too fine for the clock stays, so that a run still refuses it. */
+bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution resolution) {
+    const Expression *delay = stage->delay;
+    if (!delay || !is_foreseeable(barred, delay) || delay->traits & (READS_TOKEN | READS_NOW)) return false;
+    return is_in_whole_ticks(delay, resolution) ? !may_make_fine_time(delay, resolution)
+                                                : is_coarse_enough(delay, resolution);
+}
+
+bool is_above_zero(const Expression *delay) {
+    switch (delay->op) {
+    case OP_CONSTANT: return number_of(delay) > 0;
+    case OP_ADD: return is_above_zero(delay->operands[0]) || is_above_zero(delay->operands[1]);
+    case OP_TO_TIME:
+    case OP_UNIFORM:
+    case OP_UNIFORM_INT:
+    case OP_TRIANGULAR: return is_above_zero(delay->operands[0]);
+    default: return true; /* the other draws are never zero */
+    }
+}
+
+static const Expression *replace_now(void *context, const Expression *node) {
+    return node->op == OP_NOW ? context : node;
+}
+
+void append_as_of(Builder *builder, Block *block, Block statements, const Expression *time) {
+    EACH (statement, statements) {
+        statement.value = map_expression(builder, statement.value, replace_now, (void *)time);
+        PUSH(builder->net->arena, *block, statement);
+    }
+}

@@ -1,0 +1,100 @@
+/* Random delays hide every fault of order, and light loads every fault of size. So some runs distort the draws: they
+ * coarsen them until events meet, and make some streams run high and others low. What is distorted is the stream's
+ * value, by a rule that depends only on the seed and the stream's name, so both nets still see the same draws. */
+#include "model/inspect.h"
+#include "model/walk.h"
+#include "verify/verifier.h"
+
+enum { MOST_UNITS = 64 };
+
+typedef struct {
+    bool exponential, continuous, discrete;
+    double mean;
+} StreamUse;
+
+struct Ties {
+    Arena *arena;
+    GHashTable *streams;
+    VECTOR(double) units; /* the constant delays */
+};
+
+/* How a run treats its exponential delays. */
+typedef enum {
+    STYLE_EVEN,   /* each keeps about its mean */
+    STYLE_SKEWED, /* some are much shorter or longer */
+    STYLE_FLAT,   /* all are alike, so that every queue fills and far-apart events meet */
+    STYLES,
+} Style;
+
+static StreamUse *use_of(Ties *ties, const char *name) {
+    StreamUse *use = g_hash_table_lookup(ties->streams, name);
+    if (!use) g_hash_table_insert(ties->streams, (void *)name, use = NEW(ties->arena, StreamUse));
+    return use;
+}
+
+static void note_exponential(StreamUse *use, double mean) {
+    use->exponential = true;
+    if (use->mean == 0 && mean > 0 && isfinite(mean)) use->mean = mean;
+}
+
+static void note_draw(void *context, const Expression *node) {
+    if (!is_draw(node->op)) return;
+    StreamUse *use = use_of(context, node->stream);
+    if (node->op == OP_EXPONENTIAL) note_exponential(use, expression_mean(node, DEFAULT_RESOLUTION));
+    else *(node->type == TYPE_REAL ? &use->continuous : &use->discrete) = true;
+}
+
+static void note_units(Ties *ties, const Expression *delay, Resolution resolution) {
+    if (delay->op == OP_IF || delay->op == OP_ADD || delay->op == OP_MIN || is_conversion(delay->op))
+        for (uint32_t i = delay->op == OP_IF; i < delay->count; i++) note_units(ties, delay->operands[i], resolution);
+    double unit = is_constant(delay) ? expression_mean(delay, resolution) : 0;
+    EACH (known, ties->units)
+        if (known == unit) return;
+    if (unit > 0 && isfinite(unit) && ties->units.count < MOST_UNITS) PUSH(ties->arena, ties->units, unit);
+}
+
+const Ties *plan_ties(const Net *const *nets, Arena *arena) {
+    Ties *ties = NEW(arena, Ties);
+    *ties = (Ties){arena, arena_name_table(arena)};
+    for (int side = 0; side < 2; side++) {
+        EACH (event, nets[side]->elements) {
+            if (!is_event(event)) continue;
+            visit_element_nodes(event, note_draw, ties);
+            if (event->delay) note_units(ties, event->delay, nets[side]->resolution);
+            if (event->weight) use_of(ties, event->group)->discrete = true;
+            if (event->rate)
+                note_exponential(use_of(ties, event->rate_stream),
+                                 1 / expression_mean(event->rate, DEFAULT_RESOLUTION));
+        }
+    }
+    return ties;
+}
+
+/* A delay becomes the unit times a power of two, so that it meets the constant delays and those of other means. */
+static double exponential_grain(const StreamUse *use, Style style, double unit, uint64_t luck) {
+    static const int skews[] = {-5, -3, -1, 0, 0, 0, 1, 3, 5};
+    if (use->mean == 0) return 1;
+    double doublings = floor(log2(use->mean / unit));
+    if (style == STYLE_SKEWED) doublings += skews[luck % G_N_ELEMENTS(skews)];
+    if (style == STYLE_FLAT) doublings = (double)(1 + luck % 3);
+    bool stalls = style == STYLE_SKEWED && luck >> 62 == 0; /* a queue builds up, and then comes in a burst */
+    return (stalls ? -unit : unit) * exp2(doublings) / use->mean;
+}
+
+static double grain_of(const StreamUse *use, Style style, double unit, uint64_t luck) {
+    if (use->exponential) return use->discrete || use->continuous ? 0 : exponential_grain(use, style, unit, luck);
+    Distortion distortion = style == STYLE_EVEN ? DISTORT_COARSE : DISTORT_COARSE + luck % 3;
+    return use->discrete && distortion == DISTORT_COARSE ? 0 : distortion;
+}
+
+const double *tie_grains(const Ties *ties, const Program *program, uint64_t seed, Arena *arena) {
+    uint64_t random = scramble(seed, 1);
+    Style style = spawn_bits(&random) % STYLES;
+    double unit = ties->units.count ? ties->units.items[spawn_bits(&random) % ties->units.count] : 1;
+    double *grains = NEW_ARRAY(arena, double, program->streams.count);
+    for (uint32_t i = 0; i < program->streams.count; i++) {
+        const char *name = program->streams.items[i].name;
+        grains[i] = grain_of(g_hash_table_lookup(ties->streams, name), style, unit, scramble(random, g_str_hash(name)));
+    }
+    return grains;
+}

@@ -1,0 +1,29 @@
+/* Making the run of a witness again. */
+#include "engine/debug/stepper.h"
+#include "engine/input/arrivals.h"
+#include "support/files.h"
+#include "verify/verifier.h"
+
+LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const LanVerifyOptions *options,
+                                   const LanWitness *witness, LanError **error) {
+    if (!is_given(nets, "pair of nets", error) || !is_given(witness, "witness", error)) return NULL;
+    if (!is_given(nets[0], "first net", error) || !is_given(nets[1], "second net", error)) return NULL;
+    if (side != 0 && side != 1) {
+        fail(error, NOWHERE, "the side is 0 or 1, not %d", side);
+        return NULL;
+    }
+
+    const char *path = options ? options->engine.input : NULL;
+    g_autoptr(GString) input = witness->input ? g_string_new(witness->input)
+                               : path         ? read_whole_file(path, error)
+                                              : NULL;
+    LanStepper *stepper = *error ? NULL : stepper_new(nets[side], options ? &options->engine : NULL, error);
+    if (!stepper) return NULL;
+    RunSetup setup = {.seed = witness->seed};
+    if (input)
+        setup.arrivals = arrivals_parse(stepper->arena, nets[side], nets[!side], path ? path : "generated arrivals",
+                                        input, options ? &options->engine : NULL, error);
+    if (witness->ties)
+        setup.grains = tie_grains(plan_ties(nets, stepper->arena), stepper->program, witness->seed, stepper->arena);
+    return stepper_start(stepper, setup, error);
+}

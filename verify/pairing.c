@@ -1,0 +1,67 @@
+#include "verify/exact/lockstep.h"
+
+static bool find_common_scale(Pairing *pairing, LanError **error) {
+    int64_t finest = MAX(pairing->nets[0]->resolution.denominator, pairing->nets[1]->resolution.denominator);
+    for (int side = 0; side < 2; side++) {
+        Resolution resolution = pairing->nets[side]->resolution;
+        if (__builtin_mul_overflow(resolution.numerator, finest / resolution.denominator, &pairing->scales[side]))
+            return fail(error, NOWHERE, "the nets' resolutions are too far apart to compare\ndeclare the same in both");
+    }
+    return true;
+}
+
+static void pair_attributes(Pairing *pairing, Arena *arena) {
+    for (int side = 0; side < 2; side++) {
+        EACH (attribute, pairing->nets[side]->attributes) {
+            const Attribute *partner = net_find_attribute(pairing->nets[!side], attribute->name);
+            if (side && partner) continue;
+            PUSH(arena, pairing->attributes[side], attribute);
+            PUSH(arena, pairing->attributes[!side], partner);
+        }
+    }
+}
+
+static bool refuse_pair(const Channel *const *channels, Arena *arena, LanWitness *witness) {
+    const char *texts[2];
+    for (int side = 0; side < 2; side++)
+        texts[side] = channels[side] ? arena_join(arena, "has it as ", lan_channel_kind_name(channels[side]->kind))
+                                     : "has no such channel";
+    *witness = (LanWitness){
+        .channel = arena_join(arena, "", channels[!channels[0]]->name), .first = texts[0], .second = texts[1]};
+    return false;
+}
+
+static const char *mapped_name(const LanVerifyOptions *options, const char *name) {
+    for (size_t i = 0; i < options->map_count; i++)
+        if (g_str_equal(options->map[i].name, name)) return options->map[i].value;
+    return name;
+}
+
+bool pair_nets(Pairing *pairing, const LanVerifyOptions *options, Arena *arena, LanWitness *witness, LanError **error) {
+    if (!find_common_scale(pairing, error)) return false;
+    for (size_t i = 0; i < options->map_count; i++)
+        if (!net_find_channel(pairing->nets[0], options->map[i].name) ||
+            !net_find_channel(pairing->nets[1], options->map[i].value))
+            return fail(error, NOWHERE,
+                        "cannot map `%s` to `%s`\nname a channel of the first net and one of the second",
+                        options->map[i].name, options->map[i].value);
+    pair_attributes(pairing, arena);
+    g_autoptr(GHashTable) unpaired = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int side = 0; side < 2; side++)
+        pairing->pair_of[side] = NEW_ARRAY(arena, uint32_t, pairing->nets[side]->channels.count);
+    EACH (channel, pairing->nets[1]->channels)
+        if (!channel->dropped) g_hash_table_insert(unpaired, (void *)channel->name, channel);
+    EACH (channel, pairing->nets[0]->channels) {
+        if (channel->dropped) continue;
+        ChannelPair pair = {{channel, g_hash_table_lookup(unpaired, mapped_name(options, channel->name))}};
+        if (!pair.channels[1] || pair.channels[1]->kind != channel->kind)
+            return refuse_pair(pair.channels, arena, witness);
+        g_hash_table_remove(unpaired, pair.channels[1]->name);
+        pairing->pair_of[0][channel->id] = pairing->pair_of[1][pair.channels[1]->id] = pairing->pairs.count;
+        PUSH(arena, pairing->pairs, pair);
+    }
+    EACH (channel, pairing->nets[1]->channels)
+        if (g_hash_table_lookup(unpaired, channel->name) == channel)
+            return refuse_pair((const Channel *[]){NULL, channel}, arena, witness);
+    return true;
+}

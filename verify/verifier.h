@@ -1,0 +1,48 @@
+/* What the three levels of checking share. */
+#pragma once
+
+#include "verify/exact/lockstep.h"
+
+typedef struct Ties Ties;
+
+typedef struct {
+    const LanVerifyOptions *options;
+    LanVerdict *verdict;
+    Arena *arena, *scratch; /* the first lasts as long as the verdict */
+    LanError **error;
+    Pairing pairing;
+    const Ties *ties;
+    const GString *input; /* the user's arrivals, or NULL */
+    bool generates_input;
+    int64_t until; /* in the first net's ticks */
+} Verifier;
+
+/* Each fills the verdict, which starts as equivalent. */
+void compare_exactly(Verifier *verifier);
+void compare_distributions(Verifier *verifier);
+void compare_traces(Verifier *verifier);
+
+/* verify.c */
+bool prepare_simulators(Verifier *verifier, Pairing *pairing, LoweringOptions lowering);
+/* Sets the runs up for this seed and these arrivals, which may be NULL. */
+Trial make_trial(Verifier *verifier, uint64_t seed, const GString *input, Arena *arena);
+void give_up(Verifier *verifier, const char *reason);
+
+/* recurrence.c: whether the joint state of two closed nets without draws recurs, with no difference before. */
+bool joint_state_recurs(const Pairing *pairing, int64_t budget);
+
+/* witness.c */
+typedef struct {
+    uint64_t seed;
+    bool ties;
+    const GString *input;
+} Probe;
+
+Trial probe_trial(Verifier *verifier, Probe probe, Arena *arena);
+/* Makes the difference that the probe found as small and as early as it can, and puts it in the verdict. */
+void report_difference(Verifier *verifier, Probe probe, TrialResult found);
+
+/* ties.c */
+const Ties *plan_ties(const Net *const *nets, Arena *arena);
+/* By stream: how the run with this seed distorts its draws. */
+const double *tie_grains(const Ties *ties, const Program *program, uint64_t seed, Arena *arena);

@@ -1,0 +1,104 @@
+/* Pairs two nets, and hands them to the check of the level that is asked for. */
+#include "engine/input/arrivals.h"
+#include "support/files.h"
+#include "verify/verifier.h"
+
+typedef struct {
+    LanVerdict verdict; /* first, so that the two share an address */
+    Arena *arena;
+} OwnedVerdict;
+
+const char *lan_verdict_name(LanVerdictKind verdict) {
+    static const char *const names[] = {"equivalent", "different", "inconclusive"};
+    return (size_t)verdict < G_N_ELEMENTS(names) ? names[verdict] : NULL;
+}
+
+void lan_verdict_free(LanVerdict *verdict) {
+    if (verdict) arena_release(((OwnedVerdict *)verdict)->arena);
+}
+
+static bool have_same_inputs(Verifier *verifier) {
+    const Net *const *nets = verifier->pairing.nets;
+    for (int side = 0; side < 2; side++) {
+        EACH (input, nets[side]->elements) {
+            const Element *partner = is_input(input) ? net_find_element(nets[!side], input->name) : NULL;
+            if (!is_input(input) || (partner && is_input(partner))) continue;
+            const char *has = arena_printf(verifier->arena, "has the input `%s`", input->name),
+                       *lacks = "has no such input";
+            verifier->verdict->witness = (LanWitness){.first = side ? lacks : has, .second = side ? has : lacks};
+            return false;
+        }
+    }
+    return true;
+}
+
+bool prepare_simulators(Verifier *verifier, Pairing *pairing, LoweringOptions lowering) {
+    LanEngineOptions options = verifier->options->engine;
+    if (lowering.trace && options.engine == LAN_ENGINE_NATIVE) options.engine = LAN_ENGINE_AUTO;
+    for (int side = 0; side < 2 && !*verifier->error; side++)
+        pairing->simulators[side] =
+            arena_own(verifier->scratch, simulator_new(pairing->nets[side], &options, lowering, verifier->error),
+                      (GDestroyNotify)simulator_free);
+    return !*verifier->error;
+}
+
+Trial make_trial(Verifier *verifier, uint64_t seed, const GString *input, Arena *arena) {
+    const Net *const *nets = verifier->pairing.nets;
+    const char *name = verifier->input ? verifier->options->engine.input : "generated arrivals";
+    Trial trial = {.runs = {{.seed = seed}, {.seed = seed}}, .until = verifier->until, .budget = INT64_MAX};
+    for (int side = 0; side < 2 && input; side++)
+        trial.runs[side].arrivals =
+            arrivals_parse(arena, nets[side], nets[!side], name, input, &verifier->options->engine, verifier->error);
+    return trial;
+}
+
+void give_up(Verifier *verifier, const char *reason) {
+    verifier->verdict->verdict = LAN_INCONCLUSIVE;
+    verifier->verdict->reason = reason;
+}
+
+static void compare(Verifier *verifier) {
+    static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces};
+    LanVerdict *verdict = verifier->verdict;
+    verdict->level = verifier->options->preserve;
+    if (!pair_nets(&verifier->pairing, verifier->options, verifier->arena, &verdict->witness, verifier->error))
+        verdict->reason = "the option `keep` leaves channels out, and the option `map = A=B` pairs renamed ones";
+    else if (have_same_inputs(verifier)) checks[verdict->level](verifier);
+    if (verdict->witness.first) verdict->verdict = LAN_DIFFERENT;
+}
+
+static bool are_usable(const LanVerifyOptions *options, LanError **error) {
+    for (size_t i = 0; i < options->map_count; i++) {
+        LanSetting pair = options->map ? options->map[i] : (LanSetting){0};
+        if (!is_given(pair.name ? pair.value : NULL, "a name in the map of channels", error)) return false;
+    }
+    return is_level(options->preserve, error);
+}
+
+LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error) {
+    static const LanVerifyOptions defaults = {0};
+    if (!options) options = &defaults;
+    if (!is_given(first, "the first net", error) || !is_given(second, "the second net", error) ||
+        !are_usable(options, error))
+        return NULL;
+
+    Arena *arena = arena_new();
+    OwnedVerdict *owned = NEW(arena, OwnedVerdict);
+    owned->arena = arena;
+    g_autoptr(GString) input = options->engine.input ? read_whole_file(options->engine.input, error) : NULL;
+    Verifier verifier = {.options = options,
+                         .verdict = &owned->verdict,
+                         .arena = arena,
+                         .scratch = arena_new(),
+                         .error = error,
+                         .pairing.nets = {first, second},
+                         .input = input,
+                         .generates_input = !input && net_has_inputs(first),
+                         .until = NEVER / 2};
+    if (options->has_until) ticks_from_option(first, options->until, "the option `until`", &verifier.until, error);
+    if (!*error) compare(&verifier);
+    arena_release(verifier.scratch);
+    if (!*error) return &owned->verdict;
+    arena_release(arena);
+    return NULL;
+}
