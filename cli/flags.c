@@ -16,7 +16,7 @@ static gboolean append_flag(const GMatchInfo *match, GString *result, void *unus
 
     g_string_append_printf(result, "--%s", flag);
     if (value && *value) g_string_append_printf(result, " %s", value);
-    return false;
+    return FALSE;
 }
 
 char *with_flags(const char *message) {

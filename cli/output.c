@@ -105,7 +105,7 @@ void print_diagnostic(const LanError *error, const char *severity, FILE *file) {
 
 void print_error(const LanError *error, const char *severity) {
     fflush(stdout);
-    print_diagnostic(error, severity, stderr);
+    for (; error; error = error->next) print_diagnostic(error, severity, stderr);
 }
 
 json_t *json_names(LanNames names) {

@@ -22,14 +22,15 @@ extern "C" {
 
 /* ---- Errors ---- */
 
-typedef struct {
+typedef struct LanError {
     char *message;
     char *hint;            /* the likely fix, or NULL */
     char *file;            /* or NULL */
     unsigned line, column; /* from 1; 0 if unknown */
     char *excerpt;         /* the text of that line, or NULL */
     unsigned excerpt_column;
-    bool in_run; /* the net was read, and failed when it was run */
+    bool in_run;           /* the net was read, and failed when it was run */
+    struct LanError *next; /* a further error from the same reading, which this one owns */
 } LanError;
 
 /* For a caller's own errors. What follows the first line is the hint. */
@@ -577,4 +578,7 @@ void lan_stepper_free(LanStepper *stepper);
 #ifdef __cplusplus
 }
 #endif
+
+#include "lanfold/syntax.h"
+
 #endif

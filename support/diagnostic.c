@@ -41,6 +41,7 @@ bool fail(LanError **error, Location location, const char *format, ...) {
 
 void lan_error_free(LanError *error) {
     if (!error) return;
+    lan_error_free(error->next);
     g_free(error->message);
     g_free(error->hint);
     g_free(error->file);

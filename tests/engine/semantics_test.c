@@ -177,7 +177,7 @@ TEST(externs_come_only_from_plugins) {
     LanRunOptions options = {.engine = {.plugins = (const char *[]){TEST_PLUGIN}, .plugin_count = 1}, .until = 4};
     for (options.engine.engine = LAN_ENGINE_NATIVE; options.engine.engine < LAN_ENGINES; options.engine.engine++)
         assert_string_equal(reaction_with(net, options), "a: 4=5; b: 4=-3; c: 4=2.1");
-    assert_run_fails("\nextern distance(real, real): real", 2, "--plugin");
+    assert_run_fails("\nextern distance(real, real): real", 2, "`plugins`");
     options.engine.engine = LAN_ENGINE_SCAN;
     assert_contains(reaction_with(parse("extern getpid(): int; watch w = getpid()"), options),
                     "no plugin defines `getpid`");

@@ -66,7 +66,7 @@ TEST(prom_and_pm4py_each_have_their_parameters) {
         const char *content = loop(cases[i].law);
         assert_mean_delay(parse(prom("race (enabling memory)", content)), cases[i].of_prom);
         assert_mean_delay(parse(pm4py(content)), cases[i].of_pm4py);
-        assert_refused(pnml(content), 1, "--dialect prom or --dialect pm4py");
+        assert_refused(pnml(content), 1, "`dialect = prom` or the option `dialect = pm4py`");
         assert_mean_delay(read_with(pnml(content), (LanReadOptions){.dialect = "prom"}), cases[i].of_prom);
         assert_mean_delay(read_with(pnml(content), (LanReadOptions){.dialect = "pm4py"}), cases[i].of_pm4py);
     }
@@ -88,7 +88,7 @@ TEST(the_dialect_is_asked_for_only_where_nothing_shows_it) {
 
     const Net *shown = read_with(prom("race (enabling memory)", content), (LanReadOptions){.dialect = "pm4py"});
     assert_mean_delay(shown, 4);
-    assert_contains(lan_net_note(shown, 0), "--dialect has no effect");
+    assert_contains(lan_net_note(shown, 0), "`dialect` has no effect");
     assert_contains(shell("lanfold convert %s --dialect yasper", scratch_file("a.pnml", pnml(""))).err,
                     "unknown dialect");
 }

@@ -82,7 +82,8 @@ TEST(what_cannot_be_represented_is_refused_by_name) {
     assert_refused(with_transition("type='GEN' delay='R[0, 2]'"), 1, "integrates to 2");
     assert_refused(with_transition("type='GEN' delay='Sin[x]'"), 1, "`T`");
     assert_refused(with_transition("type='EXP' delay='FromList[1]'"), 1, "`FromList`");
-    assert_refused(pnpro("<place name='P' marking='n'/><template name='n' type='INTEGER'/>", ""), 1, "--set n=VALUE");
+    assert_refused(pnpro("<place name='P' marking='n'/><template name='n' type='INTEGER'/>", ""), 1,
+                   "`settings = n=VALUE`");
     assert_refused("<project name='p'><dta name='d'/></project>", 1, "holds no net");
     assert_refused(pnml("<place id='p'><hlinitialMarking/></place>"), 1, "place `p` has <hlinitialMarking>");
     assert_refused(pnml("<transition id='t' guard='x &gt; 1'/>"), 1, "`guard`");
@@ -155,7 +156,7 @@ TEST(pipe_has_its_own_defaults) {
 TEST(a_page_is_picked_by_name) {
     const char *source = "<project><gspn name='one'/><gspn name='two'/></project>";
     assert_string_equal(try_parse(source, &(LanReadOptions){.net = "two"}, &(LanError *){NULL})->name, "two");
-    assert_contains(lan_net_note(parse(source), 0), "--net picks another");
+    assert_contains(lan_net_note(parse(source), 0), "`net` picks another");
 }
 
 TEST(the_resolution_suits_the_rates) {

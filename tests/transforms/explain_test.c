@@ -20,9 +20,9 @@ TEST(the_obstacle_is_that_of_the_largest_fold) {
                        "for i in 1..4 { activity s[i] { from q[i]; to q[i + 1]; servers 1; delay exponential(1) } }\n"
                        "transition end { from q[5]; do { observe x = 1 } }; %s";
     assert_null(explained(parse(text(line, "")))->obstacle);
-    assert_string_equal(
-        explained(parse(text(line, "watch length = count(q[3])")))->obstacle,
-        "fold-line could fold 9 elements at `src` into one, but `length` watches `q[3]`; leave it out of --keep");
+    assert_string_equal(explained(parse(text(line, "watch length = count(q[3])")))->obstacle,
+                        "fold-line could fold 9 elements at `src` into one, but `length` watches `q[3]`; leave it out "
+                        "with the option `keep`");
 }
 
 /* A watch stops the fold at the first link; the line behind it is as long as its shape allows. */

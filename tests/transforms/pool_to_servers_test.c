@@ -67,7 +67,7 @@ TEST(its_positions_must_be_private) {
     STOPS("reorders", .pool = "queue pool by k initial 2");
     STOPS("has a capacity", .seized = "place seized");
     STOPS("has a capacity", .pool = "queue pool capacity 2 initial 2");
-    STOPS("`w` watches `pool`; leave it out of --keep", .rest = "watch w = count(pool)");
+    STOPS("`w` watches `pool`; leave it out with the option `keep`", .rest = "watch w = count(pool)");
     STOPS("`t` reads `seized`", .rest = "watch w = r; transition t { after 1; do { r = count(seized) } }");
     STOPS("`stop` reads `seized`", .rest = "stop when count(seized) > 1");
     assert_keeps_out("pool-to-servers", "seize", net_with((Pieces){0}), "work");
