@@ -35,6 +35,7 @@ endif()
 if(LANFOLD_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(LANFOLD_CHECKING) # validates the net after every rule and operation
 endif()
 
 # Cached results and functions are global, so their names must not meet a parent's.

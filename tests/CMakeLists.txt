@@ -28,7 +28,7 @@ foreach(source IN LISTS test_sources)
   add_dependencies(tests ${program})
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77
-    ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc;G_DEBUG=fatal-criticals")
+    ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc;G_DEBUG=fatal-criticals;LANFOLD_VALIDATE=1")
 endforeach()
 
 # So that its copy of the loops that fill blocks is the same vector code as the library's.
