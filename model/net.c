@@ -54,6 +54,10 @@ Element *net_add_element(Net *net, ElementKind kind, const char *name, Location 
     return element;
 }
 
+void net_remove_element(Net *net G_GNUC_UNUSED, Element *element) { element->removed = true; }
+
+void net_restore_element(Net *net G_GNUC_UNUSED, Element *element) { element->removed = false; }
+
 Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Location location) {
     Channel *channel = NEW(net->arena, Channel);
     *channel = (Channel){.name = name, .location = location, .kind = kind, .id = net->channels.count};

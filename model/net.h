@@ -136,14 +136,20 @@ struct LanNet {
     Names notes; /* what a reader wants the user to know */
 };
 
-/* Passes over the elements that a transformation in progress has removed. */
+/* A transformation in progress removes elements without renumbering the others. lan_net_copy leaves them out. */
+static inline bool is_present(const Net *net G_GNUC_UNUSED, const Element *element) { return !element->removed; }
+
+/* Passes over the elements that are not present. */
 #define EACH_PRESENT(element, net) \
     EACH (element, (net)->elements) \
-        if (element->removed) { \
+        if (!is_present(net, element)) { \
         } else
 
 Net *net_new(void);
 Element *net_add_element(Net *net, ElementKind kind, const char *name, Location location);
+void net_remove_element(Net *net, Element *element);
+/* Takes a removed element back, in its old place in the order. */
+void net_restore_element(Net *net, Element *element);
 Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Location location);
 /* These three search the whole list. */
 Element *net_find_element(const Net *net, const char *name);

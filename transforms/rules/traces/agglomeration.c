@@ -3,9 +3,11 @@
 /* The arcs of the joined transitions may outnumber those before by so many. */
 enum { MOST_ADDED_ARCS = 64 };
 
-static int64_t weight_at(Firing firing, const Element *place) { return llabs(sparse_at(firing.effect, place->id)); }
+static int64_t weight_at(Transfer transfer, const Element *place) {
+    return llabs(sparse_at(transfer.effect, place->id));
+}
 
-static bool weights_fit(Rewrite *rewrite, const Element *place, Firings leaders, Firings helpers) {
+static bool weights_fit(Rewrite *rewrite, const Element *place, Transfers leaders, Transfers helpers) {
     int64_t unit = weight_at(helpers.items[0], place);
     EACH (helper, helpers)
         if (!unit || weight_at(helper, place) != unit) return decline(rewrite, "its arcs have different weights");
@@ -15,14 +17,14 @@ static bool weights_fit(Rewrite *rewrite, const Element *place, Firings leaders,
     return true;
 }
 
-static uint64_t other_arcs(Firings firings) {
+static uint64_t other_arcs(Transfers transfers) {
     uint64_t arcs = 0;
-    EACH (firing, firings) arcs += firing.takes.count + firing.puts.count - 1;
+    EACH (transfer, transfers) arcs += transfer.takes.count + transfer.puts.count - 1;
     return arcs;
 }
 
 /* An observed transition stays one, so that it can keep the name of its channel. */
-static bool gets_smaller(Rewrite *rewrite, Firings leaders, Firings helpers) {
+static bool gets_smaller(Rewrite *rewrite, Transfers leaders, Transfers helpers) {
     EACH (leader, leaders)
         if (leader.transition->finish.count && helpers.count > 1)
             return decline(rewrite, "`%s` is observed", leader.transition->name);
@@ -37,7 +39,7 @@ static Sparse joined(Rewrite *rewrite, const Element *place, Sparse own, int64_t
     return sparse_sum(rewrite->scratch, sum, -1, (Sparse){&(Entry){place->id, sparse_at(sum, place->id)}, 1, 0});
 }
 
-bool agglomerate(Rewrite *rewrite, Element *place, Firings leaders, Firings helpers) {
+bool agglomerate(Rewrite *rewrite, Element *place, Transfers leaders, Transfers helpers) {
     if (!weights_fit(rewrite, place, leaders, helpers) || !gets_smaller(rewrite, leaders, helpers)) return false;
     EACH (leader, leaders) {
         EACH_AT (helper, helpers) {

@@ -6,4 +6,4 @@
 /* The silent ones of the two sides are the `helpers`, which must all move one weight through the place. Each of the
  * `leaders` gets as many firings of a helper as its own weight there calls for, and keeps its condition and
  * observations. Declines unless the net gets smaller. */
-bool agglomerate(Rewrite *rewrite, Element *place, Firings leaders, Firings helpers);
+bool agglomerate(Rewrite *rewrite, Element *place, Transfers leaders, Transfers helpers);

@@ -13,17 +13,17 @@ enum { MOST_TRIES = 64 };
 /* The transitions whose effects have one hash. */
 typedef struct {
     uint64_t hash;
-    VECTOR(const Firing *) members;
+    VECTOR(const Transfer *) members;
 } Bucket;
 
 typedef struct {
     Rewrite *rewrite;
     GHashTable *buckets;
-    Firing **firings; /* by element id */
+    Transfer **transfers; /* by element id */
 } Survey;
 
-static bool can_stand_in(const Firing *other, const Firing *firing) {
-    return other != firing && !other->transition->removed;
+static bool can_stand_in(const Transfer *other, const Transfer *transfer) {
+    return other != transfer && !other->transition->removed;
 }
 
 /* Its priority and observations are those of the other, and its condition is the same or there is none. */
@@ -33,50 +33,50 @@ static bool is_as_free(const Element *stand_in, const Element *transition) {
     return look_alike(&conditional, transition);
 }
 
-static bool has_duplicate(const Survey *survey, const Firing *firing) {
-    const Bucket *bucket = g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(firing->effect)});
+static bool has_duplicate(const Survey *survey, const Transfer *transfer) {
+    const Bucket *bucket = g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(transfer->effect)});
     for (uint32_t i = 0; i < MIN(bucket->members.count, MOST_TRIES * MOST_TRIES); i++) {
-        const Firing *other = bucket->members.items[i];
-        if (can_stand_in(other, firing) && sparse_at_most(other->takes, firing->takes) &&
-            sparse_equal(other->effect, firing->effect) && is_as_free(other->transition, firing->transition))
+        const Transfer *other = bucket->members.items[i];
+        if (can_stand_in(other, transfer) && sparse_at_most(other->takes, transfer->takes) &&
+            sparse_equal(other->effect, transfer->effect) && is_as_free(other->transition, transfer->transition))
             return true;
     }
     return false;
 }
 
-static bool can_go_first(const Survey *survey, const Firing *other, const Firing *firing, Sparse marking) {
-    return can_stand_in(other, firing) && sparse_at_most(other->takes, marking) &&
+static bool can_go_first(const Survey *survey, const Transfer *other, const Transfer *transfer, Sparse marking) {
+    return can_stand_in(other, transfer) && sparse_at_most(other->takes, marking) &&
            needs_only_tokens(survey->rewrite, *other);
 }
 
 /* The tokens that the first leaves are enough for the rest, be that the same again or another. */
-static bool can_finish(const Survey *survey, const Firing *first, const Firing *firing) {
+static bool can_finish(const Survey *survey, const Transfer *first, const Transfer *transfer) {
     Arena *arena = survey->rewrite->scratch;
-    if (!firing->effect.count) return true;
+    if (!transfer->effect.count) return true;
     if (!first->effect.count || !is_quiet(survey->rewrite, *first)) return false;
-    int64_t times = firing->effect.items[0].value / first->effect.items[0].value;
-    if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){0}, times, first->effect), firing->effect) &&
-        sparse_at_most(first->takes, sparse_sum(arena, firing->takes, times - 1, first->effect)))
+    int64_t times = transfer->effect.items[0].value / first->effect.items[0].value;
+    if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){0}, times, first->effect), transfer->effect) &&
+        sparse_at_most(first->takes, sparse_sum(arena, transfer->takes, times - 1, first->effect)))
         return true;
     const Bucket *bucket =
-        g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(firing->effect) - sparse_hash(first->effect)});
+        g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(transfer->effect) - sparse_hash(first->effect)});
     for (uint32_t i = 0; bucket && i < MIN(bucket->members.count, MOST_TRIES); i++) {
-        const Firing *second = bucket->members.items[i];
-        if (can_go_first(survey, second, firing, sparse_sum(arena, firing->takes, 1, first->effect)) &&
+        const Transfer *second = bucket->members.items[i];
+        if (can_go_first(survey, second, transfer, sparse_sum(arena, transfer->takes, 1, first->effect)) &&
             is_quiet(survey->rewrite, *second) &&
-            sparse_equal(sparse_sum(arena, first->effect, 1, second->effect), firing->effect))
+            sparse_equal(sparse_sum(arena, first->effect, 1, second->effect), transfer->effect))
             return true;
     }
     return false;
 }
 
-static bool is_composed(const Survey *survey, const Firing *firing) {
-    if (survey->rewrite->has_priorities || !is_quiet(survey->rewrite, *firing)) return false;
-    EACH (taken, firing->takes) {
+static bool is_composed(const Survey *survey, const Transfer *transfer) {
+    if (survey->rewrite->has_priorities || !is_quiet(survey->rewrite, *transfer)) return false;
+    EACH (taken, transfer->takes) {
         unsigned tries = 0;
         EACH_USE (use, survey->rewrite->uses, element_at(survey->rewrite, taken.index), USE_TAKES) {
-            const Firing *first = survey->firings[use->user->id];
-            if (first && can_go_first(survey, first, firing, firing->takes) && can_finish(survey, first, firing))
+            const Transfer *first = survey->transfers[use->user->id];
+            if (first && can_go_first(survey, first, transfer, transfer->takes) && can_finish(survey, first, transfer))
                 return true;
             if (++tries == MOST_TRIES) break; /* only saves time */
         }
@@ -86,18 +86,18 @@ static bool is_composed(const Survey *survey, const Firing *firing) {
 
 bool drop_redundant_transitions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     g_autoptr(GHashTable) buckets = g_hash_table_new(g_int64_hash, g_int64_equal);
-    Survey survey = {rewrite, buckets, NEW_ARRAY(rewrite->scratch, Firing *, rewrite->net->elements.count)};
-    Firings firings = countable_firings(rewrite);
-    EACH_AT (firing, firings) {
-        uint64_t hash = sparse_hash(firing->effect);
+    Survey survey = {rewrite, buckets, NEW_ARRAY(rewrite->scratch, Transfer *, rewrite->net->elements.count)};
+    Transfers transfers = countable_transfers(rewrite);
+    EACH_AT (transfer, transfers) {
+        uint64_t hash = sparse_hash(transfer->effect);
         Bucket *bucket = g_hash_table_lookup(buckets, &hash);
         if (!bucket)
             g_hash_table_add(buckets, bucket = arena_duplicate(rewrite->scratch, &(Bucket){hash}, sizeof(Bucket)));
-        PUSH(rewrite->scratch, bucket->members, firing);
-        survey.firings[firing->transition->id] = firing;
+        PUSH(rewrite->scratch, bucket->members, transfer);
+        survey.transfers[transfer->transition->id] = transfer;
     }
-    for (uint32_t i = firings.count; i-- > 0;)
-        if (has_duplicate(&survey, &firings.items[i]) || is_composed(&survey, &firings.items[i]))
-            rewrite_remove(rewrite, firings.items[i].transition);
+    for (uint32_t i = transfers.count; i-- > 0;)
+        if (has_duplicate(&survey, &transfers.items[i]) || is_composed(&survey, &transfers.items[i]))
+            rewrite_remove(rewrite, transfers.items[i].transition);
     return rewrite->touched.count || decline(rewrite, "no transition can be done without");
 }

@@ -7,18 +7,18 @@
 #include "transforms/rules/traces/token_vectors.h"
 
 /* How often it can fire in a row; zero if its tokens are not its own, or if it gives any back. */
-static int64_t forced_firings(const Rewrite *rewrite, Firing firing) {
-    int64_t times = firing.takes.count ? UNLIMITED : 0;
-    EACH (taken, firing.takes) {
+static int64_t forced_times(const Rewrite *rewrite, Transfer transfer) {
+    int64_t times = transfer.takes.count ? UNLIMITED : 0;
+    EACH (taken, transfer.takes) {
         const Element *place = element_at(rewrite, taken.index);
-        if (use_count(rewrite->uses, place, USE_TAKES) > 1 || sparse_at(firing.puts, taken.index)) return 0;
+        if (use_count(rewrite->uses, place, USE_TAKES) > 1 || sparse_at(transfer.puts, taken.index)) return 0;
         times = MIN(times, marking_size(&place->initial) / taken.value);
     }
     return times;
 }
 
-static bool is_spent_after(const Rewrite *rewrite, Firing firing, int64_t times) {
-    EACH (taken, firing.takes) {
+static bool is_spent_after(const Rewrite *rewrite, Transfer transfer, int64_t times) {
+    EACH (taken, transfer.takes) {
         const Element *place = element_at(rewrite, taken.index);
         if (!use_count(rewrite->uses, place, USE_PUTS) && marking_size(&place->initial) < (times + 1) * taken.value)
             return true;
@@ -28,11 +28,11 @@ static bool is_spent_after(const Rewrite *rewrite, Firing firing, int64_t times)
 
 bool fire_forced_move(Rewrite *rewrite, Element *subject) {
     if (!is_countable(subject)) return decline(rewrite, "an arc of it varies");
-    Firing firing = firing_of(rewrite, subject);
-    int64_t times = is_silent(rewrite, firing) ? forced_firings(rewrite, firing) : 0;
-    if (!times || !can_fire_first(rewrite, firing, times)) return decline(rewrite, "it is not bound to fire first");
-    if (!is_spent_after(rewrite, firing, times)) return decline(rewrite, "it can fire again later");
-    fire_first(rewrite, firing, times);
+    Transfer transfer = transfer_of(rewrite, subject);
+    int64_t times = is_silent(rewrite, transfer) ? forced_times(rewrite, transfer) : 0;
+    if (!times || !can_fire_first(rewrite, transfer, times)) return decline(rewrite, "it is not bound to fire first");
+    if (!is_spent_after(rewrite, transfer, times)) return decline(rewrite, "it can fire again later");
+    fire_first(rewrite, transfer, times);
     rewrite_remove(rewrite, subject);
     return true;
 }

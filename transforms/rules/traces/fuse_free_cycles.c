@@ -14,13 +14,13 @@ bool fuse_free_cycles(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     uint32_t count = rewrite->net->elements.count;
     bool *is_free = NEW_ARRAY(rewrite->scratch, bool, count);
     EACH_PRESENT (place, rewrite->net) is_free[place->id] = is_free_place(rewrite, place);
-    Firings firings = countable_firings(rewrite);
+    Transfers transfers = countable_transfers(rewrite);
     Links links = {0};
-    EACH (firing, firings)
-        if (is_one_token(firing.takes) && is_one_token(firing.puts) && is_free[firing.takes.items[0].index] &&
-            is_silent(rewrite, firing))
+    EACH (transfer, transfers)
+        if (is_one_token(transfer.takes) && is_one_token(transfer.puts) && is_free[transfer.takes.items[0].index] &&
+            is_silent(rewrite, transfer))
             PUSH(rewrite->scratch, links,
-                 (Link){firing.takes.items[0].index, firing.puts.items[0].index, LAN_LINK_NET});
+                 (Link){transfer.takes.items[0].index, transfer.puts.items[0].index, LAN_LINK_NET});
     const uint32_t *components = connected_components(count, links, IGRAPH_STRONG, rewrite->scratch, &rewrite->error);
     Element **first = NEW_ARRAY(rewrite->scratch, Element *, count);
     for (uint32_t id = 0; components && id < count; id++) {

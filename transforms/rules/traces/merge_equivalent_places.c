@@ -17,7 +17,7 @@ static Sparse without(Rewrite *rewrite, Sparse weights, const Element *place) {
 /* Zero for a place that cannot be merged. */
 static uint64_t future_hash(Rewrite *rewrite, const Element *place) {
     if (use_count(rewrite->uses, place, USE_TAKES) > MOST_TAKERS) return 0; /* only saves time */
-    Firings takers = firings_at(rewrite, place, USE_TAKES);
+    Transfers takers = transfers_at(rewrite, place, USE_TAKES);
     uint64_t hash = 0;
     EACH (taker, takers) {
         if (sparse_at(taker.takes, place->id) != 1) return 0;
@@ -28,14 +28,14 @@ static uint64_t future_hash(Rewrite *rewrite, const Element *place) {
     return hash;
 }
 
-static bool are_partners(Rewrite *rewrite, Firing a, const Element *first, Firing b, const Element *second) {
+static bool are_partners(Rewrite *rewrite, Transfer a, const Element *first, Transfer b, const Element *second) {
     return sparse_at(a.takes, first->id) == 1 && look_alike(a.transition, b.transition) &&
            sparse_equal(without(rewrite, a.takes, first), without(rewrite, b.takes, second)) &&
            sparse_equal(without(rewrite, a.puts, first), without(rewrite, b.puts, second));
 }
 
 static bool each_has_a_partner(Rewrite *rewrite, const Element *first, const Element *second) {
-    Firings takers = firings_at(rewrite, first, USE_TAKES), others = firings_at(rewrite, second, USE_TAKES);
+    Transfers takers = transfers_at(rewrite, first, USE_TAKES), others = transfers_at(rewrite, second, USE_TAKES);
     EACH (taker, takers) {
         bool found = false;
         EACH (other, others) found = found || are_partners(rewrite, taker, first, other, second);

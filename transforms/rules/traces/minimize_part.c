@@ -12,7 +12,7 @@
 enum { MOST_PLACES = 160, MOST_TRANSITIONS = 600, MOST_STATES = 200 };
 
 typedef struct {
-    Firing inside, outside;
+    Transfer inside, outside;
     uint32_t label;
 } Member;
 
@@ -37,11 +37,11 @@ static uint32_t degree(const Uses *uses, const Element *place) {
 
 /* Takes in the least busy place that makes up for what the transition adds to the part or takes from it. */
 static void balance(Subnet *part, Element *transition) {
-    Firing firing = firing_of(part->rewrite, transition);
+    Transfer transfer = transfer_of(part->rewrite, transition);
     int64_t gain = 0;
-    EACH (change, firing.effect) gain += is_inside(part, change.index) ? change.value : 0;
+    EACH (change, transfer.effect) gain += is_inside(part, change.index) ? change.value : 0;
     Element *best = NULL;
-    EACH (change, firing.effect) {
+    EACH (change, transfer.effect) {
         Element *place = element_at(part->rewrite, change.index);
         if (gain && (change.value < 0) == (gain > 0) && !is_inside(part, place->id) &&
             (!best || degree(part->rewrite->uses, place) < degree(part->rewrite->uses, best)) &&
@@ -86,10 +86,10 @@ static bool has_label_of(const Member *a, const Member *b) {
 static void label_members(Subnet *part) {
     PUSH(part->rewrite->scratch, part->labels, NULL);
     EACH_AT (member, part->members) {
-        Firing whole = firing_of(part->rewrite, member->inside.transition);
+        Transfer whole = transfer_of(part->rewrite, member->inside.transition);
         member->inside =
-            (Firing){whole.transition, share(part, whole.takes, true), {0}, share(part, whole.effect, true)};
-        member->outside = (Firing){whole.transition, share(part, whole.takes, false), share(part, whole.puts, false)};
+            (Transfer){whole.transition, share(part, whole.takes, true), {0}, share(part, whole.effect, true)};
+        member->outside = (Transfer){whole.transition, share(part, whole.takes, false), share(part, whole.puts, false)};
         bool silent = !member->outside.takes.count && !member->outside.puts.count && is_silent(part->rewrite, whole);
         member->label = silent ? SILENT_LABEL : 1;
         while (!silent && member->label < part->labels.count &&
@@ -146,10 +146,11 @@ static void replace(Subnet *part, LabelledGraph graph) {
         set_marking(rewrite, states[i], !i);
     }
     EACH (edge, graph.edges) {
-        Firing outside = part->labels.items[edge.label]->outside;
-        Element *transition =
-            outside.transition->removed ? outside.transition : clone_transition(rewrite, outside.transition, "_");
-        transition->removed = false;
+        Transfer outside = part->labels.items[edge.label]->outside;
+        Element *transition = is_present(rewrite->net, outside.transition)
+                                  ? clone_transition(rewrite, outside.transition, "_")
+                                  : outside.transition;
+        net_restore_element(rewrite->net, transition);
         set_arcs(rewrite, transition, with_token(rewrite, outside.takes, states[edge.from]),
                  with_token(rewrite, outside.puts, states[edge.to]));
     }
@@ -159,7 +160,7 @@ bool minimize_part(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     Numbers stamps = {0};
     for (uint32_t id = 0, count = rewrite->net->elements.count; id < count; id++) {
         Element *seed = element_at(rewrite, id);
-        if (seed->removed || !marking_size(&seed->initial) || !is_free_place(rewrite, seed)) continue;
+        if (!is_present(rewrite->net, seed) || !marking_size(&seed->initial) || !is_free_place(rewrite, seed)) continue;
         while (stamps.count < rewrite->net->elements.count) PUSH(rewrite->scratch, stamps, 0);
         Subnet part = {rewrite, stamps.items, id + 1};
         LabelledGraph graph = {0};

@@ -12,7 +12,7 @@ bool post_agglomerate(Rewrite *rewrite, Element *subject) {
         return decline(rewrite, "it is read or limited, or nothing takes from it");
     EACH_USE (use, rewrite->uses, subject, USE_TAKES)
         if (use->user->from.count > 1) return decline(rewrite, "`%s` needs other tokens too", use->user->name);
-    Firings takers = firings_at(rewrite, subject, USE_TAKES);
+    Transfers takers = transfers_at(rewrite, subject, USE_TAKES);
     EACH (taker, takers) {
         if (!is_silent(rewrite, taker))
             return decline(rewrite, "`%s` can be seen or held back", taker.transition->name);
@@ -22,7 +22,7 @@ bool post_agglomerate(Rewrite *rewrite, Element *subject) {
     int64_t times = marking_size(&subject->initial) / takers.items[0].takes.items[0].value;
     if (times && (takers.count > 1 || !can_fire_first(rewrite, takers.items[0], times)))
         return decline(rewrite, "it starts with tokens");
-    if (!agglomerate(rewrite, subject, firings_at(rewrite, subject, USE_PUTS), takers)) return false;
+    if (!agglomerate(rewrite, subject, transfers_at(rewrite, subject, USE_PUTS), takers)) return false;
     if (times) fire_first(rewrite, takers.items[0], times);
     return true;
 }

@@ -6,7 +6,7 @@
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/agglomeration.h"
 
-static bool can_wait(Rewrite *rewrite, Firing feeder, const Element *place) {
+static bool can_wait(Rewrite *rewrite, Transfer feeder, const Element *place) {
     const char *name = feeder.transition->name;
     if (!is_silent(rewrite, feeder)) return decline(rewrite, "`%s` can be seen or held back", name);
     if (!feeder.takes.count || sparse_at(feeder.takes, place->id))
@@ -23,8 +23,8 @@ bool pre_agglomerate(Rewrite *rewrite, Element *subject) {
     if (marking_size(&subject->initial)) return decline(rewrite, "it starts with tokens");
     EACH_USE (use, rewrite->uses, subject, USE_PUTS)
         if (use->user->to.count > 1) return decline(rewrite, "`%s` feeds other places too", use->user->name);
-    Firings feeders = firings_at(rewrite, subject, USE_PUTS);
+    Transfers feeders = transfers_at(rewrite, subject, USE_PUTS);
     EACH (feeder, feeders)
         if (!can_wait(rewrite, feeder, subject)) return false;
-    return agglomerate(rewrite, subject, firings_at(rewrite, subject, USE_TAKES), feeders);
+    return agglomerate(rewrite, subject, transfers_at(rewrite, subject, USE_TAKES), feeders);
 }

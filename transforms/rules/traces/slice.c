@@ -19,7 +19,7 @@ static void need(Slice *slice, Element *element) {
 }
 
 static bool may_change_it(Rewrite *rewrite, Element *event, const Element *place) {
-    return !is_countable(event) || sparse_at(firing_of(rewrite, event).effect, place->id);
+    return !is_countable(event) || sparse_at(transfer_of(rewrite, event).effect, place->id);
 }
 
 static void spread(Slice *slice) {

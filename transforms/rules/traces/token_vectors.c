@@ -25,24 +25,24 @@ static Sparse weights_of(Arena *arena, Arcs arcs) {
     return weights;
 }
 
-Firing firing_of(Rewrite *rewrite, Element *transition) {
-    Firing firing = {transition, weights_of(rewrite->scratch, transition->from),
-                     weights_of(rewrite->scratch, transition->to)};
-    firing.effect = sparse_sum(rewrite->scratch, firing.puts, -1, firing.takes);
-    return firing;
+Transfer transfer_of(Rewrite *rewrite, Element *transition) {
+    Transfer transfer = {transition, weights_of(rewrite->scratch, transition->from),
+                         weights_of(rewrite->scratch, transition->to)};
+    transfer.effect = sparse_sum(rewrite->scratch, transfer.puts, -1, transfer.takes);
+    return transfer;
 }
 
-Firings countable_firings(Rewrite *rewrite) {
-    Firings firings = {0};
+Transfers countable_transfers(Rewrite *rewrite) {
+    Transfers transfers = {0};
     EACH_PRESENT (element, rewrite->net)
-        if (is_countable(element)) PUSH(rewrite->scratch, firings, firing_of(rewrite, element));
-    return firings;
+        if (is_countable(element)) PUSH(rewrite->scratch, transfers, transfer_of(rewrite, element));
+    return transfers;
 }
 
-Firings firings_at(Rewrite *rewrite, const Element *place, UseKind kind) {
-    Firings firings = {0};
-    EACH_USE (use, rewrite->uses, place, kind) PUSH(rewrite->scratch, firings, firing_of(rewrite, use->user));
-    return firings;
+Transfers transfers_at(Rewrite *rewrite, const Element *place, UseKind kind) {
+    Transfers transfers = {0};
+    EACH_USE (use, rewrite->uses, place, kind) PUSH(rewrite->scratch, transfers, transfer_of(rewrite, use->user));
+    return transfers;
 }
 
 static bool is_unseen(const Rewrite *rewrite, const Element *place) {
@@ -58,24 +58,24 @@ bool is_free_place(const Rewrite *rewrite, const Element *place) {
     return true;
 }
 
-bool needs_only_tokens(const Rewrite *rewrite, Firing firing) {
-    EACH (change, firing.effect)
+bool needs_only_tokens(const Rewrite *rewrite, Transfer transfer) {
+    EACH (change, transfer.effect)
         if (change.value > 0 && element_capacity(element_at(rewrite, change.index)) != UNLIMITED) return false;
-    return !firing.transition->condition;
+    return !transfer.transition->condition;
 }
 
-bool is_quiet(const Rewrite *rewrite, Firing firing) {
-    EACH (change, firing.effect) {
+bool is_quiet(const Rewrite *rewrite, Transfer transfer) {
+    EACH (change, transfer.effect) {
         const Element *place = element_at(rewrite, change.index);
         if (place->port || use_count(rewrite->uses, place, USE_READS)) return false;
     }
-    return !firing.transition->finish.count;
+    return !transfer.transition->finish.count;
 }
 
-bool is_silent(const Rewrite *rewrite, Firing firing) {
-    EACH (change, firing.effect)
+bool is_silent(const Rewrite *rewrite, Transfer transfer) {
+    EACH (change, transfer.effect)
         if (!is_unseen(rewrite, element_at(rewrite, change.index))) return false;
-    return !firing.transition->finish.count && !firing.transition->condition;
+    return !transfer.transition->finish.count && !transfer.transition->condition;
 }
 
 bool look_alike(const Element *a, const Element *b) {
@@ -106,14 +106,14 @@ void set_marking(Rewrite *rewrite, Element *place, int64_t tokens) {
     rewrite_changed(rewrite, place);
 }
 
-bool can_fire_first(const Rewrite *rewrite, Firing firing, int64_t times) {
-    EACH (put, firing.puts)
+bool can_fire_first(const Rewrite *rewrite, Transfer transfer, int64_t times) {
+    EACH (put, transfer.puts)
         if (marking_size(&element_at(rewrite, put.index)->initial) > LARGEST_MARKING) return false;
     return times <= LARGEST_WEIGHT;
 }
 
-void fire_first(Rewrite *rewrite, Firing firing, int64_t times) {
-    EACH (change, firing.effect) {
+void fire_first(Rewrite *rewrite, Transfer transfer, int64_t times) {
+    EACH (change, transfer.effect) {
         Element *place = element_at(rewrite, change.index);
         set_marking(rewrite, place, marking_size(&place->initial) + times * change.value);
     }
@@ -141,7 +141,7 @@ static Sparse moved(Sparse weights, const Element *from, const Element *to) {
 
 void merge_places(Rewrite *rewrite, Element *kept, Element *merged) {
     for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
-        Firings users = firings_at(rewrite, merged, kind);
+        Transfers users = transfers_at(rewrite, merged, kind);
         EACH (user, users)
             set_arcs(rewrite, user.transition, moved(user.takes, merged, kept), moved(user.puts, merged, kept));
     }
@@ -151,7 +151,7 @@ void merge_places(Rewrite *rewrite, Element *kept, Element *merged) {
 
 Element *find_perpetual_transition(Rewrite *rewrite) {
     EACH_PRESENT (element, rewrite->net)
-        if (is_countable(element) && !element->from.count && needs_only_tokens(rewrite, firing_of(rewrite, element)))
+        if (is_countable(element) && !element->from.count && needs_only_tokens(rewrite, transfer_of(rewrite, element)))
             return element;
     return NULL;
 }
