@@ -34,6 +34,11 @@ bool run_fail(const Simulator *simulator, const Machine *machine, LanError **err
 
 static inline int64_t run_now(const Machine *machine) { return machine->words[WORD_NOW].integer; }
 
+/* The words of the tally of a channel that is kept. */
+static inline Value *run_tally(const Simulator *simulator, Machine *machine, const Channel *channel) {
+    return machine->words + simulator_program(simulator)->tallies[channel->id];
+}
+
 /* The number of values in a log entry. */
 static inline size_t entry_width(const Net *net, const Value *entry) {
     int64_t tag = entry[ENTRY_TAG].integer;

@@ -17,6 +17,7 @@ typedef union Value {
     double real;
     uint64_t bits;
     union Value *row;
+    void *memory; /* an allocation that holds something other than Values */
 } Value;
 
 /* Model time per tick, as a fraction whose denominator is a power of ten. */

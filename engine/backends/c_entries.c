@@ -31,21 +31,21 @@ static void print_call(EntryPrinter *printer, const uint32_t *record, bool inlin
     g_string_append(printer->records, "};\n");
 }
 
-static void print_wake(const EntryPrinter *printer, const Wake *wake) {
-    g_string_append_printf(printer->out, "agenda_add(machine, LAYOUT.agendas[%u], %u, 0x%" PRIx64 "); ", wake->kind,
-                           wake->word, wake_mask(wake));
+static void print_wake(const EntryPrinter *printer, Wake wake) {
+    g_string_append_printf(printer->out, "agenda_add(machine, LAYOUT.agendas[%u], %u, 0x%" PRIx64 "); ", wake.kind,
+                           wake.word, wake.mask);
 }
 
 static void print_known_wakes(const EntryPrinter *printer, uint32_t list, bool only_watches) {
     bool is_short = !list || printer->program->records.items[list] <= LONGEST_UNROLLED_WAKES;
-    EACH_WAKE (wake, printer->program, list) is_short &= wake->kind <= WAKE_WATCHES;
+    EACH_WAKE (fields, wakes_at(printer->program, list)) is_short &= fields[WAKE_KIND] <= WAKE_WATCHES;
     if (!is_short && !only_watches) {
         g_string_append_printf(printer->out, "wake_listed(machine, %u); ", list);
         return;
     }
 
-    EACH_WAKE (wake, printer->program, list)
-        if (wake->kind == WAKE_WATCHES || !only_watches) print_wake(printer, wake);
+    EACH_WAKE (fields, wakes_at(printer->program, list))
+        if (fields[WAKE_KIND] == WAKE_WATCHES || !only_watches) print_wake(printer, read_wake(fields));
 }
 
 static void print_known_edge(const EntryPrinter *printer, const Step *step, const Edge *edge) {
@@ -56,9 +56,9 @@ static void print_known_edge(const EntryPrinter *printer, const Step *step, cons
     for (uint32_t i = 0; i < step->rest.count; i++) {
         uint32_t check = step->rest.checks[i];
         left.word = check / 64;
-        left.mask[check / 32 % 2] |= UINT32_C(1) << check % 32;
+        left.mask |= UINT64_C(1) << check % 64;
         if (i + 1 < step->rest.count && step->rest.checks[i + 1] / 64 == left.word) continue;
-        print_wake(printer, &left);
+        print_wake(printer, left);
         left = (Wake){WAKE_CHECKS};
     }
 }
@@ -69,8 +69,8 @@ static void print_shared_edge(const EntryPrinter *printer, const Edge *edge) {
         return;
     }
     for (uint32_t i = 0; i < edge->watches; i++)
-        g_string_append_printf(printer->out, "wake_watches(machine, &LAYOUT, (const Wake *)(fields + %u) + %u); ",
-                               edge->position, i);
+        g_string_append_printf(printer->out, "wake_watches(machine, &LAYOUT, read_wake(fields + %u)); ",
+                               edge->position + i * WAKE_FIELDS);
 }
 
 static void print_step(EntryPrinter *printer, const Cascade *cascade, const Step *step) {

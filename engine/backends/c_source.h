@@ -5,8 +5,10 @@
 #include "engine/backends/cascades.h"
 
 typedef struct {
-    Numbers cascades; /* for the machine's field of that name */
-    uint64_t size;    /* about how many instructions the compiler has to work through */
+    union {
+        Numbers chains, cascades; /* for the machine's field of that name */
+    };
+    uint64_t size; /* about how many instructions the compiler has to work through */
 } NativeFacts;
 
 /* Defines `RunState lanfold_run(Machine *machine)`, and `standalone_main` if asked. */

@@ -29,11 +29,12 @@ static bool add_check(Waiting *waiting, uint32_t check) {
 
 /* Returns whether all that the edge wakes is known and fits. */
 static bool follow_wakes(const Program *program, Edge *edge, Waiting *waiting) {
-    EACH_WAKE (wake, program, edge->wakes) {
-        if (wake->kind > WAKE_WATCHES) return false;
-        edge->watches += wake->kind == WAKE_WATCHES;
-        for (uint64_t mask = wake->kind == WAKE_CHECKS ? wake_mask(wake) : 0; mask; mask &= mask - 1)
-            if (!add_check(waiting, 64 * wake->word + (uint32_t)__builtin_ctzll(mask))) return false;
+    EACH_WAKE (fields, wakes_at(program, edge->wakes)) {
+        Wake wake = read_wake(fields);
+        if (wake.kind > WAKE_WATCHES) return false;
+        edge->watches += wake.kind == WAKE_WATCHES;
+        for (uint64_t mask = wake.kind == WAKE_CHECKS ? wake.mask : 0; mask; mask &= mask - 1)
+            if (!add_check(waiting, 64 * wake.word + (uint32_t)__builtin_ctzll(mask))) return false;
     }
     return edge->watches <= MOST_COPIED_WATCH_WAKES;
 }
@@ -159,9 +160,8 @@ static void copy_record(Planner *planner, const Cascade *cascade, Step *step) {
 
 static void copy_watch_wakes(Planner *planner, Edge *edge) {
     edge->position = next_position(planner);
-    EACH_WAKE (wake, planner->program, edge->wakes)
-        for (size_t i = 0; wake->kind == WAKE_WATCHES && i < sizeof *wake / sizeof(uint32_t); i++)
-            add_field(planner, ((const uint32_t *)wake)[i]);
+    EACH_WAKE (fields, wakes_at(planner->program, edge->wakes))
+        for (size_t i = 0; fields[WAKE_KIND] == WAKE_WATCHES && i < WAKE_FIELDS; i++) add_field(planner, fields[i]);
 }
 
 static void copy_leftovers(Planner *planner, const Step *step, Edge *edge) {

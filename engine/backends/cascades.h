@@ -51,7 +51,8 @@ static inline const Shape *shape_of(const Program *program, const uint32_t *reco
     return &program->shapes.items[record[RECORD_SHAPE]];
 }
 
-#define EACH_WAKE(wake, program, position) \
-    for (const Wake *wake = (const Wake *)((program)->records.items + (position) + 1), \
-                    *wake##_end = (position) ? wake + (program)->records.items[position] : wake; \
-         wake < wake##_end; wake++)
+/* The list of wakes at a position among the records, where 0 stands for an empty one. */
+static inline const uint32_t *wakes_at(const Program *program, uint32_t position) {
+    static const uint32_t empty[] = {0};
+    return position ? program->records.items + position : empty;
+}

@@ -20,7 +20,7 @@ static GStrv compiler_command(const GString *source) {
     const char *chosen = g_getenv("LANFOLD_CC");
     if (!chosen || !*chosen) chosen = g_getenv("CC");
     g_autofree char *line =
-        g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -fno-fast-math -ffp-contract=off -fno-strict-aliasing "
+        g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -fno-fast-math -ffp-contract=off "
                         "-fno-math-errno -fno-tree-slp-vectorize -DLANFOLD_FLAGS_SET",
                         chosen && *chosen ? chosen : "cc", source->len > LARGE_SOURCE ? "-O1" : "-O2");
     GStrv words = NULL;

@@ -16,16 +16,17 @@ static void close_library(void *library) { dlclose(library); }
 /* Not from a library that this one depends on, or a model could reach any function of the C library. */
 static AnyFunction own_function(void *library, const char *name) {
     void *symbol = dlsym(library, name);
-    struct link_map *wanted = NULL, *found = NULL;
+    struct link_map *wanted = NULL;
+    void *found = NULL;
     Dl_info information;
-    if (!symbol || dlinfo(library, RTLD_DI_LINKMAP, &wanted) ||
-        !dladdr1(symbol, &information, (void **)&found, RTLD_DL_LINKMAP))
+    if (!symbol || dlinfo(library, RTLD_DI_LINKMAP, &wanted) || !dladdr1(symbol, &information, &found, RTLD_DL_LINKMAP))
         return NULL;
     return found == wanted ? (AnyFunction)symbol : NULL;
 }
 
 static ffi_type *c_type(Type type) {
-    return type == TYPE_INT ? &ffi_type_sint64 : type == TYPE_BOOL ? &ffi_type_uint8 : &ffi_type_double;
+    if (type == TYPE_INT) return &ffi_type_sint64;
+    return type == TYPE_BOOL ? &ffi_type_uint8 : &ffi_type_double;
 }
 
 static void describe_signature(Arena *arena, const External *external, ffi_cif *signature) {

@@ -1,11 +1,11 @@
 #include "engine/debug/holdings.h"
 
 /* A row's first entry follows its attributes, and has its key as an unsigned number. */
-static bool visit_index(const Holding *holding, const Index *index, TokenVisitor *visit, void *context) {
+static bool visit_index(const Holding *holding, const Value *index, TokenVisitor *visit, void *context) {
     bool keyed = is_position(holding->owner) && holding->owner->key;
-    for (const IndexEntry *entry = &index->ends; (entry = index_next(index, entry));) {
-        Value key = {.bits = keyed ? entry->key - (uint64_t)INT64_MIN : 0};
-        if (!visit(context, holding, (const Value *)entry - holding->stored.count, &key)) return false;
+    for (Value *entry = index_next(index, index + INDEX_ENDS); entry; entry = index_next(index, entry)) {
+        Value key = {.bits = keyed ? entry[ENTRY_KEY].bits - (uint64_t)INT64_MIN : 0};
+        if (!visit(context, holding, entry - holding->stored.count, &key)) return false;
     }
     return true;
 }
@@ -15,11 +15,12 @@ bool visit_tokens(const Machine *machine, const Holding *holding, TokenVisitor *
     uint64_t count = machine->words[holding->count].bits;
     if (holding->kind == HOLDING_WORDS)
         return !count || !holding->stored.count || visit(context, holding, header, NULL);
-    if (holding->kind == HOLDING_INDEX) return visit_index(holding, (const Index *)header, visit, context);
+    if (holding->kind == HOLDING_INDEX) return visit_index(holding, header, visit, context);
+
     bool timed = holding->kind == HOLDING_SCHEDULE, backward = is_position(holding->owner) && holding->owner->lifo;
     for (uint64_t i = 0; i < count; i++) {
-        const Value *row = ring_row((const Ring *)header, backward ? count - 1 - i : i, holding->stored.count + timed);
+        const Value *row = ring_row(header, backward ? count - 1 - i : i, holding->stored.count + timed);
         if (!visit(context, holding, row + timed, timed ? row + SCHEDULE_DUE : NULL)) return false;
     }
-    return !timed || !((const Schedule *)header)->limit.bits;
+    return !timed || !header[SCHEDULE_LIMIT].bits;
 }

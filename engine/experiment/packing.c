@@ -43,9 +43,12 @@ static void read_quarters(const Replication *replication, const Channel *channel
 }
 
 static void pack_channel(const Replication *replication, const Channel *channel, bool is_first, GByteArray *bytes) {
-    const Tally *tally = replication_tally(replication, channel);
+    const Value *tally = run_tally(replication->setup.simulator, replication->machine, channel);
     PackedChannel packed = {.totals = replication_totals(replication, channel), .least = INFINITY, .most = -INFINITY};
-    if (replication->measuring) packed.least = tally->least.real, packed.most = tally->most.real;
+    if (replication->measuring) {
+        packed.least = tally[TALLY_LEAST].real;
+        packed.most = tally[TALLY_MOST].real;
+    }
     if (is_first) read_batches(replication, channel, &packed);
     if (has_quarters(replication)) read_quarters(replication, channel, packed.quarters);
 

@@ -55,9 +55,9 @@ const Tally *replication_tally(const Replication *replication, const Channel *ch
 }
 
 static Totals totals_so_far(const Replication *replication, const Channel *channel) {
-    const Tally *tally = replication_tally(replication, channel);
-    return (Totals){channel->kind == LAN_CHANNEL_WATCH ? tally_area(tally, replication->end) : tally->sum.real,
-                    (double)tally->count.integer, (double)replication->end};
+    const Value *tally = run_tally(replication->setup.simulator, replication->machine, channel);
+    return (Totals){channel->kind == LAN_CHANNEL_WATCH ? tally_area(tally, replication->end) : tally[TALLY_SUM].real,
+                    (double)tally[TALLY_COUNT].integer, (double)replication->end};
 }
 
 Totals replication_totals(const Replication *replication, const Channel *channel) {
@@ -157,12 +157,12 @@ static void add_mark(Replication *replication) {
 static void begin_measuring(Replication *replication) {
     EACH (channel, replication->net->channels) {
         if (channel->dropped || !replication->setup.warmup) continue;
-        Tally *tally = (Tally *)replication_tally(replication, channel);
-        bool holds = channel->kind == LAN_CHANNEL_WATCH && !isnan(tally->level.real);
-        tally->least.real = holds ? tally->level.real : INFINITY;
-        tally->most.real = holds ? tally->level.real : -INFINITY;
-        tally->sum.real = 0;
-        tally->since.integer = replication->end;
+        Value *tally = run_tally(replication->setup.simulator, replication->machine, channel);
+        bool holds = channel->kind == LAN_CHANNEL_WATCH && !isnan(tally[TALLY_LEVEL].real);
+        tally[TALLY_LEAST].real = holds ? tally[TALLY_LEVEL].real : INFINITY;
+        tally[TALLY_MOST].real = holds ? tally[TALLY_LEVEL].real : -INFINITY;
+        tally[TALLY_SUM].real = 0;
+        tally[TALLY_SINCE].integer = replication->end;
     }
     add_mark(replication);
     replication->measuring = true;

@@ -7,10 +7,10 @@ void plan_channels(Lowering *lowering) {
     EACH (channel, lowering->net->channels) {
         if (channel->dropped) continue;
         begin_block(&lowering->emitter);
-        program->tallies[channel->id] = NEW_STATE(&lowering->emitter, Tally);
-        Tally *tally = (Tally *)&program->words.items[program->tallies[channel->id]];
-        tally->least.real = INFINITY;
-        tally->most.real = -INFINITY;
+        program->tallies[channel->id] = new_state(&lowering->emitter, TALLY_WORDS);
+        Value *tally = &program->words.items[program->tallies[channel->id]];
+        tally[TALLY_LEAST].real = INFINITY;
+        tally[TALLY_MOST].real = -INFINITY;
     }
 }
 
@@ -53,7 +53,7 @@ void lower_watch(Lowering *lowering, const Channel *channel) {
     Label first = new_label(emitter), same = new_label(emitter);
     emit_jump_if_zero(emitter, tally, first);
     emit_jump_if(emitter, channel->type == TYPE_REAL ? DO_JUMP_IF_SAME_REAL : DO_JUMP_IF_EQUAL, value,
-                 tally + offsetof(Tally, last) / sizeof(Value), same);
+                 tally + TALLY_LAST, same);
     place_label(emitter, first);
     EMIT(emitter, DO_TALLY_WATCH, .a = tally, .b = tallied(emitter, channel, value), .c = value);
     record(lowering, channel->id, &value, 1);

@@ -32,7 +32,7 @@ static void check_fineness(Lowering *lowering, const Element *event, Word delay)
         visit_nodes(event->delay, note_variation, &variation);
 
     Plan *plan = plan_of(lowering, event);
-    if (variation.varies && !plan->delay_record) plan->delay_record = NEW_STATE(emitter, DelayRecord);
+    if (variation.varies && !plan->delay_record) plan->delay_record = new_state(emitter, DELAYS_WORDS);
     if (variation.varies) EMIT(emitter, DO_CHECK_MEAN_DELAY, .a = plan->delay_record, .b = delay);
     else EMIT(emitter, DO_CHECK_DELAY, .a = delay);
 }
@@ -54,7 +54,7 @@ Word lower_made_time(Lowering *lowering, const Expression *conversion) {
     if (may_be_too_fine(lowering, real)) {
         Word value = lower_value(lowering, real);
         emitter->site = &conversion->location;
-        EMIT(emitter, DO_CHECK_MEAN_TIME, .a = NEW_STATE(emitter, DelayRecord), .b = value);
+        EMIT(emitter, DO_CHECK_MEAN_TIME, .a = new_state(emitter, DELAYS_WORDS), .b = value);
         return COMPUTE(emitter, DO_REAL_TO_TIME, .a = value);
     }
 

@@ -51,23 +51,23 @@ static uint32_t begin_list(Program *program) {
 
 /* Joins it to one of the list's last few wakes if it can. The list ends the records. */
 static void add_wake(Program *program, uint32_t list, Wake wake) {
-    uint32_t *count = &program->records.items[list];
-    for (uint32_t back = 1; back <= MIN(*count, MOST_JOINED_WAKES); back++) {
-        Wake *known = (Wake *)(count + 1) + (*count - back);
-        if (known->kind != wake.kind || known->word != wake.word) continue;
-        known->mask[0] |= wake.mask[0];
-        known->mask[1] |= wake.mask[1];
+    uint32_t count = program->records.items[list];
+    for (size_t back = 1; back <= MIN(count, MOST_JOINED_WAKES); back++) {
+        uint32_t *fields = program->records.items + program->records.count - back * WAKE_FIELDS;
+        Wake known = read_wake(fields);
+        if (known.kind != wake.kind || known.word != wake.word) continue;
+        known.mask |= wake.mask;
+        write_wake(fields, known);
         return;
     }
-    ++*count;
-    for (size_t i = 0; i < sizeof wake / sizeof *count; i++)
-        PUSH(program->arena, program->records, ((const uint32_t *)&wake)[i]);
+
+    for (size_t i = 0; i < WAKE_FIELDS; i++) PUSH(program->arena, program->records, 0);
+    write_wake(program->records.items + program->records.count - WAKE_FIELDS, wake);
+    program->records.items[list]++;
 }
 
 static void add_routine(Program *program, uint32_t list, RoutineName routine) {
-    Wake wake = {routine.kind, routine.index / 64, {0}};
-    wake.mask[routine.index / 32 % 2] = UINT32_C(1) << routine.index % 32;
-    add_wake(program, list, wake);
+    add_wake(program, list, (Wake){(WakeKind)routine.kind, routine.index / 64, UINT64_C(1) << routine.index % 64});
 }
 
 static uint32_t need_of(const Program *program, RoutineName routine) {
@@ -102,11 +102,11 @@ static uint32_t link_signals(Linker *linker, Numbers raised, uint32_t drained) {
     EACH (signal, raised) {
         if (!linker->shared[signal]) add_listeners(linker, list, signal, drained);
         else if (!drained || linker->needs[signal] != drained)
-            add_wake(emitter->program, list, (Wake){WAKE_SHARED, linker->shared[signal], {0}});
+            add_wake(emitter->program, list, (Wake){WAKE_SHARED, linker->shared[signal]});
 
         const Subscribers *subscribers =
             has_subscribers ? g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal)) : NULL;
-        if (subscribers) add_wake(emitter->program, list, (Wake){WAKE_SUBSCRIBERS, subscribers->first, {0}});
+        if (subscribers) add_wake(emitter->program, list, (Wake){WAKE_SUBSCRIBERS, subscribers->first});
     }
     return list;
 }
@@ -128,12 +128,15 @@ static void link_table(Linker *linker, Keys *keys) {
     uint32_t count = keys->signals.count;
     if (count) qsort(keys->signals.items, count, sizeof(KeyedSignal *), compare_keyed);
 
-    Word table = new_state(linker->emitter, 1 + count * sizeof(Key) / sizeof(Value));
+    Word table = new_state(linker->emitter, 1 + (size_t)count * KEY_WORDS);
     program->words.items[keys->table].bits = table;
     program->words.items[table].bits = count;
-    Key *key = (Key *)&program->words.items[table + 1];
-    EACH (keyed, keys->signals)
-        *key++ = (Key){{keyed->value}, {link_signals(linker, (Numbers){&keyed->signal, 1, 0}, 0)}};
+    Value *key = &program->words.items[table + 1];
+    EACH (keyed, keys->signals) {
+        key[KEY_VALUE].integer = keyed->value;
+        key[KEY_WAKES].bits = link_signals(linker, (Numbers){&keyed->signal, 1, 0}, 0);
+        key += KEY_WORDS;
+    }
 }
 
 static uint32_t waking_everything(Program *program) {

@@ -150,8 +150,7 @@ static Token search_index(Lowering *lowering, const Search *search, Label none) 
     place_label(emitter, next);
     EMIT(emitter, DO_COUNT_SEARCH);
     EMIT(emitter, search->summarised ? DO_INDEX_SEEK : DO_INDEX_NEXT, .d = cursor, .a = index, .b = cursor, .c = bound);
-    if (search->summarised)
-        await_summary(emitter, search, COMPUTE(emitter, DO_LOAD, WORD_OF(Index, skipped), .a = index), bound);
+    if (search->summarised) await_summary(emitter, search, COMPUTE(emitter, DO_LOAD, INDEX_SKIPPED, .a = index), bound);
     emit_jump_if_zero(emitter, cursor, none);
 
     Token token = view->matching ? token_of_offer(lowering, view, cursor) : token_of_entry(lowering, view, cursor);

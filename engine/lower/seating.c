@@ -107,12 +107,14 @@ static void plan_seats(Emitter *emitter, const Element *activity, Plan *plan) {
     uint32_t width = stay_width(plan);
     plan->seats += has_crowd;
     plan->format = stays_format(width, has_crowd, activity->pause);
-    if (has_crowd) NEW_STATE(emitter, Schedule);
+    if (has_crowd) new_state(emitter, SCHEDULE_WORDS);
     if (has_crowd) begin_block(emitter);
-    plan->stays = new_state(emitter, sizeof(Seating) / sizeof(Value) + (size_t)plan->seats * width);
+    plan->stays = new_state(emitter, SEATING_WORDS + (size_t)plan->seats * width);
 
     Stays stays = stays_at(emitter->program->words.items + plan->stays, NULL, (Calendar){0}, plan->format);
-    *stays.seating = (Seating){.free.bits = has_crowd, .first_slot.integer = plan->slot, .seats.bits = plan->seats};
+    stays.seating[SEATING_FREE].bits = has_crowd;
+    stays.seating[SEATING_FIRST_SLOT].integer = plan->slot;
+    stays.seating[SEATING_SEATS].bits = plan->seats;
     for (uint32_t seat = 0; seat < plan->seats; seat++) {
         seat_row(stays, seat)[STAY_DUE].integer = NEVER;
         seat_row(stays, seat)[STAY_SERIAL].bits = (seat + 1) % plan->seats;
@@ -163,5 +165,5 @@ void plan_stays(Lowering *lowering, const Element *activity) {
 
     if (plan->single) plan->stays = new_state(emitter, plan->store.stored.count);
     else if (plan->seats) plan_seats(emitter, activity, plan);
-    else plan->stays = NEW_STATE(emitter, Schedule);
+    else plan->stays = new_state(emitter, SCHEDULE_WORDS);
 }

@@ -70,8 +70,8 @@ static StreamPlan *stream_named(Lowering *lowering, const char *name) {
 
     Program *program = lowering->emitter.program;
     plan->grain = lowering->options.checking ? new_state(&lowering->emitter, 1) : 0;
-    plan->header = NEW_STATE(&lowering->emitter, Stream);
-    stream_name((Stream *)&program->words.items[plan->header], name);
+    plan->header = new_state(&lowering->emitter, STREAM_WORDS);
+    stream_name(&program->words.items[plan->header], name);
     PUSH(program->arena, program->streams, (StreamWords){name, plan->header, plan->grain});
     return plan;
 }
@@ -122,11 +122,12 @@ static bool same_step(const Value *words, DrawStep first, DrawStep second) {
            words[first.c].bits == words[second.c].bits;
 }
 
-static bool takes_steps(const Value *words, const DrawBlock *block, const Recipe *recipe, uint32_t count) {
-    if (block->step_count != count) return false;
+static bool takes_steps(const Value *words, const Value *block, const Recipe *recipe, uint32_t count) {
+    if (read_block_plan(block).step_count != count) return false;
 
-    for (uint32_t i = 0; i < count; i++)
-        if (!same_step(words, block->steps[i], recipe->steps[i].step)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (!same_step(words, read_step(block + BLOCK_STEPS + i * DRAW_STEP_WORDS), recipe->steps[i].step))
+            return false;
     return true;
 }
 
@@ -135,24 +136,25 @@ static Word block_for(Lowering *lowering, StreamPlan *plan, const Recipe *recipe
     Emitter *emitter = &lowering->emitter;
     const Value *words = emitter->program->words.items;
     EACH (known, plan->blocks)
-        if (takes_steps(words, (const DrawBlock *)(words + known), recipe, count)) return known;
+        if (takes_steps(words, words + known, recipe, count)) return known;
 
-    Word made = new_state(emitter, (sizeof(DrawBlock) + count * sizeof(DrawStep)) / sizeof(Value));
-    DrawBlock *block = (DrawBlock *)&emitter->program->words.items[made];
-    *block = (DrawBlock){.stream = plan->header, .capacity = block_capacity(lowering), .step_count = (uint16_t)count};
-    for (uint32_t i = 0; i < count; i++) block->steps[i] = recipe->steps[i].step;
+    Word made = new_state(emitter, BLOCK_STEPS + (size_t)count * DRAW_STEP_WORDS);
+    Value *block = &emitter->program->words.items[made];
+    write_block_plan(block, (BlockPlan){plan->header, block_capacity(lowering), (uint16_t)count});
+    for (size_t i = 0; i < count; i++) write_step(block + BLOCK_STEPS + i * DRAW_STEP_WORDS, recipe->steps[i].step);
     PUSH(emitter->scratch, plan->blocks, made);
     return made;
 }
 
 static Word variants_for(Emitter *emitter, StreamPlan *plan, Word block, StepKind kind) {
     EACH (known, plan->variants) {
-        const Variants *variants = (const Variants *)&emitter->program->words.items[known];
-        if (variants->block.bits == block && variants->kind.bits == kind) return known;
+        const Value *variants = &emitter->program->words.items[known];
+        if (variants[VARIANTS_BLOCK].bits == block && variants[VARIANTS_KIND].bits == kind) return known;
     }
 
-    Word made = NEW_STATE(emitter, Variants);
-    *(Variants *)&emitter->program->words.items[made] = (Variants){.block.bits = block, .kind.bits = kind};
+    Word made = new_state(emitter, VARIANTS_WORDS);
+    emitter->program->words.items[made + VARIANTS_BLOCK].bits = block;
+    emitter->program->words.items[made + VARIANTS_KIND].bits = kind;
     PUSH(emitter->scratch, plan->variants, made);
     return made;
 }

@@ -19,12 +19,12 @@ static IndexMode mode_of(const View *view) {
 }
 
 static int32_t entry_width(const View *view) {
-    if (mode_of(view) & INDEX_WALKED) return sizeof(IndexEntry) / sizeof(Value);
-    return leads_matching(view) ? WORD_OF(IndexEntry, children) : WORD_OF(IndexEntry, key);
+    if (mode_of(view) & INDEX_WALKED) return INDEX_ENTRY_WORDS;
+    return leads_matching(view) ? ENTRY_LEFT : ENTRY_KEY;
 }
 
 static int32_t index_width(const View *view) {
-    return mode_of(view) & INDEX_WALKED ? (int32_t)(sizeof(Index) / sizeof(Value)) : WORD_OF(Index, ends.index);
+    return mode_of(view) & INDEX_WALKED ? INDEX_WORDS : INDEX_ENDS + ENTRY_INDEX;
 }
 
 static int32_t entry_offset(const View *view) {
@@ -47,13 +47,13 @@ static View *add_view(Lowering *lowering, Store *store, View wanted) {
 
 static void give_own_table(Lowering *lowering, View *view) {
     begin_block(&lowering->emitter); /* or the branches of a wide match could not share their code */
-    view->header = NEW_STATE(&lowering->emitter, GroupTable);
-    view->index_at = WORD_OF(TokenGroup, filled);
+    view->header = new_state(&lowering->emitter, GROUPS_WORDS);
+    view->index_at = GROUP_FILLED;
 }
 
 void plan_first_view(Lowering *lowering, Store *store) {
-    store->header = NEW_STATE(&lowering->emitter, Index);
-    store->pool = NEW_STATE(&lowering->emitter, RowPool);
+    store->header = new_state(&lowering->emitter, INDEX_WORDS);
+    store->pool = new_state(&lowering->emitter, POOL_WORDS);
     store->serial = new_state(&lowering->emitter, 1);
     add_view(lowering, store, (View){.header = store->header});
 }
@@ -82,7 +82,7 @@ const View *plan_view(Lowering *lowering, Store *store, View wanted) {
 
     View *view = add_view(lowering, store, wanted);
     if (view->group) give_own_table(lowering, view);
-    else view->header = NEW_STATE(&lowering->emitter, Index);
+    else view->header = new_state(&lowering->emitter, INDEX_WORDS);
     return view;
 }
 
@@ -91,8 +91,8 @@ static Matching *new_matching(Lowering *lowering, const Attribute *attribute) {
     *group = (Expression){.op = OP_ATTRIBUTE, .type = attribute->type, .attribute = attribute};
 
     Matching *matching = NEW(lowering->emitter.scratch, Matching);
-    *matching = (Matching){.group = group, .group_width = WORD_OF(MatchGroup, first)};
-    if (!lowering->options.plain) matching->table = NEW_STATE(&lowering->emitter, MatchTable);
+    *matching = (Matching){.group = group, .group_width = MATCH_FIRST_INDEX};
+    if (!lowering->options.plain) matching->table = new_state(&lowering->emitter, MATCHES_WORDS);
     return matching;
 }
 
@@ -141,7 +141,7 @@ static Word offset_by(Emitter *emitter, Word pointer, int32_t words) {
     return COMPUTE(emitter, DO_NEXT_ROW, words, .a = pointer);
 }
 
-static Word groups_of(const Matching *matching) { return matching->table + WORD_OF(MatchTable, table); }
+static Word groups_of(const Matching *matching) { return matching->table + MATCHES_GROUPS; }
 
 Word find_index(Lowering *lowering, const View *view, const Expression *group, Label none) {
     Emitter *emitter = &lowering->emitter;
@@ -152,7 +152,7 @@ Word find_index(Lowering *lowering, const View *view, const Expression *group, L
     return offset_by(emitter, found, view->index_at);
 }
 
-Word start_cursor(Emitter *emitter, Word index) { return offset_by(emitter, index, WORD_OF(Index, ends)); }
+Word start_cursor(Emitter *emitter, Word index) { return offset_by(emitter, index, INDEX_ENDS); }
 
 Token token_of_entry(Lowering *lowering, const View *view, Word entry) {
     Word row = offset_by(&lowering->emitter, entry, -entry_offset(view));
@@ -167,13 +167,13 @@ static Token first_of_index(Lowering *lowering, const View *view, Word index) {
 
 /* The group with the same value in another table, which has one. */
 static Word same_group_in(Emitter *emitter, Word table, Word group) {
-    Word value = COMPUTE(emitter, DO_LOAD, WORD_OF(TokenGroup, value), .a = group);
+    Word value = COMPUTE(emitter, DO_LOAD, GROUP_VALUE, .a = group);
     return COMPUTE(emitter, DO_GROUP_FIND, .a = table, .b = value);
 }
 
 Token token_of_offer(Lowering *lowering, const View *view, Word offer) {
     Emitter *emitter = &lowering->emitter;
-    Word group = offset_by(emitter, offer, -WORD_OF(MatchGroup, offer));
+    Word group = offset_by(emitter, offer, -MATCH_OFFER);
     if (view->header) group = same_group_in(emitter, view->header, group);
     return first_of_index(lowering, view, offset_by(emitter, group, view->index_at));
 }
@@ -185,12 +185,12 @@ Token first_of_views(Lowering *lowering, const Store *store) {
 static void set_entry(Lowering *lowering, const View *view, Word entry, Word key) {
     Emitter *emitter = &lowering->emitter;
     const Store *store = view->store;
-    if (key) EMIT(emitter, DO_STORE, WORD_OF(IndexEntry, key), .a = entry, .b = key);
+    if (key) EMIT(emitter, DO_STORE, ENTRY_KEY, .a = entry, .b = key);
     if (view->summary.count)
-        EMIT(emitter, DO_STORE, WORD_OF(IndexEntry, summary), .a = entry, .b = lower_sum(lowering, view->summary, 0));
+        EMIT(emitter, DO_STORE, ENTRY_SUMMARY, .a = entry, .b = lower_sum(lowering, view->summary, 0));
     if (leads_matching(view)) {
         emit_add(emitter, store->serial, store_is_lifo(store) ? -1 : 1);
-        EMIT(emitter, DO_STORE, WORD_OF(IndexEntry, serial), .a = entry, .b = store->serial);
+        EMIT(emitter, DO_STORE, ENTRY_SERIAL, .a = entry, .b = store->serial);
     }
 }
 
@@ -240,7 +240,7 @@ static void remove_from_view(Emitter *emitter, const View *view, Word row) {
     const Matching *matching = view->matching;
     Label done = new_label(emitter);
     Word entry = offset_by(emitter, row, entry_offset(view)), index = 0;
-    if (view->group || view->filters.count) index = COMPUTE(emitter, DO_LOAD, WORD_OF(IndexEntry, index), .a = entry);
+    if (view->group || view->filters.count) index = COMPUTE(emitter, DO_LOAD, ENTRY_INDEX, .a = entry);
     if (view->filters.count) emit_jump_if_zero(emitter, index, done);
     if (!view->group) index = COMPUTE(emitter, DO_ADDRESS, .a = view->header);
 

@@ -32,8 +32,6 @@ struct Matching {
 };
 
 /* Where a field is, in words. */
-#define WORD_OF(Type, field) ((int32_t)(offsetof(Type, field) / sizeof(Value)))
-
 void plan_first_view(Lowering *lowering, Store *store);
 /* A view with these filters, group and summary. One that asks for no summary may get one. */
 const View *plan_view(Lowering *lowering, Store *store, View wanted);

@@ -40,7 +40,7 @@
     X(WAKE_KEYS, D.bits = wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
     X(WAKE_SLEEPER, wake_first_sleeper(machine, &LAYOUT, &A, N)) \
     X(SLEEP, agenda_enter(machine, agenda_at(machine, &A, N), (uint32_t)B.bits)) \
-    X(SUBSCRIBE, subscribe(&A, (Subscription *)&B, C.bits)) \
+    X(SUBSCRIBE, subscribe(&A, &B, C.bits)) \
     X(BALLOT_SET, ballot_set((Ballot){&A, (uint32_t)N}, B.bits, C)) \
     X(BALLOT_FIRST, D.bits = ballot_first_contender((Ballot){&A, (uint32_t)N})) \
     X(BALLOT_WINNER, D.bits = ballot_winner((Ballot){&A, (uint32_t)N}, B.real))
@@ -59,26 +59,25 @@
     X(NEXT_ROW, D.row = A.row + N) \
     X(LOAD_CELL, REQUIRE(B.bits < (uint64_t)N, FAULT_INDEX); D = (&A)[B.bits]) \
     X(STORE_CELL, REQUIRE(B.bits < (uint64_t)N, FAULT_INDEX); (&A)[B.bits] = C) \
-    X(RING_PUSH, D.row = ring_push(machine, (Ring *)&A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
-    X(RING_FRONT, D.row = ring_row((Ring *)&A, 0, (size_t)N)) \
-    X(RING_BACK, D.row = ring_row((Ring *)&A, A.bits - 1, (size_t)N)) \
-    X(RING_DROP_FRONT, ring_drop_front((Ring *)&A, B.bits)) \
-    X(RING_PUSH_RARELY, D.row = ring_push_rarely(machine, (Ring *)&A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
-    X(RING_MOVE_FRONT, if (UNLIKELY(C.bits)) ring_move_front((Ring *)&A, &B, (size_t)N)) \
-    X(SCHEDULE_PUSH, D.row = schedule_push(machine, (Schedule *)&A, B.integer, (size_t)N); \
-      REQUIRE(D.row, FAULT_MEMORY)) \
-    X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, (Schedule *)&A, B.integer, (size_t)N); \
+    X(RING_PUSH, D.row = ring_push(machine, &A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(RING_FRONT, D.row = ring_row(&A, 0, (size_t)N)) \
+    X(RING_BACK, D.row = ring_row(&A, A.bits - 1, (size_t)N)) \
+    X(RING_DROP_FRONT, ring_drop_front(&A, B.bits)) \
+    X(RING_PUSH_RARELY, D.row = ring_push_rarely(machine, &A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(RING_MOVE_FRONT, if (UNLIKELY(C.bits)) ring_move_front(&A, &B, (size_t)N)) \
+    X(SCHEDULE_PUSH, D.row = schedule_push(machine, &A, B.integer, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, &A, B.integer, (size_t)N); \
       REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
-    X(SCHEDULE_POP, D.row = schedule_pop((Schedule *)&A, (size_t)N)) \
+    X(SCHEDULE_POP, D.row = schedule_pop(&A, (size_t)N)) \
     X(STAYS_PUSH, D.row = stays_push(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N), B.integer); \
       REQUIRE(D.row, FAULT_MEMORY)) \
-    X(STAYS_POP, StayEnd end = stays_pop(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N), &D.row); \
+    X(STAYS_POP, StayEnd end = stays_pop(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N), &D); \
       REQUIRE(end != STAY_OUT_OF_MEMORY, FAULT_MEMORY)) \
     X(STAYS_RETIME, \
       REQUIRE(stays_retime(machine, stays_at(&A, &C, calendar_in(machine, LAYOUT.timers), N)), FAULT_MEMORY)) \
-    X(TALLY_OBSERVE, tally_observe((Tally *)&A, B.real)) \
-    X(TALLY_WATCH, tally_watch((Tally *)&A, B.real, C, machine->words[WORD_NOW].integer)) \
-    X(DIGEST, tally_digest((Tally *)&A, B)) \
+    X(TALLY_OBSERVE, tally_observe(&A, B.real)) \
+    X(TALLY_WATCH, tally_watch(&A, B.real, C, machine->words[WORD_NOW].integer)) \
+    X(DIGEST, tally_digest(&A, B)) \
     X(RECORD, D.row = log_entry(machine, A.integer, (size_t)N); REQUIRE(D.row, FAULT_LOG))
 
 /* The first five are given the slot of a timer or an alarm as N, and read it as SLOT. */
@@ -99,8 +98,8 @@
     X(DUE_AT_RATE, REQUIRE(C.real > 0, FAULT_RATE); REQUIRE(C.real <= highest_rate(RESOLUTION), FAULT_FINE_DELAY); \
       D.integer = due_at_rate(A.integer, B.real, C.real, RESOLUTION)) \
     X(CHECK_DELAY, REQUIRE(!is_too_fine(A.real, RESOLUTION), FAULT_FINE_DELAY)) \
-    X(CHECK_MEAN_TIME, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, fabs(B.real), RESOLUTION), FAULT_FINE_TIME)) \
-    X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine((DelayRecord *)&A, B.real, RESOLUTION), FAULT_FINE_DELAY))
+    X(CHECK_MEAN_TIME, REQUIRE(!mean_is_too_fine(&A, fabs(B.real), RESOLUTION), FAULT_FINE_TIME)) \
+    X(CHECK_MEAN_DELAY, REQUIRE(!mean_is_too_fine(&A, B.real, RESOLUTION), FAULT_FINE_DELAY))
 
 #define INSTRUCTIONS(X) \
     ARITHMETIC_PRIMITIVES(X) \

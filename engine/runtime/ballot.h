@@ -22,7 +22,10 @@ static ALWAYS_INLINE void ballot_set(Ballot ballot, uint64_t member, Value weigh
 
     tree[BALLOT_CONTENDERS].integer += (weight.bits != 0) - (tree[node].bits != 0);
     tree[node] = weight;
-    for (; node > BALLOT_TOTAL; node /= 2) tree[node / 2].real = weight.real += tree[node ^ 1].real;
+    for (double sum = weight.real; node > BALLOT_TOTAL; node /= 2) {
+        sum += tree[node ^ 1].real;
+        tree[node / 2].real = sum;
+    }
 }
 
 /* Of a ballot that has one. */

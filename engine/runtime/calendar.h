@@ -163,15 +163,15 @@ static ALWAYS_INLINE void calendar_start(Calendar calendar, uint32_t slot, int64
         return;
     }
 
-    uint64_t key = near_key(calendar, slot, due), *root = &calendar.words[CALENDAR_ROOT].bits;
+    uint64_t key = near_key(calendar, slot, due);
     size_t leaf = (size_t)calendar.size + slot;
     calendar.words[leaf].bits = key;
     if (!has_root(calendar)) return;
 
     lower_nodes(calendar, leaf / 4, calendar.size / 4, key);
-    if (UNLIKELY(key < *root)) {
+    if (UNLIKELY(key < calendar.words[CALENDAR_ROOT].bits)) {
         __asm__ volatile(""); /* keeps it a branch */
-        *root = key;
+        calendar.words[CALENDAR_ROOT].bits = key;
     }
 }
 

@@ -59,14 +59,14 @@ static ALWAYS_INLINE int64_t due_at_rate(int64_t now, double exponential, double
 
 static ALWAYS_INLINE double highest_rate(Resolution resolution) { return exact_ticks(1.0 / FINEST_DELAY, resolution); }
 
-typedef struct {
-    Value count, sum;
-} DelayRecord;
+/* A record of the delays so far. */
+enum { DELAYS_COUNT, DELAYS_SUM, DELAYS_WORDS };
 
 /* Where a delay's mean is not known beforehand, one short draw proves nothing: the mean so far decides. */
-static inline bool mean_is_too_fine(DelayRecord *record, double units, Resolution resolution) {
-    record->count.integer++;
-    record->sum.real += units;
-    return is_too_fine(units, resolution) && record->count.integer >= SAMPLES_FOR_A_MEAN &&
-           exact_ticks(record->sum.real, resolution) < (double)FINEST_DELAY * (double)record->count.integer;
+static inline bool mean_is_too_fine(Value *record, double units, Resolution resolution) {
+    record[DELAYS_COUNT].integer++;
+    record[DELAYS_SUM].real += units;
+    return is_too_fine(units, resolution) && record[DELAYS_COUNT].integer >= SAMPLES_FOR_A_MEAN &&
+           exact_ticks(record[DELAYS_SUM].real, resolution) <
+               (double)FINEST_DELAY * (double)record[DELAYS_COUNT].integer;
 }

@@ -37,7 +37,10 @@ enum { NO_ITEM = -1, PAUSED_HERE = -2 };
 static ALWAYS_INLINE int64_t ring_alarms(Machine *machine, const Layout *layout) {
     Calendar alarms = calendar_in(machine, layout->alarms);
     int64_t now = machine->words[WORD_NOW].integer, next, lone = NO_ITEM;
-    for (bool is_first = true; (next = calendar_first(alarms, now)) <= now; is_first = false) {
+    for (bool is_first = true;; is_first = false) {
+        next = calendar_first(alarms, now);
+        if (next > now) break;
+
         uint32_t slot = key_slot(alarms, first_key(alarms)), item = layout->first_alarm + slot;
         calendar_clear(alarms, slot);
         if (lone != NO_ITEM) ring_alarm(machine, layout, (uint32_t)lone);
@@ -45,7 +48,8 @@ static ALWAYS_INLINE int64_t ring_alarms(Machine *machine, const Layout *layout)
         lone = is_first ? (int64_t)item : NO_ITEM;
     }
 
-    machine->attention = machine->clock_step ? 0 : next < machine->horizon ? next : machine->horizon;
+    int64_t alarm_or_horizon = next < machine->horizon ? next : machine->horizon;
+    machine->attention = machine->clock_step ? 0 : alarm_or_horizon;
     return lone;
 }
 
@@ -89,6 +93,7 @@ static ALWAYS_INLINE RunState drive(Machine *machine, const Layout *layout, Runn
         }
         if (!run(machine, ROUTINE_ITEM, (uint32_t)item, context)) break;
     }
-    return machine->fault == FAULT_STOP && drain(machine, layout, ROUTINE_WATCH, run, context) ? RUN_STOPPED
-                                                                                               : RUN_FAILED;
+
+    bool has_stopped = machine->fault == FAULT_STOP && drain(machine, layout, ROUTINE_WATCH, run, context);
+    return has_stopped ? RUN_STOPPED : RUN_FAILED;
 }

@@ -191,23 +191,23 @@ static ALWAYS_INLINE void sample_all(uint64_t *restrict values, size_t count, St
         } \
         break;
 
-static ALWAYS_INLINE void step_all(uint64_t *restrict values, size_t count, const DrawStep *step, const Value *words) {
-    const Value A = words[step->a], B = words[step->b], C = words[step->c];
-    switch (step->kind) {
+static ALWAYS_INLINE void step_all(uint64_t *restrict values, size_t count, DrawStep step, const Value *words) {
+    const Value A = words[step.a], B = words[step.b], C = words[step.c];
+    switch (step.kind) {
         LANE_STEPS(STEP_IN_EACH_LANE)
     case STEP_EXP_OF_QUOTIENT: exps_of_quotients(values, count, A.real); break;
     case STEP_LOGNORMAL: lognormals(values, count, A.real, B.real); break;
-    case STEP_RANK: ranks(values, count, words + step->a, B.integer); break;
-    default: sample_all(values, count, step->kind, A.real);
+    case STEP_RANK: ranks(values, count, words + step.a, B.integer); break;
+    default: sample_all(values, count, step.kind, A.real);
     }
 }
 
 /* Values to be made. Without a stream, the steps work on the values that are there. */
 typedef struct {
     size_t count;
-    const Stream *stream;
+    const Value *stream;
     uint64_t position;
-    const DrawStep *steps;
+    const Value *steps; /* as write_step leaves them */
     size_t step_count;
     const Value *words; /* that the steps refer to */
 } Batch;
@@ -215,13 +215,14 @@ typedef struct {
 static ALWAYS_INLINE void make_batch(const Batch *batch, uint64_t *restrict values) {
     size_t count = batch->count;
     if (batch->stream) {
-        uint64_t counter = stream_counter(batch->stream, batch->position), mask = batch->stream->mask.bits;
+        uint64_t counter = stream_counter(batch->stream, batch->position), mask = batch->stream[STREAM_MASK].bits;
         EACH_LANE (lane, count) {
             values[lane] = scramble(counter, mask);
             counter += GOLDEN_STEP;
         }
     }
-    for (size_t i = 0; i < batch->step_count; i++) step_all(values, count, &batch->steps[i], batch->words);
+    for (size_t i = 0; i < batch->step_count; i++)
+        step_all(values, count, read_step(batch->steps + i * DRAW_STEP_WORDS), batch->words);
 }
 
 typedef void BatchMaker(const Batch *batch, uint64_t *restrict values);

@@ -9,61 +9,63 @@
 
 enum { FIRST_BUCKETS = 16, LONGEST_PLAIN_CHAIN = 4, LONGEST_SCRAMBLED_CHAIN = 16 };
 
-/* The start of a row. Where a group is just one index, that starts at `filled`, which is then its count. */
-typedef struct TokenGroup {
-    struct TokenGroup *next;
-    uint64_t value;
-    uint64_t filled; /* 0 if it has no tokens */
-} TokenGroup;
+/* The start of a group's row. Where a group is just one index, that starts at GROUP_FILLED, which is then its count. */
+enum { GROUP_NEXT, GROUP_VALUE, GROUP_FILLED /* 0 if it has no tokens */, GROUP_WORDS };
 
-typedef struct {
-    TokenGroup **buckets;
-    uint64_t mask, salt;
-    uint64_t collisions; /* since its size was last reviewed */
-    RowPool pool;
-} GroupTable;
+/* The header of a table. */
+enum {
+    GROUPS_BUCKETS,
+    GROUPS_MASK,
+    GROUPS_SALT,
+    GROUPS_COLLISIONS, /* since its size was last reviewed */
+    GROUPS_POOL,
+    GROUPS_WORDS = GROUPS_POOL + POOL_WORDS,
+};
 
-static ALWAYS_INLINE TokenGroup **groups_bucket(const GroupTable *table, uint64_t value) {
-    uint64_t hash = UNLIKELY(table->salt) ? scramble(value + table->salt, 0) : value;
-    return table->buckets + (hash & table->mask);
+/* The word that points at the first group of a chain. */
+static ALWAYS_INLINE Value *groups_bucket(const Value *table, uint64_t value) {
+    uint64_t hash = UNLIKELY(table[GROUPS_SALT].bits) ? scramble(value + table[GROUPS_SALT].bits, 0) : value;
+    return table[GROUPS_BUCKETS].row + (hash & table[GROUPS_MASK].bits);
 }
 
 /* NULL, or a group that may be empty. */
-static ALWAYS_INLINE TokenGroup *groups_find(const GroupTable *table, uint64_t value) {
-    TokenGroup *group = UNLIKELY(!table->buckets) ? NULL : *groups_bucket(table, value);
-    while (group && group->value != value) group = group->next;
+static ALWAYS_INLINE Value *groups_find(const Value *table, uint64_t value) {
+    Value *group = UNLIKELY(!table[GROUPS_BUCKETS].row) ? NULL : groups_bucket(table, value)->row;
+    while (group && group[GROUP_VALUE].bits != value) group = group[GROUP_NEXT].row;
     return group;
 }
 
-static inline void groups_chain(GroupTable *table, TokenGroup *group) {
-    TokenGroup **bucket = groups_bucket(table, group->value);
-    group->next = *bucket;
-    *bucket = group;
+static inline void groups_chain(Value *table, Value *group) {
+    Value *bucket = groups_bucket(table, group[GROUP_VALUE].bits);
+    group[GROUP_NEXT].row = bucket->row;
+    bucket->row = group;
 }
 
 /* Makes it large enough for the groups that have tokens, and takes the salt. */
-static OUT_OF_LINE __attribute__((cold)) bool groups_review(Machine *machine, GroupTable *table, uint64_t salt) {
-    size_t old_size = table->buckets ? table->mask + 1 : 0, size = old_size ? old_size : FIRST_BUCKETS, filled = 0;
+static OUT_OF_LINE __attribute__((cold)) bool groups_review(Machine *machine, Value *table, uint64_t salt) {
+    size_t old_size = table[GROUPS_BUCKETS].row ? table[GROUPS_MASK].bits + 1 : 0,
+           size = old_size ? old_size : FIRST_BUCKETS, filled = 0;
     for (size_t i = 0; i < old_size; i++)
-        for (const TokenGroup *group = table->buckets[i]; group; group = group->next) filled += group->filled != 0;
+        for (const Value *group = table[GROUPS_BUCKETS].row[i].row; group; group = group[GROUP_NEXT].row)
+            filled += group[GROUP_FILLED].bits != 0;
     while (size < 2 * filled) size *= 2;
-    table->collisions = 0;
-    if (size == old_size && salt == table->salt) return true;
+    table[GROUPS_COLLISIONS].bits = 0;
+    if (size == old_size && salt == table[GROUPS_SALT].bits) return true;
 
-    TokenGroup **buckets = (TokenGroup **)machine_grow(machine, (Value *)table->buckets, size);
+    Value *buckets = machine_grow(machine, table[GROUPS_BUCKETS].row, size);
     if (!buckets) return false;
-    memset((void *)(buckets + old_size), 0, (size - old_size) * sizeof *buckets);
-    table->buckets = buckets;
-    table->mask = size - 1;
-    table->salt = salt;
+    memset(buckets + old_size, 0, (size - old_size) * sizeof *buckets);
+    table[GROUPS_BUCKETS].row = buckets;
+    table[GROUPS_MASK].bits = size - 1;
+    table[GROUPS_SALT].bits = salt;
 
     /* A group that moves to a later bucket is met again there, and stays. */
     for (size_t i = 0; i < old_size; i++) {
-        TokenGroup *rest = buckets[i];
-        buckets[i] = NULL;
+        Value *rest = buckets[i].row;
+        buckets[i].row = NULL;
         while (rest) {
-            TokenGroup *group = rest;
-            rest = group->next;
+            Value *group = rest;
+            rest = group[GROUP_NEXT].row;
             groups_chain(table, group);
         }
     }
@@ -71,86 +73,87 @@ static OUT_OF_LINE __attribute__((cold)) bool groups_review(Machine *machine, Gr
 }
 
 /* Frees the empty groups that it passes. */
-static OUT_OF_LINE TokenGroup *groups_find_or_add(Machine *machine, GroupTable *table, uint64_t value, size_t width) {
-    if (!table->buckets && !groups_review(machine, table, 0)) return NULL;
+static OUT_OF_LINE Value *groups_find_or_add(Machine *machine, Value *table, uint64_t value, size_t width) {
+    if (!table[GROUPS_BUCKETS].row && !groups_review(machine, table, 0)) return NULL;
 
     uint64_t length = 0;
-    for (TokenGroup **link = groups_bucket(table, value), *group; (group = *link); machine->walked++) {
-        if (group->value == value) return group;
-        if (group->filled) {
-            link = &group->next;
+    for (Value *link = groups_bucket(table, value); link->row; machine->walked++) {
+        Value *group = link->row;
+        if (group[GROUP_VALUE].bits == value) return group;
+        if (group[GROUP_FILLED].bits) {
+            link = group + GROUP_NEXT;
             length++;
         } else {
-            *link = group->next;
-            pool_give(&table->pool, (Value *)group);
+            link->row = group[GROUP_NEXT].row;
+            pool_give(table + GROUPS_POOL, group);
         }
     }
 
-    table->collisions += length;
-    bool too_long = length >= (table->salt ? LONGEST_SCRAMBLED_CHAIN : LONGEST_PLAIN_CHAIN);
-    if (too_long || table->collisions > table->mask / 2) {
-        machine->walked += table->mask;
-        if (!groups_review(machine, table, too_long ? table->salt + GOLDEN_STEP : table->salt)) return NULL;
+    table[GROUPS_COLLISIONS].bits += length;
+    bool too_long = length >= (table[GROUPS_SALT].bits ? LONGEST_SCRAMBLED_CHAIN : LONGEST_PLAIN_CHAIN);
+    if (too_long || table[GROUPS_COLLISIONS].bits > table[GROUPS_MASK].bits / 2) {
+        machine->walked += table[GROUPS_MASK].bits;
+        if (!groups_review(machine, table, too_long ? table[GROUPS_SALT].bits + GOLDEN_STEP : table[GROUPS_SALT].bits))
+            return NULL;
     }
 
-    TokenGroup *group = (TokenGroup *)pool_take(machine, &table->pool, width);
+    Value *group = pool_take(machine, table + GROUPS_POOL, width);
     if (!group) return NULL;
-    group->value = value;
+    group[GROUP_VALUE].bits = value;
     groups_chain(table, group);
     return group;
 }
 
 /* The group to put a token into, or NULL for lack of memory. */
-static ALWAYS_INLINE TokenGroup *groups_open(Machine *machine, GroupTable *table, uint64_t value, size_t width) {
-    TokenGroup *group = UNLIKELY(!table->buckets) ? NULL : *groups_bucket(table, value);
+static ALWAYS_INLINE Value *groups_open(Machine *machine, Value *table, uint64_t value, size_t width) {
+    Value *group = UNLIKELY(!table[GROUPS_BUCKETS].row) ? NULL : groups_bucket(table, value)->row;
     if (UNLIKELY(!group)) return groups_find_or_add(machine, table, value, width);
 
-    bool is_spare = !(group->filled | (uintptr_t)group->next);
-    if (UNLIKELY(!((group->value == value) | is_spare))) return groups_find_or_add(machine, table, value, width);
-    group->value = value;
+    bool is_spare = !(group[GROUP_FILLED].bits | (uintptr_t)group[GROUP_NEXT].row);
+    if (UNLIKELY(!((group[GROUP_VALUE].bits == value) | is_spare)))
+        return groups_find_or_add(machine, table, value, width);
+    group[GROUP_VALUE].bits = value;
     return group;
 }
 
-/* The tokens of several positions that have one value. `filled` counts the positions that have any. */
-typedef struct {
-    TokenGroup group;
-    IndexEntry offer; /* in `ready` while all have, with the key and serial of the first position's first token */
-    Index first;      /* as much of it as is used; the indexes of other positions follow */
-} MatchGroup;
+/* A match is a group with the tokens of several positions. Its GROUP_FILLED counts the positions that have any. */
+enum {
+    /* An entry that is in MATCHES_READY while all have, with the key and serial of the first position's first token. */
+    MATCH_OFFER = GROUP_WORDS,
+    /* As much of an index as is used. Those of the other positions follow. */
+    MATCH_FIRST_INDEX = MATCH_OFFER + INDEX_ENTRY_WORDS,
+};
 
-typedef struct {
-    Index ready;
-    GroupTable table;
-} MatchTable;
+/* A table of matches is an index and a table of groups. */
+enum { MATCHES_READY, MATCHES_GROUPS = MATCHES_READY + INDEX_WORDS, MATCHES_WORDS = MATCHES_GROUPS + GROUPS_WORDS };
 
-static ALWAYS_INLINE void match_offer(Machine *machine, MatchTable *table, MatchGroup *match) {
-    const IndexEntry *first = index_first(&match->first);
-    match->offer.key = first->key;
-    match->offer.serial = first->serial;
-    index_insert(machine, &table->ready, &match->offer, INDEX_BY_SERIAL);
+static ALWAYS_INLINE void match_offer(Machine *machine, Value *table, Value *match) {
+    const Value *first = index_first(match + MATCH_FIRST_INDEX);
+    match[MATCH_OFFER + ENTRY_KEY].bits = first[ENTRY_KEY].bits;
+    match[MATCH_OFFER + ENTRY_SERIAL].bits = first[ENTRY_SERIAL].bits;
+    index_insert(machine, table + MATCHES_READY, match + MATCH_OFFER, INDEX_BY_SERIAL);
 }
 
-static OUT_OF_LINE void match_renew_offer(Machine *machine, MatchTable *table, MatchGroup *match) {
-    if (match->offer.serial == index_first(&match->first)->serial) return;
-    index_remove(&table->ready, &match->offer, INDEX_BY_SERIAL);
+static OUT_OF_LINE void match_renew_offer(Machine *machine, Value *table, Value *match) {
+    if (match[MATCH_OFFER + ENTRY_SERIAL].bits == index_first(match + MATCH_FIRST_INDEX)[ENTRY_SERIAL].bits) return;
+    index_remove(table + MATCHES_READY, match + MATCH_OFFER, INDEX_BY_SERIAL);
     match_offer(machine, table, match);
 }
 
 /* After a token has come to a position, which now has `count` with this value. */
-static ALWAYS_INLINE void match_gain(Machine *machine, MatchTable *table, MatchGroup *match, uint64_t count,
-                                     uint64_t positions) {
-    match->group.filled += count == 1;
-    if (match->group.filled != positions) return;
+static ALWAYS_INLINE void match_gain(Machine *machine, Value *table, Value *match, uint64_t count, uint64_t positions) {
+    match[GROUP_FILLED].bits += count == 1;
+    if (match[GROUP_FILLED].bits != positions) return;
 
     if (count == 1) match_offer(machine, table, match);
     else match_renew_offer(machine, table, match);
 }
 
 /* The same after one has left. */
-static ALWAYS_INLINE void match_lose(Machine *machine, MatchTable *table, MatchGroup *match, uint64_t count) {
-    match->group.filled -= count == 0;
-    if (!match->offer.index) return;
+static ALWAYS_INLINE void match_lose(Machine *machine, Value *table, Value *match, uint64_t count) {
+    match[GROUP_FILLED].bits -= count == 0;
+    if (!match[MATCH_OFFER + ENTRY_INDEX].row) return;
 
-    if (count == 0) index_remove(&table->ready, &match->offer, INDEX_BY_SERIAL);
+    if (count == 0) index_remove(table + MATCHES_READY, match + MATCH_OFFER, INDEX_BY_SERIAL);
     else match_renew_offer(machine, table, match);
 }

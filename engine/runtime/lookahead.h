@@ -49,5 +49,5 @@ static ALWAYS_INLINE void look_ahead(Machine *machine, Calendar calendar, uint32
     }
 
     list = blocks_of(machine, foreseen_before(machine, 3));
-    for (uint32_t i = 1; i <= *list; i++) __builtin_prefetch(((const Ring *)(machine->words + list[i]))->data.row);
+    for (uint32_t i = 1; i <= *list; i++) __builtin_prefetch((machine->words + list[i])[RING_DATA].row);
 }

@@ -1,4 +1,8 @@
-/* The state of one run: a few counters, and the words that the lowered program works on. */
+/* The state of one run: a few counters, and the words that the lowered program works on.
+ *
+ * Instructions may read and write any word, so words are reached only as Values: a structure that lies in them is a
+ * `Value *` and an enum of offsets, never a C struct, and no pointer is taken to a member of a word. What has an
+ * allocation to itself may have any one type. So the runtime keeps to C's rules on aliasing. */
 #pragma once
 
 #include "engine/runtime/random.h"
@@ -22,7 +26,7 @@ enum { LOG_PAUSE_WORDS = 1 << 13, MOST_FORESEEN = 16 };
 typedef struct Allocation {
     struct Allocation *next, *previous;
     size_t words;
-    Value data[];
+    Value data[]; /* only its address is taken, so the memory gets the type that its user gives it */
 } Allocation;
 
 typedef struct Machine {
@@ -61,6 +65,7 @@ static inline void limit_firings(Machine *machine, int64_t per_instant) {
 static inline Machine *machine_new(const Value *words, size_t count, const struct Fills *fills) {
     Machine *machine = calloc(1, sizeof(Machine) + count * sizeof(Value));
     if (!machine) return NULL;
+
     prefer_huge_pages(machine, count * sizeof(Value));
     limit_firings(machine, DEFAULT_FIRINGS_PER_INSTANT);
     machine->memory_left = DEFAULT_MEMORY;
@@ -70,7 +75,13 @@ static inline Machine *machine_new(const Value *words, size_t count, const struc
 }
 
 static inline void machine_free(Machine *machine) {
-    for (Allocation *next = machine ? machine->allocations : NULL, *gone; (gone = next); free(gone)) next = gone->next;
+    if (!machine) return;
+
+    while (machine->allocations) {
+        Allocation *gone = machine->allocations;
+        machine->allocations = gone->next;
+        free(gone);
+    }
     free(machine);
 }
 
@@ -86,15 +97,18 @@ static ALWAYS_INLINE int32_t machine_fail(Machine *machine, Fault fault, uint32_
 }
 
 /* Like realloc, within the memory limit. The machine frees what is left. */
-static OUT_OF_LINE Value *machine_grow(Machine *machine, Value *data, size_t words) {
-    Allocation *old = data ? (Allocation *)((char *)data - offsetof(Allocation, data)) : NULL;
+static OUT_OF_LINE void *machine_grow(Machine *machine, void *memory, size_t words) {
+    Allocation *old = memory ? (Allocation *)((char *)memory - offsetof(Allocation, data)) : NULL;
     size_t added = (words - (old ? old->words : 0)) * sizeof(Value);
     Allocation *grown = added <= machine->memory_left ? realloc(old, sizeof(Allocation) + words * sizeof(Value)) : NULL;
     if (!grown) return NULL;
+
     machine->memory_left -= added;
-    if (!data) *grown = (Allocation){.next = machine->allocations};
+    if (!memory) *grown = (Allocation){.next = machine->allocations};
     grown->words = words;
-    *(grown->previous ? &grown->previous->next : &machine->allocations) = grown;
+
+    if (grown->previous) grown->previous->next = grown;
+    else machine->allocations = grown;
     if (grown->next) grown->next->previous = grown;
     return grown->data;
 }
@@ -109,6 +123,7 @@ static inline Value *log_entry(Machine *machine, int64_t tag, size_t values) {
         machine->log_capacity = 2 * length;
     }
     if (length > LOG_PAUSE_WORDS) machine->instants_left = 0;
+
     Value *entry = machine->log + machine->log_length;
     machine->log_length = length;
     entry[ENTRY_TAG].integer = tag;
@@ -119,5 +134,6 @@ static inline Value *log_entry(Machine *machine, int64_t tag, size_t values) {
 /* An int that sorts as the real does. Both zeroes are one key, and NaN comes last. */
 static inline int64_t order_key(double real) {
     int64_t size = (Value){.real = fabs(real)}.integer;
-    return isnan(real) ? INT64_MAX - 1 : real < 0 ? -size : size;
+    int64_t signed_size = real < 0 ? -size : size;
+    return isnan(real) ? INT64_MAX - 1 : signed_size;
 }

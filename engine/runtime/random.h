@@ -5,9 +5,7 @@
 
 #include "model/arithmetic.h"
 
-typedef struct {
-    Value offset, mask, drawn;
-} Stream;
+enum { STREAM_OFFSET, STREAM_MASK, STREAM_DRAWN, STREAM_WORDS };
 
 #define GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
 
@@ -18,28 +16,31 @@ static ALWAYS_INLINE uint64_t scramble(uint64_t bits, uint64_t mask) {
     return bits ^ bits >> 31;
 }
 
-static inline void stream_name(Stream *stream, const char *name) {
+static inline void stream_name(Value *stream, const char *name) {
     uint64_t offset = 1, mask = 2;
     for (; *name; name++) {
         offset = scramble(offset + GOLDEN_STEP + (unsigned char)*name, mask);
         mask = scramble(mask + GOLDEN_STEP, offset);
     }
-    stream->offset.bits = offset;
-    stream->mask.bits = mask;
+    stream[STREAM_OFFSET].bits = offset;
+    stream[STREAM_MASK].bits = mask;
 }
 
-static inline void stream_seed(Stream *stream, uint64_t seed, uint64_t replication) {
+static inline void stream_seed(Value *stream, uint64_t seed, uint64_t replication) {
     uint64_t first = scramble(seed + GOLDEN_STEP, 0), second = scramble(replication + GOLDEN_STEP, first);
-    stream->offset.bits = scramble(stream->offset.bits + first, second);
-    stream->mask.bits = scramble(stream->mask.bits + second, first);
+    stream[STREAM_OFFSET].bits = scramble(stream[STREAM_OFFSET].bits + first, second);
+    stream[STREAM_MASK].bits = scramble(stream[STREAM_MASK].bits + second, first);
 }
 
-static ALWAYS_INLINE uint64_t stream_counter(const Stream *stream, uint64_t position) {
-    return stream->offset.bits + position * GOLDEN_STEP;
+static ALWAYS_INLINE uint64_t stream_counter(const Value *stream, uint64_t position) {
+    return stream[STREAM_OFFSET].bits + position * GOLDEN_STEP;
 }
 
-static ALWAYS_INLINE uint64_t stream_next(Stream *stream) {
-    return scramble(stream_counter(stream, stream->drawn.bits++), stream->mask.bits);
+/* Returns the position that it leaves. */
+static ALWAYS_INLINE uint64_t stream_advance(Value *stream) { return stream[STREAM_DRAWN].bits++; }
+
+static ALWAYS_INLINE uint64_t stream_next(Value *stream) {
+    return scramble(stream_counter(stream, stream_advance(stream)), stream[STREAM_MASK].bits);
 }
 
 /* Further values for a draw that needs more than one, derived from the one that it took. */

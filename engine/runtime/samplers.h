@@ -18,7 +18,11 @@ static inline uint64_t distorted(uint64_t bits, Distortion distortion) {
 /* For checking: a standard exponential becomes a half, one or two grains. A negative grain also makes rare long stalls.
  */
 static OUT_OF_LINE double coarsened(double drawn, double grain) {
-    return (drawn < 0.7 ? 0.5 : drawn < 1.6 ? 1 : drawn < 4 || grain > 0 ? 2 : 512) * fabs(grain);
+    if (drawn < 0.7) return 0.5 * fabs(grain);
+    if (drawn < 1.6) return fabs(grain);
+
+    bool stalls = !(drawn < 4 || grain > 0);
+    return (stalls ? 512 : 2) * fabs(grain);
 }
 
 static ALWAYS_INLINE double positive(double drawn) { return drawn > SMALLEST_DRAW ? drawn : SMALLEST_DRAW; }

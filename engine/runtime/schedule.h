@@ -19,136 +19,194 @@ enum {
     LONGEST_SHIFT = 32
 };
 
-/* A list of chunks, each a link to the next and then its rows. */
+/* A schedule starts with the header of its ring, the front. */
+enum {
+    SCHEDULE_LIMIT = RING_WORDS, /* rows before it belong in the ring; 0 if all do */
+    SCHEDULE_RADIX,
+    SCHEDULE_WORDS,
+};
+
+enum { CHUNK_NEXT, CHUNK_FIRST_ROW };
+
+/* A list of chunks. */
 typedef struct {
-    Value first, end, count;
+    Value *first, *end;
+    uint64_t count; /* of rows */
 } RadixBucket;
 
 typedef struct {
-    Value base, free, any;
-    Value filled[RADIX_BUCKETS / 64];
+    uint64_t base;
+    Value *free;                              /* a list of chunks */
+    uint64_t any, filled[RADIX_BUCKETS / 64]; /* a bit for each of these words, and in them one for each bucket */
     RadixBucket buckets[RADIX_BUCKETS];
 } Radix;
-
-typedef struct {
-    Ring front;
-    Value limit; /* rows before it belong in the ring; 0 if all do */
-    Value radix;
-} Schedule;
 
 static ALWAYS_INLINE void copy_row(Value *to, const Value *from, size_t width) {
     for (size_t i = 0; i < width; i++) to[i] = from[i];
 }
 
+static ALWAYS_INLINE size_t chunk_words(size_t width) { return CHUNK_FIRST_ROW + CHUNK_ROWS * width; }
+
+static ALWAYS_INLINE void radix_free_chunk(Radix *radix, Value *chunk) {
+    chunk[CHUNK_NEXT].row = radix->free;
+    radix->free = chunk;
+}
+
 static OUT_OF_LINE bool radix_add_chunks(Machine *machine, Radix *radix, size_t width) {
-    size_t size = 1 + CHUNK_ROWS * width;
-    Value *slab = machine_grow(machine, NULL, SLAB_CHUNKS * size);
-    for (size_t i = 0; slab && i < SLAB_CHUNKS; i++) slab[i * size] = radix->free, radix->free.row = slab + i * size;
+    Value *slab = machine_grow(machine, NULL, SLAB_CHUNKS * chunk_words(width));
+    for (size_t i = 0; slab && i < SLAB_CHUNKS; i++) radix_free_chunk(radix, slab + i * chunk_words(width));
     return slab;
 }
 
-static ALWAYS_INLINE Value *radix_push(Machine *machine, Radix *radix, uint64_t due, size_t width) {
-    unsigned level = (63 ^ (unsigned)__builtin_clzll((due ^ radix->base.bits) | 1)) / 8;
-    size_t index = (size_t)level * RADIX + (due >> 8 * level) % RADIX;
+/* Gives a free chunk to a bucket that has none, or whose last is full. */
+static ALWAYS_INLINE void radix_extend_bucket(Radix *radix, size_t index, size_t width) {
     RadixBucket *bucket = &radix->buckets[index];
-    if (bucket->count.bits % CHUNK_ROWS == 0) {
-        if (UNLIKELY(!radix->free.row) && !radix_add_chunks(machine, radix, width)) return NULL;
-        Value *chunk = radix->free.row;
-        radix->free = *chunk;
-        (bucket->count.bits ? bucket->end.row - CHUNK_ROWS * width - 1 : &bucket->first)->row = chunk;
-        bucket->end.row = chunk + 1;
-        radix->filled[index / 64].bits |= UINT64_C(1) << index % 64;
-        radix->any.bits |= UINT64_C(1) << index / 64;
-    }
-    bucket->count.bits++;
-    bucket->end.row += width;
-    return bucket->end.row - width;
+    Value *chunk = radix->free;
+    radix->free = chunk[CHUNK_NEXT].row;
+
+    if (bucket->count) {
+        Value *full_chunk = bucket->end - chunk_words(width);
+        full_chunk[CHUNK_NEXT].row = chunk;
+    } else bucket->first = chunk;
+    bucket->end = chunk + CHUNK_FIRST_ROW;
+
+    radix->filled[index / 64] |= UINT64_C(1) << index % 64;
+    radix->any |= UINT64_C(1) << index / 64;
 }
 
-static ALWAYS_INLINE Value *front_push(Machine *machine, Ring *front, int64_t due, size_t width) {
+static ALWAYS_INLINE Value *radix_push(Machine *machine, Radix *radix, uint64_t due, size_t width) {
+    unsigned level = (63 ^ (unsigned)__builtin_clzll((due ^ radix->base) | 1)) / 8;
+    size_t index = (size_t)level * RADIX + (due >> 8 * level) % RADIX;
+    RadixBucket *bucket = &radix->buckets[index];
+    if (bucket->count % CHUNK_ROWS == 0) {
+        if (UNLIKELY(!radix->free) && !radix_add_chunks(machine, radix, width)) return NULL;
+        radix_extend_bucket(radix, index, width);
+    }
+
+    bucket->count++;
+    bucket->end += width;
+    return bucket->end - width;
+}
+
+static ALWAYS_INLINE Value *front_push(Machine *machine, Value *front, int64_t due, size_t width) {
     Value *gap = ring_push(machine, front, width);
-    const Ring ring = *front;
-    for (uint64_t before = ring.count.bits - 1; gap && before--;) {
-        Value *row = ring_row(&ring, before, width);
-        if (row[SCHEDULE_DUE].integer <= due) break;
-        copy_row(gap, row, width);
-        gap = row;
+    if (!gap) return NULL;
+
+    /* A copy of the header stays in registers while rows move. */
+    const Value ring[RING_WORDS] = {front[RING_COUNT], front[RING_DATA], front[RING_CAPACITY], front[RING_FIRST]};
+    for (uint64_t at = ring[RING_COUNT].bits - 1; at; at--) {
+        Value *before = ring_row(ring, at - 1, width);
+        if (before[SCHEDULE_DUE].integer <= due) break;
+        copy_row(gap, before, width);
+        gap = before;
     }
     return gap;
 }
 
+/* Makes it at its first use. NULL for lack of memory. */
+static inline Radix *radix_of(Machine *machine, Value *schedule) {
+    if (schedule[SCHEDULE_RADIX].memory) return schedule[SCHEDULE_RADIX].memory;
+
+    Radix *radix = machine_grow(machine, NULL, sizeof(Radix) / sizeof(Value));
+    if (radix) memset(radix, 0, sizeof *radix);
+    schedule[SCHEDULE_RADIX].memory = radix;
+    return radix;
+}
+
 /* Empties the ring into the buckets. */
-static OUT_OF_LINE bool schedule_spill(Machine *machine, Schedule *schedule, size_t width) {
-    if (!schedule->radix.row && (schedule->radix.row = machine_grow(machine, NULL, sizeof(Radix) / sizeof(Value))))
-        memset(schedule->radix.row, 0, sizeof(Radix));
-    for (Ring *front = &schedule->front; front->count.bits; ring_drop_front(front, 1)) {
-        const Value *row = ring_row(front, 0, width);
-        Value *moved = schedule->radix.row ? radix_push(machine, (Radix *)schedule->radix.row, row->bits, width) : NULL;
+static OUT_OF_LINE bool schedule_spill(Machine *machine, Value *schedule, size_t width) {
+    Radix *radix = radix_of(machine, schedule);
+    if (!radix) return false;
+
+    while (schedule[RING_COUNT].bits) {
+        const Value *row = ring_row(schedule, 0, width);
+        Value *moved = radix_push(machine, radix, row[SCHEDULE_DUE].bits, width);
         if (!moved) return false;
         copy_row(moved, row, width);
+        ring_drop_front(schedule, 1);
     }
-    schedule->limit.integer = -1;
+    schedule[SCHEDULE_LIMIT].integer = -1;
     return true;
 }
 
+static ALWAYS_INLINE bool shifts_too_many(const Value *front, int64_t due, size_t width) {
+    uint64_t count = front[RING_COUNT].bits;
+    return UNLIKELY(count > LONGEST_SHIFT) && due < ring_row(front, count - LONGEST_SHIFT, width)[SCHEDULE_DUE].integer;
+}
+
 /* `due` is not before any `now` given to schedule_first_due. */
-static ALWAYS_INLINE Value *schedule_push(Machine *machine, Schedule *schedule, int64_t due, size_t width) {
-    Ring *front = &schedule->front;
-    bool near = !schedule->limit.bits || due < schedule->limit.integer;
-    if (near && UNLIKELY(front->count.bits > LONGEST_SHIFT) &&
-        due < ring_row(front, front->count.bits - LONGEST_SHIFT, width)->integer) {
+static ALWAYS_INLINE Value *schedule_push(Machine *machine, Value *schedule, int64_t due, size_t width) {
+    bool near = !schedule[SCHEDULE_LIMIT].bits || due < schedule[SCHEDULE_LIMIT].integer;
+    if (near && shifts_too_many(schedule, due, width)) {
         if (!schedule_spill(machine, schedule, width)) return NULL;
         near = false;
     }
-    Value *row = near ? front_push(machine, front, due, width)
-                      : radix_push(machine, (Radix *)schedule->radix.row, (uint64_t)due, width);
+
+    Value *row = near ? front_push(machine, schedule, due, width)
+                      : radix_push(machine, schedule[SCHEDULE_RADIX].memory, (uint64_t)due, width);
     if (row) row[SCHEDULE_DUE].integer = due;
     return row;
 }
 
-static ALWAYS_INLINE bool schedule_open(Machine *machine, Schedule *schedule, size_t index, bool into_front,
-                                        size_t width) {
-    Radix *radix = (Radix *)schedule->radix.row;
+/* Leaves it empty, and returns what it held. */
+static ALWAYS_INLINE RadixBucket radix_take_bucket(Radix *radix, size_t index) {
     RadixBucket bucket = radix->buckets[index];
-    radix->buckets[index].count.bits = 0;
-    if (!(radix->filled[index / 64].bits &= ~(UINT64_C(1) << index % 64)))
-        radix->any.bits &= ~(UINT64_C(1) << index / 64);
-    Value *chunk = bucket.first.row;
-    for (uint64_t left = bucket.count.bits, rows; left; left -= rows) {
-        Value *next = chunk->row;
-        rows = left < CHUNK_ROWS ? left : CHUNK_ROWS;
-        if (left > rows)
-            __builtin_prefetch(next), __builtin_prefetch(next + 8), __builtin_prefetch(next + 16),
-                __builtin_prefetch(next + 24);
-        for (const Value *row = chunk + 1; row < chunk + 1 + rows * width; row += width) {
-            Value *moved = into_front ? front_push(machine, &schedule->front, row->integer, width)
-                                      : radix_push(machine, radix, row->bits, width);
+    radix->buckets[index].count = 0;
+    radix->filled[index / 64] &= ~(UINT64_C(1) << index % 64);
+    if (!radix->filled[index / 64]) radix->any &= ~(UINT64_C(1) << index / 64);
+    return bucket;
+}
+
+static ALWAYS_INLINE void prefetch_chunk(const Value *chunk) {
+    __builtin_prefetch(chunk);
+    __builtin_prefetch(chunk + 8);
+    __builtin_prefetch(chunk + 16);
+    __builtin_prefetch(chunk + 24);
+}
+
+/* Moves a bucket's rows into the ring, or else to the levels below. */
+static ALWAYS_INLINE bool schedule_open(Machine *machine, Value *schedule, size_t index, bool into_front,
+                                        size_t width) {
+    Radix *radix = schedule[SCHEDULE_RADIX].memory;
+    RadixBucket bucket = radix_take_bucket(radix, index);
+    Value *chunk = bucket.first;
+    for (uint64_t left = bucket.count; left;) {
+        Value *next = chunk[CHUNK_NEXT].row;
+        uint64_t rows = left < CHUNK_ROWS ? left : CHUNK_ROWS;
+        left -= rows;
+        if (left) prefetch_chunk(next);
+
+        const Value *first = chunk + CHUNK_FIRST_ROW, *end = first + rows * width;
+        for (const Value *row = first; row < end; row += width) {
+            Value *moved = into_front ? front_push(machine, schedule, row[SCHEDULE_DUE].integer, width)
+                                      : radix_push(machine, radix, row[SCHEDULE_DUE].bits, width);
             if (!moved) return false;
             copy_row(moved, row, width);
         }
-        *chunk = radix->free;
-        radix->free.row = chunk;
+
+        radix_free_chunk(radix, chunk);
         chunk = next;
     }
     return true;
 }
 
-static OUT_OF_LINE int64_t schedule_refill(Machine *machine, Schedule *schedule, int64_t now, size_t width) {
-    Radix *radix = (Radix *)schedule->radix.row;
-    while (radix->any.bits) {
-        size_t word = (size_t)__builtin_ctzll(radix->any.bits),
-               index = 64 * word + (size_t)__builtin_ctzll(radix->filled[word].bits);
-        size_t shift = 8 * (index / RADIX);
-        int64_t start = (int64_t)(((radix->base.bits >> shift & ~(uint64_t)(RADIX - 1)) | index % RADIX) << shift);
-        bool small = radix->buckets[index].count.bits <= SMALL_BUCKET;
-        schedule->limit.integer = -1;
+static OUT_OF_LINE int64_t schedule_refill(Machine *machine, Value *schedule, int64_t now, size_t width) {
+    Radix *radix = schedule[SCHEDULE_RADIX].memory;
+    while (radix->any) {
+        size_t word = (size_t)__builtin_ctzll(radix->any);
+        size_t index = 64 * word + (size_t)__builtin_ctzll(radix->filled[word]), shift = 8 * (index / RADIX);
+        int64_t start = (int64_t)(((radix->base >> shift & ~(uint64_t)(RADIX - 1)) | index % RADIX) << shift);
+        bool small = radix->buckets[index].count <= SMALL_BUCKET;
+        schedule[SCHEDULE_LIMIT].integer = -1;
         if (!small && start > now) return start;
+
         if (small || !shift) {
             if (!schedule_open(machine, schedule, index, true, width)) return -1;
-            schedule->limit.integer = radix->any.bits ? start + ((int64_t)1 << shift) : 0;
-            return ring_row(&schedule->front, 0, width)->integer;
+            schedule[SCHEDULE_LIMIT].integer = radix->any ? start + ((int64_t)1 << shift) : 0;
+            return ring_row(schedule, 0, width)[SCHEDULE_DUE].integer;
         }
-        radix->base.integer = start;
+
+        radix->base = (uint64_t)start;
         if (!schedule_open(machine, schedule, index, false, width)) return -1;
     }
     return NEVER;
@@ -156,17 +214,17 @@ static OUT_OF_LINE int64_t schedule_refill(Machine *machine, Schedule *schedule,
 
 /* The time of the ring's first row. If the ring stays empty: a time after `now` at which to ask again, NEVER, or -1 for
  * lack of memory. */
-static ALWAYS_INLINE int64_t schedule_first_due(Machine *machine, Schedule *schedule, int64_t now, size_t width) {
-    if (schedule->front.count.bits) return ring_row(&schedule->front, 0, width)->integer;
-    return schedule->limit.bits ? schedule_refill(machine, schedule, now, width) : NEVER;
+static ALWAYS_INLINE int64_t schedule_first_due(Machine *machine, Value *schedule, int64_t now, size_t width) {
+    if (schedule[RING_COUNT].bits) return ring_row(schedule, 0, width)[SCHEDULE_DUE].integer;
+    return schedule[SCHEDULE_LIMIT].bits ? schedule_refill(machine, schedule, now, width) : NEVER;
 }
 
 /* Takes out the ring's first row, which holds until the next change. NULL if the ring is empty. */
-static ALWAYS_INLINE Value *schedule_pop(Schedule *schedule, size_t width) {
-    if (!schedule->front.count.bits) return NULL;
+static ALWAYS_INLINE Value *schedule_pop(Value *schedule, size_t width) {
+    if (!schedule[RING_COUNT].bits) return NULL;
 
-    Value *row = ring_row(&schedule->front, 0, width);
-    ring_drop_front(&schedule->front, 1);
+    Value *row = ring_row(schedule, 0, width);
+    ring_drop_front(schedule, 1);
     if (!row) __builtin_unreachable();
     return row;
 }

@@ -8,7 +8,7 @@ enum { SHORTLIST_ROOM = 96 };
 
 typedef struct {
     int64_t summary;
-    IndexEntry *entry;
+    Value *entry;
 } Shortlisted;
 
 typedef struct {
@@ -18,11 +18,11 @@ typedef struct {
 } Shortlist;
 
 /* The list has every entry whose summary is below `horizon`, as this one's is. If it is full, the horizon falls. */
-static ALWAYS_INLINE void shortlist_add(Shortlist *list, int64_t *horizon, IndexEntry *entry) {
-    Shortlisted added = {entry->summary, entry}, *items = list->items;
+static ALWAYS_INLINE void shortlist_add(Shortlist *list, Value *horizon, Value *entry) {
+    Shortlisted added = {entry[ENTRY_SUMMARY].integer, entry}, *items = list->items;
     if (UNLIKELY(list->count == SHORTLIST_ROOM)) {
         list->count = SHORTLIST_ROOM / 2;
-        *horizon = lesser_summary(*horizon, items[list->count - 1].summary);
+        horizon->integer = lesser_summary(horizon->integer, items[list->count - 1].summary);
         memcpy(items, items + list->count, list->count * sizeof added);
     }
 
@@ -32,10 +32,11 @@ static ALWAYS_INLINE void shortlist_add(Shortlist *list, int64_t *horizon, Index
 }
 
 /* The least item whose entry is still in the index, or NULL. */
-static ALWAYS_INLINE const Shortlisted *shortlist_least(Shortlist *list, const struct Index *index) {
+static ALWAYS_INLINE const Shortlisted *shortlist_least(Shortlist *list, const Value *index) {
     for (; list->count; list->count--) {
         const Shortlisted *item = &list->items[list->count - 1];
-        if ((item->entry->index == index) & (item->entry->summary == item->summary)) return item;
+        if ((item->entry[ENTRY_INDEX].row == index) & (item->entry[ENTRY_SUMMARY].integer == item->summary))
+            return item;
     }
     return NULL;
 }

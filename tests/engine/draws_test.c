@@ -49,6 +49,9 @@ static Value step_on_one(StepKind kind, Value D, Value A, Value B, Value C) {
 /* The input is a stream's bits, or what `prepare` makes of them. */
 static void assert_same_in_vectors(StepCase step, double prepare(uint64_t bits)) {
     const Value words[] = {step.a, step.b, step.c};
+    Value steps[DRAW_STEP_WORDS];
+    write_step(steps, (DrawStep){step.kind, 0, 1, 2});
+
     uint64_t random = 1;
     for (unsigned round = 0; round < sample_count(200); round++) {
         size_t count = VECTOR_LANES * (size_t)(1 + round % (LONGEST_BLOCK / VECTOR_LANES));
@@ -59,7 +62,7 @@ static void assert_same_in_vectors(StepCase step, double prepare(uint64_t bits))
             expected[lane] = step_on_one(step.kind, (Value){.bits = given[lane]}, step.a, step.b, step.c).bits;
         }
 
-        Batch batch = {count, .steps = &(DrawStep){step.kind, 0, 1, 2}, .step_count = 1, .words = words};
+        Batch batch = {count, .steps = steps, .step_count = 1, .words = words};
         for (Vectors vectors = VECTORS_PORTABLE; vectors <= VECTORS_AVX512; vectors++) {
             memcpy(found, given, count * sizeof *found);
             batch_maker(vectors)(&batch, found);
@@ -164,7 +167,8 @@ static GBytes *tallies_with_grain(const Net *net, LanEngine engine, double grain
 
     GByteArray *tallies = g_byte_array_new();
     EACH (channel, net->channels)
-        g_byte_array_append(tallies, (const guint8 *)&machine->words[program->tallies[channel->id]], sizeof(Tally));
+        g_byte_array_append(tallies, (const guint8 *)&machine->words[program->tallies[channel->id]],
+                            TALLY_WORDS * sizeof(Value));
     machine_free(machine);
     simulator_free(simulator);
     return g_byte_array_free_to_bytes(tallies);
@@ -183,20 +187,20 @@ TEST(blocks_distort_draws_as_single_draws_do) {
 
 /* The share of gamma variates that find their value ready, when the shape is one of so many. */
 static double share_from_variants(uint64_t shapes) {
-    enum { BLOCK = sizeof(Stream) / sizeof(Value), WORDS = BLOCK + sizeof(DrawBlock) / sizeof(Value), TAKEN = 200000 };
+    enum { BLOCK = STREAM_WORDS, WORDS = BLOCK + BLOCK_STEPS, TAKEN = 200000 };
     Machine *machine = machine_new((Value[WORDS]){{0}}, WORDS, &FILLS);
-    *(DrawBlock *)&machine->words[BLOCK] = (DrawBlock){.capacity = LONGEST_BLOCK};
-    Variants variants = {.block.bits = BLOCK, .kind.bits = STEP_STANDARD_GAMMA};
+    write_block_plan(machine->words + BLOCK, (BlockPlan){.capacity = LONGEST_BLOCK});
+    Value variants[VARIANTS_WORDS] = {[VARIANTS_BLOCK].bits = BLOCK, [VARIANTS_KIND].bits = STEP_STANDARD_GAMMA};
 
     uint64_t random = 1, ready = 0;
     for (uint64_t position = 0; position < TAKEN; position++) {
         Value shape = {.real = (double)(1 + spawn_bits(&random) % shapes)}, none = {0};
-        Value found = variant_value(machine, &variants, position, shape, none);
-        uint64_t bits = stream_next((Stream *)machine->words);
+        Value found = variant_value(machine, variants, position, shape, none);
+        uint64_t bits = stream_next(machine->words);
         assert_int_equal(found.bits, bits_of(standard_gamma(bits, shape.real)));
 
-        const Variant *variant = variants.slots.row ? variant_slot(&variants, shape, none) : NULL;
-        ready += variant && variant_is_for(variant, shape, none) && window_holds(&variant->window, position);
+        const Value *variant = variants[VARIANTS_SLOTS].row ? variant_slot(variants, shape, none) : NULL;
+        ready += variant && variant_is_for(variant, shape, none) && window_holds(variant + VARIANT_WINDOW, position);
     }
     machine_free(machine);
     return (double)ready / TAKEN;

@@ -28,19 +28,18 @@ static int64_t pattern_value(Pattern pattern, int64_t turn, uint64_t *random) {
 typedef struct {
     Machine *machine;
     IndexMode mode;
-    Index index;
-    RowPool pool;
-    IndexEntry *listed[MOST_ENTRIES];
+    Value index[INDEX_WORDS], pool[POOL_WORDS];
+    Value *listed[MOST_ENTRIES];
     size_t count;
     uint64_t random;
 } Twins;
 
 static void put_in_both(Twins *twins, int64_t key, int64_t summary) {
-    IndexEntry *entry = (IndexEntry *)pool_take(twins->machine, &twins->pool, sizeof(IndexEntry) / sizeof(Value));
-    if (twins->mode & INDEX_SORTED) entry->key = (uint64_t)key;
-    if (twins->mode & INDEX_BY_SERIAL) entry->serial = spawn_bits(&twins->random);
-    if (twins->mode & INDEX_SUMMARISED) entry->summary = summary;
-    index_insert(twins->machine, &twins->index, entry, twins->mode);
+    Value *entry = pool_take(twins->machine, twins->pool, INDEX_ENTRY_WORDS);
+    if (twins->mode & INDEX_SORTED) entry[ENTRY_KEY].bits = (uint64_t)key;
+    if (twins->mode & INDEX_BY_SERIAL) entry[ENTRY_SERIAL].bits = spawn_bits(&twins->random);
+    if (twins->mode & INDEX_SUMMARISED) entry[ENTRY_SUMMARY].integer = summary;
+    index_insert(twins->machine, twins->index, entry, twins->mode);
 
     size_t at = twins->count++;
     for (; at && (twins->mode & INDEX_LIFO || entry_precedes(entry, twins->listed[at - 1])); at--)
@@ -49,37 +48,37 @@ static void put_in_both(Twins *twins, int64_t key, int64_t summary) {
 }
 
 static void take_from_both(Twins *twins, size_t at) {
-    index_remove(&twins->index, twins->listed[at], twins->mode);
-    pool_give(&twins->pool, (Value *)twins->listed[at]);
+    index_remove(twins->index, twins->listed[at], twins->mode);
+    pool_give(twins->pool, twins->listed[at]);
     for (twins->count--; at < twins->count; at++) twins->listed[at] = twins->listed[at + 1];
 }
 
 static void assert_same_order(const Twins *twins) {
-    const IndexEntry *entry = &twins->index.ends;
+    const Value *entry = twins->index + INDEX_ENDS;
     for (size_t i = 0; i < twins->count; i++)
-        assert_ptr_equal(entry = index_next(&twins->index, entry), twins->listed[i]);
-    assert_null(index_next(&twins->index, entry));
-    assert_int_equal(twins->index.count, twins->count);
+        assert_ptr_equal(entry = index_next(twins->index, entry), twins->listed[i]);
+    assert_null(index_next(twins->index, entry));
+    assert_int_equal(twins->index[INDEX_COUNT].bits, twins->count);
 }
 
 static void assert_same_find(Twins *twins, size_t start, int64_t bound) {
     size_t at = start;
     int64_t skipped = NEVER;
-    for (; at < twins->count && twins->listed[at]->summary > bound; at++)
-        skipped = MIN(skipped, twins->listed[at]->summary);
+    for (; at < twins->count && twins->listed[at][ENTRY_SUMMARY].integer > bound; at++)
+        skipped = MIN(skipped, twins->listed[at][ENTRY_SUMMARY].integer);
 
-    IndexEntry *from = start ? twins->listed[start - 1] : &twins->index.ends;
-    assert_ptr_equal(index_seek(twins->machine, &twins->index, from, bound),
+    Value *from = start ? twins->listed[start - 1] : twins->index + INDEX_ENDS;
+    assert_ptr_equal(index_seek(twins->machine, twins->index, from, bound),
                      at < twins->count ? twins->listed[at] : NULL);
-    assert_true(twins->index.skipped <= skipped);
-    assert_true(twins->index.skipped > bound || bound == NEVER);
+    assert_true(twins->index[INDEX_SKIPPED].integer <= skipped);
+    assert_true(twins->index[INDEX_SKIPPED].integer > bound || bound == NEVER);
 }
 
 /* Mostly just below or at the least summary, as for a deadline. */
 static int64_t some_bound(Twins *twins) {
     uint64_t bits = spawn_bits(&twins->random);
-    int64_t bound = twins->count ? twins->listed[bits / 8 % twins->count]->summary : 0;
-    for (size_t i = 0; bits % 4 && i < twins->count; i++) bound = MIN(bound, twins->listed[i]->summary);
+    int64_t bound = twins->count ? twins->listed[bits / 8 % twins->count][ENTRY_SUMMARY].integer : 0;
+    for (size_t i = 0; bits % 4 && i < twins->count; i++) bound = MIN(bound, twins->listed[i][ENTRY_SUMMARY].integer);
     return clamped_difference(bound, bits % 8 < 4);
 }
 
@@ -89,7 +88,7 @@ static unsigned swell_and_ebb(IndexMode mode, uint64_t seed) {
     Pattern keys = RISING, summaries = RISING;
     unsigned changes = 0;
     for (int64_t turn = 0; turn < TURNS; turn++) {
-        bool had_treap = index_has_treap(&twins.index);
+        bool had_treap = index_has_treap(twins.index);
         uint64_t bits = spawn_bits(&twins.random), chance_to_put = turn / PHASE % 2 ? 25 : 72;
         if (turn % (PHASE - 400) == 0) {
             keys = spawn_bits(&twins.random) % PATTERNS;
@@ -104,7 +103,7 @@ static unsigned swell_and_ebb(IndexMode mode, uint64_t seed) {
         if (turn % 16 == 0) assert_same_order(&twins);
         if (mode & INDEX_SUMMARISED)
             assert_same_find(&twins, turn % 4 ? 0 : bits / 7 % (twins.count + 1), some_bound(&twins));
-        changes += had_treap != index_has_treap(&twins.index);
+        changes += had_treap != index_has_treap(twins.index);
     }
     machine_free(twins.machine);
     return changes;
@@ -127,7 +126,7 @@ TEST(usual_keys_need_no_treap) {
             if (twins.count == MOST_ENTRIES) take_from_both(&twins, spawn_bits(&twins.random) % MOST_ENTRIES);
             put_in_both(&twins, pattern_value(pattern, turn, &twins.random), 0);
         }
-        assert_int_equal(index_has_treap(&twins.index), pattern == RANDOM);
+        assert_int_equal(index_has_treap(twins.index), pattern == RANDOM);
         assert_true(twins.machine->walked < UINT64_C(4) * TURNS);
         machine_free(twins.machine);
     }
@@ -140,15 +139,15 @@ TEST(random_deadlines_need_no_treap) {
         int64_t deadline = 100 * now + (int64_t)(spawn_bits(&twins.random) % 60000);
         put_in_both(&twins, pattern_value(FEW_CLASSES, now, &twins.random), deadline);
 
-        for (int64_t bound = MIN(twins.index.least, 100 * now); bound <= 100 * now;) {
+        for (int64_t bound = MIN(twins.index[INDEX_LEAST].integer, 100 * now); bound <= 100 * now;) {
             assert_same_find(&twins, 0, bound);
             size_t at = 0;
-            while (at < twins.count && twins.listed[at]->summary > bound) at++;
+            while (at < twins.count && twins.listed[at][ENTRY_SUMMARY].integer > bound) at++;
             if (at < twins.count) take_from_both(&twins, at);
-            else bound = twins.index.skipped;
+            else bound = twins.index[INDEX_SKIPPED].integer;
         }
     }
-    assert_false(index_has_treap(&twins.index));
+    assert_false(index_has_treap(twins.index));
     assert_true(twins.machine->walked < UINT64_C(20) * TURNS);
     machine_free(twins.machine);
 }
@@ -159,22 +158,23 @@ TEST(groups_keep_values_apart_at_any_stride) {
     static const uint64_t strides[] = {1, UINT64_MAX, 3, 16, 1000000000, UINT64_C(1) << 44, GOLDEN_STEP};
     for (size_t i = 0; i < G_N_ELEMENTS(strides); i++) {
         Machine *machine = empty_machine();
-        GroupTable table = {0};
-        assert_null(groups_find(&table, 0));
+        Value table[GROUPS_WORDS] = {0};
+        assert_null(groups_find(table, 0));
         for (uint64_t n = 0; n < VALUES; n++) {
-            TokenGroup *group = groups_open(machine, &table, n * strides[i], sizeof(TokenGroup) / sizeof(Value));
-            assert_int_equal(group->filled, 0);
-            group->filled = n + 1;
+            Value *group = groups_open(machine, table, n * strides[i], GROUP_WORDS);
+            assert_int_equal(group[GROUP_FILLED].bits, 0);
+            group[GROUP_FILLED].bits = n + 1;
 
             uint64_t earlier = n - scramble(n, 0) % MIN(n + 1, WINDOW);
-            assert_int_equal(groups_open(machine, &table, earlier * strides[i], 3)->filled, earlier + 1);
+            assert_int_equal(groups_open(machine, table, earlier * strides[i], GROUP_WORDS)[GROUP_FILLED].bits,
+                             earlier + 1);
             if (n < WINDOW) continue;
 
-            group = groups_find(&table, (n - WINDOW) * strides[i]);
-            assert_int_equal(group->filled, n - WINDOW + 1);
-            group->filled = 0;
+            group = groups_find(table, (n - WINDOW) * strides[i]);
+            assert_int_equal(group[GROUP_FILLED].bits, n - WINDOW + 1);
+            group[GROUP_FILLED].bits = 0;
         }
-        assert_true(table.pool.rows < UINT64_C(5) * WINDOW);
+        assert_true(table[GROUPS_POOL + POOL_ROWS].bits < UINT64_C(5) * WINDOW);
         assert_true(machine->walked < (i < 3 ? 1U : 5U) * (uint64_t)VALUES);
         machine_free(machine);
     }

@@ -20,28 +20,28 @@ static int64_t next_delay(uint64_t *random, unsigned pattern, int64_t serial) {
 TEST(a_schedule_gives_rows_by_time_and_then_by_entry) {
     for (unsigned pattern = 0; pattern < 5; pattern++) {
         Machine *machine = empty_machine();
-        Schedule schedule = {0};
+        Value schedule[SCHEDULE_WORDS] = {0};
         uint64_t random = pattern;
         int64_t now = 0, entered = 0, left = 0, last_serial = -1, last_due = 0;
         while (left < 40000) {
             /* The number of rows swells and ebbs. */
             if (entered < 40000 && (entered == left || spawn_bits(&random) % 100 < (entered / 5000 % 2 ? 35 : 80))) {
-                schedule_push(machine, &schedule, now + next_delay(&random, pattern, entered), 2)[SCHEDULE_VALUES]
+                schedule_push(machine, schedule, now + next_delay(&random, pattern, entered), 2)[SCHEDULE_VALUES]
                     .integer = entered;
                 entered++;
-                schedule_first_due(machine, &schedule, now, 2);
+                schedule_first_due(machine, schedule, now, 2);
                 continue;
             }
-            int64_t due = schedule_first_due(machine, &schedule, now, 2);
+            int64_t due = schedule_first_due(machine, schedule, now, 2);
             assert_true(due >= now && due != NEVER);
             now = due;
-            if (!schedule.front.count.bits) continue;
-            int64_t serial = ring_row(&schedule.front, 0, 2)[SCHEDULE_VALUES].integer;
+            if (!schedule[RING_COUNT].bits) continue;
+            int64_t serial = ring_row(schedule, 0, 2)[SCHEDULE_VALUES].integer;
             assert_true(due > last_due || serial > last_serial);
             last_serial = serial, last_due = due, left++;
-            ring_drop_front(&schedule.front, 1);
+            ring_drop_front(schedule, 1);
         }
-        assert_int_equal(schedule_first_due(machine, &schedule, now, 2), NEVER);
+        assert_int_equal(schedule_first_due(machine, schedule, now, 2), NEVER);
         machine_free(machine);
     }
 }
