@@ -1,14 +1,14 @@
 #include "analyzer/effects/cascades.h"
 
-#include "analyzer/effects/flows.h"
-#include "model/walk.h"
+#include "analyzer/effects/continuous.h"
 
 enum { SEARCH_BUDGET = 400 };
 
 struct Cascades {
+    const Net *net;
     const Uses *uses;
     const bool *flow_inputs;
-    Elements flows;
+    Elements continuous;
     Elements events;  /* in order */
     uint32_t *places; /* by element id: where it stands in `events` */
     uint32_t *next;   /* by place: a later place, with no untimed event that still exists in between */
@@ -27,7 +27,8 @@ typedef struct {
 
 Cascades *cascades_new(const Net *net, const Uses *uses, Arena *arena) {
     Cascades *cascades = NEW(arena, Cascades);
-    *cascades = (Cascades){.uses = uses,
+    *cascades = (Cascades){.net = net,
+                           .uses = uses,
                            .flow_inputs = flow_inputs(net, arena),
                            .events = net_events_in_order(net, arena),
                            .places = NEW_ARRAY(arena, uint32_t, net->elements.count),
@@ -45,9 +46,8 @@ Cascades *cascades_new(const Net *net, const Uses *uses, Arena *arena) {
         PUSH(arena, *mates, event);
         cascades->mates[event->id] = mates;
     }
-    EACH (element, net->elements)
-        if (element->kind == ELEMENT_REGISTER && element->flow && !element->removed)
-            PUSH(arena, cascades->flows, element);
+    EACH_PRESENT (element, net)
+        if (element->kind == ELEMENT_REGISTER && element->flow) PUSH(arena, cascades->continuous, element);
     return cascades;
 }
 
@@ -75,7 +75,7 @@ static uint32_t earliest_rank(const Cascades *cascades, Phase phase) {
 }
 
 static void add_phase(Search *search, Phase phase) {
-    if (--search->budget < 0 || phase.event->removed || fires_from_rest(phase) ||
+    if (--search->budget < 0 || !is_present(search->cascades->net, phase.event) || fires_from_rest(phase) ||
         earliest_rank(search->cascades, phase) >= search->limit)
         return;
     EACH (known, search->found)
@@ -95,21 +95,11 @@ static void add_users(Search *search, const Element *target, UseKind kind) {
     }
 }
 
-static void note_token(void *context, Role role, const Expression **slot) {
-    *(bool *)context |= role != ROLE_DELAY && role != ROLE_UNTIL && (*slot)->traits & READS_TOKEN;
-}
-
-static bool is_choosy(Element *event) {
-    bool choosy = event->match;
-    visit_clauses(event, note_token, &choosy);
-    return choosy;
-}
-
 /* Taking a token shows the next one to those that look at it. */
 static void add_choosy_takers(Search *search, const Element *position) {
     EACH_USE (use, search->cascades->uses, position, USE_TAKES) {
         if (--search->budget < 0) return;
-        if (is_choosy(use->user)) add_phase(search, taking_phase(use->user));
+        if (test_reads_token(taking_phase(use->user))) add_phase(search, taking_phase(use->user));
     }
 }
 
@@ -129,16 +119,18 @@ static void add_enabled_by(Search *search, Footprint footprint) {
 static Footprint full_footprint(const Search *search, Phase phase) {
     Footprint footprint = footprint_of(search->arena, phase);
     if (phase_advances_flows(search->cascades, phase))
-        EACH (flow, search->cascades->flows)
+        EACH (flow, search->cascades->continuous)
             PUSH(search->arena, footprint, (Touch){.access = ACCESS_WRITE, .element = flow});
     return footprint;
 }
 
-static bool can_wait_its_turn(const Element *event) { return !event->removed && !is_timed_transition(event); }
+static bool can_wait_its_turn(const Cascades *cascades, const Element *event) {
+    return is_present(cascades->net, event) && !is_timed_transition(event);
+}
 
 static uint32_t next_untimed(Cascades *cascades, uint32_t place) {
     uint32_t found = cascades->next[place];
-    while (found < cascades->events.count && !can_wait_its_turn(cascades->events.items[found]))
+    while (found < cascades->events.count && !can_wait_its_turn(cascades, cascades->events.items[found]))
         found = cascades->next[found];
     for (uint32_t at = place, following; at != found; at = following)
         following = cascades->next[at], cascades->next[at] = found;
@@ -251,22 +243,20 @@ const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase
         return arena_printf(arena, "`%s` can fire in between, and both use `%s`", rival->event->name,
                             touch_name(clash));
     const char *obstacle = between.found.count ? why_not_followed(&between, &woken, &moved, link) : NULL;
-    return obstacle ? obstacle : between.budget < 0 ? too_many : why_timers_tell(&woken, moved, others);
+    if (obstacle) return obstacle;
+    return between.budget < 0 ? too_many : why_timers_tell(&woken, moved, others);
 }
 
-static void note_clock(void *context, const Expression *node) {
-    *(bool *)context |=
-        node->op == OP_NOW || node->op == OP_GRID_TIME || (node->op == OP_REGISTER && node->element->flow);
-}
-
-static void note_timely_test(void *context, Role role, const Expression **slot) {
-    if (role != ROLE_DELAY) visit_nodes_and_gates(*slot, note_clock, context);
+static void note_timely_test(void *context, const Effect *effect) {
+    bool is_continuous = effect->subject == OF_REGISTER && effect->element->flow;
+    bool is_timely = effect->subject == OF_CLOCK || effect->subject == OF_GRID || is_continuous;
+    *(bool *)context |= is_timely && !effect->origin.statement && effect->origin.role != ROLE_DELAY;
 }
 
 /* Whether the beginning of a run, or the mere passing of time, can enable it. */
 static bool needs_no_cause(Phase phase) {
     bool timely = false, marked = takes_tokens(phase);
-    visit_clauses(phase.event, note_timely_test, &timely);
+    visit_effects(phase.event, (EffectVisitor){note_timely_test, &timely, .enters_gates = true});
     EACH (arc, phase.event->from)
         marked &= !is_constant(arc.count) || arc.count->value.integer <= marking_size(&arc.position->initial);
     return timely || marked;
@@ -302,7 +292,7 @@ static void add_causes(Causes *causes, Phase phase) {
         bool tests = use->kind == USE_TESTS, takes = use->kind == USE_TAKES && takes_tokens(phase);
         bool needs_room = use->kind == USE_PUTS && !phase.start && element_capacity(use->target) != UNLIMITED;
         if (tests || takes) add_changers(causes, use->target, USE_PUTS);
-        if (tests || needs_room || (takes && is_choosy(phase.event))) add_changers(causes, use->target, USE_TAKES);
+        if (tests || needs_room || (takes && test_reads_token(phase))) add_changers(causes, use->target, USE_TAKES);
         if (tests) add_changers(causes, use->target, USE_WRITES);
     }
 }

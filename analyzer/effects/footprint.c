@@ -1,51 +1,34 @@
 #include "analyzer/effects/footprint.h"
 
-#include "model/walk.h"
-
 typedef struct {
     Arena *arena;
     Phase phase;
     Footprint touches;
 } Tracer;
 
-static void touch(Tracer *tracer, Touch touched) { PUSH(tracer->arena, tracer->touches, touched); }
-
-static void trace_node(void *context, const Expression *node) {
-    if (node->op == OP_GATE) visit_nodes(node->element->condition, trace_node, context);
-    else if (reads_element(node)) touch(context, (Touch){.access = ACCESS_READ, .element = node->element});
-    else if (is_draw(node->op)) touch(context, (Touch){.access = ACCESS_WRITE, .stream = node->stream});
-}
-
-static void trace_clause(void *context, Role role, const Expression **slot) {
+static void touch(void *context, const Effect *effect) {
     Tracer *tracer = context;
-    bool at_finish = role == ROLE_UNTIL || role == ROLE_PUT_COUNT;
-    if (tracer->phase.event->kind == ELEMENT_TRANSITION || at_finish != tracer->phase.start)
-        visit_nodes(*slot, trace_node, context);
+    Touch touched = {effect->access, effect->element};
+    if (effect->subject == OF_STREAM) touched.stream = effect->stream;
+    else if (effect->subject == OF_CHANNEL) touched.channel = effect->channel;
+    else if (!effect->element || effect->subject == OF_GATE) return;
+    PUSH(tracer->arena, tracer->touches, touched);
 }
 
-static void trace_statement(void *context, Statement *statement) {
-    visit_reads(statement, trace_node, context);
-    if (statement->channel) touch(context, (Touch){.access = ACCESS_WRITE, .channel = statement->channel});
-    if (statement->target && reads_element(statement->target))
-        touch(context, (Touch){.access = ACCESS_WRITE, .element = statement->target->element});
+/* A rate's timer is drawn when the net is at rest, and a position's key is worked out by whoever puts into it. */
+static void trace(void *context, const Effect *effect) {
+    const Tracer *tracer = context;
+    bool draws_timer = effect->subject == OF_STREAM && effect->origin.role == ROLE_RATE;
+    if (effect->origin.at_start != tracer->phase.start || draws_timer) return;
+
+    touch(context, effect);
+    if (effect->access == ACCESS_PUT && !is_stay(effect))
+        visit_effects(effect->element, (EffectVisitor){touch, context, .enters_gates = true});
 }
 
 Footprint footprint_of(Arena *arena, Phase phase) {
     Tracer tracer = {arena, phase, {0}};
-    Element *event = phase.event;
-    visit_clauses(event, trace_clause, &tracer);
-    visit_block(*phase_block(phase), trace_statement, &tracer);
-    if (event->kind == ELEMENT_ACTIVITY)
-        touch(&tracer, (Touch){.access = phase.start ? ACCESS_PUT : ACCESS_TAKE, .element = event});
-    if (takes_tokens(phase)) {
-        EACH (arc, event->from) touch(&tracer, (Touch){.access = ACCESS_TAKE, .element = arc.position});
-        if (event->weight) touch(&tracer, (Touch){.access = ACCESS_WRITE, .stream = event->group});
-    }
-    if (phase.start) return tracer.touches;
-    EACH (arc, event->to) {
-        touch(&tracer, (Touch){.access = ACCESS_PUT, .element = arc.position});
-        visit_nodes(arc.position->key, trace_node, &tracer);
-    }
+    visit_effects(phase.event, (EffectVisitor){trace, &tracer, .enters_gates = true});
     return tracer.touches;
 }
 
@@ -61,7 +44,8 @@ const Touch *footprints_clash(Footprint a, Footprint b, const Element *ignored) 
 }
 
 const char *touch_name(const Touch *touch) {
-    return touch->element ? touch->element->name : touch->channel ? touch->channel->name : touch->stream;
+    if (touch->element) return touch->element->name;
+    return touch->channel ? touch->channel->name : touch->stream;
 }
 
 const Element *read_after_move(Footprint first, Footprint second) {

@@ -1,7 +1,7 @@
 #include "analyzer/effects/graph.h"
 
+#include "analyzer/effects/effects.h"
 #include "model/inspect.h"
-#include "model/walk.h"
 
 typedef struct {
     Graph *graph;
@@ -57,7 +57,7 @@ static void read_register(Reading *reading, const Expression *access) {
     }
 }
 
-static void read_node(void *context, const Expression *node);
+static void link_read(void *context, const Effect *effect);
 
 typedef struct {
     Reading *reading;
@@ -68,7 +68,7 @@ static void read_if_it_defines(void *context, Statement *statement) {
     Following *following = context;
     if (statement->kind != STATEMENT_FOR && statement->target && statement->target->op == OP_LOCAL &&
         statement->target->local == following->local)
-        visit_nodes(statement->value, read_node, following->reading);
+        visit_expression_effects(statement->value, (EffectVisitor){link_read, following->reading});
 }
 
 static void read_first_token(Reading *reading, uint32_t gate) {
@@ -77,31 +77,38 @@ static void read_first_token(Reading *reading, uint32_t gate) {
                  LAN_LINK_NET);
 }
 
-static void note_attribute(void *context, const Expression *node) { *(bool *)context |= node->op == OP_ATTRIBUTE; }
+static void note_attribute(void *context, const Effect *effect) { *(bool *)context |= effect->subject == OF_ATTRIBUTE; }
 
 /* A named gate reads the token of each event that uses it. */
-static void lend_token(void *context, const Expression *node) {
+static void lend_token(void *context, const Effect *effect) {
+    Reading *reading = context;
+    if (effect->subject != OF_GATE) return;
+
     bool reads_attributes = false;
-    if (node->op == OP_GATE) visit_nodes(node->element->condition, note_attribute, &reads_attributes);
-    if (reads_attributes) read_first_token(context, vertex_of(((Reading *)context)->builder, node->element));
+    visit_effects(effect->element, (EffectVisitor){note_attribute, &reads_attributes});
+    if (reads_attributes) read_first_token(reading, vertex_of(reading->builder, effect->element));
 }
 
-static void read_node(void *context, const Expression *node) {
+static void follow_local(Reading *reading, const Local *local) {
+    if (!reading->followed) reading->followed = g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(reading->followed, (void *)local))
+        visit_statements(reading->event, read_if_it_defines, &(Following){reading, local});
+}
+
+static void link_read(void *context, const Effect *effect) {
     Reading *reading = context;
-    if (node->op == OP_REGISTER || node->op == OP_CELL) read_register(reading, node);
-    else if (reads_element(node))
-        add_link(reading->builder, vertex_of(reading->builder, node->element), reading->reader, LAN_LINK_NET);
-    else if (node->op == OP_ATTRIBUTE && reading->is_gate) read_first_token(reading, reading->reader);
-    else if (node->op == OP_LOCAL) {
-        if (!reading->followed) reading->followed = g_hash_table_new(NULL, NULL);
-        if (g_hash_table_add(reading->followed, (void *)node->local))
-            visit_statements(reading->event, read_if_it_defines, &(Following){reading, node->local});
-    }
-    if (node->op == OP_GATE && node->traits & READS_TOKEN) visit_nodes_and_gates(node, lend_token, reading);
+    if (effect->subject == OF_REGISTER) read_register(reading, effect->node);
+    else if (effect->element)
+        add_link(reading->builder, vertex_of(reading->builder, effect->element), reading->reader, LAN_LINK_NET);
+    else if (effect->subject == OF_ATTRIBUTE && reading->is_gate) read_first_token(reading, reading->reader);
+    else if (effect->subject == OF_LOCAL) follow_local(reading, effect->local);
+
+    if (effect->subject == OF_GATE && effect->node->traits & READS_TOKEN)
+        visit_expression_effects(effect->node, (EffectVisitor){lend_token, reading, .enters_gates = true});
 }
 
 static void read_expression(Reading reading, const Expression *expression) {
-    visit_nodes(expression, read_node, &reading);
+    visit_expression_effects(expression, (EffectVisitor){link_read, &reading});
     if (reading.followed) g_hash_table_unref(reading.followed);
 }
 
@@ -126,13 +133,11 @@ static void read_clause(void *context, Role role, const Expression **slot) {
     const Element *element = builder->graph->vertices.items[reading.reader].element;
     Expression itself = {.op = OP_REGISTER, .type = TYPE_REAL, .element = (Element *)element};
     if (role == ROLE_FLOW) reading.assigned = &itself;
-    if (reading.event && (role == ROLE_CONDITION || role == ROLE_UNTIL || role == ROLE_PAUSE) &&
-        (*slot)->op != OP_GATE) {
-        PUSH(builder->arena, builder->graph->vertices,
-             (Vertex){element, LAN_GATE, 0,
-                      role == ROLE_UNTIL   ? "until"
-                      : role == ROLE_PAUSE ? "pause"
-                                           : "when"});
+
+    static const char *const keywords[ROLE_FLOW + 1] = {
+        [ROLE_CONDITION] = "when", [ROLE_UNTIL] = "until", [ROLE_PAUSE] = "pause"};
+    if (reading.event && keywords[role] && (*slot)->op != OP_GATE) {
+        PUSH(builder->arena, builder->graph->vertices, (Vertex){element, LAN_GATE, 0, keywords[role]});
         add_link(builder, builder->graph->vertices.count - 1, reading.reader, LAN_LINK_NET);
         reading.reader = builder->graph->vertices.count - 1;
         reading.is_gate = true;
@@ -140,14 +145,21 @@ static void read_clause(void *context, Role role, const Expression **slot) {
     read_expression(reading, *slot);
 }
 
+static void link_arc(void *context, const Effect *effect) {
+    const Reading *reading = context;
+    if (!is_move(effect) || is_stay(effect)) return;
+
+    uint32_t position = vertex_of(reading->builder, effect->element);
+    if (effect->access == ACCESS_TAKE) add_link(reading->builder, position, reading->reader, LAN_LINK_NET);
+    else add_link(reading->builder, reading->reader, position, LAN_LINK_NET);
+}
+
 static void link_element(GraphBuilder *builder, Element *element) {
     Reading reading = {
         .builder = builder, .event = is_event(element) ? element : NULL, .reader = vertex_of(builder, element)};
     visit_clauses(element, read_clause, &reading);
     visit_statements(element, read_statement, &reading);
-    if (!is_event(element)) return;
-    EACH (arc, element->from) add_link(builder, vertex_of(builder, arc.position), reading.reader, LAN_LINK_NET);
-    EACH (arc, element->to) add_link(builder, reading.reader, vertex_of(builder, arc.position), LAN_LINK_NET);
+    if (reading.event) visit_effects(element, (EffectVisitor){link_arc, &reading});
 }
 
 /* Groups the links by where they start, and keeps each pair once. */
@@ -175,12 +187,15 @@ const Graph *graph_new(const Net *net, Arena *arena, LanError **error) {
     graph->first_vertex = NEW_ARRAY(arena, uint32_t, net->elements.count);
     EACH (element, net->elements) {
         graph->first_vertex[element->id] = graph->vertices.count;
-        uint32_t cells = element->removed ? 0 : element->kind == ELEMENT_REGISTER ? MAX(element->length, 1) : 1;
+        if (!is_present(net, element)) continue;
+
+        uint32_t cells = element->kind == ELEMENT_REGISTER ? MAX(element->length, 1) : 1;
         for (uint32_t cell = 0; cell < cells; cell++)
             PUSH(arena, graph->vertices, (Vertex){element, (LanElementKind)element->kind, cell, NULL});
     }
-    EACH (element, net->elements)
-        if (!element->removed && !builder.too_large) link_element(&builder, element);
+
+    EACH_PRESENT (element, net)
+        if (!builder.too_large) link_element(&builder, element);
     if (builder.too_large) {
         fail(error, net->location,
              "the dependency graph is over the limit of %d links\neach cell of an array counts, so use smaller arrays",

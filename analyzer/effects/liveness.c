@@ -1,6 +1,6 @@
 #include "analyzer/effects/liveness.h"
 
-#include "model/walk.h"
+#include "analyzer/effects/effects.h"
 
 typedef struct {
     const Uses *uses;
@@ -19,25 +19,32 @@ static bool unite(AttributeSet *set, const AttributeSet *more) {
     return added;
 }
 
-static void add_read(void *context, const Expression *node) {
-    if (node->op == OP_ATTRIBUTE) add_attribute(context, node->attribute);
-    if (node->op == OP_GATE && node->traits & READS_TOKEN) visit_nodes(node->element->condition, add_read, context);
+static void add_read(void *context, const Effect *effect) {
+    if (effect->subject == OF_ATTRIBUTE && effect->access == ACCESS_READ) add_attribute(context, effect->attribute);
 }
 
-static void add_reads(AttributeSet *set, const Expression *expression) { visit_nodes(expression, add_read, set); }
+static void add_reads(AttributeSet *set, const Expression *expression) {
+    if (expression && expression->traits & READS_TOKEN)
+        visit_expression_effects(expression, (EffectVisitor){add_read, set, .enters_gates = true});
+}
+
+static void drop_assigned(void *context, const Effect *effect) {
+    AttributeSet *live = context;
+    if (effect->subject == OF_ATTRIBUTE && effect->access == ACCESS_WRITE)
+        live->bits[effect->attribute->index / 64] &= ~(UINT64_C(1) << effect->attribute->index % 64);
+}
 
 /* Turns what is live after the block into what is live before it. */
 static void step_back(AttributeSet *live, Block block) {
     for (uint32_t i = block.count; i-- > 0;) {
         const Statement *statement = &block.items[i];
-        const Attribute *set =
-            statement->target && statement->target->op == OP_ATTRIBUTE ? statement->target->attribute : NULL;
-        if (set) live->bits[set->index / 64] &= ~(UINT64_C(1) << set->index % 64);
+        visit_statement_effects(statement, (EffectVisitor){drop_assigned, live});
+
         AttributeSet through_body = *live;
         step_back(&through_body, statement->body);
         step_back(live, statement->otherwise);
         unite(live, &through_body);
-        visit_reads(statement, add_read, live);
+        visit_statement_effects(statement, (EffectVisitor){add_read, live, .enters_gates = true});
     }
 }
 
@@ -87,9 +94,9 @@ static void visit_event(Liveness *liveness, const Element *event) {
     }
 }
 
-static void add_head(void *context, const Expression *node) {
+static void add_head(void *context, const Effect *effect) {
     AttributeSet *live = context;
-    if (node->op == OP_HEAD) add_attribute(&live[node->element->id], node->attribute);
+    if (effect->subject == OF_TOKENS && effect->attribute) add_attribute(&live[effect->element->id], effect->attribute);
 }
 
 const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *arena) {
@@ -99,12 +106,11 @@ const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *are
                          {0},
                          NEW_ARRAY(arena, bool, net->elements.count)};
     if (!net->attributes.count) return liveness.live;
-    EACH (channel, net->channels)
-        if (!channel->dropped) visit_nodes(channel->watched, add_head, liveness.live);
-    EACH (stop, net->stops) visit_nodes(stop, add_head, liveness.live);
-    EACH (element, net->elements) {
-        if (element->removed) continue;
-        visit_element_nodes(element, add_head, liveness.live);
+
+    EffectVisitor heads = {add_head, liveness.live};
+    visit_net_effects(net, heads);
+    EACH_PRESENT (element, net) {
+        visit_effects(element, heads);
         if (is_position(element) && element->channel && !element->channel->dropped)
             EACH (attribute, net->attributes) add_attribute(&liveness.live[element->id], attribute);
         liveness.queued[element->id] = is_event(element);

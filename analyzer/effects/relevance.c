@@ -1,7 +1,7 @@
 #include "analyzer/effects/relevance.h"
 
-#include "analyzer/effects/flows.h"
-#include "model/walk.h"
+#include "analyzer/effects/continuous.h"
+#include "analyzer/effects/effects.h"
 
 /* Elements, attributes, variables, streams and statements are nodes, each with the nodes that it needs. */
 typedef struct Need {
@@ -17,7 +17,7 @@ typedef struct Node {
 
 struct Relevance {
     Arena *arena;
-    Node *elements, root, flows;
+    Node *elements, root, integration;
     GHashTable *nodes, *draws, *streams;
     const Element *event; /* while the nodes are being joined */
     Node *reader;
@@ -37,11 +37,11 @@ static void add_need(Relevance *relevance, Node *node, Node *needed) {
 
 static Node *element_node(Relevance *relevance, const Element *element) { return &relevance->elements[element->id]; }
 
-/* The node of what is read or assigned, or NULL. */
-static Node *storage_node(Relevance *relevance, const Expression *access) {
-    if (reads_element(access)) return element_node(relevance, access->element);
-    if (access->op == OP_LOCAL) return node_in(relevance, relevance->nodes, access->local);
-    return access->op == OP_ATTRIBUTE ? node_in(relevance, relevance->nodes, access->attribute) : NULL;
+/* The node of what is read or changed, or NULL. */
+static Node *storage_node(Relevance *relevance, const Effect *effect) {
+    if (effect->element) return element_node(relevance, effect->element);
+    if (effect->subject == OF_LOCAL) return node_in(relevance, relevance->nodes, effect->local);
+    return effect->subject == OF_ATTRIBUTE ? node_in(relevance, relevance->nodes, effect->attribute) : NULL;
 }
 
 /* Each draw moves its stream on for all the others. */
@@ -51,56 +51,69 @@ static void share_stream(Relevance *relevance, Node *drawer, const char *name) {
     add_need(relevance, stream, drawer);
 }
 
-static void need_read(void *context, const Expression *node) {
+static void need_input(void *context, const Effect *effect) {
     Relevance *relevance = context;
-    Node *storage = storage_node(relevance, node);
+    if (effect->subject == OF_STREAM) share_stream(relevance, relevance->reader, effect->stream);
+
+    bool needs_room = effect->access == ACCESS_PUT && element_capacity(effect->element) != UNLIMITED;
+    if (effect->access != ACCESS_READ && effect->access != ACCESS_TAKE && !needs_room) return;
+    Node *storage = storage_node(relevance, effect);
     if (storage) add_need(relevance, relevance->reader, storage);
-    if (node->op == OP_HEAD)
-        add_need(relevance, relevance->reader, node_in(relevance, relevance->nodes, node->attribute));
-    if (is_draw(node->op)) share_stream(relevance, relevance->reader, node->stream);
+    if (effect->subject == OF_TOKENS && effect->attribute)
+        add_need(relevance, relevance->reader, node_in(relevance, relevance->nodes, effect->attribute));
 }
 
-static void need_clause(void *context, Role role G_GNUC_UNUSED, const Expression **slot) {
-    visit_nodes(*slot, need_read, context);
+static void need_outside_statements(void *context, const Effect *effect) {
+    if (!effect->origin.statement) need_input(context, effect);
 }
 
+static void join_assignment(Relevance *relevance, const Effect *effect, Node *statement) {
+    Node *target = storage_node(relevance, effect), *cause = statement;
+    if (effect->subject == OF_ATTRIBUTE) {
+        cause = NEW(relevance->arena, Node);
+        cause->awaited = 1;
+        add_need(relevance, cause, statement);
+        add_need(relevance, element_node(relevance, relevance->event), cause);
+    }
+    add_need(relevance, target, cause);
+
+    /* An index that draws is computed only by assigning. */
+    if (effect->node->traits & DRAWS) add_need(relevance, relevance->reader, target);
+}
+
+static void join_statement(void *context, const Effect *effect) {
+    Relevance *relevance = context;
+    if (effect->access == ACCESS_READ || effect->subject == OF_STREAM) {
+        need_input(relevance, effect);
+        return;
+    }
+
+    Node *statement = node_in(relevance, relevance->nodes, effect->origin.statement);
+    if (effect->subject != OF_CHANNEL) join_assignment(relevance, effect, statement);
+    else if (!effect->channel->dropped) add_need(relevance, &relevance->root, statement);
+}
+
+/* A plain statement has two nodes: one for its effect, and one for computing its value, with the draws in that. */
 static void join_block(Relevance *relevance, Block block, Node *enclosing) {
     EACH_AT (statement, block) {
-        Node *effect = node_in(relevance, relevance->nodes, statement);
-        Node *computing = statement->kind == STATEMENT_IF || statement->kind == STATEMENT_FOR
-                              ? effect
-                              : node_in(relevance, relevance->draws, statement);
-        add_need(relevance, effect, computing);
+        bool is_compound = statement->kind == STATEMENT_IF || statement->kind == STATEMENT_FOR;
+        Node *whole = node_in(relevance, relevance->nodes, statement);
+        Node *computing = is_compound ? whole : node_in(relevance, relevance->draws, statement);
+        add_need(relevance, whole, computing);
         add_need(relevance, computing, enclosing);
+
         relevance->reader = computing;
-        visit_reads(statement, need_read, relevance);
-        if (statement->channel && !statement->channel->dropped) add_need(relevance, &relevance->root, effect);
-        Node *target = statement->target ? storage_node(relevance, statement->target) : NULL, *cause = effect;
-        if (target && statement->target->op == OP_ATTRIBUTE) {
-            cause = NEW(relevance->arena, Node);
-            cause->awaited = 1;
-            add_need(relevance, cause, effect);
-            add_need(relevance, element_node(relevance, relevance->event), cause);
-        }
-        if (target) add_need(relevance, target, cause);
-        /* An index that draws is computed only by assigning. */
-        if (target && statement->target->traits & DRAWS) add_need(relevance, computing, target);
-        join_block(relevance, statement->body, effect);
-        join_block(relevance, statement->otherwise, effect);
+        visit_statement_effects(statement, (EffectVisitor){join_statement, relevance});
+        join_block(relevance, statement->body, whole);
+        join_block(relevance, statement->otherwise, whole);
     }
 }
 
 static void join_event(Relevance *relevance, const Element *event, const bool *flow_inputs) {
     Node *node = element_node(relevance, event);
-    EACH (arc, event->from) add_need(relevance, node, element_node(relevance, arc.position));
-    EACH (arc, event->to)
-        if (element_capacity(arc.position) != UNLIMITED)
-            add_need(relevance, node, element_node(relevance, arc.position));
-    if (event->match) add_need(relevance, node, node_in(relevance, relevance->nodes, event->match));
-    if (event->rate) share_stream(relevance, node, event->rate_stream);
-    if (event->weight) share_stream(relevance, node, event->group);
     if (advances_flows(flow_inputs, event, true) || advances_flows(flow_inputs, event, false))
-        add_need(relevance, &relevance->flows, node);
+        add_need(relevance, &relevance->integration, node);
+
     relevance->event = event;
     join_block(relevance, event->start, node);
     join_block(relevance, event->finish, node);
@@ -120,7 +133,12 @@ static void spread(Relevance *relevance) {
     PUSH(relevance->arena, waiting, &relevance->root);
     while (waiting.count) {
         for (const Need *need = waiting.items[--waiting.count]->needs; need; need = need->next) {
-            if (need->node->matters || (need->node->awaited && need->node->awaited--)) continue;
+            if (need->node->matters) continue;
+            if (need->node->awaited) {
+                need->node->awaited--;
+                continue;
+            }
+
             need->node->matters = true;
             PUSH(relevance->arena, waiting, need->node);
         }
@@ -136,18 +154,15 @@ const Relevance *relevance_new(const Net *net, const Uses *uses, Arena *arena) {
                              .streams = arena_name_table(arena),
                              .reader = &relevance->root};
     const bool *inputs = flow_inputs(net, arena);
-    EACH (channel, net->channels)
-        if (!channel->dropped) visit_nodes(channel->watched, need_read, relevance);
-    EACH (stop, net->stops) visit_nodes(stop, need_read, relevance);
-    EACH (element, net->elements) {
-        if (element->removed) continue;
+    visit_net_effects(net, (EffectVisitor){need_input, relevance});
+    EACH_PRESENT (element, net) {
         Node *node = relevance->reader = element_node(relevance, element);
-        visit_clauses(element, need_clause, relevance);
+        visit_effects(element, (EffectVisitor){need_outside_statements, relevance});
         if (is_event(element)) join_event(relevance, element, inputs);
         if (is_position(element)) join_position(relevance, element, net, uses);
         /* The flows advance together, so each depends on whatever any of them reads. */
         if (element->kind == ELEMENT_REGISTER && element->flow)
-            add_need(relevance, node, &relevance->flows), add_need(relevance, &relevance->flows, node);
+            add_need(relevance, node, &relevance->integration), add_need(relevance, &relevance->integration, node);
     }
     spread(relevance);
     return relevance;

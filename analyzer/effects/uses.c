@@ -1,12 +1,11 @@
 #include "analyzer/effects/uses.h"
 
-#include "model/walk.h"
+#include "analyzer/effects/effects.h"
 
 typedef struct {
     Uses *uses;
     Element *user;
     ElementUses *own;
-    UseKind kind;
 } Recorder;
 
 static ElementUses *entry(Uses *uses, const Element *element) {
@@ -26,25 +25,14 @@ static void record(Recorder *recorder, Element *target, UseKind kind) {
     of_target->count[kind]++;
 }
 
-static void record_node(void *context, const Expression *node) {
+static void record_effect(void *context, const Effect *effect) {
+    static const UseKind kinds[] = {
+        [ACCESS_READ] = USE_READS, [ACCESS_TAKE] = USE_TAKES, [ACCESS_PUT] = USE_PUTS, [ACCESS_WRITE] = USE_WRITES};
     Recorder *recorder = context;
-    if (reads_element(node)) record(recorder, node->element, recorder->kind);
-    if (node->op == OP_GATE) visit_nodes(node->element->condition, record_node, context);
-}
+    if (!effect->element || is_stay(effect)) return;
 
-static void record_clause(void *context, Role role, const Expression **slot) {
-    Recorder *recorder = context;
-    bool later =
-        role == ROLE_KEY || role == ROLE_FLOW || (role == ROLE_DELAY && recorder->user->kind == ELEMENT_ACTIVITY);
-    recorder->kind = later ? USE_READS : USE_TESTS;
-    visit_nodes(*slot, record_node, context);
-}
-
-static void record_statement(void *context, Statement *statement) {
-    Recorder *recorder = context;
-    recorder->kind = USE_READS;
-    visit_reads(statement, record_node, context);
-    if (statement->target && reads_element(statement->target)) record(recorder, statement->target->element, USE_WRITES);
+    bool tests = recorder->user && is_in_test(recorder->user, effect);
+    record(recorder, effect->element, tests ? USE_TESTS : kinds[effect->access]);
 }
 
 static void forget(Uses *uses, ElementUses *own) {
@@ -57,28 +45,20 @@ static void forget(Uses *uses, ElementUses *own) {
 }
 
 void uses_update(Uses *uses, Element *user) {
-    Recorder recorder = {uses, user, entry(uses, user), USE_READS};
+    Recorder recorder = {uses, user, entry(uses, user)};
     forget(uses, recorder.own);
-    if (user->removed) return;
-    visit_clauses(user, record_clause, &recorder);
-    visit_statements(user, record_statement, &recorder);
-    if (user->kind == ELEMENT_REGISTER && user->flow) record(&recorder, user, USE_WRITES);
-    if (!is_event(user)) return;
-    EACH (arc, user->from) record(&recorder, arc.position, USE_TAKES);
-    EACH (arc, user->to) record(&recorder, arc.position, USE_PUTS);
+    if (is_present(uses->whole, user))
+        visit_effects(user, (EffectVisitor){record_effect, &recorder, .enters_gates = true});
 }
 
 void uses_update_net(Uses *uses, const Net *net) {
-    Recorder recorder = {uses, NULL, &uses->net, USE_READS};
     forget(uses, &uses->net);
-    EACH (channel, net->channels)
-        if (!channel->dropped) visit_nodes(channel->watched, record_node, &recorder);
-    EACH (stop, net->stops) visit_nodes(stop, record_node, &recorder);
+    visit_net_effects(net, (EffectVisitor){record_effect, &(Recorder){uses, NULL, &uses->net}, .enters_gates = true});
 }
 
 Uses *uses_new(const Net *net, Arena *arena) {
     Uses *uses = NEW(arena, Uses);
-    uses->arena = arena;
+    *uses = (Uses){.arena = arena, .whole = net};
     EACH (element, net->elements) uses_update(uses, element);
     uses_update_net(uses, net);
     return uses;

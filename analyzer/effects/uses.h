@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    const Net *whole;
     VECTOR(ElementUses *) elements;
     ElementUses net; /* what the watches and `stop` conditions use */
 } Uses;

@@ -1,8 +1,8 @@
 /* Loops that may fire forever in zero time. Of the events that take no time, those are struck out that need something
  * from outside the rest, that the rest can switch off, or that a rival can get ahead of. What remains feeds itself. */
+#include "analyzer/effects/effects.h"
 #include "analyzer/findings/findings.h"
 #include "analyzer/structure/igraph_bridge.h"
-#include "model/walk.h"
 
 typedef struct {
     Checker *checker;
@@ -52,8 +52,7 @@ static bool can_go_on(const Loop *loop, const Element *event) {
 }
 
 static bool can_be_switched_off(const Loop *loop, const Element *event) {
-    bool picks = event->match || (event->condition && event->condition->traits & READS_TOKEN);
-    EACH (arc, event->from) picks |= arc.where != NULL;
+    bool picks = test_reads_token(taking_phase((Element *)event)) || test_reads_token(putting_phase((Element *)event));
     if (picks && loop->changes_tokens) return true;
     EACH_OWN_USE (use, loop->checker->uses, event)
         if (use->kind == USE_TESTS &&
@@ -63,8 +62,8 @@ static bool can_be_switched_off(const Loop *loop, const Element *event) {
     return false;
 }
 
-static void note_attribute_write(void *context, Statement *statement) {
-    *(bool *)context |= statement->target && statement->target->op == OP_ATTRIBUTE;
+static void note_attribute_write(void *context, const Effect *effect) {
+    *(bool *)context |= effect->subject == OF_ATTRIBUTE && effect->access == ACCESS_WRITE;
 }
 
 /* Sweeps both ways, so that a chain goes in one round whichever way it was declared. */
@@ -123,7 +122,7 @@ void find_endless_loops(Checker *checker) {
     }
     strike_out(&loop, events);
     EACH (event, events)
-        if (loop.inside[event->id]) visit_statements(event, note_attribute_write, &loop.changes_tokens);
+        if (loop.inside[event->id]) visit_effects(event, (EffectVisitor){note_attribute_write, &loop.changes_tokens});
     EACH (event, events)
         if (loop.inside[event->id] && can_be_switched_off(&loop, event)) PUSH(checker->arena, stoppable, event);
     EACH (event, stoppable) loop.inside[event->id] = false;

@@ -44,7 +44,7 @@ static void add_places(Maker maker, const Net *net) {
     Incidence *incidence = maker.incidence;
     incidence->place_of = NEW_ARRAY(maker.arena, int32_t, net->elements.count);
     EACH (element, net->elements) {
-        bool holds = !element->removed &&
+        bool holds = is_present(net, element) &&
                      (is_position(element) ? element->port != PORT_OUTPUT : element->kind == ELEMENT_ACTIVITY);
         incidence->place_of[element->id] = holds ? (int32_t)incidence->places.count : NO_PLACE;
         if (holds) PUSH(maker.arena, incidence->places, element);
@@ -61,8 +61,7 @@ const Incidence *incidence_new(const Net *net, Arena *arena) {
     Incidence *incidence = NEW(arena, Incidence);
     Maker maker = {incidence, arena};
     add_places(maker, net);
-    EACH (element, net->elements) {
-        if (element->removed) continue;
+    EACH_PRESENT (element, net) {
         if (is_input(element)) add_free_move(maker, element, 1, element);
         if (element->kind == ELEMENT_ACTIVITY) add_phase(maker, taking_phase(element));
         if (is_event(element)) add_phase(maker, putting_phase(element));

@@ -87,9 +87,6 @@ static Word lower_conditional(Lowering *lowering, const Expression *node) {
 static Word lower_register(Lowering *lowering, const Expression *node) {
     Emitter *emitter = &lowering->emitter;
     const Element *variable = node->element;
-    if (node->op == OP_CELL) listen_to_cell(lowering, node);
-    else if (use_count(lowering->uses, variable, USE_WRITES)) listen_to(emitter, element_signal(variable, GAIN));
-    if (variable->flow) listen_to(emitter, lowering->flow_signal);
     if (node->op == OP_REGISTER) return count_of(lowering, variable);
     Word index = lower_value(lowering, node->operands[0]);
     emitter->site = &node->location;
@@ -121,34 +118,26 @@ static Word lower_operation(Lowering *lowering, const Expression *node) {
     return emit_arithmetic(&lowering->emitter, (Opcode)primitive, operands.left, operands.right);
 }
 
-/* The loss of a token can change what a test reads, by bringing another to the front. */
-static Word lower_attribute(Lowering *lowering, const Attribute *attribute) {
-    EACH (arc, lowering->token_sources) listen_to_tokens(&lowering->emitter, arc.position);
-    return lowering->token.values[attribute->index];
-}
-
 Word lower_value(Lowering *lowering, const Expression *expression) {
     Emitter *emitter = &lowering->emitter;
     expression = settled_branch(expression);
+    if (emitter->hearing != DEAF) listen_to_read(lowering, effect_of_node(expression));
+
     switch (expression->op) {
     case OP_CONSTANT:
         if (expression->type == TYPE_REAL || expression->type == TYPE_TIME)
             return value_word(emitter, expression->value);
         return (expression->type == TYPE_INT ? given_integer : integer_word)(emitter, expression->value.integer);
     case OP_NOW: return lowering->now;
-    case OP_GRID_TIME: listen_to(emitter, lowering->flow_signal); return lowering->grid_time;
+    case OP_GRID_TIME: return lowering->grid_time;
     case OP_REGISTER:
     case OP_CELL: return lower_register(lowering, expression);
     case OP_GATE: return lower_value(lowering, expression->element->condition);
-    case OP_ATTRIBUTE: return lower_attribute(lowering, expression->attribute);
+    case OP_ATTRIBUTE: return lowering->token.values[expression->attribute->index];
     case OP_LOCAL: return lower_local(lowering, expression->local);
-    case OP_COUNT: listen_to_tokens(emitter, expression->element); return count_of(lowering, expression->element);
-    case OP_BLOCKED:
-        listen_to(emitter, element_signal(expression->element, OWN));
-        listen_to(emitter, element_signal(expression->element, LOSS));
-        return plan_of(lowering, expression->element)->store.header;
+    case OP_COUNT: return count_of(lowering, expression->element);
+    case OP_BLOCKED: return plan_of(lowering, expression->element)->store.header;
     case OP_HEAD:
-        listen_to_tokens(emitter, expression->element);
         return store_first_or_blank(lowering, &plan_of(lowering, expression->element)->store)
             .values[expression->attribute->index];
     case OP_EXTERNAL: return lower_external(lowering, expression);

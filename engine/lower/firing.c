@@ -1,5 +1,5 @@
 /* What the firing of an event does. */
-#include "analyzer/effects/flows.h"
+#include "analyzer/effects/continuous.h"
 #include "engine/lower/lowering.h"
 
 static void run_statements(Lowering *lowering, const Firing *firing, bool start) {

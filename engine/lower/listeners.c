@@ -47,7 +47,7 @@ static bool wakes_by_index(const Lowering *lowering, const Element *array) {
            (array->length >= CROWD && lowering->net->channels.count >= CROWD);
 }
 
-void listen_to_cell(Lowering *lowering, const Expression *cell) {
+static void listen_to_cell(Lowering *lowering, const Expression *cell) {
     Emitter *emitter = &lowering->emitter;
     const Element *array = cell->element;
     Keys *cells = plan_of(lowering, array)->cells;
@@ -61,7 +61,7 @@ void listen_to_cell(Lowering *lowering, const Expression *cell) {
     if (!wakes_by_index(lowering, array)) listen_to(emitter, element_signal(array, OWN));
 }
 
-void raise_cell(Lowering *lowering, const Expression *cell, Word index) {
+static void raise_cell(Lowering *lowering, const Expression *cell, Word index) {
     Emitter *emitter = &lowering->emitter;
     const Element *array = cell->element;
     Keys *cells = plan_of(lowering, array)->cells;
@@ -70,4 +70,41 @@ void raise_cell(Lowering *lowering, const Expression *cell, Word index) {
     if (is_constant(cell->operands[0])) raise_value(emitter, cells, cell->operands[0]->value.integer);
     else if (wakes_by_index(lowering, array)) emit_raise_keys(emitter, cells, index, index);
     else raise_signal(emitter, element_signal(array, OWN));
+}
+
+static void listen_to_register(Lowering *lowering, const Effect *read) {
+    const Element *variable = read->element;
+    if (variable->length) listen_to_cell(lowering, read->node);
+    else if (use_count(lowering->uses, variable, USE_WRITES))
+        listen_to(&lowering->emitter, element_signal(variable, GAIN));
+    if (variable->flow) listen_to(&lowering->emitter, lowering->flow_signal);
+}
+
+void listen_to_read(Lowering *lowering, Effect read) {
+    Emitter *emitter = &lowering->emitter;
+    switch (read.subject) {
+    case OF_TOKENS: listen_to_tokens(emitter, read.element); break;
+    case OF_RIPE_TOKENS:
+        listen_to(emitter, element_signal(read.element, OWN));
+        listen_to(emitter, element_signal(read.element, LOSS));
+        break;
+    case OF_REGISTER: listen_to_register(lowering, &read); break;
+    case OF_GRID: listen_to(emitter, lowering->flow_signal); break;
+    case OF_ATTRIBUTE: /* the loss of a token brings another to the front */
+        EACH (arc, lowering->token_sources) listen_to_tokens(emitter, arc.position);
+        break;
+    case OF_CLOCK: /* the comparison around it sets an alarm */
+    case OF_GATE:  /* it is written out */
+    case OF_LOCAL:
+    case OF_STREAM:
+    case OF_CHANNEL:
+    case OF_NOTHING: break;
+    }
+}
+
+void raise_write(Lowering *lowering, Effect write, Word index) {
+    if (write.subject != OF_REGISTER) return;
+
+    if (write.element->length) raise_cell(lowering, write.node, index);
+    raise_signal(&lowering->emitter, element_signal(write.element, GAIN));
 }

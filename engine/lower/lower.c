@@ -1,5 +1,5 @@
 /* Lowers a whole net. The order in which the checks are lowered here is the order of the steps of a run. */
-#include "analyzer/effects/flows.h"
+#include "analyzer/effects/continuous.h"
 #include "engine/lower/lowering.h"
 #include "model/walk.h"
 
@@ -182,15 +182,14 @@ static void lower_stop(Lowering *lowering, const Expression *condition) {
     end_routine(emitter);
 }
 
-static void note_grid_time(void *context, const Expression *node) { *(bool *)context |= node->op == OP_GRID_TIME; }
+static void note_grid(void *context, const Effect *effect) { *(bool *)context |= effect->subject == OF_GRID; }
 
 static bool needs_grid(const Net *net) {
     bool needed = net_has_flows(net);
     if (!net->step) return false;
-    EACH (element, net->elements) visit_element_nodes(element, note_grid_time, &needed);
-    EACH (channel, net->channels)
-        if (!channel->dropped) visit_nodes(channel->watched, note_grid_time, &needed);
-    EACH (stop, net->stops) visit_nodes(stop, note_grid_time, &needed);
+
+    EACH (element, net->elements) visit_effects(element, (EffectVisitor){note_grid, &needed});
+    visit_net_effects(net, (EffectVisitor){note_grid, &needed});
     return needed;
 }
 

@@ -1,6 +1,7 @@
 /* The firing rule, written once: how each part of a net becomes instructions. */
 #pragma once
 
+#include "analyzer/effects/effects.h"
 #include "engine/lower/crowds.h"
 #include "engine/lower/draws.h"
 #include "engine/lower/stores.h"
@@ -71,8 +72,9 @@ void lower_statements(Lowering *lowering, Block block);
 bool never_waits(const Element *event);
 /* Finds the crowded elements and the passages. */
 void plan_listening(Lowering *lowering);
-void listen_to_cell(Lowering *lowering, const Expression *cell);
-void raise_cell(Lowering *lowering, const Expression *cell, Word index);
+/* The two ends of every wake that is not of an arc. `index` is that of the cell, if an array is written. */
+void listen_to_read(Lowering *lowering, Effect read);
+void raise_write(Lowering *lowering, Effect write, Word index);
 
 /* enabling.c */
 typedef struct {
@@ -142,7 +144,7 @@ void lower_timer_drop(Lowering *lowering, const Element *transition);
 void lower_timer_start(Lowering *lowering, const Element *transition);
 void lower_timed_firing(Lowering *lowering, const Element *transition);
 
-/* flows.c */
+/* continuous.c */
 void lower_integration(Lowering *lowering);
 void lower_grid_check(Lowering *lowering);
 void advance_flows(Lowering *lowering);

@@ -23,8 +23,7 @@ static void lower_assignment(Lowering *lowering, const Statement *statement) {
         emit_move(emitter,
                   statement->kind == STATEMENT_LET ? declare_local(lowering, target) : lower_value(lowering, target),
                   value);
-    if (target->op == OP_CELL) raise_cell(lowering, target, index);
-    if (reads_element(target)) raise_signal(emitter, element_signal(target->element, GAIN));
+    raise_write(lowering, effect_of_node(target), index);
 }
 
 static void lower_if(Lowering *lowering, const Statement *statement) {
