@@ -1,6 +1,11 @@
 #include "analyzer/effects/effects.h"
 
-Effect effect_of_node(const Expression *node) {
+static bool has_effect(const Expression *node) {
+    return is_draw(node->op) || (node->op > OP_PARAMETER && node->op < OP_EXTERNAL);
+}
+
+/* Inline, as a walk spends most of its time on copying these otherwise. */
+static inline __attribute__((always_inline)) Effect described(const Expression *node) {
     switch (node->op) {
     case OP_NOW: return (Effect){ACCESS_READ, OF_CLOCK, .node = node};
     case OP_GRID_TIME: return (Effect){ACCESS_READ, OF_GRID, .node = node};
@@ -18,13 +23,15 @@ Effect effect_of_node(const Expression *node) {
     }
 }
 
+Effect effect_of_node(const Expression *node) { return described(node); }
+
 typedef struct {
     EffectVisitor visitor;
     const Element *element;
     Origin origin;
 } Walk;
 
-static void report(const Walk *walk, Effect effect) {
+static inline void report(const Walk *walk, Effect effect) {
     effect.origin = walk->origin;
     walk->visitor.visit(walk->visitor.context, &effect);
 }
@@ -32,9 +39,8 @@ static void report(const Walk *walk, Effect effect) {
 static void walk_expression(Walk *walk, const Expression *node) {
     if (!node || is_constant(node)) return;
 
-    Effect effect = effect_of_node(node);
-    if (effect.subject) report(walk, effect);
-    if (effect.subject == OF_GATE && walk->visitor.enters_gates) {
+    if (has_effect(node)) report(walk, described(node));
+    if (node->op == OP_GATE && walk->visitor.enters_gates) {
         Walk inside = *walk;
         inside.origin.in_gate = true;
         walk_expression(&inside, node->element->condition);
@@ -52,7 +58,7 @@ static void walk_statement(void *context, Statement *statement) {
 
     if (statement->channel) report(walk, (Effect){ACCESS_WRITE, OF_CHANNEL, .channel = statement->channel});
     if (!target) return;
-    Effect assignment = effect_of_node(target);
+    Effect assignment = described(target);
     assignment.access = ACCESS_WRITE;
     report(walk, assignment);
 }
@@ -64,7 +70,7 @@ static Walk *at_clause(Walk *walk, Role role) {
 }
 
 static void walk_clause(void *context, Role role, const Expression **slot) {
-    walk_expression(at_clause(context, role), *slot);
+    if (!is_constant(*slot)) walk_expression(at_clause(context, role), *slot);
 }
 
 static void walk_block(Walk *walk, Block block, bool at_start) {
@@ -72,9 +78,7 @@ static void walk_block(Walk *walk, Block block, bool at_start) {
     visit_block(block, walk_statement, walk);
 }
 
-static void walk_event(Walk *walk, Element *event) {
-    walk_block(walk, event->start, true);
-    walk_block(walk, event->finish, false);
+static void walk_arcs(Walk *walk, Element *event) {
     if (event->kind == ELEMENT_ACTIVITY) {
         report(at_clause(walk, ROLE_TAKE_COUNT), (Effect){ACCESS_PUT, OF_TOKENS, event});
         report(at_clause(walk, ROLE_PUT_COUNT), (Effect){ACCESS_TAKE, OF_TOKENS, event});
@@ -94,9 +98,17 @@ void visit_effects(const Element *element, EffectVisitor visitor) {
     Walk walk = {visitor, element};
     visit_clauses(subject, walk_clause, &walk);
 
-    if (is_event(element)) walk_event(&walk, subject);
+    if (is_event(element)) {
+        walk_block(&walk, element->start, true);
+        walk_block(&walk, element->finish, false);
+        walk_arcs(&walk, subject);
+    }
     if (element->kind == ELEMENT_REGISTER && element->flow)
         report(at_clause(&walk, ROLE_FLOW), (Effect){ACCESS_WRITE, OF_REGISTER, subject});
+}
+
+void visit_arc_effects(const Element *event, EffectVisitor visitor) {
+    walk_arcs(&(Walk){visitor, event}, (Element *)event);
 }
 
 void visit_expression_effects(const Expression *expression, EffectVisitor visitor) {

@@ -15,6 +15,12 @@ typedef VECTOR(Phase) Phases;
 static inline bool same_phase(Phase a, Phase b) { return a.event == b.event && a.start == b.start; }
 static inline bool takes_tokens(Phase phase) { return phase.start || phase.event->kind == ELEMENT_TRANSITION; }
 static inline Block *phase_block(Phase phase) { return phase.start ? &phase.event->start : &phase.event->finish; }
+/* What follows the event's name in that of the phase. */
+static inline const char *phase_suffix(Phase phase) {
+    if (phase.event->kind == ELEMENT_TRANSITION) return "";
+    return phase.start ? ".start" : ".finish";
+}
+
 /* The phase in which the event takes its tokens, and the one in which it puts them. */
 static inline Phase taking_phase(Element *event) { return (Phase){event, event->kind == ELEMENT_ACTIVITY}; }
 static inline Phase putting_phase(Element *event) { return (Phase){event, false}; }
@@ -73,6 +79,8 @@ void visit_expression_effects(const Expression *expression, EffectVisitor visito
 void visit_statement_effects(const Statement *statement, EffectVisitor visitor);
 /* Clauses, then statements, then arcs. An activity's start puts into the activity, and its finish takes from it. */
 void visit_effects(const Element *element, EffectVisitor visitor);
+/* The last of those three alone: the moves of tokens, and what picks them or their taker. */
+void visit_arc_effects(const Element *event, EffectVisitor visitor);
 /* Those of the watches that are kept, and of the `stop` conditions. */
 void visit_net_effects(const Net *net, EffectVisitor visitor);
 

@@ -159,7 +159,7 @@ static void link_element(GraphBuilder *builder, Element *element) {
         .builder = builder, .event = is_event(element) ? element : NULL, .reader = vertex_of(builder, element)};
     visit_clauses(element, read_clause, &reading);
     visit_statements(element, read_statement, &reading);
-    if (reading.event) visit_effects(element, (EffectVisitor){link_arc, &reading});
+    if (reading.event) visit_arc_effects(element, (EffectVisitor){link_arc, &reading});
 }
 
 /* Groups the links by where they start, and keeps each pair once. */

@@ -80,8 +80,7 @@ const Incidence *incidence_new(const Net *net, Arena *arena) {
 const char *move_name(Arena *arena, const Move *move) {
     const Element *event = move->phase.event;
     if (!event) return move->input ? move->input->name : "";
-    return event->kind == ELEMENT_TRANSITION ? event->name
-                                             : arena_join(arena, event->name, move->phase.start ? ".start" : ".finish");
+    return event->kind == ELEMENT_TRANSITION ? event->name : arena_join(arena, event->name, phase_suffix(move->phase));
 }
 
 const bool *markable_places(const Incidence *incidence, Arena *arena) {

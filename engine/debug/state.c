@@ -11,7 +11,8 @@ static bool take_first(void *context, const Holding *holding G_GNUC_UNUSED, cons
     return false;
 }
 
-const Value *first_token(const LanStepper *stepper, const Element *holder) {
+/* The attributes of the first token in the store; NULL if it is empty or tokens have none. */
+static const Value *first_token(const LanStepper *stepper, const Element *holder) {
     const Value *token = NULL;
     visit_tokens(stepper->machine, stepper->holdings[holder->id], take_first, &token);
     return token;
@@ -57,10 +58,9 @@ bool evaluate_now(const LanStepper *stepper, const Expression *expression, const
            known;
 }
 
-static void append_value(GString *text, const Net *net, Value value, Type type) {
-    g_string_append(text, type != TYPE_BOOL ? value_numeral(value, type, net->resolution).text
-                          : value.integer   ? "true"
-                                            : "false");
+void append_value(GString *text, const Net *net, Value value, Type type) {
+    if (type == TYPE_BOOL) g_string_append(text, value.integer ? "true" : "false");
+    else g_string_append(text, value_numeral(value, type, net->resolution).text);
 }
 
 void append_token(GString *text, const Net *net, const Value *values) {

@@ -21,10 +21,9 @@ LanStepper *stepper_new(const Net *net, const LanEngineOptions *options, LanErro
 LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error);
 
 /* state.c */
-/* The attributes of the first token in the store; NULL if it is empty or tokens have none. */
-const Value *first_token(const LanStepper *stepper, const Element *holder);
 /* False if it fails or calls a C function. A token of NULL has zero attributes. */
 bool evaluate_now(const LanStepper *stepper, const Expression *expression, const Value *token, Value *value);
+void append_value(GString *text, const Net *net, Value value, Type type);
 void append_token(GString *text, const Net *net, const Value *values);
 /* NEVER if its timer does not run. */
 int64_t timer_due(const LanStepper *stepper, const Element *event);

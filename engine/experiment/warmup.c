@@ -20,8 +20,8 @@ static size_t transient_batches(const Series *series) {
 /* The start that shows in the pilot, and then as long as it takes to forget one that is lost in the noise. */
 static double batches_to_settle(const Replication *pilot, const Channel *channel) {
     Series series;
-    const Tally *tally = replication_tally(pilot, channel);
-    bool of_mean = channel->kind == LAN_CHANNEL_WATCH || tally->least.real < tally->most.real;
+    const Value *tally = run_tally(pilot->setup.simulator, pilot->machine, channel);
+    bool of_mean = channel->kind == LAN_CHANNEL_WATCH || tally[TALLY_LEAST].real < tally[TALLY_MOST].real;
     replication_series(pilot, channel, of_mean, &series);
     size_t transient = transient_batches(&series);
 

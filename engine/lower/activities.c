@@ -49,6 +49,7 @@ void lower_stay(Lowering *lowering, const Element *activity, Word due) {
     emitter->site = &activity->location;
     emit_add(emitter, count_of(lowering, activity), 1);
     raise_signal(emitter, element_signal(activity, GAIN));
+    if (lowering->options.counts_only) return;
 
     if (plan->seats) {
         Word row = COMPUTE(emitter, DO_STAYS_PUSH, plan->format, .a = plan->stays, .b = due, .c = plan->pause);
@@ -128,11 +129,7 @@ void lower_finish_check(Lowering *lowering, const Parting *parting) {
     begin_routine(emitter, ROUTINE_CHECK, TO_ENABLING);
     Label blocked = new_label(emitter), asleep = new_label(emitter);
     listen_to(emitter, element_signal(activity, OWN));
-    emit_jump_if_zero(emitter, plan->store.header, blocked);
-
-    Firing firing = {.event = activity};
-    firing.working = plan->until ? lower_search(lowering, plan->until, blocked) : store_first(lowering, &plan->store);
-    lower_room(lowering, &firing, parting->own.to, blocked);
+    Firing firing = lower_finish_test(lowering, activity, parting->own.to, blocked);
     emitter->hearing = DEAF;
     if (parting->guard) lower_room(lowering, &firing, activity->to, asleep);
 

@@ -144,6 +144,11 @@ void emit_jump_if_zero(Emitter *emitter, Word word, Label label) {
 enum { MOST_COUNTS_AT_ONCE = 4 };
 
 void test_count(Emitter *emitter, CountTests *tests, Word have, Word need) {
+    if (emitter->tests_singly) {
+        emit_jump_if(emitter, DO_JUMP_IF_LESS, have, need, tests->short_of);
+        return;
+    }
+
     if (tests->is_listed && emitter->program->uses.items[need] == WORD_IS_CONSTANT &&
         emitter->program->uses.items[have] == WORD_IS_STATE) {
         PUSH(emitter->scratch, tests->list, have);
@@ -247,6 +252,13 @@ void end_routine(Emitter *emitter) {
     emitter->raised.count = raised_before(emitter);
     /* A shared routine runs in the middle of others, so it keeps its temporaries to itself. */
     if (emitter->routine.kind == ROUTINE_SHARED) emitter->temporaries.count = 0;
+}
+
+void cancel_routine(Emitter *emitter) {
+    emitter->routines[emitter->routine.kind].count--;
+    emitter->program->routine_counts[emitter->routine.kind]--;
+    emitter->program->sites.count = emitter->first_site;
+    emitter->raised.count = raised_before(emitter);
 }
 
 void repeat_item(Emitter *emitter) {

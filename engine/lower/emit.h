@@ -55,7 +55,7 @@ typedef struct {
 } Keys;
 
 typedef struct {
-    Word first;  /* points to the first Subscription at run time */
+    Word first;  /* points to the first subscription at run time */
     Word latest; /* the one that was made last */
 } Subscribers;
 
@@ -78,7 +78,8 @@ typedef struct {
     bool has_branched;      /* so far in this routine */
     uint32_t always_heard;  /* one more than the id of a crowded element that it listens to whatever happens, or 0 */
     bool may_subscribe, has_subscribed, is_wide;
-    Label rescue; /* if not 0, faults in what is emitted next jump there */
+    bool tests_singly; /* each count gets a branch of its own */
+    Label rescue;      /* if not 0, faults in what is emitted next jump there */
     Signal own_signal;
     int32_t alarm; /* the routine's slot; -1 until it needs one */
     Numbers alarm_signals;
@@ -108,7 +109,6 @@ uint32_t file_routine(Emitter *emitter);
 void begin_block(Emitter *emitter);
 /* Zeroed words that last from routine to routine. */
 Word new_state(Emitter *emitter, size_t words);
-#define NEW_STATE(emitter, Type) new_state(emitter, sizeof(Type) / sizeof(Value))
 Word new_temporary(Emitter *emitter);
 Word integer_word(Emitter *emitter, int64_t integer);
 Word value_word(Emitter *emitter, Value value);
@@ -167,6 +167,8 @@ void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing);
 uint32_t reserve_check(Emitter *emitter);
 void begin_reserved_check(Emitter *emitter, uint32_t check, Hearing hearing);
 void end_routine(Emitter *emitter);
+/* Drops the latest routine, which has not ended. */
+void cancel_routine(Emitter *emitter);
 /* Lets the item that has ended handle the next timer too. */
 void repeat_item(Emitter *emitter);
 /* Ends the routine with an outcome that wakes the listeners of all that was raised since the last one. */

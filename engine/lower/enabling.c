@@ -1,5 +1,6 @@
 /* When an event is enabled. */
 #include "engine/lower/lowering.h"
+#include "model/inspect.h"
 
 enum { TAKEN, PUT };
 
@@ -28,7 +29,8 @@ static void collect_through_gates(Arena *arena, const Expression *condition, Exp
 
 Expressions conjuncts_of(const Lowering *lowering, const Expression *condition) {
     Expressions conjuncts = {0};
-    if (condition) collect_through_gates(lowering->emitter.scratch, condition, &conjuncts);
+    if (lowering->inquiring) collect_conjuncts(lowering->emitter.scratch, condition, &conjuncts);
+    else if (condition) collect_through_gates(lowering->emitter.scratch, condition, &conjuncts);
     return conjuncts;
 }
 
@@ -50,6 +52,16 @@ typedef struct {
     CountTests counts;
 } Testing;
 
+static void require_count(Lowering *lowering, CountTests *counts, Hindrance hindrance, Word have, Word need) {
+    if (lowering->inquiring) note_shortage(lowering, hindrance, have, need);
+    else test_count(&lowering->emitter, counts, have, need);
+}
+
+static void end_counts(Lowering *lowering, Testing *testing) {
+    end_count_tests(&lowering->emitter, &testing->counts);
+    leave_if_hindered(lowering, testing->disabled);
+}
+
 static void listen_to_arc(Lowering *lowering, const Testing *testing, const Arc *arc, Word needed) {
     const Test *test = testing->test;
     if (testing->dispatched && arc == test->from.items) return;
@@ -63,17 +75,17 @@ static void listen_to_arc(Lowering *lowering, const Testing *testing, const Arc 
 }
 
 static void test_arc(Lowering *lowering, Testing *testing, uint32_t index) {
-    Emitter *emitter = &lowering->emitter;
     const Arc *arc = &testing->test->from.items[index];
     const Word *needed = &plan_of(lowering, arc->position)->amounts[TAKEN];
     bool may_fault = !always_takes(arc) || *needed;
-    if (may_fault) end_count_tests(emitter, &testing->counts);
+    if (may_fault) end_counts(lowering, testing);
 
     testing->firing.taken[index] = lower_arc_count(lowering, arc->count);
     add_amount(lowering, arc->position, TAKEN, testing->firing.taken[index]);
     listen_to_arc(lowering, testing, arc, *needed);
-    if (testing->test->event->match) return; /* lower_matching tests all positions at once */
-    test_count(emitter, &testing->counts, count_of(lowering, arc->position), *needed);
+    if (testing->test->event->match && !lowering->inquiring) return; /* lower_matching tests all positions at once */
+    require_count(lowering, &testing->counts, (Hindrance){TOO_FEW_TOKENS, arc->position},
+                  count_of(lowering, arc->position), *needed);
 }
 
 /* In the order in which they are tested. A crowded position comes late, so that few get as far as listening to it. */
@@ -81,13 +93,13 @@ typedef enum { USUAL_ARCS, CROWDED_ARCS, COMPUTED_ARCS } ArcClass;
 
 static ArcClass arc_class(const Lowering *lowering, const Arc *arc) {
     if (!is_constant(arc->count)) return COMPUTED_ARCS;
-    return lowering->emitter.is_crowded[arc->position->id] ? CROWDED_ARCS : USUAL_ARCS;
+    return lowering->emitter.is_crowded[arc->position->id] && !lowering->inquiring ? CROWDED_ARCS : USUAL_ARCS;
 }
 
 static void test_arcs(Lowering *lowering, Testing *testing, ArcClass wanted) {
     for (uint32_t i = 0; i < testing->test->from.count; i++)
         if (arc_class(lowering, &testing->test->from.items[i]) == wanted) test_arc(lowering, testing, i);
-    end_count_tests(&lowering->emitter, &testing->counts);
+    end_counts(lowering, testing);
 }
 
 static Token first_of_arc(Lowering *lowering, const Testing *testing, uint32_t index) {
@@ -129,11 +141,15 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
     Arcs from = testing->test->from;
     Token *picked = testing->firing.picked;
     if (event->match && from.count)
-        lower_matching(lowering, plan_of(lowering, event)->matching, picked, testing->disabled);
+        lower_matching(lowering, plan_of(lowering, event)->matching, picked,
+                       hindered(lowering, (Hindrance){NO_PARTNERS}, testing->disabled));
     for (uint32_t i = 0; i < from.count; i++) {
         const Element *position = from.items[i].position;
         if (!from.items[i].where) continue;
-        picked[i] = lower_search(lowering, search_in(lowering, event, position), testing->disabled);
+
+        Label none =
+            hindered(lowering, (Hindrance){NO_TOKEN_PASSES, position, "where", from.items[i].where}, testing->disabled);
+        picked[i] = lower_search(lowering, search_in(lowering, event, position), none);
         if (lowering->emitter.hearing == TO_ALL) listen_to(&lowering->emitter, element_signal(position, LOSS));
     }
 
@@ -145,6 +161,7 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
 
     if (from.count && !is_from_first) lowering->token = first_taken(lowering, testing);
     testing->firing.working = lowering->token;
+    note_working_token(lowering, lowering->token);
 }
 
 static void test_room(Lowering *lowering, const Element *position, Label full) {
@@ -159,7 +176,9 @@ static void test_room(Lowering *lowering, const Element *position, Label full) {
     Word most_before = emit_arithmetic(emitter, DO_SUBTRACT, integer_word(emitter, element_capacity(position)), gain);
     bool is_selected = is_known(emitter, most_before, &known) && listen_to_count(lowering, position, known + 1);
     if (!is_selected) listen_for(emitter, position, LOSS);
-    emit_jump_if(emitter, DO_JUMP_IF_LESS, most_before, count_of(lowering, position), full);
+    if (lowering->inquiring)
+        note_shortage(lowering, (Hindrance){NO_ROOM, position}, most_before, count_of(lowering, position));
+    else emit_jump_if(emitter, DO_JUMP_IF_LESS, most_before, count_of(lowering, position), full);
 }
 
 void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
@@ -171,6 +190,7 @@ void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
             add_amount(lowering, to.items[i].position, PUT, firing->put[i]);
     }
     EACH (arc, to) test_room(lowering, arc.position, full);
+    leave_if_hindered(lowering, full);
 }
 
 static void test_weight(Lowering *lowering, Firing *firing, Label disabled) {
@@ -180,7 +200,8 @@ static void test_weight(Lowering *lowering, Firing *firing, Label disabled) {
     emitter->site = &weight->location;
     if (is_fixed_weight(weight)) return;
     EMIT(emitter, DO_CHECK_WEIGHT, .a = firing->weight);
-    emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, firing->weight, integer_word(emitter, 0), disabled);
+    emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, firing->weight, integer_word(emitter, 0),
+                 hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, NULL, "weight", weight}, disabled));
 }
 
 static void test_conjuncts(Lowering *lowering, const Testing *testing) {
@@ -188,7 +209,8 @@ static void test_conjuncts(Lowering *lowering, const Testing *testing) {
     Hearing hearing = emitter->hearing;
     EACH (conjunct, testing->test->conjuncts) {
         emitter->hearing = conjunct == testing->dispatched ? DEAF : hearing;
-        lower_branch(lowering, conjunct, false, testing->disabled);
+        lower_branch(lowering, conjunct, false,
+                     hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, NULL, "when", conjunct}, testing->disabled));
 
         emitter->hearing = hearing;
         if (conjunct == testing->dispatched && hearing == TO_ALL)
@@ -201,19 +223,29 @@ void test_server(Lowering *lowering, const Element *activity, CountTests *counts
     int64_t others = element_capacity(activity) - 1;
     Word most_busy =
         plan_of(lowering, activity)->single ? integer_word(emitter, others) : given_integer(emitter, others);
-    test_count(emitter, counts, most_busy, count_of(lowering, activity));
+    require_count(lowering, counts, (Hindrance){NO_SERVER, activity}, most_busy, count_of(lowering, activity));
+}
+
+static bool has_constant_counts(Arcs arcs) {
+    EACH (arc, arcs)
+        if (!always_takes(&arc)) return false;
+    return true;
 }
 
 static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled) {
     Emitter *emitter = &lowering->emitter;
     const Element *event = test->event;
+
+    /* An inquiry tells of room whatever else has failed, unless that needs the token. */
+    bool goes_on_to_room = lowering->inquiring && has_constant_counts(test->from) && has_constant_counts(test->to);
+    Label failed = goes_on_to_room ? new_label(emitter) : disabled;
     Testing testing = {.test = test,
                        .firing = {.event = event,
                                   .picked = NEW_ARRAY(emitter->scratch, Token, test->from.count),
                                   .taken = NEW_ARRAY(emitter->scratch, Word, test->from.count)},
-                       .disabled = disabled,
+                       .disabled = failed,
                        .dispatched = listen_to_dispatch(lowering, test),
-                       .counts = {disabled, .is_listed = has_many_arcs(test->from) && !lowering->options.plain}};
+                       .counts = {failed, .is_listed = has_many_arcs(test->from) && !lowering->options.plain}};
     emitter->site = &event->location;
     emitter->is_wide |= has_many_arcs(test->from) || has_many_arcs(test->to);
 
@@ -225,6 +257,8 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
     test_arcs(lowering, &testing, CROWDED_ARCS);
     pick_tokens(lowering, &testing);
     test_conjuncts(lowering, &testing);
+
+    if (goes_on_to_room) place_label(emitter, failed);
     lower_room(lowering, &testing.firing, test->to, disabled);
     if (test->weight) test_weight(lowering, &testing.firing, disabled);
 
@@ -247,4 +281,32 @@ Firing lower_early_test(Lowering *lowering, const Test *test, Label disabled, La
     emitter->rescue = 0;
     place_label(emitter, passed);
     return firing;
+}
+
+Firing lower_finish_test(Lowering *lowering, const Element *activity, Arcs to, Label blocked) {
+    const Plan *plan = plan_of(lowering, activity);
+    emit_jump_if_zero(&lowering->emitter, plan->store.header, hindered(lowering, (Hindrance){NO_RIPE_TOKEN}, blocked));
+
+    Firing firing = {.event = activity};
+    if (!plan->until) firing.working = store_first(lowering, &plan->store);
+    else
+        firing.working =
+            lower_search(lowering, plan->until,
+                         hindered(lowering, (Hindrance){NO_TOKEN_PASSES, activity, "until", activity->until}, blocked));
+    lower_room(lowering, &firing, to, blocked);
+    return firing;
+}
+
+Word lower_rate(Lowering *lowering, const Firing *firing, Label disabled) {
+    Emitter *emitter = &lowering->emitter;
+    const Expression *rate = firing->event->rate;
+    lowering->token_sources = firing->sources;
+    Word value = emit_snapshot(emitter, lower_value(lowering, rate));
+    lowering->token_sources = (Arcs){0};
+
+    emitter->site = &rate->location;
+    if (is_fixed_weight(rate)) return value;
+    emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, value, integer_word(emitter, 0),
+                 hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, NULL, "rate", rate}, disabled));
+    return value;
 }

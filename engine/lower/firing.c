@@ -3,13 +3,15 @@
 #include "engine/lower/lowering.h"
 
 static void run_statements(Lowering *lowering, const Firing *firing, bool start) {
+    if (lowering->options.counts_only) return;
+
     Emitter *emitter = &lowering->emitter;
     emitter->hearing = DEAF;
     emitter->is_wide |= has_many_arcs(firing->event->from) || has_many_arcs(firing->event->to);
     emitter->site = &firing->event->location;
     EMIT(emitter, DO_COUNT_FIRING);
     lowering->event = firing->event;
-    lower_mark(lowering, firing->event->kind == ELEMENT_TRANSITION ? "" : start ? ".start" : ".finish", 0);
+    lower_mark(lowering, phase_suffix((Phase){(Element *)firing->event, start}), 0);
     if (advances_flows(lowering->flow_inputs, firing->event, start)) advance_flows(lowering);
     lowering->token = firing->working;
     lower_statements(lowering, start ? firing->event->start : firing->event->finish);
@@ -38,7 +40,7 @@ void lower_effect(Lowering *lowering, const Firing *firing) {
     const Element *event = firing->event;
     bool start = event->kind == ELEMENT_ACTIVITY;
     run_statements(lowering, firing, start);
-    Word due = start ? lower_stay_due(lowering, event) : 0;
+    Word due = start && !lowering->options.counts_only ? lower_stay_due(lowering, event) : 0;
     take_tokens(lowering, firing);
     if (start) lower_stay(lowering, event, due);
     else put_tokens(lowering, firing);

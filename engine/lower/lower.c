@@ -30,11 +30,12 @@ static void note_holdings(Lowering *lowering, const Element *holder) {
     Program *program = lowering->emitter.program;
     const Plan *plan = plan_of(lowering, holder);
     const Store *store = &plan->store;
-    Holding holding = {store->kind == STORE_RING    ? HOLDING_RING
-                       : store->kind == STORE_INDEX ? HOLDING_INDEX
-                                                    : HOLDING_WORDS,
-                       holder, store->header, store->header + (store->kind == STORE_CELL),
-                       store->kind == STORE_SINK ? (Attributes){0} : store->stored};
+    Holding holding = {HOLDING_WORDS, holder, store->header, store->header + (store->kind == STORE_CELL),
+                       store->stored};
+    if (store->kind == STORE_RING) holding.kind = HOLDING_RING;
+    if (store->kind == STORE_INDEX) holding.kind = HOLDING_INDEX;
+    if (store->kind == STORE_SINK) holding.stored = (Attributes){0};
+
     UNSHARE(program->arena, holding.stored);
     PUSH(program->arena, program->holdings, holding);
     if (holder->kind != ELEMENT_ACTIVITY) return;
@@ -62,21 +63,19 @@ static void plan_storage(Lowering *lowering) {
     }
 }
 
-static void plan_events(Lowering *lowering, Elements events) {
+void plan_event(Lowering *lowering, const Element *event) {
     Emitter *emitter = &lowering->emitter;
-    EACH (event, events) {
-        Plan *plan = plan_of(lowering, event);
-        begin_block(emitter);
-        if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
-        if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
-        if (event->match) plan->matching = plan_matching(lowering, event);
-        for (uint32_t i = 0; i < event->from.count; i++) {
-            const Arc *arc = &event->from.items[i];
-            if (arc->where && !plan->searches)
-                plan->searches = NEW_ARRAY(emitter->scratch, Search *, event->from.count);
-            if (arc->where)
-                plan->searches[i] = plan_search(lowering, &plan_of(lowering, arc->position)->store, arc->where);
-        }
+    Plan *plan = plan_of(lowering, event);
+    begin_block(emitter);
+    if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
+    if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
+    if (event->match) plan->matching = plan_matching(lowering, event);
+
+    for (uint32_t i = 0; i < event->from.count; i++) {
+        const Arc *arc = &event->from.items[i];
+        if (!arc->where) continue;
+        if (!plan->searches) plan->searches = NEW_ARRAY(emitter->scratch, Search *, event->from.count);
+        plan->searches[i] = plan_search(lowering, &plan_of(lowering, arc->position)->store, arc->where);
     }
 }
 
@@ -220,30 +219,38 @@ static void lower_routines(Lowering *lowering, Elements events) {
         if (event->kind == ELEMENT_ACTIVITY) lower_ripening(lowering, event);
         else if (is_timed_transition(event)) lower_timed_firing(lowering, event);
     }
+    if (lowering->options.checking && lowering->options.trace) lower_inquiries(lowering, events);
     lower_selectors(lowering);
 }
 
-Program *program_lower(const Net *net, LoweringOptions options) {
-    Arena *arena = arena_new(), *scratch = arena_new();
+Lowering lowering_start(const Net *net, LoweringOptions options, Arena *scratch) {
+    Arena *arena = arena_new();
     Program *program = NEW(arena, Program);
     *program = (Program){.arena = arena,
                          .net = net,
                          .counts = NEW_ARRAY(arena, Word, net->elements.count),
                          .slots = NEW_ARRAY(arena, int32_t, net->elements.count),
                          .arrival_slot = net_has_inputs(net) ? 0 : -1};
-    Lowering lowering = {.emitter = emitter_start(program, scratch),
-                         .net = net,
-                         .options = options,
-                         .uses = uses_new(net, scratch),
-                         .flow_inputs = flow_inputs(net, scratch),
-                         .plans = NEW_ARRAY(scratch, Plan, net->elements.count),
-                         .streams = arena_name_table(scratch),
-                         .locals = arena_pointer_table(scratch),
-                         .now = WORD_NOW};
+    return (Lowering){.emitter = emitter_start(program, scratch),
+                      .net = net,
+                      .options = options,
+
+                      .plans = NEW_ARRAY(scratch, Plan, net->elements.count),
+                      .streams = arena_name_table(scratch),
+                      .locals = arena_pointer_table(scratch),
+                      .now = WORD_NOW};
+}
+
+Program *program_lower(const Net *net, LoweringOptions options) {
+    Arena *scratch = arena_new();
+    Lowering lowering = lowering_start(net, options, scratch);
+    lowering.uses = uses_new(net, scratch);
+    lowering.flow_inputs = flow_inputs(net, scratch);
     begin_block(&lowering.emitter);
     lowering.grid_time = new_state(&lowering.emitter, 1);
     lowering.begun = new_state(&lowering.emitter, 1);
     lowering.flow_signal = new_signal(&lowering.emitter);
+
     Elements events = net_events_in_order(net, scratch);
     plan_listening(&lowering);
     plan_channels(&lowering);
@@ -252,11 +259,12 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     lowering.is_listed = options.checking && (options.trace || !lowering.draws);
     plan_slots(&lowering, events);
     plan_storage(&lowering);
-    plan_events(&lowering, events);
+    EACH (event, events) plan_event(&lowering, event);
+
     lower_routines(&lowering, events);
     emitter_finish(&lowering.emitter, options.plain);
     arena_release(scratch);
-    return program;
+    return lowering.emitter.program;
 }
 
 void program_free(Program *program) {

@@ -46,12 +46,18 @@ struct Lowering {
     bool is_acting;       /* in statements or a delay, but not in a comparison or an `observe` */
     Word grid_time, begun;
     Signal flow_signal;
+    struct Inquiring *inquiring; /* while an inquiry is lowered */
 };
 
 static inline Plan *plan_of(const Lowering *lowering, const Element *element) { return &lowering->plans[element->id]; }
 static inline Word count_of(const Lowering *lowering, const Element *element) {
     return lowering->emitter.program->counts[element->id];
 }
+
+/* lower.c */
+/* With a program of its own, and no state yet for any element. */
+Lowering lowering_start(const Net *net, LoweringOptions options, Arena *scratch);
+void plan_event(Lowering *lowering, const Element *event);
 
 /* expressions.c */
 Word lower_value(Lowering *lowering, const Expression *expression);
@@ -94,7 +100,7 @@ static inline bool is_fixed_weight(const Expression *weight) {
     return is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300;
 }
 
-/* With gates written out. */
+/* With gates written out, except for an inquiry, which names them. */
 Expressions conjuncts_of(const Lowering *lowering, const Expression *condition);
 /* That of a transition or a start. */
 Test whole_test(const Lowering *lowering, const Element *event);
@@ -106,6 +112,21 @@ Firing lower_test(Lowering *lowering, const Element *event, Label disabled);
 Firing lower_early_test(Lowering *lowering, const Test *test, Label disabled, Label failed);
 /* The test of room for the working token. */
 void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full);
+
+/* That of a finish, with room in `to`. */
+Firing lower_finish_test(Lowering *lowering, const Element *activity, Arcs to, Label blocked);
+/* After the test of a transition with a rate: its value, unless that is 0. */
+Word lower_rate(Lowering *lowering, const Firing *firing, Label disabled);
+
+/* inquiries.c: while no inquiry is lowered, the first three add nothing to a test. */
+/* Where to jump for that reason, in order to go on at `then`. */
+Label hindered(Lowering *lowering, Hindrance hindrance, Label then);
+/* Jumps if any hindrance has been found. */
+void leave_if_hindered(Lowering *lowering, Label target);
+void note_working_token(Lowering *lowering, Token token);
+/* For an inquiry, which goes on past a count that is short. */
+void note_shortage(Lowering *lowering, Hindrance hindrance, Word have, Word need);
+void lower_inquiries(Lowering *lowering, Elements events);
 
 /* firing.c */
 void put_token(Lowering *lowering, const Element *position, Word copies);

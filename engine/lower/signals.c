@@ -26,10 +26,11 @@ static const Subscribers *subscribers_with_room(Emitter *emitter, Signal signal)
     }
 
     uint32_t word = emitter->routine.index / 64;
-    if (subscribers->latest && ((Subscription *)&emitter->program->words.items[subscribers->latest])->word.bits == word)
+    if (subscribers->latest &&
+        emitter->program->words.items[subscribers->latest + SUBSCRIPTION_AGENDA_WORD].bits == word)
         return subscribers;
-    subscribers->latest = new_block(emitter, sizeof(Subscription) / sizeof(Value));
-    ((Subscription *)&emitter->program->words.items[subscribers->latest])->word.bits = word;
+    subscribers->latest = new_block(emitter, SUBSCRIPTION_WORDS);
+    emitter->program->words.items[subscribers->latest + SUBSCRIPTION_AGENDA_WORD].bits = word;
     return subscribers;
 }
 

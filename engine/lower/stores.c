@@ -33,9 +33,9 @@ void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *li
     store->kind = kind_of_store(lowering, store, searched);
 
     if (store->kind == STORE_INDEX) plan_first_view(lowering, store);
-    else if (store->kind == STORE_RING) store->header = NEW_STATE(emitter, Ring);
+    else if (store->kind == STORE_RING) store->header = new_state(emitter, RING_WORDS);
     else store->header = new_state(emitter, 1 + (store->kind >= STORE_CELL ? store->stored.count : 0));
-    if (store->kind == STORE_PASSAGE) NEW_STATE(emitter, Ring);
+    if (store->kind == STORE_PASSAGE) new_state(emitter, RING_WORDS);
 }
 
 Token blank_token(Lowering *lowering) {
@@ -117,7 +117,8 @@ static void put_one(Lowering *lowering, const Store *store, Token token) {
 
 void store_put(Lowering *lowering, const Store *store, Token token, Word copies) {
     Emitter *emitter = &lowering->emitter;
-    if (store->kind == STORE_SINK && store->owner->channel->dropped) return;
+    if (store->kind == STORE_SINK && (lowering->options.counts_only || store->owner->channel->dropped)) return;
+
     raise_signal(emitter, element_signal(store->owner, is_position(store->owner) ? GAIN : OWN));
     int64_t known = 0;
     if (store->kind == STORE_COUNTER) {

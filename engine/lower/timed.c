@@ -56,12 +56,9 @@ static void lower_rate_start(Lowering *lowering, const Element *transition) {
     begin_routine(emitter, ROUTINE_CHECK, TO_ALL);
     Label disabled = new_label(emitter), done = new_label(emitter);
     listen_to(emitter, element_signal(transition, OWN));
-    lowering->token_sources = lower_test(lowering, transition, disabled).sources;
-    Word rate = emit_snapshot(emitter, lower_value(lowering, transition->rate));
-    lowering->token_sources = (Arcs){0};
-    emitter->site = &transition->rate->location;
+    Firing firing = lower_test(lowering, transition, disabled);
+    Word rate = lower_rate(lowering, &firing, disabled);
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, plan->timing, done);
-    emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, rate, integer_word(emitter, 0), disabled);
     emit_move(emitter, plan->timing, rate);
     EMIT(emitter, is_constant(transition->rate) ? DO_START_TIMER : DO_SET_TIMER, plan->slot,
          .a = lower_due_at_rate(lowering, transition, rate));

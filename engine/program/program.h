@@ -71,6 +71,34 @@ typedef struct {
     Attributes stored;
 } Holding;
 
+typedef enum {
+    NO_SERVER,
+    TOO_FEW_TOKENS,
+    NO_TOKEN_PASSES, /* a `where` or an `until` */
+    NO_PARTNERS,
+    CLAUSE_IS_ZERO, /* or false */
+    NO_ROOM,
+    NO_RIPE_TOKEN,
+} HindranceKind;
+
+/* One way in which a test can fail. */
+typedef struct {
+    HindranceKind kind;
+    const Element *holder;
+    const char *keyword;
+    const Expression *clause;
+    Word found;  /* set if it has */
+    Word needed; /* for TOO_FEW_TOKENS: how many */
+} Hindrance;
+
+/* A shared routine that makes the test of one phase, changes nothing, and leaves word of what failed. */
+typedef struct {
+    uint32_t routine;
+    VECTOR(Hindrance) hindrances;
+    Word faulted; /* set if a clause could not be worked out */
+    Word token;   /* the attributes of the working token, if there was one */
+} Inquiry;
+
 typedef struct {
     Arena *arena;
     const Net *net;
@@ -86,6 +114,7 @@ typedef struct {
     VECTOR(StreamWords) streams;
     VECTOR(CoverageMark) marks; /* only if it is being checked */
     VECTOR(Holding) holdings;   /* the same, and only if it is traced too or draws nothing */
+    Inquiry *inquiries;         /* if it is checked and traced: at twice an element's id, plus one for a start */
     Word *tallies;              /* by channel id */
     Word *counts;   /* by element id: the number of tokens in a position or an activity, or a register's first cell */
     int32_t *slots; /* by element id: the timer of an activity or a timed transition */
@@ -96,8 +125,9 @@ typedef struct {
 typedef struct {
     /* For activity scanning: every change wakes every routine, and every shortcut in storing tokens is left out. */
     bool plain;
-    bool trace;    /* logs each firing with its token */
-    bool checking; /* keeps digests and coverage, and can coarsen its draws */
+    bool trace;       /* logs each firing with its token */
+    bool checking;    /* keeps digests and coverage, and can coarsen its draws */
+    bool counts_only; /* for moves.h: firings move tokens and do nothing else */
 } LoweringOptions;
 
 static inline const uint32_t *program_record(const Program *program, RoutineKind kind, uint32_t routine) {

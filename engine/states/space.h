@@ -1,14 +1,19 @@
-/* The reachable markings of a place/transition net, time ignored: any enabled move of the highest priority may fire. */
+/* The reachable markings of a place/transition net, with time ignored. They include all that a run can reach. */
 #pragma once
 
 #include "analyzer/linear/incidence.h"
 
 typedef struct Space Space;
 
-/* Told of the markings in order of their numbers, each followed by its edges. The numbers may start over. */
 typedef struct {
-    void (*state)(void *context, uint32_t state, const int64_t *marking);
-    void (*edge)(void *context, uint32_t move, uint32_t target);
+    uint32_t move, target;
+    double intensity; /* the rate of a transition that has one, the weight of an event that has one, and else 1 */
+} Successor;
+
+/* Told of the markings in order of their numbers, each followed by its successors. The numbers may start over. */
+typedef struct {
+    void (*state)(void *context, uint32_t state, const Value *marking);
+    void (*successor)(void *context, Successor successor);
     void *context;
 } SpaceVisitor;
 
@@ -31,6 +36,12 @@ bool space_explore(Space *space, const SpaceVisitor *visitor, Exploration *resul
 /* Whether seeded random walks, of about so much work in all, come to a deadlock. */
 bool space_walks_into_deadlock(Space *space, int64_t budget, LanError **error);
 
+/* An enabled start or untimed transition holds back whatever has a lower priority than this. The priority of a timed
+ * transition only breaks ties, so it counts as the `lowest` in the net. */
+static inline int64_t priority_without_time(const Element *event, int64_t lowest) {
+    return MAX(lowest, event_priority(event));
+}
+
 /* An expression that reads nothing but counts. */
 bool reads_only_counts(const Expression *expression);
-Fault evaluate_on(const Space *space, const int64_t *marking, const Expression *expression, Value *value);
+Fault evaluate_on(const Space *space, const Value *marking, const Expression *expression, Value *value);

@@ -75,7 +75,7 @@ static void assert_space(const char *source, const char *expected) {
 TEST(explore_follows_inhibitors_priorities_and_varying_arcs) {
     assert_space("queue q; transition t { to q; when count(q) < 300 }; transition u { from 300 q }",
                  "301 states, 301 edges, max 300, 0 dead");
-    assert_space("queue q initial 1; transition low { from q }; transition high { from q; priority 1; rate 2 }",
+    assert_space("queue q initial 1; transition low { from q }; transition high { from q; priority 1 }",
                  "2 states, 1 edges, max 1, 1 dead high");
     assert_space("queue q initial 3; place p; activity a { from q; to p; servers 1 }",
                  "4 states, 3 edges, max 3, 0 dead a.start a.finish a.start");
@@ -94,20 +94,20 @@ typedef struct {
     const bool *implicit;
 } Claims;
 
-static void check_marking(void *context, uint32_t state G_GNUC_UNUSED, const int64_t *marking) {
+static void check_marking(void *context, uint32_t state G_GNUC_UNUSED, const Value *marking) {
     const Claims *claims = context;
     for (uint32_t place = 0; place < claims->incidence->places.count; place++)
-        assert_true(marking[place] <= place_bounds(claims->bounds)[place]);
+        assert_true(marking[place].integer <= place_bounds(claims->bounds)[place]);
     EACH (move, claims->incidence->moves) {
         unsigned lacking = 0, implicit = 0;
         EACH (need, move.needs)
-            lacking += marking[need.index] < need.value,
-                implicit += marking[need.index] < need.value && claims->implicit[need.index];
+            lacking += marking[need.index].integer < need.value,
+                implicit += marking[need.index].integer < need.value && claims->implicit[need.index];
         assert_false(lacking == 1 && implicit == 1);
     }
 }
 
-static void pass_over(void *context G_GNUC_UNUSED, uint32_t move G_GNUC_UNUSED, uint32_t target G_GNUC_UNUSED) {}
+static void pass_over(void *context G_GNUC_UNUSED, Successor successor G_GNUC_UNUSED) {}
 
 TEST(what_the_state_equation_claims_holds_in_every_reachable_marking) {
     unsigned dead = 0, implicit_count = 0;

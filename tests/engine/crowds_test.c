@@ -231,7 +231,7 @@ TEST(a_wide_fork_and_join_is_small_on_every_engine) {
         Program *program = program_lower(net, (LoweringOptions){0});
         NativeFacts facts = print_program(program, false, source, test_arena());
         assert_true(facts.size < 1500);
-        sizes[side] = facts.cascades.count + program->records.count + program->words.count;
+        sizes[side] = facts.chains.count + program->records.count + program->words.count;
         program_free(program);
 
         const char *expected = reaction(net, side ? LAN_ENGINE_INTERPRET : LAN_ENGINE_SCAN, 40);

@@ -18,7 +18,7 @@ typedef struct {
     int side;
     GStringChunk *texts;
     Space *space;
-    const int64_t *marking;
+    const Value *marking;
     GString *text;
     GPtrArray *watched; /* by state: the watched values */
     GArray *first_edges, *edges;
@@ -44,7 +44,7 @@ static const char *take_text(Behaviour *net) {
     return text;
 }
 
-static void on_state(void *context, uint32_t state, const int64_t *marking) {
+static void on_state(void *context, uint32_t state, const Value *marking) {
     Behaviour *net = context;
     if (!state) g_ptr_array_set_size(net->watched, 0), net->first_edges->len = net->edges->len = 0;
     net->marking = marking;
@@ -59,9 +59,9 @@ static const char *shared_name(const Behaviour *net, const Channel *channel) {
     return pairing->pairs.items[pairing->pair_of[net->side][channel->id]].channels[0]->name;
 }
 
-static void on_edge(void *context, uint32_t move, uint32_t target) {
+static void on_edge(void *context, Successor successor) {
     Behaviour *net = context;
-    Phase phase = space_incidence(net->space)->moves.items[move].phase;
+    Phase phase = space_incidence(net->space)->moves.items[successor.move].phase;
     EACH (statement, *phase_block(phase)) {
         if (statement.channel && !statement.channel->dropped)
             append_value(net, shared_name(net, statement.channel), statement.value);
@@ -71,7 +71,7 @@ static void on_edge(void *context, uint32_t move, uint32_t target) {
     EACH (arc, phase.event->to)
         if (!phase.start && arc.position->channel && !arc.position->channel->dropped)
             append_value(net, shared_name(net, arc.position->channel), arc.count);
-    g_array_append_vals(net->edges, &(Edge){take_text(net), target}, 1);
+    g_array_append_vals(net->edges, &(Edge){take_text(net), successor.target}, 1);
 }
 
 typedef struct {
@@ -90,7 +90,8 @@ typedef struct Visit {
 static int compare_steps(const void *first, const void *second) {
     const Step *a = first, *b = second;
     int order = a->observed == b->observed ? 0 : strcmp(a->observed, b->observed);
-    return order ? order : a->watched == b->watched ? 0 : g_strcmp0(a->watched, b->watched);
+    if (order || a->watched == b->watched) return order;
+    return g_strcmp0(a->watched, b->watched);
 }
 
 static int compare_states(const void *a, const void *b) {

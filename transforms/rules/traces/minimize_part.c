@@ -6,6 +6,8 @@
  * label. The state machine is branching bisimilar to that graph and has the same silent loops, so in any surroundings
  * it has the same traces and deadlocks. */
 #include "engine/states/bisimulation.h"
+#include "engine/states/space.h"
+#include "support/cleanup.h"
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"
 
@@ -87,8 +89,7 @@ static void label_members(Subnet *part) {
     PUSH(part->rewrite->scratch, part->labels, NULL);
     EACH_AT (member, part->members) {
         Transfer whole = transfer_of(part->rewrite, member->inside.transition);
-        member->inside =
-            (Transfer){whole.transition, share(part, whole.takes, true), {0}, share(part, whole.effect, true)};
+        member->inside = (Transfer){whole.transition, share(part, whole.takes, true), share(part, whole.puts, true)};
         member->outside = (Transfer){whole.transition, share(part, whole.takes, false), share(part, whole.puts, false)};
         bool silent = !member->outside.takes.count && !member->outside.puts.count && is_silent(part->rewrite, whole);
         member->label = silent ? SILENT_LABEL : 1;
@@ -100,24 +101,61 @@ static void label_members(Subnet *part) {
     }
 }
 
-static bool explore(const Subnet *part, LabelledGraph *graph) {
-    Arena *arena = part->rewrite->scratch;
-    Sparse markings[MOST_STATES + 1] = {0};
-    EACH (place, part->places)
-        if (marking_size(&place->initial)) PUSH(arena, markings[0], (Entry){place->id, marking_size(&place->initial)});
-    sparse_tidy(markings);
-    graph->states = 1;
-    for (uint32_t from = 0; from < graph->states; from++) {
-        EACH (member, part->members) {
-            if (!sparse_at_most(member.inside.takes, markings[from])) continue;
-            uint32_t to = 0;
-            markings[graph->states] = sparse_sum(arena, markings[from], 1, member.inside.effect);
-            while (!sparse_equal(markings[to], markings[graph->states])) to++;
-            if (to == graph->states && graph->states++ == MOST_STATES) return false;
-            PUSH(arena, graph->edges, (Edge){from, member.label, to});
-        }
+static Arcs arcs_to_copies(Builder *builder, const Subnet *part, Sparse weights) {
+    Arcs arcs = {0};
+    EACH (weight, weights) {
+        uint32_t place = 0;
+        while (part->places.items[place]->id != weight.index) place++;
+        PUSH(builder->net->arena, arcs, (Arc){builder->net->elements.items[place], make_int(builder, weight.value)});
     }
-    return true;
+    return arcs;
+}
+
+/* The part as a net of its own: its places, and then a transition for each member. */
+static Net *cut_out(const Subnet *part, LanError **error) {
+    Builder builder = {net_new(), error};
+    EACH (place, part->places) {
+        Element *copy = net_add_element(builder.net, ELEMENT_QUEUE, place->name, place->location);
+        copy->initial.count = make_int(&builder, marking_size(&place->initial));
+    }
+
+    EACH (member, part->members) {
+        const Element *original = member.inside.transition;
+        Element *copy = net_add_element(builder.net, ELEMENT_TRANSITION, original->name, original->location);
+        copy->from = arcs_to_copies(&builder, part, member.inside.takes);
+        copy->to = arcs_to_copies(&builder, part, member.inside.puts);
+    }
+    return builder.net;
+}
+
+typedef struct {
+    const Subnet *part;
+    LabelledGraph *graph;
+    uint32_t from;
+} Drawing;
+
+static void on_state(void *context, uint32_t state, const Value *marking G_GNUC_UNUSED) {
+    Drawing *drawing = context;
+    drawing->from = state;
+    if (!state) drawing->graph->edges.count = 0;
+}
+
+static void on_successor(void *context, Successor successor) {
+    Drawing *drawing = context;
+    Edge edge = {drawing->from, drawing->part->members.items[successor.move].label, successor.target};
+    PUSH(drawing->part->rewrite->scratch, drawing->graph->edges, edge);
+}
+
+static bool explore(const Subnet *part, LabelledGraph *graph) {
+    g_autoptr(LanError) overflow = NULL;
+    g_autoptr(LanNet) net = cut_out(part, &overflow);
+    Space *space = space_new(net, MOST_STATES, net->arena, &overflow);
+
+    Exploration found;
+    if (!space_explore(space, &(SpaceVisitor){on_state, on_successor, &(Drawing){part, graph}}, &found, &overflow))
+        return false;
+    graph->states = (uint32_t)found.states;
+    return found.complete;
 }
 
 /* An observed transition stays one, so that it can keep the name of its channel. */
@@ -162,12 +200,15 @@ bool minimize_part(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         Element *seed = element_at(rewrite, id);
         if (!is_present(rewrite->net, seed) || !marking_size(&seed->initial) || !is_free_place(rewrite, seed)) continue;
         while (stamps.count < rewrite->net->elements.count) PUSH(rewrite->scratch, stamps, 0);
+
         Subnet part = {rewrite, stamps.items, id + 1};
         LabelledGraph graph = {0};
         if (!grow(&part, seed)) continue;
         label_members(&part);
-        if (explore(&part, &graph) && is_better(&part, graph = minimal_graph(graph, rewrite->scratch)))
-            replace(&part, graph);
+        if (!explore(&part, &graph)) continue;
+
+        graph = minimal_graph(graph, rewrite->scratch);
+        if (is_better(&part, graph)) replace(&part, graph);
     }
     return rewrite->touched.count || decline(rewrite, "no small part has a smaller equivalent");
 }
