@@ -53,7 +53,8 @@ static int slope(const Expression *node) {
     if (node->op != OP_ADD && node->op != OP_SUBTRACT && !is_comparison(node->op)) return 0;
     bool left = node->operands[0]->traits & READS_NOW, right = node->operands[1]->traits & READS_NOW;
     if (left == right) return 0;
-    return left ? slope(node->operands[0]) : slope(node->operands[1]) * (node->op == OP_ADD ? 1 : -1);
+    if (left) return slope(node->operands[0]);
+    return node->op == OP_ADD ? slope(node->operands[1]) : -slope(node->operands[1]);
 }
 
 int comparison_slope(const Expression *comparison) {

@@ -129,7 +129,8 @@ bool value_parse(const char *text, Type type, Resolution resolution, Value *valu
 }
 
 bool value_parse_any(const char *text, Type *type, Value *value) {
-    *type = parse_bool(text, &value->integer) ? TYPE_BOOL : parse_integer(text, &value->integer) ? TYPE_INT : TYPE_REAL;
+    if (parse_bool(text, &value->integer)) *type = TYPE_BOOL;
+    else *type = parse_integer(text, &value->integer) ? TYPE_INT : TYPE_REAL;
     return *type != TYPE_REAL || parse_real(text, &value->real);
 }
 

@@ -67,13 +67,11 @@ void find_dead_events(Checker *checker) {
         const char *reason = takes_tokens(move->phase) ? why_switched_off(checker, &builder, event) : NULL;
         if (!reason && move_is_dead(bounds, index)) reason = why_starved(checker, incidence, bounds, move);
         if (!reason) continue;
+
         checker->dead[event->id] = true;
+        const char *verb = event->kind == ELEMENT_TRANSITION ? "fire" : phase_suffix(move->phase) + 1;
         report_finding(checker, LAN_FAULT, event->location, "%s `%s` can never %s: %s", element_keyword(event),
-                       event->name,
-                       event->kind == ELEMENT_TRANSITION ? "fire"
-                       : move->phase.start               ? "start"
-                                                         : "finish",
-                       reason);
+                       event->name, verb, reason);
     }
     lan_error_free(error);
     arena_release(scratch);

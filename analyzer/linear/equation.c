@@ -51,7 +51,9 @@ Equation *equation_new(const Incidence *incidence, double budget, Arena *arena) 
 bool equation_is_spent(const Equation *equation) { return equation->budget <= 0 && equation->incidence->places.count; }
 
 static void bound_row(Equation *equation, uint32_t place, double low, double high) {
-    int kind = isinf(low) ? GLP_UP : isinf(high) ? GLP_LO : low < high ? GLP_DB : GLP_FX;
+    int kind = low < high ? GLP_DB : GLP_FX;
+    if (isinf(high)) kind = GLP_LO;
+    if (isinf(low)) kind = GLP_UP;
     glp_set_row_bnds(equation->problem, (int)place + 1, kind, low, high);
 }
 

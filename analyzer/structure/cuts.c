@@ -61,7 +61,8 @@ enum { SOURCE, SINK, FIRST_INNER };
 /* The first third of the blocks is the source and the last third the sink. */
 static uint32_t flow_vertex(const Layering *layering, uint32_t block) {
     uint32_t count = layering->blocks.count, third = (count + 2) / 3, place = layering->places[block];
-    return place < third ? SOURCE : place >= count - third ? SINK : FIRST_INNER + block;
+    if (place < third) return SOURCE;
+    return place >= count - third ? SINK : FIRST_INNER + block;
 }
 
 /* Each position is an edge between two vertices of its own, and costs a little more the further it is from the middle.

@@ -16,15 +16,13 @@ typedef struct {
 
 double mean_time(const Net *net, const Element *event) {
     if (event->pause || event->until) return NAN;
-    return event->rate    ? 1 / expression_mean(event->rate, net->resolution)
-           : event->delay ? expression_mean(event->delay, net->resolution)
-                          : 0;
+    if (event->rate) return 1 / expression_mean(event->rate, net->resolution);
+    return event->delay ? expression_mean(event->delay, net->resolution) : 0;
 }
 
 static double servers_of(const Element *event) {
-    return is_timed_transition(event)             ? 1
-           : element_capacity(event) == UNLIMITED ? INFINITY
-                                                  : (double)element_capacity(event);
+    if (is_timed_transition(event)) return 1;
+    return element_capacity(event) == UNLIMITED ? INFINITY : (double)element_capacity(event);
 }
 
 bool is_pool(const Element *event, const Element *position) {
@@ -52,9 +50,8 @@ static double throughput(const Traffic *traffic, const Element *event) {
     double least = event->from.count ? INFINITY : servers_of(event) / mean_time(traffic->net, event);
     EACH (arc, event->from) {
         if (is_pool(event, arc.position)) continue;
-        double share = use_count(traffic->uses, arc.position, USE_TAKES) == 1 ? 1
-                       : event->weight ? event->weight->value.real / traffic->weights[arc.position->id]
-                                       : NAN;
+        double by_weight = event->weight ? event->weight->value.real / traffic->weights[arc.position->id] : NAN;
+        double share = use_count(traffic->uses, arc.position, USE_TAKES) == 1 ? 1 : by_weight;
         double offered = is_constant(arc.count) && !arc.where
                              ? share * traffic->flows[arc.position->id] / (double)arc.count->value.integer
                              : NAN;

@@ -37,7 +37,8 @@ static LanGroups group_vertices(const Graph *graph, igraph_connectedness_t mode,
 
 static int largest_first(const void *a, const void *b) {
     const LanShare *first = a, *second = b;
-    return first->value != second->value ? (first->value < second->value ? 1 : -1) : strcmp(first->name, second->name);
+    if (first->value == second->value) return strcmp(first->name, second->name);
+    return first->value < second->value ? 1 : -1;
 }
 
 static LanShares ranked(Shares shares, uint32_t most) {

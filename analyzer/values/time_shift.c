@@ -45,10 +45,11 @@ static void infer_statement(void *context, Statement *statement) {
     Inference *inference = context;
     const Expression *target = statement->target;
     bool other = target && target->op == OP_LOCAL && g_hash_table_contains(inference->locals, target->local);
-    bool *place = statement->channel                     ? &inference->shift.channels[statement->channel->id]
-                  : target && reads_element(target)      ? &inference->shift.registers[target->element->id]
-                  : target && target->op == OP_ATTRIBUTE ? &inference->shift.attributes[target->attribute->index]
-                                                         : &other;
+    bool *place = &other;
+    if (statement->channel) place = &inference->shift.channels[statement->channel->id];
+    else if (target && reads_element(target)) place = &inference->shift.registers[target->element->id];
+    else if (target && target->op == OP_ATTRIBUTE) place = &inference->shift.attributes[target->attribute->index];
+
     store(inference, place, statement->value);
     if (other && target) g_hash_table_add(inference->locals, (void *)target->local);
     if (target) drift(inference, target);

@@ -39,7 +39,8 @@ const Bucket *distribution_next(const LanDistribution *distribution, size_t *cur
         size_t index = *cursor;
         Bucket *const *book = distribution->books[index / PAGE / BOOK];
         const Bucket *page = book ? book[index / PAGE % BOOK] : NULL;
-        *cursor += !book ? BOOK * PAGE : !page ? PAGE : 1;
+        size_t missing = book ? PAGE : BOOK * PAGE;
+        *cursor += page ? 1 : missing;
         if (page && page[index % PAGE].count > 0) return &page[index % PAGE];
     }
     return NULL;

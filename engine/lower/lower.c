@@ -109,7 +109,7 @@ static void add_marking(Lowering *lowering, const Element *holder) {
     int64_t size = marking_size(&holder->initial);
     const Store *store = &plan_of(lowering, holder)->store;
     if (!size) return;
-    if (is_position(holder) && store->kind == STORE_COUNTER)
+    if (is_position(holder) && store->kind == STORE_COUNTER && !holder->key)
         lowering->emitter.program->words.items[store->header].integer = size;
     else if (holder->initial.count) add_initial_tokens(lowering, holder, (InitialToken){0}, size);
     else

@@ -115,11 +115,28 @@ static void put_one(Lowering *lowering, const Store *store, Token token) {
     }
 }
 
+/* A key is worked out for its errors too, where the order of the tokens cannot matter. */
+static void try_key(Lowering *lowering, const Store *store, Token token, Word copies) {
+    const Expression *key = store_key(store);
+    if (!key || (!key->count && key->op != OP_GATE) || store->kind == STORE_INDEX || lowering->options.counts_only)
+        return;
+
+    Label none = new_label(&lowering->emitter);
+    Token outer = lowering->token;
+    emit_jump_if_zero(&lowering->emitter, copies, none);
+    lowering->token = token;
+    lower_value(lowering, key);
+    lowering->token = outer;
+    place_label(&lowering->emitter, none);
+}
+
 void store_put(Lowering *lowering, const Store *store, Token token, Word copies) {
     Emitter *emitter = &lowering->emitter;
     if (store->kind == STORE_SINK && (lowering->options.counts_only || store->owner->channel->dropped)) return;
 
     raise_signal(emitter, element_signal(store->owner, is_position(store->owner) ? GAIN : OWN));
+    try_key(lowering, store, token, copies);
+
     int64_t known = 0;
     if (store->kind == STORE_COUNTER) {
         emitter->site = &store->owner->location;

@@ -187,9 +187,10 @@ static void expand_visit(Product *product, const Visit *visit) {
 }
 
 static const char *describe_deadlock(Verifier *verifier, const Behaviour *net) {
-    g_autoptr(GString) text = g_string_new(!net->found.deadlock    ? "cannot deadlock"
-                                           : net->found.path.count ? "can deadlock, after"
-                                                                   : "is deadlocked from the start");
+    if (!net->found.deadlock) return "cannot deadlock";
+
+    g_autoptr(GString) text =
+        g_string_new(net->found.path.count ? "can deadlock, after" : "is deadlocked from the start");
     EACH (move, net->found.path)
         g_string_append_printf(text, " %s",
                                move_name(verifier->scratch, &space_incidence(net->space)->moves.items[move]));

@@ -154,7 +154,9 @@ static void export_condition(Exporter *exporter, const Element *transition, Petr
 }
 
 static void export_timing(Exporter *exporter, const Element *transition, PetriNode *node) {
-    node->timing = transition->rate ? TIMING_EXPONENTIAL : transition->delay ? TIMING_GENERAL : TIMING_IMMEDIATE;
+    node->timing = transition->delay ? TIMING_GENERAL : TIMING_IMMEDIATE;
+    if (transition->rate) node->timing = TIMING_EXPONENTIAL;
+
     if (transition->rate) node->delay = real_formula(exporter, transition->rate);
     if (transition->weight) node->weight = real_formula(exporter, transition->weight);
     if (transition->delay) node->delay = density_formula(exporter, transition->delay);

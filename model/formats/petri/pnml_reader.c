@@ -38,7 +38,8 @@ static const char *count_label(Reader *reader, const Tag *owner, const char *nam
 /* Our own block holds the timing exactly, where that of ProM has it rounded or in other terms. */
 static void read_own_block(const Tag *block, PetriNode *node) {
     const char *rate = block_property(block, "rate"), *density = block_property(block, "density");
-    node->timing = rate ? TIMING_EXPONENTIAL : density ? TIMING_GENERAL : TIMING_IMMEDIATE;
+    node->timing = density ? TIMING_GENERAL : TIMING_IMMEDIATE;
+    if (rate) node->timing = TIMING_EXPONENTIAL;
     node->delay = rate ? rate : density;
     node->priority = block_property(block, "priority");
     node->weight = block_property(block, "weight");
