@@ -55,14 +55,15 @@ static bool feeds_kept_channel(void *context, Statement *statement) {
 }
 
 static const Expression *read_nothing(void *context, const Expression *node) {
-    bool gone = node->op >= OP_COUNT && node->op <= OP_HEAD && node->element->removed;
-    return gone ? make_constant(context, node->type, (Value){0}) : node;
+    Builder *builder = context;
+    bool gone = node->op >= OP_COUNT && node->op <= OP_HEAD && !is_present(builder->net, node->element);
+    return gone ? make_constant(builder, node->type, (Value){0}) : node;
 }
 
 static void strip_event(Builder *builder, Element *event) {
     uint32_t kept = 0;
     EACH (arc, event->to)
-        if (!arc.position->removed) event->to.items[kept++] = arc;
+        if (is_present(builder->net, arc.position)) event->to.items[kept++] = arc;
     event->to.count = kept;
     filter_block(&event->start, feeds_kept_channel, builder);
     filter_block(&event->finish, feeds_kept_channel, builder);
@@ -72,7 +73,7 @@ void net_strip_dropped_channels(Net *net) {
     LanError *error = NULL;
     Builder builder = {net, &error, NOWHERE};
     EACH (element, net->elements)
-        if (is_position(element) && element->channel && element->channel->dropped) element->removed = true;
+        if (is_position(element) && element->channel && element->channel->dropped) net_remove_element(net, element);
     EACH (element, net->elements)
         if (is_event(element)) strip_event(&builder, element);
     uint32_t kept = 0;

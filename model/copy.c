@@ -59,8 +59,7 @@ LanNet *lan_net_copy(const LanNet *original) {
         copy.channels[channel->id] = arena_duplicate(arena, channel, sizeof *channel);
         PUSH(arena, net->channels, copy.channels[channel->id]);
     }
-    EACH (element, original->elements) {
-        if (element->removed) continue;
+    EACH_PRESENT (element, original) {
         Element *twin = copy.elements[element->id] = arena_duplicate(arena, element, sizeof *element);
         twin->id = net->elements.count;
         PUSH(arena, net->elements, twin);

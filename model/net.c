@@ -66,8 +66,8 @@ Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Locati
 }
 
 Element *net_find_element(const Net *net, const char *name) {
-    EACH (element, net->elements)
-        if (!element->removed && g_str_equal(element->name, name)) return element;
+    EACH_PRESENT (element, net)
+        if (g_str_equal(element->name, name)) return element;
     return NULL;
 }
 
@@ -99,14 +99,14 @@ bool has_timing(const Net *net, LanError **error) {
 }
 
 bool net_has_flows(const Net *net) {
-    EACH (element, net->elements)
-        if (element->kind == ELEMENT_REGISTER && element->flow && !element->removed) return true;
+    EACH_PRESENT (element, net)
+        if (element->kind == ELEMENT_REGISTER && element->flow) return true;
     return false;
 }
 
 bool net_has_inputs(const Net *net) {
-    EACH (element, net->elements)
-        if (is_input(element) && !element->removed) return true;
+    EACH_PRESENT (element, net)
+        if (is_input(element)) return true;
     return false;
 }
 
@@ -121,8 +121,8 @@ static int compare_order(const void *a, const void *b) {
 
 Elements net_events_in_order(const Net *net, Arena *arena) {
     Elements events = {0};
-    EACH (element, net->elements)
-        if (is_event(element) && !element->removed) PUSH(arena, events, element);
+    EACH_PRESENT (element, net)
+        if (is_event(element)) PUSH(arena, events, element);
     if (events.count) qsort(events.items, events.count, sizeof(Element *), compare_order);
     return events;
 }
@@ -138,7 +138,7 @@ const char *lan_element_kind_name(LanElementKind kind) {
 }
 
 int64_t element_capacity(const Element *element) {
-    if (element->kind == ELEMENT_PLACE) return element->roomy ? UNLIMITED : 1;
+    if (element->kind == ELEMENT_PLACE) return 1;
     return element->capacity ? element->capacity->value.integer : UNLIMITED;
 }
 

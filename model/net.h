@@ -103,7 +103,6 @@ struct Element {
         struct { /* positions */
             Port port;
             bool lifo;
-            bool roomy; /* to a transformation in progress: a place whose capacity is known never to bind */
             const Expression *key;
             Channel *channel; /* of an output */
         };

@@ -44,16 +44,26 @@ void check_outside_contact(Requirement requirement, Contact contact, LanError **
              contact.kind == CONTACT_TAKE ? "takes from" : "reads");
 }
 
+static bool can_block_against_requirement(const Element *position) {
+    return position->required[REQUIRE_UNBLOCKED] && element_capacity(position) != UNLIMITED;
+}
+
+bool has_required_shape(const Element *element) {
+    if (!is_position(element)) return true;
+
+    bool is_plain = element_capacity(element) == UNLIMITED && !element->lifo && !element->key;
+    return !can_block_against_requirement(element) && (is_plain || !element->required[REQUIRE_PRIVATE]);
+}
+
 void check_required_shapes(const Net *net, LanError **error) {
     EACH_PRESENT (position, net) {
-        if (!is_position(position)) continue;
-        bool bounded = element_capacity(position) != UNLIMITED;
+        if (has_required_shape(position)) continue;
 
-        if (position->required[REQUIRE_UNBLOCKED] && bounded)
+        if (can_block_against_requirement(position))
             fail(error, position->location,
                  "`%s` can be full, but a net was transformed on the assumption that it is `unblocked`\n" WAY_OUT,
                  position->name);
-        if (position->required[REQUIRE_PRIVATE] && (bounded || position->lifo || position->key))
+        else
             fail(error, position->location,
                  "`%s` has a capacity or an order, but a net was transformed on the assumption that it is a plain, "
                  "`private` queue\n" WAY_OUT,

@@ -21,6 +21,8 @@ void visit_expression_contacts(const Expression *expression, ContactVisitor *vis
 const char *requirement_word(Requirement requirement);
 /* Fails if the requirement rules this contact out, for all but the net that states it. */
 void check_outside_contact(Requirement requirement, Contact contact, LanError **error);
+/* Whether its capacity and order agree with what is required of it. */
+bool has_required_shape(const Element *element);
 /* Fails at a position whose capacity or order is against what is required of it. */
 void check_required_shapes(const Net *net, LanError **error);
 /* Fails if the net requires the next-event clock. */

@@ -131,8 +131,7 @@ void map_element(Builder *builder, Element *element, NodeMapper *map, void *cont
 }
 
 void map_net(Builder *builder, NodeMapper *map, void *context) {
-    EACH (element, builder->net->elements)
-        if (!element->removed) map_element(builder, element, map, context);
+    EACH_PRESENT (element, builder->net) map_element(builder, element, map, context);
     map_watches_and_stops(builder, map, context);
 }
 

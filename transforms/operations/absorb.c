@@ -114,7 +114,7 @@ static void rename_range(Editing *editing, Absorbed from, Absorbed to, Renamer *
     }
     for (uint32_t id = from.first_element; id < to.first_element; id++) {
         Element *element = net->elements.items[id];
-        if (element->removed) continue;
+        if (!is_present(net, element)) continue;
         element->name = rename(context, SPACE_ELEMENTS, element->name);
         if (is_position(element) && element->channel) element->channel->name = element->name;
         if (!is_event(element)) continue;
@@ -237,12 +237,11 @@ static void free_port_names(Editing *editing, Absorbed absorbed) {
     Element **elements = editing->net->elements.items;
     GHashTable *ports = arena_name_table(editing->arena);
     for (uint32_t id = absorbed.first_element; id < editing->net->elements.count; id++)
-        if (is_position(elements[id]) && elements[id]->port && !elements[id]->removed)
+        if (is_port(elements[id]) && is_present(editing->net, elements[id]))
             g_hash_table_add(ports, (void *)elements[id]->name);
     for (uint32_t id = 0; id < absorbed.first_element; id++) {
         Element *element = elements[id];
-        if (!element->removed && !(is_position(element) && element->port) &&
-            g_hash_table_contains(ports, element->name))
+        if (is_present(editing->net, element) && !is_port(element) && g_hash_table_contains(ports, element->name))
             claim_name(editing, fresh_name(editing, arena_join(editing->arena, "inner.", element->name)), element);
     }
 }

@@ -17,7 +17,7 @@ static PortPairs pair_across(Editing *editing, Absorbed absorbed, Port first, Po
 
 LanNet *lan_attach(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error) {
     if (!operands) operands = &no_operands;
-    Editing editing = editing_begin(first, error);
+    Editing editing = editing_begin("attach", first, error);
     Absorbed absorbed = absorb(&editing, second, operands->name);
     join_pairs(&editing, pair_across(&editing, absorbed, PORT_OUTPUT, PORT_INPUT, operands));
     prefix_clashes(&editing, absorbed);
@@ -32,7 +32,7 @@ static bool is_among(PortPairs pairs, const char *name) {
 
 LanNet *lan_exclude(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error) {
     if (!operands) operands = &no_operands;
-    Editing editing = editing_begin(first, error);
+    Editing editing = editing_begin("exclude", first, error);
     Absorbed absorbed = absorb(&editing, second, operands->name);
     PortPairs heads = pair_across(&editing, absorbed, PORT_INPUT, PORT_INPUT, operands),
               tails = pair_across(&editing, absorbed, PORT_OUTPUT, PORT_OUTPUT, operands);
@@ -89,7 +89,7 @@ static void loop_while(Editing *editing, PortPair pair, const char *text) {
 LanNet *lan_iterate(const LanNet *net, const LanOperands *operands, LanError **error) {
     LanOperands given = operands ? *operands : no_operands;
     given.name = NULL;
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("iterate", net, error);
     uint32_t end = editing.net->elements.count;
     PortPairs pairs = pair_ports(&editing, ports_between(&editing, PORT_OUTPUT, 0, end),
                                  ports_between(&editing, PORT_INPUT, 0, end), &given, false);

@@ -1,36 +1,38 @@
 #include "transforms/operations/editing.h"
 
+#include "model/validate.h"
 #include "model/walk.h"
 
+#include <assert.h>
 #include <string.h>
 
-Editing editing_begin(const Net *net, LanError **error) {
+Editing editing_begin(const char *operation, const Net *net, LanError **error) {
     Arena *arena = arena_new();
     Net *copy = is_given(net, "the net", error) ? lan_net_copy(net) : net_new();
     copy->notes.count = 0;
-    return (Editing){copy,
-                     {copy, error, copy->location},
-                     error,
-                     arena,
-                     NULL,
-                     arena_pointer_table(arena),
-                     arena_pointer_table(arena)};
+    return (Editing){operation, copy, {copy, error, copy->location}, error,
+                     arena,     NULL, arena_pointer_table(arena),    arena_pointer_table(arena)};
 }
 
 Element *replacement_of(const Editing *editing, Element *element) {
-    for (Element *next; element->removed && (next = g_hash_table_lookup(editing->replacements, element));)
+    while (!is_present(editing->net, element)) {
+        Element *next = g_hash_table_lookup(editing->replacements, element);
+        if (!next) break;
         element = next;
+    }
     return element;
 }
 
 void replace_element(Editing *editing, Element *gone, Element *replacement) {
-    gone->removed = true;
+    assert(gone != replacement);
+
+    net_remove_element(editing->net, gone);
     g_hash_table_insert(editing->replacements, gone, replacement);
 }
 
 static const Expression *read_replacement(void *context, const Expression *node) {
     Editing *editing = context;
-    if (!reads_element(node) || !node->element->removed) return node;
+    if (!reads_element(node) || is_present(editing->net, node->element)) return node;
     Expression *moved = expression_clone(editing->net->arena, node);
     moved->element = replacement_of(editing, node->element);
     return moved;
@@ -39,8 +41,8 @@ static const Expression *read_replacement(void *context, const Expression *node)
 static void redirect(Editing *editing) {
     unite_requirements(editing);
     map_net(&editing->builder, read_replacement, editing);
-    EACH (event, editing->net->elements) {
-        if (!is_event(event) || event->removed) continue;
+    EACH_PRESENT (event, editing->net) {
+        if (!is_event(event)) continue;
         EACH_AT (arc, event->from) arc->position = replacement_of(editing, arc->position);
         EACH_AT (arc, event->to) arc->position = replacement_of(editing, arc->position);
         check_picking(event, editing->error);
@@ -48,12 +50,11 @@ static void redirect(Editing *editing) {
 }
 
 Net *editing_end(Editing *editing) {
-    Net *result = NULL;
     if (!*editing->error && g_hash_table_size(editing->replacements)) redirect(editing);
-    if (!*editing->error) {
-        net_strip_dropped_channels(editing->net);
-        result = lan_net_copy(editing->net);
-    }
+    if (!*editing->error) net_strip_dropped_channels(editing->net);
+    if (!*editing->error && is_validating()) validate_net(editing->net, editing->operation, editing->error);
+
+    Net *result = *editing->error ? NULL : lan_net_copy(editing->net);
     lan_net_free(editing->net);
     arena_release(editing->arena);
     return result;
@@ -62,8 +63,7 @@ Net *editing_end(Editing *editing) {
 static GHashTable *names_of(Editing *editing) {
     if (editing->names) return editing->names;
     editing->names = arena_name_table(editing->arena);
-    EACH (element, editing->net->elements)
-        if (!element->removed) g_hash_table_insert(editing->names, (void *)element->name, element);
+    EACH_PRESENT (element, editing->net) g_hash_table_insert(editing->names, (void *)element->name, element);
     return editing->names;
 }
 
@@ -101,7 +101,7 @@ Elements find_elements(Editing *editing, const char *const *names, size_t count)
 
 static bool is_taken(Editing *editing, const char *name, const Element *claimant) {
     const Element *holder = g_hash_table_lookup(names_of(editing), name);
-    return (holder && holder != claimant && !holder->removed && g_str_equal(holder->name, name)) ||
+    return (holder && holder != claimant && is_present(editing->net, holder) && g_str_equal(holder->name, name)) ||
            lan_net_has_parameter(editing->net, name);
 }
 

@@ -1,9 +1,10 @@
-/* What the operations share. Each works on a copy, marks what goes as removed, and ends with editing_end. */
+/* What the operations share. Each works on a copy, removes what goes, and ends with editing_end. */
 #pragma once
 
 #include "analyzer/effects/uses.h"
 
 typedef struct {
+    const char *operation;
     Net *net;
     Builder builder;
     LanError **error;
@@ -14,7 +15,7 @@ typedef struct {
 } Editing;
 
 /* Fails for NULL, and then edits an empty net. */
-Editing editing_begin(const Net *net, LanError **error);
+Editing editing_begin(const char *operation, const Net *net, LanError **error);
 /* Points everything at the replacements, and returns the finished net; or NULL, if there was an error. */
 Net *editing_end(Editing *editing);
 

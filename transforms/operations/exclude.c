@@ -28,18 +28,22 @@ static void bridge(Editing *editing, const Uses *uses, Element *event) {
     else merge_positions(editing, to, from);
 }
 
+static bool is_lost(const Exclusion *exclusion, const Element *element) {
+    return !is_present(exclusion->editing->net, element);
+}
+
 static void lose(Exclusion *exclusion, Element *element) {
-    if (element->removed) return;
-    element->removed = true;
+    if (is_lost(exclusion, element)) return;
+
+    net_remove_element(exclusion->editing->net, element);
     if (is_position(element) && element->channel) element->channel->dropped = true;
     PUSH(exclusion->editing->arena, exclusion->lost, element);
 }
 
 static void note_lost(void *context, const Expression *node) {
     Exclusion *exclusion = context;
-    exclusion->found |= reads_element(node)
-                            ? node->element->removed
-                            : node->op == OP_LOCAL && g_hash_table_contains(exclusion->dead, node->local);
+    if (reads_element(node)) exclusion->found |= is_lost(exclusion, node->element);
+    if (node->op == OP_LOCAL) exclusion->found |= g_hash_table_contains(exclusion->dead, node->local);
 }
 
 static bool reads_lost(Exclusion *exclusion, const Expression *expression) {
@@ -80,10 +84,10 @@ static void see_to_user(Exclusion *exclusion, Element *user) {
     visit_clauses(user, note_lost_clause, exclusion);
     bool works = !exclusion->found;
     if (is_event(user)) {
-        EACH (arc, user->from) works &= !arc.position->removed;
+        EACH (arc, user->from) works &= !is_lost(exclusion, arc.position);
         uint32_t kept = 0;
         EACH (arc, user->to)
-            if (!arc.position->removed) user->to.items[kept++] = arc;
+            if (!is_lost(exclusion, arc.position)) user->to.items[kept++] = arc;
         user->to.count = kept;
         user->start = without_lost(exclusion, user->start);
         user->finish = without_lost(exclusion, user->finish);
@@ -99,11 +103,11 @@ static void spread_loss(Exclusion *exclusion, Element *lost) {
     EACH (position, touched) check_position(exclusion, position);
     for (UseKind kind = 0; kind < USE_KINDS; kind++)
         EACH_USE (use, exclusion->uses, lost, kind)
-            if (use->user && !use->user->removed) see_to_user(exclusion, use->user);
+            if (use->user && !is_lost(exclusion, use->user)) see_to_user(exclusion, use->user);
 }
 
 static Net *remove_elements(const Net *net, Names names, LanError **error) {
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("exclude", net, error);
     Exclusion exclusion = {
         .editing = &editing, .uses = uses_new(editing.net, editing.arena), .dead = arena_pointer_table(editing.arena)};
     Elements elements = find_elements(&editing, names.items, names.count);
@@ -120,7 +124,7 @@ static Net *remove_elements(const Net *net, Names names, LanError **error) {
 LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, LanError **error) {
     if (!is_given(operands, "the list of elements", error)) return NULL;
 
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("exclude", net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     if (!elements.count) fail(error, NOWHERE, "name the elements to exclude");
     EACH (element, elements) check_unsealed(&editing, element);
@@ -133,13 +137,15 @@ LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, Lan
         bridge(&editing, uses, element);
         *element =
             (Element){.kind = element->kind, .id = element->id, .name = element->name, .location = element->location};
+        if (element->kind == ELEMENT_ACTIVITY) element->capacity = make_int(&editing.builder, 0);
     }
     /* A named position that a bridge merged with another has made way already. */
     GHashTable *merged = arena_pointer_table(editing.arena);
     EACH (element, editing.net->elements)
-        if (element->removed) g_hash_table_add(merged, replacement_of(&editing, element));
+        if (!is_present(editing.net, element)) g_hash_table_add(merged, replacement_of(&editing, element));
     EACH (element, elements)
-        if (!element->removed && !g_hash_table_contains(merged, element)) PUSH(arena, rest, element->name);
+        if (is_present(editing.net, element) && !g_hash_table_contains(merged, element))
+            PUSH(arena, rest, element->name);
     Net *bridged = editing_end(&editing), *result = bridged ? remove_elements(bridged, rest, error) : NULL;
     lan_net_free(bridged);
     arena_release(arena);

@@ -7,7 +7,7 @@
 enum { UNDECIDED = -2 };
 
 LanNet *lan_flatten(const LanNet *net, LanError **error) {
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("flatten", net, error);
     EACH (element, editing.net->elements) element->part = NULL;
     return editing_end(&editing);
 }
@@ -54,7 +54,7 @@ static Pieces find_pieces(Editing *editing, const Uses *uses, Elements cut) {
 }
 
 LanNet *lan_section(const LanNet *net, const LanOperands *operands, LanError **error) {
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("section", net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);
     Elements cut = operands ? find_elements(&editing, operands->elements, operands->element_count) : (Elements){0};
     if (*error) return editing_end(&editing);
@@ -96,18 +96,22 @@ static Net *as_one_activity(Editing *editing, const bool *chosen, const char *na
     Rewrite *rewrite = rewrite_begin(editing->net);
     rewrite_confine(rewrite, chosen);
     rewrite->fixed_step = true; /* an operation does not know which clock its result will run on */
-    optimize_rewrite(rewrite, NULL);
+    optimize_rewrite(rewrite, rules, NULL);
+    if (rewrite->has_fault) *editing->error = g_steal_pointer(&rewrite->error);
+
     Elements left = {0};
-    EACH (element, rewrite->net->elements)
-        if (is_event(element) && !element->removed && may_change(rewrite, element)) PUSH(editing->arena, left, element);
-    const char *survivor =
-        left.count == 1 && left.items[0]->kind == ELEMENT_ACTIVITY && !rewrite->error ? left.items[0]->name : NULL;
-    Net *folded = rewrite_end(rewrite), *result = NULL;
-    if (survivor) {
-        Editing naming = editing_begin(folded, editing->error);
-        if (name) claim_name(&naming, name, net_find_element(naming.net, survivor));
-        result = editing_end(&naming);
+    EACH_PRESENT (element, rewrite->net)
+        if (is_event(element) && may_change(rewrite, element)) PUSH(editing->arena, left, element);
+    if (rewrite->has_fault || rewrite->error || left.count != 1 || left.items[0]->kind != ELEMENT_ACTIVITY) {
+        rewrite_abandon(rewrite);
+        return NULL;
     }
+
+    const char *survivor = left.items[0]->name;
+    Net *folded = rewrite_end(rewrite);
+    Editing naming = editing_begin("convolve", folded, editing->error);
+    if (name) claim_name(&naming, name, net_find_element(naming.net, survivor));
+    Net *result = editing_end(&naming);
     lan_net_free(folded);
     return result;
 }
@@ -115,7 +119,7 @@ static Net *as_one_activity(Editing *editing, const bool *chosen, const char *na
 LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **error) {
     if (!is_given(operands, "the list of elements", error)) return NULL;
 
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("convolve", net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     bool *chosen = as_set(&editing, elements);

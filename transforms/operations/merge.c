@@ -142,7 +142,7 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
 LanNet *lan_merge(const LanNet *net, const LanOperands *operands, LanError **error) {
     if (!is_given(operands, "the list of elements", error)) return NULL;
 
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("merge", net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     if (elements.count < 2) fail(error, NOWHERE, "merge needs at least two different elements");
     else merge_all(&editing, elements, operands->name);

@@ -107,7 +107,7 @@ static void unite_stops(Editing *editing, Printer *printer, Absorbed absorbed) {
 }
 
 LanNet *lan_overlay(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error) {
-    Editing editing = editing_begin(first, error);
+    Editing editing = editing_begin("overlay", first, error);
     Absorbed absorbed = absorb(&editing, second, operands ? operands->name : NULL);
     unite_parameters(&editing, absorbed);
     g_autoptr(GString) text = g_string_new(NULL);

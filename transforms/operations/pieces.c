@@ -116,9 +116,10 @@ static void extract(Editing *editing, const Outline *outline, const Section *sec
     EACH (port, section->ports) need_element(&extraction, port);
     keep_own_channels(&extraction);
     EACH (element, editing->net->elements) {
-        element->removed = !extraction.needed[element->id];
+        bool is_needed = extraction.needed[element->id];
+        if (!is_needed) net_remove_element(editing->net, element);
         element->part = NULL;
-        if (is_position(element) && element->removed) set_port(editing, element, PORT_NONE);
+        if (is_position(element) && !is_needed) set_port(editing, element, PORT_NONE);
         else if (is_position(element) && outline->homes[element->id] != section) open_port(&extraction, element);
     }
 }
@@ -133,7 +134,7 @@ size_t lan_piece_count(const LanNet *net) {
 }
 
 LanNet *lan_piece(const LanNet *net, size_t index, LanError **error) {
-    Editing editing = editing_begin(net, error);
+    Editing editing = editing_begin("section", net, error);
     Outline outline = outline_of(editing.net, editing.arena);
     if (index < outline.sections.count) extract(&editing, &outline, outline.sections.items[index]);
     else fail(error, NOWHERE, "the net has only %u pieces", outline.sections.count);

@@ -7,7 +7,8 @@ Elements ports_between(Editing *editing, Port port, uint32_t first, uint32_t end
     Elements ports = {0};
     for (uint32_t id = first; id < end; id++) {
         Element *element = editing->net->elements.items[id];
-        if (is_position(element) && element->port == port && !element->removed) PUSH(editing->arena, ports, element);
+        if (is_position(element) && element->port == port && is_present(editing->net, element))
+            PUSH(editing->arena, ports, element);
     }
     return ports;
 }

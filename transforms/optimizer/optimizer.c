@@ -1,36 +1,41 @@
 /* Applies rules until none helps. Each round tries the rules for the whole net, then works off a list of elements, to
  * which every change adds its neighbours. When a round changes nothing, the rules that wait get their turn, one by one,
- * until one of them applies. None does at the end, so the result is a fixed point. */
+ * until one of them applies. None does at the end, so the result is a fixed point. progress.h says why there is an end.
+ */
 #include "transforms/optimizer/optimizer.h"
 
 #include "model/requirements.h"
-#include "transforms/rules/rules.h"
+#include "model/validate.h"
+#include "transforms/optimizer/audit.h"
 
 /* S is worked out afresh after each step, for this many elements in all. */
 enum { EXPLAINING_BUDGET = 10000000 };
 
 typedef struct {
     Rewrite *rewrite;
+    const Rule *first_rule, *end_of_rules;
     Steps steps;
     double complexity;
     int64_t explaining_budget;
 } Optimizer;
 
-static double measure(Optimizer *optimizer) {
+static double explained_complexity(Optimizer *optimizer) {
     Rewrite *rewrite = optimizer->rewrite;
-    LanComplexity measured;
-    if (!rewrite->seeks_prospects || (optimizer->explaining_budget -= rewrite->net->elements.count) < 0) return NAN;
-    return lan_complexity(rewrite->net, NULL, &measured, &rewrite->error) ? measured.complexity : NAN;
+    if (!rewrite->seeks_prospects || rewrite->error) return NAN;
+
+    optimizer->explaining_budget -= rewrite->net->elements.count;
+    return optimizer->explaining_budget < 0 ? NAN : rewrite_complexity(rewrite, &rewrite->error);
 }
 
 static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
+    if (!rule_is_for(rule, subject) || why_not_suited(rule, rewrite) || !may_change(rewrite, subject)) return false;
+
     rewrite->prospect.rule = rule->facts.name;
-    if (rewrite->error || !rule_is_for(rule, subject) || why_not_suited(rule, rewrite) ||
-        !may_change(rewrite, subject) || !rule_apply(rule, rewrite, subject))
-        return false;
+    if (!rule_apply(rule, rewrite, subject)) return false;
+
     double before = optimizer->complexity;
-    optimizer->complexity = measure(optimizer);
+    optimizer->complexity = explained_complexity(optimizer);
     PUSH(rewrite->net->arena, optimizer->steps,
          (LanStep){rule->facts.name,
                    subject ? subject->name : NULL,
@@ -39,19 +44,22 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     return true;
 }
 
-/* With the one rule, or else with all that do not wait. */
+/* With the one rule, or else with all that do not wait. Returns whether any applied. */
 static bool run_round(Optimizer *optimizer, const Rule *only) {
     Rewrite *rewrite = optimizer->rewrite;
     uint32_t steps = optimizer->steps.count;
-    const Rule *first = only ? only : rules, *end = only ? only + 1 : rules + rule_count();
+    const Rule *first = only ? only : optimizer->first_rule, *end = only ? only + 1 : optimizer->end_of_rules;
     if (!only || only->subjects != AT_NET) rewrite_refresh(rewrite);
+
     for (const Rule *rule = first; rule < end; rule++)
         if (only || !rule->waits) try_rule(optimizer, rule, NULL);
-    for (Element *subject; !rewrite->error && (subject = rewrite_next(rewrite));)
+
+    for (Element *subject = rewrite_next(rewrite); subject; subject = rewrite_next(rewrite)) {
         for (const Rule *rule = first; rule < end; rule++) {
             bool has_turn = only || !rule_waits_at(rule, subject);
             if (has_turn && try_rule(optimizer, rule, subject)) break;
         }
+    }
     return optimizer->steps.count > steps;
 }
 
@@ -59,20 +67,33 @@ static bool run_round(Optimizer *optimizer, const Rule *only) {
 static void settle(Optimizer *optimizer) {
     Rewrite *rewrite = optimizer->rewrite;
     Prospect best = rewrite->best_prospect;
-    while (run_round(optimizer, NULL) && !rewrite->error) rewrite->best_prospect = best;
+    bool changed = true;
+    while (changed && !rewrite->error) {
+        rewrite->best_prospect = best;
+        changed = run_round(optimizer, NULL);
+    }
 }
 
 static bool run_waiting_rule(Optimizer *optimizer) {
-    for (const Rule *rule = rules; rule->apply && !optimizer->rewrite->error; rule++)
-        if (rule->waits && !why_not_suited(rule, optimizer->rewrite) && run_round(optimizer, rule)) return true;
+    for (const Rule *rule = optimizer->first_rule; rule->apply && !optimizer->rewrite->error; rule++) {
+        bool has_turn = rule->waits && !why_not_suited(rule, optimizer->rewrite);
+        if (has_turn && run_round(optimizer, rule)) return true;
+    }
     return false;
 }
 
-void optimize_rewrite(Rewrite *rewrite, Steps *steps) {
-    Optimizer optimizer = {.rewrite = rewrite, .explaining_budget = EXPLAINING_BUDGET};
-    optimizer.complexity = measure(&optimizer);
-    do settle(&optimizer);
-    while (run_waiting_rule(&optimizer));
+void optimize_rewrite(Rewrite *rewrite, const Rule *table, Steps *steps) {
+    Optimizer optimizer = {rewrite, table, table, .explaining_budget = EXPLAINING_BUDGET};
+    while (optimizer.end_of_rules->apply) optimizer.end_of_rules++;
+    optimizer.complexity = explained_complexity(&optimizer);
+
+    bool changed = true;
+    while (changed) {
+        settle(&optimizer);
+        changed = run_waiting_rule(&optimizer);
+    }
+
+    audit_whole_net(rewrite);
     if (steps) *steps = optimizer.steps;
 }
 
@@ -95,15 +116,22 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
     rewrite->rewrites_only = options->rewrite_only;
     rewrite->fixed_step = options->fixed_step;
     rewrite->seeks_prospects = options->explain;
+
     Steps steps = {0};
-    optimize_rewrite(rewrite, &steps);
+    optimize_rewrite(rewrite, rules, &steps);
+    if (rewrite->error) {
+        *error = g_steal_pointer(&rewrite->error);
+        rewrite_abandon(rewrite);
+        return NULL;
+    }
+
     const char *obstacle = describe_obstacle(rewrite);
-    *error = g_steal_pointer(&rewrite->error);
     Net *result = rewrite_end(rewrite);
-    if (*error) {
+    if (is_validating() && !validate_net(result, "optimize", error)) {
         lan_net_free(result);
         return NULL;
     }
+
     LanOptimized *optimized = NEW(result->arena, LanOptimized);
     *optimized = (LanOptimized){result, steps.items, steps.count, obstacle};
     return optimized;

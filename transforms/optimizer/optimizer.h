@@ -1,8 +1,8 @@
 #pragma once
 
-#include "transforms/optimizer/rewrite.h"
+#include "transforms/rules/rules.h"
 
 typedef VECTOR(LanStep) Steps;
 
-/* Applies rules until none helps. Lists them in `steps`, unless that is NULL. */
-void optimize_rewrite(Rewrite *rewrite, Steps *steps);
+/* Applies the rules of the table until none helps. Lists them in `steps`, unless that is NULL. */
+void optimize_rewrite(Rewrite *rewrite, const Rule *table, Steps *steps);

@@ -1,8 +1,12 @@
 #include "transforms/optimizer/rewrite.h"
 
+#include "model/validate.h"
 #include "model/walk.h"
 #include "transforms/optimizer/assumptions.h"
+#include "transforms/optimizer/audit.h"
 #include "transforms/rules/traces/token_vectors.h"
+
+#include <assert.h>
 
 /* The users of a busier element wait for the next round, which keeps the optimizer near linear. */
 enum { MOST_NEIGHBOURS = 16 };
@@ -28,15 +32,36 @@ const LinearFacts *rewrite_linear_facts(Rewrite *rewrite) {
     return facts;
 }
 
-/* A place weighs less than a queue, so it stays one; but rules need not mind a capacity that never binds. No rule puts
- * more into a position than it could hold before. */
-static void find_roomy_places(Rewrite *rewrite) {
-    EACH (place, rewrite->net->elements) {
-        const LinearFacts *facts =
-            place->kind == ELEMENT_PLACE && !place->removed ? rewrite_linear_facts(rewrite) : NULL;
-        if (facts && facts->bounds)
-            place->roomy = capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[place->id]);
+/* Rules need not mind a capacity that never binds, and none puts more into a position than it could hold before. So
+ * they see such a place as a queue. It turns back in the end, since a place weighs less. */
+static void open_roomy_places(Rewrite *rewrite) {
+    EACH_PRESENT (place, rewrite->net) {
+        if (place->kind != ELEMENT_PLACE) continue;
+
+        const LinearFacts *facts = rewrite_linear_facts(rewrite);
+        if (!facts->bounds) break;
+        if (!capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[place->id])) continue;
+
+        while (rewrite->roomy_places.count < place->id) PUSH(rewrite->arena, rewrite->roomy_places, false);
+        PUSH(rewrite->arena, rewrite->roomy_places, true);
+        place->kind = ELEMENT_QUEUE;
     }
+    forget_linear_facts(rewrite);
+}
+
+ElementKind final_kind(const Rewrite *rewrite, const Element *element) {
+    bool is_roomy = element->id < rewrite->roomy_places.count && rewrite->roomy_places.items[element->id];
+    return is_roomy ? ELEMENT_PLACE : element->kind;
+}
+
+double rewrite_complexity(const Rewrite *rewrite, LanError **error) {
+    LanComplexity measured;
+    if (!lan_complexity(rewrite->net, NULL, &measured, error)) return NAN;
+
+    LanWeights weights = lan_default_weights();
+    EACH_PRESENT (element, rewrite->net)
+        measured.complexity += weights.elements[final_kind(rewrite, element)] - weights.elements[element->kind];
+    return measured.complexity;
 }
 
 static bool have_different_priorities(const Net *net) {
@@ -65,33 +90,42 @@ Rewrite *rewrite_begin(const Net *net) {
     rewrite->arena = arena;
     rewrite->scratch = arena_own(arena, arena_new(), (GDestroyNotify)arena_release);
     rewrite->facts = arena_own(arena, arena_new(), (GDestroyNotify)arena_release);
+    rewrite->attempt = (Attempt){"a rule", MEASURE_WEIGHTS, false};
+
     rewrite->net = lan_net_copy(net);
     rewrite->builder = (Builder){rewrite->net, &rewrite->error, NOWHERE};
     rewrite->net->parameters.count = rewrite->net->notes.count = 0;
     map_net(&rewrite->builder, bind_parameters, &rewrite->builder);
     net_strip_dropped_channels(rewrite->net);
+    open_roomy_places(rewrite);
+
     rewrite->open = net_has_inputs(rewrite->net);
     rewrite->shows_ties = shows_ties(rewrite->net);
-    find_roomy_places(rewrite);
-    forget_linear_facts(rewrite);
     rewrite->uses = uses_new(rewrite->net, arena);
     rewrite_refresh(rewrite);
+
+    audit_begin(rewrite);
+    rewrite->progress = progress_new(rewrite->net, rewrite->audit, arena);
     return rewrite;
 }
 
-Net *rewrite_end(Rewrite *rewrite) {
-    record_assumptions(rewrite);
-
-    /* Rules move statements and arcs across the borders of parts, so the parts are not written apart any more. */
-    EACH (element, rewrite->net->elements) {
-        if (may_change(rewrite, element)) element->part = NULL;
-        if (is_position(element)) element->roomy = false;
-    }
+void rewrite_abandon(Rewrite *rewrite) {
     forget_linear_facts(rewrite);
-    Net *net = lan_net_copy(rewrite->net);
     lan_net_free(rewrite->net);
     lan_error_free(rewrite->error);
     arena_release(rewrite->arena);
+}
+
+Net *rewrite_end(Rewrite *rewrite) {
+    /* Rules move statements and arcs across the borders of parts, so the parts are not written apart any more. */
+    EACH_PRESENT (element, rewrite->net) {
+        element->kind = final_kind(rewrite, element);
+        if (may_change(rewrite, element)) element->part = NULL;
+    }
+    record_assumptions(rewrite);
+
+    Net *net = lan_net_copy(rewrite->net);
+    rewrite_abandon(rewrite);
     return net;
 }
 
@@ -105,13 +139,32 @@ bool may_change(const Rewrite *rewrite, const Element *element) {
 }
 
 static void enqueue(Rewrite *rewrite, Element *element) {
-    if (!element || element->removed) return;
+    if (!element || !is_present(rewrite->net, element)) return;
     while (rewrite->queued.count <= element->id) PUSH(rewrite->arena, rewrite->queued, false);
     if (!rewrite->queued.items[element->id]) PUSH(rewrite->arena, rewrite->worklist, element);
     rewrite->queued.items[element->id] = true;
 }
 
+/* A gate is written out in the uses of each reader. Bringing those up to date at each change would be cubic in a chain
+ * of gates. */
+static void update_readers_of_gates(Rewrite *rewrite) {
+    if (!rewrite->changed_gates.count) return;
+
+    g_autofree bool *is_behind = g_new0(bool, rewrite->net->elements.count);
+    EACH (gate, rewrite->changed_gates)
+        for (UseKind kind = USE_TESTS; kind <= USE_READS; kind++)
+            EACH_USE (use, rewrite->uses, gate, kind)
+                if (use->user) is_behind[use->user->id] = true;
+    rewrite->changed_gates.count = 0;
+
+    EACH_PRESENT (reader, rewrite->net)
+        if (is_behind[reader->id]) uses_update(rewrite->uses, reader);
+    uses_update_net(rewrite->uses, rewrite->net);
+}
+
 void rewrite_refresh(Rewrite *rewrite) {
+    update_readers_of_gates(rewrite);
+
     arena_clear(rewrite->facts);
     rewrite->has_flows = net_has_flows(rewrite->net);
     if (rewrite->untimed) {
@@ -125,20 +178,49 @@ void rewrite_refresh(Rewrite *rewrite) {
 }
 
 Element *rewrite_next(Rewrite *rewrite) {
-    while (rewrite->worklist.count) {
+    while (rewrite->worklist.count && !rewrite->error) {
         Element *element = rewrite->worklist.items[--rewrite->worklist.count];
         rewrite->queued.items[element->id] = false;
-        if (!element->removed) return element;
+        if (is_present(rewrite->net, element)) return element;
     }
     return NULL;
 }
 
+static void check_progress(Rewrite *rewrite, const Element *subject, bool applied) {
+    if (rewrite->error) return;
+
+    Attempt attempt = rewrite->attempt;
+    Measure lowered = progress_made(rewrite->progress, &rewrite->changes);
+    if (lowered == MEASURE_TIMING || (applied && lowered != MEASURE_NONE && lowered <= attempt.lowers)) return;
+
+    const char *invariant = "a rule that declines changes nothing";
+    if (applied)
+        invariant =
+            arena_printf(rewrite->scratch, "each step of this rule lowers the net's %s", measure_name(attempt.lowers));
+    fail_invariant(rewrite->net, subject, invariant, attempt.rule, &rewrite->error);
+    rewrite->has_fault = true;
+}
+
 bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject) {
+    assert(!subject || is_present(rewrite->net, subject));
+    if (rewrite->error) return false;
+
     rewrite->touched = (Names){0};
     rewrite->builder.at = subject ? subject->location : rewrite->net->location;
     rewrite->prospect.elements = 0;
+    bool was_untimed = rewrite->untimed;
     bool applied = rule(rewrite, subject);
-    if (applied) forget_linear_facts(rewrite);
+
+    Changes *changes = &rewrite->changes;
+    if (applied || changes->elements.count || changes->watches_and_stops || rewrite->untimed != was_untimed) {
+        changes->timing = rewrite->untimed && !was_untimed;
+        forget_linear_facts(rewrite);
+        audit_step(rewrite);
+        check_progress(rewrite, subject, applied);
+
+        changes->elements.count = 0;
+        changes->watches_and_stops = false;
+    }
     arena_clear(rewrite->scratch);
     return applied;
 }
@@ -157,28 +239,46 @@ static void enqueue_neighbours(Rewrite *rewrite, const Element *element) {
     }
 }
 
+void rewrite_amended(Rewrite *rewrite, Element *element) {
+    assert(element == rewrite->net->elements.items[element->id]);
+    PUSH(rewrite->arena, rewrite->changes.elements, element);
+}
+
+void rewrite_changed_watches_or_stops(Rewrite *rewrite) {
+    uses_update_net(rewrite->uses, rewrite->net);
+    rewrite->changes.watches_and_stops = true;
+}
+
 void rewrite_changed(Rewrite *rewrite, Element *element) {
     if (element->id < rewrite->uses->elements.count) enqueue_neighbours(rewrite, element);
     uses_update(rewrite->uses, element);
     enqueue_neighbours(rewrite, element);
     enqueue(rewrite, element);
+    if (element->kind == ELEMENT_GATE) PUSH(rewrite->arena, rewrite->changed_gates, element);
+
+    rewrite_amended(rewrite, element);
     PUSH(rewrite->net->arena, rewrite->touched, element->name);
     if (rewrite->best_prospect.subject == element->name && rewrite->best_prospect.rule != rewrite->prospect.rule)
         rewrite->best_prospect = (Prospect){0};
 }
 
 void rewrite_remove(Rewrite *rewrite, Element *element) {
-    element->removed = true;
+    assert(is_present(rewrite->net, element));
+
+    net_remove_element(rewrite->net, element);
     rewrite_changed(rewrite, element);
 }
 
 void rewrite_remove_with_arcs(Rewrite *rewrite, Element *position) {
+    assert(is_position(position));
+
     rewrite_remove(rewrite, position);
     for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
-        for (const Use *use; (use = uses_of(rewrite->uses, position)->first[kind]);) {
-            use->user->from = arcs_without(rewrite->net->arena, use->user->from, position);
-            use->user->to = arcs_without(rewrite->net->arena, use->user->to, position);
-            rewrite_changed(rewrite, use->user);
+        while (use_count(rewrite->uses, position, kind)) {
+            Element *user = uses_of(rewrite->uses, position)->first[kind]->user;
+            user->from = arcs_without(rewrite->net->arena, user->from, position);
+            user->to = arcs_without(rewrite->net->arena, user->to, position);
+            rewrite_changed(rewrite, user);
         }
     }
 }
@@ -189,7 +289,8 @@ const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *s
         EACH (element, rewrite->net->elements) g_hash_table_add(rewrite->names, (void *)element->name);
     }
     const char *name = arena_join(rewrite->net->arena, stem, suffix);
-    while (!g_hash_table_add(rewrite->names, (void *)name)) name = arena_join(rewrite->net->arena, name, "_");
+    while (g_hash_table_contains(rewrite->names, name)) name = arena_join(rewrite->net->arena, name, "_");
+    g_hash_table_add(rewrite->names, (void *)name);
     return name;
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/effects/cascades.h"
 #include "analyzer/effects/sharing.h"
 #include "analyzer/linear/bounds.h"
+#include "transforms/optimizer/progress.h"
 
 /* A fold that a rule had in sight, and what kept it from being made. */
 typedef struct {
@@ -18,17 +19,30 @@ typedef struct {
     Bounds *bounds; /* NULL for a net that is too large */
 } LinearFacts;
 
+/* What the rule that is being applied answers for. */
+typedef struct {
+    const char *rule;
+    Measure lowers; /* or one before it */
+    bool may_raise_complexity;
+} Attempt;
+
+typedef struct Audit Audit;
+
 typedef struct {
     Net *net;
     Builder builder;
     LanError *error; /* of the builder: a rule made something that the language does not allow */
+    bool has_fault;  /* or the error is an internal one, and the net may not be valid */
     Arena *arena;    /* lasts as long as the rewrite */
     Arena *scratch;  /* lasts for one attempt of a rule */
     Arena *facts;    /* lasts until the next refresh */
     Uses *uses;
+    Elements changed_gates; /* since the last refresh: the uses of their readers are behind, but safe */
     Cascades *cascades;
     Sharing sharing;
     LinearFacts linear;
+    /* By element id: the places whose capacity never binds. They are queues without one until the rewrite ends. */
+    VECTOR(bool) roomy_places;
     GHashTable *names; /* of all elements, once a rule has asked for a new one */
     bool has_flows;
     LanLevel level;
@@ -43,7 +57,11 @@ typedef struct {
     uint32_t region_size;
     Elements worklist;
     VECTOR(bool) queued; /* by element id */
-    Names touched;       /* by the rule that is being applied */
+    Attempt attempt;
+    Changes changes;
+    Names touched; /* the names that its step lists */
+    Progress *progress;
+    Audit *audit; /* NULL unless the library is validating */
     bool explains;
     const char *reason; /* why it declined, if the rewrite explains */
     bool seeks_prospects;
@@ -57,9 +75,13 @@ typedef bool RuleFunction(Rewrite *rewrite, Element *subject);
 Rewrite *rewrite_begin(const Net *net);
 /* Frees the rewrite and returns the net as it stands. */
 Net *rewrite_end(Rewrite *rewrite);
+/* Frees the rewrite and its net. */
+void rewrite_abandon(Rewrite *rewrite);
 /* Makes the facts exact again, where they were only kept safe, and puts every element on the worklist. */
 void rewrite_refresh(Rewrite *rewrite);
+/* NULL once the worklist is empty, or after an error. */
 Element *rewrite_next(Rewrite *rewrite);
+/* Makes an internal error of a step that does not do what `rewrite->attempt` says. */
 bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject);
 
 void rewrite_confine(Rewrite *rewrite, const bool *region);
@@ -67,11 +89,18 @@ void rewrite_confine(Rewrite *rewrite, const bool *region);
 bool may_change(const Rewrite *rewrite, const Element *element);
 /* A rule reports each element that it changes or removes. Its neighbours go back on the worklist. */
 void rewrite_changed(Rewrite *rewrite, Element *element);
+/* The same for a change that alters no use, and gives no other rule new work. */
+void rewrite_amended(Rewrite *rewrite, Element *element);
+void rewrite_changed_watches_or_stops(Rewrite *rewrite);
 void rewrite_remove(Rewrite *rewrite, Element *element);
 /* With any arcs that lead to or from it. */
 void rewrite_remove_with_arcs(Rewrite *rewrite, Element *position);
 /* A name that no element has had. */
 const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *suffix);
+/* The kind that the element will have in the result. */
+ElementKind final_kind(const Rewrite *rewrite, const Element *element);
+/* S of the result as it stands, or NAN after an error. Linear in the net. */
+double rewrite_complexity(const Rewrite *rewrite, LanError **error);
 /* Valid until the rule returns. */
 const LinearFacts *rewrite_linear_facts(Rewrite *rewrite);
 

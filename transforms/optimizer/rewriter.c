@@ -1,5 +1,8 @@
 /* Applying rules one at a time. */
+#include "transforms/optimizer/audit.h"
 #include "transforms/rules/rules.h"
+
+#include <assert.h>
 
 struct LanRewriter {
     Rewrite *rewrite;
@@ -17,7 +20,17 @@ LanRewriter *lan_rewriter_new(const LanNet *net) {
     return rewriter;
 }
 
-LanNet *lan_rewriter_finish(LanRewriter *rewriter) { return rewriter ? rewrite_end(rewriter->rewrite) : NULL; }
+/* There is no way to return an internal error from here. */
+LanNet *lan_rewriter_finish(LanRewriter *rewriter) {
+    if (!rewriter) return NULL;
+
+    Rewrite *rewrite = rewriter->rewrite;
+    if (!rewrite->has_fault) {
+        audit_whole_net(rewrite);
+        assert(!rewrite->has_fault);
+    }
+    return rewrite_end(rewrite);
+}
 
 static const Rule *find_rule(const char *name, LanError **error) {
     Suggestion suggestion = {.wanted = name};
@@ -30,15 +43,15 @@ static const Rule *find_rule(const char *name, LanError **error) {
 }
 
 static Element *find_subject(LanRewriter *rewriter, const char *name, LanError **error) {
-    Elements elements = rewriter->rewrite->net->elements;
+    const Net *net = rewriter->rewrite->net;
+    Elements elements = net->elements;
     for (; rewriter->named < elements.count; rewriter->named++)
         g_hash_table_insert(rewriter->names, (void *)elements.items[rewriter->named]->name,
                             elements.items[rewriter->named]);
     Element *subject = g_hash_table_lookup(rewriter->names, name);
-    if (subject && !subject->removed) return subject;
+    if (subject && is_present(net, subject)) return subject;
     Suggestion suggestion = {.wanted = name};
-    EACH (element, elements)
-        if (!element->removed) suggestion_offer(&suggestion, element->name);
+    EACH_PRESENT (element, net) suggestion_offer(&suggestion, element->name);
     fail_unknown(error, NOWHERE, "element", &suggestion, "an earlier step may have removed it");
     return NULL;
 }
@@ -53,9 +66,39 @@ static bool apply_at(Rewrite *rewrite, const Rule *rule, Element *subject) {
 static bool apply_everywhere(Rewrite *rewrite, const Rule *rule) {
     bool applied = false;
     rewrite_refresh(rewrite);
-    for (Element *subject; (subject = rewrite_next(rewrite));)
+    for (Element *subject = rewrite_next(rewrite); subject; subject = rewrite_next(rewrite))
         applied |= rule_is_for(rule, subject) && rule_apply(rule, rewrite, subject);
     return applied || decline(rewrite, "there is no element at which it applies; name one to see why");
+}
+
+static bool refuse_subject(const Rewrite *rewrite, const Rule *rule, const Element *subject, LanError **error) {
+    const char *keyword = is_port(subject) ? element_keyword(subject)
+                                           : lan_element_kind_name((LanElementKind)final_kind(rewrite, subject));
+    return fail(error, subject->location, "%s is not a rule for %s `%s`\n%s", rule->facts.name, keyword, subject->name,
+                rule->facts.summary);
+}
+
+/* Returns whether that was a step. */
+static bool prepare_for_traces(Rewrite *rewrite) {
+    const Rule *rule = rules;
+    while (rule->lowers != MEASURE_TIMING) rule++;
+
+    rewrite->level = LAN_TRACES;
+    return rule_apply(rule, rewrite, NULL);
+}
+
+static bool apply_rule(Rewrite *rewrite, const Rule *rule, Element *subject, LanError **error) {
+    const char *name = rule->facts.name;
+    if (why_not_suited(rule, rewrite)) rewrite_refresh(rewrite);
+    if (why_not_suited(rule, rewrite))
+        return fail(error, NOWHERE, "%s declined: %s", name, why_not_suited(rule, rewrite));
+
+    bool applied = rule_is_for(rule, subject) ? apply_at(rewrite, rule, subject) : apply_everywhere(rewrite, rule);
+    *error = g_steal_pointer(&rewrite->error);
+    if (applied || *error) return !*error;
+
+    if (subject) return fail(error, subject->location, "%s declined at `%s`: %s", name, subject->name, rewrite->reason);
+    return fail(error, NOWHERE, "%s declined: %s", name, rewrite->reason);
 }
 
 bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *subject_name, LanError **error) {
@@ -65,18 +108,15 @@ bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *sub
     const Rule *rule = find_rule(name, error);
     Element *subject = rule && subject_name ? find_subject(rewriter, subject_name, error) : NULL;
     if (!rule || *error) return false;
-    if (subject && !rule_is_for(rule, subject))
-        return fail(error, subject->location, "%s is not a rule for %s `%s`\n%s", name, element_keyword(subject),
-                    subject->name, rule->facts.summary);
-    if (rule->facts.level == LAN_TRACES || rewrite->net->untimed) rewrite->level = LAN_TRACES;
-    bool forgot = rewrite->level == LAN_TRACES && rule_apply(&rules[0], rewrite, NULL);
-    if (rewrite->error || (forgot && rule == rules)) return !(*error = g_steal_pointer(&rewrite->error));
-    if (why_not_suited(rule, rewrite)) rewrite_refresh(rewrite);
-    if (why_not_suited(rule, rewrite))
-        return fail(error, NOWHERE, "%s declined: %s", name, why_not_suited(rule, rewrite));
-    bool applied = rule_is_for(rule, subject) ? apply_at(rewrite, rule, subject) : apply_everywhere(rewrite, rule);
+    if (subject && !rule_is_for(rule, subject)) return refuse_subject(rewrite, rule, subject, error);
+
+    bool for_traces = rule->facts.level == LAN_TRACES || rewrite->level == LAN_TRACES || rewrite->net->untimed;
+    bool forgot_timing = for_traces && prepare_for_traces(rewrite);
     *error = g_steal_pointer(&rewrite->error);
-    if (!applied && subject)
-        return fail(error, subject->location, "%s declined at `%s`: %s", name, subject->name, rewrite->reason);
-    return applied ? !*error : fail(error, NOWHERE, "%s declined: %s", name, rewrite->reason);
+    if (*error) return false;
+    if (forgot_timing && rule->lowers == MEASURE_TIMING) return true;
+
+    if (subject && !is_present(rewrite->net, subject))
+        return fail(error, subject->location, "%s declined at `%s`: it went with the timing", name, subject->name);
+    return apply_rule(rewrite, rule, subject, error);
 }

@@ -17,6 +17,8 @@ typedef struct {
     LanRule facts;
     RuleFunction *apply;
     unsigned subjects;
+    Measure lowers; /* each step lowers this, or a measure before it */
+    bool may_raise_complexity;
     bool waits;        /* for the other rules to finish, since they may give it more to work on */
     bool adds_delays;  /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
     bool moves_events; /* which is right only while the ports behave as they do when the net runs alone */
@@ -25,9 +27,8 @@ typedef struct {
     bool solves;       /* it goes beyond rewriting */
 } Rule;
 
-/* Starts with the rule that makes a net ready for the level `traces`, and ends with a row without a name. */
+/* Ends with a row without a name. */
 extern const Rule rules[];
-size_t rule_count(void);
 
 static inline bool rule_is_for(const Rule *rule, const Element *subject) {
     return rule->subjects & (subject ? 1U << subject->kind : AT_NET);

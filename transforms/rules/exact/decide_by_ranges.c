@@ -63,6 +63,6 @@ bool decide_by_ranges(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     deciding.changed = false;
     deciding.taken = (Arcs){0};
     map_watches_and_stops(&rewrite->builder, decide, &deciding);
-    uses_update_net(rewrite->uses, rewrite->net);
+    if (deciding.changed) rewrite_changed_watches_or_stops(rewrite);
     return rewrite->touched.count || deciding.changed || decline(rewrite, "the ranges decide nothing");
 }

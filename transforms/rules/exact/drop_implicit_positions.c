@@ -26,7 +26,8 @@ static bool is_only_counted(Rewrite *rewrite, const Element *position) {
 bool drop_implicit_positions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     for (uint32_t id = rewrite->net->elements.count; id-- > 0;) {
         Element *position = rewrite->net->elements.items[id];
-        if (position->removed || !is_position(position) || !is_only_counted(rewrite, position)) continue;
+        if (!is_present(rewrite->net, position) || !is_position(position) || !is_only_counted(rewrite, position))
+            continue;
         const LinearFacts *facts = rewrite_linear_facts(rewrite);
         uint32_t place = (uint32_t)facts->incidence->place_of[id];
         if (!facts->bounds || !place_is_implicit(facts->bounds, place)) continue;

@@ -35,7 +35,7 @@ bool fold_chain(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     decline(rewrite, "no activity takes from a queue");
     EACH (stage, events) {
         sight_fold(rewrite, stage, 0);
-        if (passed[stage->id] || stage->removed) continue; /* only saves time */
+        if (passed[stage->id] || !is_present(rewrite->net, stage)) continue; /* only saves time */
         if (!can_be_the_head(rewrite, stage)) continue;
         Line line = find_line(rewrite, earliest_head(rewrite, stage));
         EACH (done, line.passed) passed[done->id] = true;

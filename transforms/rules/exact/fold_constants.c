@@ -127,7 +127,7 @@ static bool fold_watches_and_stops(Rewrite *rewrite) {
         if (stop) net->stops.items[kept++] = stop;
     }
     net->stops.count = kept;
-    if (folding.changed) uses_update_net(rewrite->uses, net);
+    if (folding.changed) rewrite_changed_watches_or_stops(rewrite);
     return folding.changed || decline(rewrite, "no watch or `stop` has anything constant in it");
 }
 

@@ -5,6 +5,8 @@
 #include "model/walk.h"
 #include "transforms/rules/rules.h"
 
+#include <assert.h>
+
 typedef struct {
     Rewrite *rewrite;
     GHashTable *gates; /* by condition: the first that has it */
@@ -17,11 +19,12 @@ static gboolean same_condition(const void *a, const void *b) { return expression
 
 static const Expression *read_first_gate(void *context, const Expression *node) {
     Merging *merging = context;
-    Element *first = node->op == OP_GATE && node->element->removed
-                         ? g_hash_table_lookup(merging->gates, node->element->condition)
-                         : NULL;
-    merging->changed |= first != NULL;
-    return first ? make_read(&merging->rewrite->builder, first) : node;
+    if (node->op != OP_GATE || is_present(merging->rewrite->net, node->element)) return node;
+
+    Element *first = g_hash_table_lookup(merging->gates, node->element->condition);
+    assert(first);
+    merging->changed = true;
+    return make_read(&merging->rewrite->builder, first);
 }
 
 static void name_condition(void *context, Role role, const Expression **slot) {
@@ -48,6 +51,6 @@ bool merge_gates(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     }
     if (!rewrite->touched.count) return decline(rewrite, "no gate is repeated");
     map_watches_and_stops(&rewrite->builder, read_first_gate, &merging);
-    uses_update_net(rewrite->uses, rewrite->net);
+    rewrite_changed_watches_or_stops(rewrite);
     return true;
 }

@@ -109,7 +109,8 @@ static Moment open_links(Folder *folder, const Element *stage, Passage *passages
     for (uint32_t i = 0; i < stage->to.count; i++) {
         const Element *link = stage->to.items[i].position;
         int64_t size = element_capacity(link);
-        folder->gain += folder->weights.elements[link->kind] + 2 * folder->weights.links[LAN_LINK_NET];
+        folder->gain +=
+            folder->weights.elements[final_kind(folder->rewrite, link)] + 2 * folder->weights.links[LAN_LINK_NET];
         if (size == UNLIMITED) continue;
         if (size > LARGEST_BUFFER) folder->gain = -INFINITY;
         passages[i].starts = new_register(folder, link, (uint32_t)MIN(size, LARGEST_BUFFER));

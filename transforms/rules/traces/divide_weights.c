@@ -10,9 +10,10 @@ static int64_t divisor_of(Arcs arcs, const Element *place, int64_t divisor) {
     return divisor;
 }
 
-static void divide(Rewrite *rewrite, Arcs arcs, const Element *place, int64_t divisor) {
+static void divide(Rewrite *rewrite, Element *user, Arcs arcs, const Element *place, int64_t divisor) {
     EACH_AT (arc, arcs)
         if (arc->position == place) arc->count = make_int(&rewrite->builder, arc->count->value.integer / divisor);
+    rewrite_amended(rewrite, user);
 }
 
 bool divide_weights(Rewrite *rewrite, Element *subject) {
@@ -21,8 +22,8 @@ bool divide_weights(Rewrite *rewrite, Element *subject) {
     EACH_USE (use, rewrite->uses, subject, USE_TAKES) divisor = divisor_of(use->user->from, subject, divisor);
     EACH_USE (use, rewrite->uses, subject, USE_PUTS) divisor = divisor_of(use->user->to, subject, divisor);
     if (divisor < 2) return decline(rewrite, "its weights have no common divisor");
-    EACH_USE (use, rewrite->uses, subject, USE_TAKES) divide(rewrite, use->user->from, subject, divisor);
-    EACH_USE (use, rewrite->uses, subject, USE_PUTS) divide(rewrite, use->user->to, subject, divisor);
+    EACH_USE (use, rewrite->uses, subject, USE_TAKES) divide(rewrite, use->user, use->user->from, subject, divisor);
+    EACH_USE (use, rewrite->uses, subject, USE_PUTS) divide(rewrite, use->user, use->user->to, subject, divisor);
     set_marking(rewrite, subject, marking_size(&subject->initial) / divisor);
     return true;
 }

@@ -22,8 +22,8 @@ typedef struct {
     Transfer **transfers; /* by element id */
 } Survey;
 
-static bool can_stand_in(const Transfer *other, const Transfer *transfer) {
-    return other != transfer && !other->transition->removed;
+static bool can_stand_in(const Survey *survey, const Transfer *other, const Transfer *transfer) {
+    return other != transfer && is_present(survey->rewrite->net, other->transition);
 }
 
 /* Its priority and observations are those of the other, and its condition is the same or there is none. */
@@ -37,7 +37,7 @@ static bool has_duplicate(const Survey *survey, const Transfer *transfer) {
     const Bucket *bucket = g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(transfer->effect)});
     for (uint32_t i = 0; i < MIN(bucket->members.count, MOST_TRIES * MOST_TRIES); i++) {
         const Transfer *other = bucket->members.items[i];
-        if (can_stand_in(other, transfer) && sparse_at_most(other->takes, transfer->takes) &&
+        if (can_stand_in(survey, other, transfer) && sparse_at_most(other->takes, transfer->takes) &&
             sparse_equal(other->effect, transfer->effect) && is_as_free(other->transition, transfer->transition))
             return true;
     }
@@ -45,7 +45,7 @@ static bool has_duplicate(const Survey *survey, const Transfer *transfer) {
 }
 
 static bool can_go_first(const Survey *survey, const Transfer *other, const Transfer *transfer, Sparse marking) {
-    return can_stand_in(other, transfer) && sparse_at_most(other->takes, marking) &&
+    return can_stand_in(survey, other, transfer) && sparse_at_most(other->takes, marking) &&
            needs_only_tokens(survey->rewrite, *other);
 }
 

@@ -44,13 +44,36 @@ static void check_channel_value(Rewrite *rewrite, const Expression *value) {
              "at the level `traces`, a channel may read only counts of tokens\nleave it out with the option `keep`");
 }
 
-static bool is_observation(void *context, Statement *statement) {
+/* The filter leaves in a branch or a loop only what observes. */
+static bool check_observation(void *context, Statement *statement) {
+    Rewrite *rewrite = context;
     if (statement->body.count + statement->otherwise.count)
-        fail(&((Rewrite *)context)->error, statement->location,
+        fail(&rewrite->error, statement->location,
              "at the level `traces`, observations cannot stand in a branch or a loop");
-    if (statement->channel) check_channel_value(context, statement->value);
+    if (statement->channel) check_channel_value(rewrite, statement->value);
     return statement->channel;
 }
+
+static void check_observations(Rewrite *rewrite, Block block) {
+    if (!block.count) return;
+
+    Block copy = copy_block(rewrite->scratch, block);
+    filter_block(&copy, check_observation, rewrite);
+}
+
+/* Asked before anything changes, so that a refusal leaves a valid net. */
+static bool has_plain_channels(Rewrite *rewrite) {
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
+    for (uint32_t i = events.count; i-- > 0;) {
+        check_observations(rewrite, events.items[i]->start);
+        check_observations(rewrite, events.items[i]->finish);
+    }
+
+    EACH (channel, rewrite->net->channels) check_channel_value(rewrite, channel->watched);
+    return !rewrite->error;
+}
+
+static bool is_observation(void *context G_GNUC_UNUSED, Statement *statement) { return statement->channel; }
 
 static void untime_event(Rewrite *rewrite, Element *event, int64_t level, const Expression *one) {
     Builder *builder = &rewrite->builder;
@@ -59,8 +82,8 @@ static void untime_event(Rewrite *rewrite, Element *event, int64_t level, const 
     EACH_AT (arc, event->from) require(builder, event, g_steal_pointer(&arc->where));
     if (intensity && !is_positive(event, intensity))
         require(builder, event, make_binary(builder, OP_GREATER, intensity, make_int(builder, 0)));
-    filter_block(&event->start, is_observation, rewrite);
-    filter_block(&event->finish, is_observation, rewrite);
+    filter_block(&event->start, is_observation, NULL);
+    filter_block(&event->finish, is_observation, NULL);
     bool transition = event->kind == ELEMENT_TRANSITION;
     event->delay = event->pause = NULL;
     event->priority = level ? make_int(builder, level) : NULL;
@@ -84,23 +107,22 @@ static void untime_events(Rewrite *rewrite) {
 static void untime_position(Element *position) {
     position->lifo = false;
     position->key = NULL;
-    if (position->roomy) position->kind = ELEMENT_QUEUE; /* merged with another, it may hold more */
 }
 
 bool forget_timing(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     Net *net = rewrite->net;
     if (rewrite->untimed) return decline(rewrite, "the net has no timing left");
-    if (!is_place_transition_net(net, &rewrite->error)) return false;
+    if (!is_place_transition_net(net, &rewrite->error) || !has_plain_channels(rewrite)) return false;
     bool was_timed = !net->untimed;
     net->untimed = rewrite->untimed = true;
     net->attributes.count = net->externals.count = 0;
     net->step = 0;
     net->resolution = DEFAULT_RESOLUTION;
     untime_events(rewrite);
-    EACH (channel, net->channels) check_channel_value(rewrite, channel->watched);
+    rewrite->roomy_places.count = 0; /* they stay queues: merged with another, one may hold more */
     EACH_PRESENT (element, net) {
-        element->removed = element->kind == ELEMENT_REGISTER ||
-                           (element->kind == ELEMENT_GATE && !reads_only_counts(element->condition));
+        bool needs_values = element->kind == ELEMENT_GATE && !reads_only_counts(element->condition);
+        if (element->kind == ELEMENT_REGISTER || needs_values) net_remove_element(net, element);
         if (is_position(element)) untime_position(element);
         if (element->initial.tokens.count)
             element->initial = (Marking){make_int(&rewrite->builder, element->initial.tokens.count)};
