@@ -53,4 +53,19 @@ TEST(what_can_change_stays) {
         assert_declines("fold-constants", "t", cases[i], "nothing constant");
 }
 
-RUN_TESTS(T(it_folds_registers_gates_and_branches), T(what_can_change_stays), T(constants_decide_only_what_they_can))
+TEST(a_constant_gate_stays_where_its_value_would_raise_s) {
+    static const char *const clauses[] = {"until shut", "pause when open", "when shut"};
+    for (size_t i = 0; i < G_N_ELEMENTS(clauses); i++) {
+        const Net *net =
+            parse(text("gate shut = false; gate open = true; queue q initial 9; output o; watch g = shut or open\n"
+                       "for i in 1..4 { activity w[i] { from q; to o; delay 1; %s }; watch c[i] = count(w[i]) }",
+                       clauses[i]));
+        assert_true(complexity_of(optimized(net)->net) < complexity_of(net));
+    }
+
+    const Net *dead = parse("gate shut = false; queue q initial 1; output o; transition t { from q; to o; when shut }");
+    assert_lacks(written(optimized(dead)->net), "shut");
+}
+
+RUN_TESTS(T(a_constant_gate_stays_where_its_value_would_raise_s), T(it_folds_registers_gates_and_branches),
+          T(what_can_change_stays), T(constants_decide_only_what_they_can))

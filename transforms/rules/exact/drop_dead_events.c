@@ -5,7 +5,10 @@
  * dead because the one before is, goes in one round. */
 #include "transforms/rules/rules.h"
 
-static bool is_zero(const Expression *clause) { return clause && is_constant(clause) && !clause->value.bits; }
+static bool is_zero(const Expression *clause) {
+    if (clause && clause->op == OP_GATE) return is_zero(clause->element->condition);
+    return clause && is_constant(clause) && !clause->value.bits;
+}
 
 static bool is_forbidden(const Element *event) {
     return is_zero(event->condition) || is_zero(event->weight) || is_zero(event->rate);

@@ -43,7 +43,11 @@ bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         if (!element_matters(relevance, event)) drop_event(rewrite, event);
         else if (trim_event(rewrite, relevance, event)) rewrite_changed(rewrite, event);
     }
-    EACH_PRESENT (element, rewrite->net)
-        if (!is_input(element) && !element_matters(relevance, element)) rewrite_remove_with_arcs(rewrite, element);
+
+    EACH_PRESENT (element, rewrite->net) {
+        if (is_input(element) || element_matters(relevance, element)) continue;
+        if (is_position(element)) rewrite_remove_with_arcs(rewrite, element);
+        else rewrite_remove(rewrite, element);
+    }
     return rewrite->touched.count || decline(rewrite, "the kept channels depend on everything");
 }

@@ -69,6 +69,16 @@ static void fold_slot(void *context, Role role, const Expression **slot) {
     *slot = folded;
 }
 
+/* A `when`, `until` or `pause` that is not the read of a gate counts as a gate of its own in S. So a constant gate
+ * stays in such a clause, unless the clause then goes. */
+static void fold_event_clause(void *context, Role role, const Expression **slot) {
+    bool is_guard = role == ROLE_CONDITION || role == ROLE_UNTIL || role == ROLE_PAUSE;
+    bool idle_value = role != ROLE_PAUSE;
+    if (is_guard && (*slot)->op == OP_GATE && !is_integer((*slot)->element->condition, idle_value)) return;
+
+    fold_slot(context, role, slot);
+}
+
 static Block fold_block(Folding *folding, Block block);
 
 static Block fold_statements(Folding *folding, Block block) {
@@ -108,6 +118,7 @@ static void drop_clause_if(Folding *folding, const Expression **clause, bool val
 }
 
 static void fold_event(Folding *folding, Element *event) {
+    visit_clauses(event, fold_event_clause, folding);
     event->start = fold_block(folding, event->start);
     event->finish = fold_block(folding, event->finish);
     drop_clause_if(folding, &event->condition, true);
@@ -134,8 +145,8 @@ static bool fold_watches_and_stops(Rewrite *rewrite) {
 bool fold_constants(Rewrite *rewrite, Element *subject) {
     if (!subject) return fold_watches_and_stops(rewrite);
     Folding folding = {rewrite, may_drop_reads(rewrite, subject), false};
-    visit_clauses(subject, fold_slot, &folding);
     if (is_event(subject)) fold_event(&folding, subject);
+    else visit_clauses(subject, fold_slot, &folding);
     if (folding.changed) rewrite_changed(rewrite, subject);
     return folding.changed || decline(rewrite, "it has nothing constant left to fold");
 }
