@@ -41,6 +41,7 @@ bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError 
     g_autoptr(GHashTable) known = kept_channels(net);
     for (size_t i = 0; i < count; i++)
         if (!g_hash_table_contains(known, names[i])) return refuse_channel(net, names[i], error);
+
     EACH (channel, net->channels) channel->dropped = true;
     for (size_t i = 0; i < count; i++) ((Channel *)g_hash_table_lookup(known, names[i]))->dropped = false;
     return true;
@@ -83,6 +84,7 @@ void net_strip_dropped_channels(Net *net) {
         net->channels.items[kept++] = channel;
     }
     net->channels.count = kept;
+
     map_net(&builder, read_nothing, &builder);
     g_assert(!error);
 }

@@ -31,6 +31,7 @@ static void unshare_element(Copy *copy, Element *element) {
     EACH_AT (token, element->initial.tokens) UNSHARE(arena, *token);
     if (element->kind == ELEMENT_REGISTER) UNSHARE(arena, element->values);
     if (is_position(element) && element->channel) element->channel = copy->channels[element->channel->id];
+
     if (!is_event(element)) return;
     copy_arcs(copy, &element->from);
     copy_arcs(copy, &element->to);
@@ -47,12 +48,14 @@ LanNet *lan_net_copy(const LanNet *original) {
     arena_retain(arena, original->arena);
     *net = *original;
     net->arena = arena;
+
     net->elements.count = net->elements.capacity = net->channels.count = net->channels.capacity = 0;
     UNSHARE(arena, net->parameters);
     UNSHARE(arena, net->attributes);
     UNSHARE(arena, net->externals);
     UNSHARE(arena, net->stops);
     UNSHARE(arena, net->notes);
+
     Copy copy = {net, NEW_ARRAY(arena, Element *, original->elements.count),
                  NEW_ARRAY(arena, Channel *, original->channels.count)};
     EACH (channel, original->channels) {
@@ -64,6 +67,7 @@ LanNet *lan_net_copy(const LanNet *original) {
         twin->id = net->elements.count;
         PUSH(arena, net->elements, twin);
     }
+
     EACH (element, net->elements) unshare_element(&copy, element);
     LanError *error = NULL;
     map_net(&(Builder){net, &error, NOWHERE}, point_at_copy, &copy);

@@ -20,6 +20,7 @@ static const Attribute *unite_attribute(Editing *editing, const Attribute *attri
              "alike",
              known->name, type_name(known->type), type_name(attribute->type));
     if (known) return known;
+
     if (net->attributes.count == MOST_ATTRIBUTES)
         fail(editing->error, NOWHERE, "tokens are over the limit of %d attributes", MOST_ATTRIBUTES);
     Attribute *added = arena_duplicate(net->arena, attribute, sizeof *attribute);
@@ -36,6 +37,7 @@ static const External *unite_external(Editing *editing, const External *external
             fail(editing->error, external->location, "`%s` has other types in the first net", known->name);
         return known;
     }
+
     External *added = arena_duplicate(net->arena, external, sizeof *external);
     added->index = net->externals.count;
     PUSH(net->arena, net->externals, added);
@@ -68,13 +70,16 @@ static void adopt_declarations(Absorption *absorption, Net *second) {
     Net *net = editing->net;
     EACH (attribute, second->attributes) absorption->attributes[attribute->index] = unite_attribute(editing, attribute);
     EACH (external, second->externals) absorption->externals[external->index] = unite_external(editing, external);
+
     EACH_AT (parameter, second->parameters) {
         Parameter *copy = arena_duplicate(net->arena, *parameter, sizeof **parameter);
         g_hash_table_insert(absorption->parameters, *parameter, copy);
         *parameter = copy;
     }
     EACH (parameter, second->parameters) parameter->value = adopt_formula(absorption, parameter->value);
+
     map_net(&(Builder){second, editing->error, NOWHERE}, adopt_node, absorption);
+
     EACH (element, second->elements) {
         if (is_event(element) && element->match) element->match = absorption->attributes[element->match->index];
         EACH (token, element->initial.tokens)
@@ -97,6 +102,7 @@ static const Expression *rename_stream(void *context, const Expression *node) {
     Renaming *renaming = context;
     const char *name = is_draw(node->op) ? renaming->rename(renaming->context, SPACE_STREAMS, node->stream) : NULL;
     if (!name || name == node->stream) return node;
+
     Expression *copy = expression_clone(renaming->net->arena, node);
     copy->stream = name;
     return copy;
@@ -108,20 +114,24 @@ static void rename_range(Editing *editing, Absorbed from, Absorbed to, Renamer *
     for (uint32_t id = from.first_channel; id < to.first_channel; id++)
         if (!net->channels.items[id]->dropped && net->channels.items[id]->kind != LAN_CHANNEL_OUTPUT)
             net->channels.items[id]->name = rename(context, SPACE_CHANNELS, net->channels.items[id]->name);
+
     for (uint32_t i = from.first_parameter; i < to.first_parameter; i++) {
         const char *name = rename(context, SPACE_ELEMENTS, net->parameters.items[i]->name);
         if (name != net->parameters.items[i]->name) net->parameters.items[i]->name = name;
     }
+
     for (uint32_t id = from.first_element; id < to.first_element; id++) {
         Element *element = net->elements.items[id];
         if (!is_present(net, element)) continue;
         element->name = rename(context, SPACE_ELEMENTS, element->name);
         if (is_position(element) && element->channel) element->channel->name = element->name;
         if (!is_event(element)) continue;
+
         if (element->weight) element->group = rename(context, SPACE_STREAMS, element->group);
         if (element->rate) element->rate_stream = rename(context, SPACE_STREAMS, element->rate_stream);
         map_element(&editing->builder, element, rename_stream, &(Renaming){net, rename, context});
     }
+
     editing->names = NULL;
 }
 
@@ -147,6 +157,7 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     net->untimed |= second->untimed;
     if (second->requires_next_event_clock) net->clock_required_at = second->clock_required_at;
     net->requires_next_event_clock |= second->requires_next_event_clock;
+
     if (!resolution_equal(net->resolution, second->resolution))
         fail(editing->error, second->location, "the nets have different resolutions\ndeclare the same in both");
     if (net->step && second->step && net->step != second->step)
@@ -154,15 +165,18 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     if (prefix && !is_usable_name(prefix))
         fail(editing->error, NOWHERE, "a name cannot be empty or hold control characters");
     net->step = MAX(net->step, second->step);
+
     Absorbed absorbed = end_of(net);
     Absorption absorption = {editing, NEW_ARRAY(editing->arena, const Attribute *, second->attributes.count),
                              NEW_ARRAY(editing->arena, const External *, second->externals.count),
                              arena_pointer_table(editing->arena)};
     adopt_declarations(&absorption, second);
+
     /* A prefixed net is a part of the first, and a part's parameters are bound. */
     EACH (parameter, second->parameters) parameter->frozen |= prefix != NULL;
     EACH (parameter, second->parameters)
         if (!parameter->frozen) PUSH(net->arena, net->parameters, parameter);
+
     EACH (element, second->elements) {
         element->id = net->elements.count;
         PUSH(net->arena, net->elements, element);
@@ -172,6 +186,7 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
         PUSH(net->arena, net->channels, channel);
     }
     EACH (stop, second->stops) PUSH(net->arena, net->stops, stop);
+
     editing->names = NULL;
     if (prefix) rename_range(editing, absorbed, end_of(net), add_prefix, &(Prefixing){net->arena, prefix});
     return absorbed;
@@ -190,10 +205,10 @@ typedef struct {
 /* Returns K, and moves `name` past the prefix. */
 static uint64_t split_number(const char **name) {
     char *end = NULL;
-    uint64_t number = g_str_has_prefix(*name, "net") && g_ascii_isdigit((*name)[3]) && (*name)[3] != '0'
-                          ? g_ascii_strtoull(*name + 3, &end, 10)
-                          : 0;
+    bool is_numbered = g_str_has_prefix(*name, "net") && g_ascii_isdigit((*name)[3]) && (*name)[3] != '0';
+    uint64_t number = is_numbered ? g_ascii_strtoull(*name + 3, &end, 10) : 0;
     if (number < 2 || number > UINT32_MAX || *end != '.') return 1;
+
     *name = end + 1;
     return number;
 }
@@ -207,6 +222,7 @@ static const char *count_use(void *context, Space space, const char *name) {
     const char *rest = name;
     uint64_t number = split_number(&rest);
     const char *stem = stem_of(numbering, space, rest);
+
     uint64_t *uses = g_hash_table_lookup(numbering->uses[space], stem);
     if (!uses) g_hash_table_insert(numbering->uses[space], (void *)stem, uses = NEW(numbering->scratch, uint64_t));
     *uses = MAX(*uses, number);
@@ -239,6 +255,7 @@ static void free_port_names(Editing *editing, Absorbed absorbed) {
     for (uint32_t id = absorbed.first_element; id < editing->net->elements.count; id++)
         if (is_port(elements[id]) && is_present(editing->net, elements[id]))
             g_hash_table_add(ports, (void *)elements[id]->name);
+
     for (uint32_t id = 0; id < absorbed.first_element; id++) {
         Element *element = elements[id];
         if (is_present(editing->net, element) && !is_port(element) && g_hash_table_contains(ports, element->name))
@@ -250,11 +267,13 @@ void prefix_clashes(Editing *editing, Absorbed absorbed) {
     Net *net = editing->net;
     Numbering numbering = {editing->arena, net->arena, .components = 1};
     for (Space space = 0; space < SPACES; space++) numbering.uses[space] = arena_name_table(editing->arena);
+
     free_port_names(editing, absorbed);
     rename_range(editing, (Absorbed){0}, absorbed, count_use, &numbering);
     for (uint32_t id = 0; id < absorbed.first_channel; id++)
         if (net->channels.items[id]->kind == LAN_CHANNEL_OUTPUT && !net->channels.items[id]->dropped)
             count_use(&numbering, SPACE_CHANNELS, net->channels.items[id]->name);
+
     /* An output must also keep clear of the first net's other channels. */
     for (uint32_t id = absorbed.first_channel; id < net->channels.count; id++) {
         const Channel *channel = net->channels.items[id];
@@ -262,6 +281,7 @@ void prefix_clashes(Editing *editing, Absorbed absorbed) {
             g_hash_table_contains(numbering.uses[SPACE_CHANNELS], channel->name))
             count_use(&numbering, SPACE_ELEMENTS, channel->name);
     }
+
     rename_range(editing, absorbed, end_of(net), note_clash, &numbering);
     rename_range(editing, absorbed, end_of(net), number_use, &numbering);
 }

@@ -17,6 +17,7 @@ static PortPairs pair_across(Editing *editing, Absorbed absorbed, Port first, Po
 
 LanNet *lan_attach(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error) {
     if (!operands) operands = &no_operands;
+
     Editing editing = editing_begin("attach", first, error);
     Absorbed absorbed = absorb(&editing, second, operands->name);
     join_pairs(&editing, pair_across(&editing, absorbed, PORT_OUTPUT, PORT_INPUT, operands));
@@ -32,14 +33,17 @@ static bool is_among(PortPairs pairs, const char *name) {
 
 LanNet *lan_exclude(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error) {
     if (!operands) operands = &no_operands;
+
     Editing editing = editing_begin("exclude", first, error);
     Absorbed absorbed = absorb(&editing, second, operands->name);
+
     PortPairs heads = pair_across(&editing, absorbed, PORT_INPUT, PORT_INPUT, operands),
               tails = pair_across(&editing, absorbed, PORT_OUTPUT, PORT_OUTPUT, operands);
     if (!heads.count) fail(error, NOWHERE, "the nets have no inputs to share\nto put nets side by side, use `overlay`");
     for (size_t i = 0; i < operands->pair_count && !*error; i++)
         if (!is_among(heads, operands->pairs[i].name) && !is_among(tails, operands->pairs[i].name))
             fail(error, NOWHERE, "the first net has no port `%s`", operands->pairs[i].name);
+
     join_pairs(&editing, heads);
     join_pairs(&editing, tails);
     prefix_clashes(&editing, absorbed);
@@ -54,6 +58,7 @@ static Element *decide_first(Editing *editing, Element *end, const Expression **
         add_element(editing, ELEMENT_REGISTER, arena_join(editing->arena, end->name, ".answer"), end->location);
     answer->type = TYPE_BOOL;
     PUSH(editing->net->arena, answer->values, make_bool(&editing->builder, false));
+
     Element *decide = add_passage(editing, arena_join(editing->arena, end->name, ".decide"), end, decided);
     PUSH(editing->net->arena, decide->finish,
          (Statement){.kind = STATEMENT_ASSIGN,
@@ -74,13 +79,16 @@ static void loop_while(Editing *editing, PortPair pair, const char *text) {
     Channel *channel = g_steal_pointer(&end->channel);
     end->port = PORT_NONE;
     claim_name(editing, fresh_name(editing, arena_join(editing->arena, name, ".loop")), end);
+
     Element *tail = add_element(editing, ELEMENT_QUEUE, name, end->location);
     tail->port = PORT_OUTPUT;
     tail->channel = channel;
+
     const char *stem = end->name;
     const Expression *condition = read_condition(editing->net, text, end, editing->error);
     check_new_expression(editing, condition);
     if (condition->traits & DRAWS) end = decide_first(editing, end, &condition);
+
     add_passage(editing, arena_join(editing->arena, stem, ".again"), end, pair.second)->condition = condition;
     add_passage(editing, arena_join(editing->arena, stem, ".leave"), end, tail)->condition =
         make_unary(&editing->builder, OP_NOT, condition);
@@ -89,6 +97,7 @@ static void loop_while(Editing *editing, PortPair pair, const char *text) {
 LanNet *lan_iterate(const LanNet *net, const LanOperands *operands, LanError **error) {
     LanOperands given = operands ? *operands : no_operands;
     given.name = NULL;
+
     Editing editing = editing_begin("iterate", net, error);
     uint32_t end = editing.net->elements.count;
     PortPairs pairs = pair_ports(&editing, ports_between(&editing, PORT_OUTPUT, 0, end),

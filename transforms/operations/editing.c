@@ -10,8 +10,13 @@ Editing editing_begin(const char *operation, const Net *net, LanError **error) {
     Arena *arena = arena_new();
     Net *copy = is_given(net, "the net", error) ? lan_net_copy(net) : net_new();
     copy->notes.count = 0;
-    return (Editing){operation, copy, {copy, error, copy->location}, error,
-                     arena,     NULL, arena_pointer_table(arena),    arena_pointer_table(arena)};
+    return (Editing){.operation = operation,
+                     .net = copy,
+                     .builder = {copy, error, copy->location},
+                     .error = error,
+                     .arena = arena,
+                     .replacements = arena_pointer_table(arena),
+                     .common = arena_pointer_table(arena)};
 }
 
 Element *replacement_of(const Editing *editing, Element *element) {
@@ -33,6 +38,7 @@ void replace_element(Editing *editing, Element *gone, Element *replacement) {
 static const Expression *read_replacement(void *context, const Expression *node) {
     Editing *editing = context;
     if (!reads_element(node) || is_present(editing->net, node->element)) return node;
+
     Expression *moved = expression_clone(editing->net->arena, node);
     moved->element = replacement_of(editing, node->element);
     return moved;
@@ -41,6 +47,7 @@ static const Expression *read_replacement(void *context, const Expression *node)
 static void redirect(Editing *editing) {
     unite_requirements(editing);
     map_net(&editing->builder, read_replacement, editing);
+
     EACH_PRESENT (event, editing->net) {
         if (!is_event(event)) continue;
         EACH_AT (arc, event->from) arc->position = replacement_of(editing, arc->position);
@@ -62,6 +69,7 @@ Net *editing_end(Editing *editing) {
 
 static GHashTable *names_of(Editing *editing) {
     if (editing->names) return editing->names;
+
     editing->names = arena_name_table(editing->arena);
     EACH_PRESENT (element, editing->net) g_hash_table_insert(editing->names, (void *)element->name, element);
     return editing->names;
@@ -82,6 +90,7 @@ static void find_part(Editing *editing, const char *name, GHashTable *listed, El
         known = true;
     }
     if (known) return;
+
     EACH (element, editing->net->elements) suggestion_offer(&suggestion, element->name);
     fail_unknown(editing->error, (Location){.source = editing->net->location.source}, "element", &suggestion,
                  "`flatten` shows the full names");
@@ -110,6 +119,7 @@ bool claim_name(Editing *editing, const char *name, Element *element) {
         return fail(editing->error, NOWHERE, "a name cannot be empty or hold control characters");
     if (is_taken(editing, name, element))
         return fail(editing->error, element->location, "the name `%s` is taken\nchoose another", name);
+
     element->name = arena_join(editing->net->arena, "", name);
     g_hash_table_insert(editing->names, (void *)element->name, element);
     return true;
@@ -130,14 +140,18 @@ Element *add_element(Editing *editing, ElementKind kind, const char *stem, Locat
 }
 
 void set_port(Editing *editing, Element *position, Port port) {
+    assert(is_position(position));
+
     if (position->channel && port != PORT_OUTPUT) {
         position->channel->dropped = true;
         position->channel = NULL;
     }
     if (!position->channel && port == PORT_OUTPUT)
         position->channel = net_add_channel(editing->net, LAN_CHANNEL_OUTPUT, position->name, position->location);
+
     position->port = port;
     if (!port) return;
+
     position->kind = ELEMENT_QUEUE;
     position->capacity = position->key = NULL;
     position->lifo = false;

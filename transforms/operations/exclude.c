@@ -15,17 +15,19 @@ static void bridge(Editing *editing, const Uses *uses, Element *event) {
     Element *from = replacement_of(editing, event->from.items[0].position),
             *to = replacement_of(editing, event->to.items[0].position);
     if (from == to) return;
-    Element *port = to->port ? to : from->port ? from : NULL, *inner = port == to ? from : to;
+
+    Element *port = to->port ? to : from, *inner = to->port ? from : to;
     bool plain = !inner->port && element_capacity(inner) == UNLIMITED && !inner->key && !inner->lifo &&
                  !marking_size(&inner->initial);
-    if ((from->key || from->lifo) && (to->key || to->lifo)) from->key = NULL, from->lifo = false;
-    if (port && (!plain || (port->port == PORT_OUTPUT &&
-                            (use_count(uses, from, USE_TAKES) > 1 || from != event->from.items[0].position)))) {
-        add_passage(editing, "bridge", from, to);
-        return;
+    bool has_other_takers = use_count(uses, from, USE_TAKES) > 1 || from != event->from.items[0].position;
+    if ((from->key || from->lifo) && (to->key || to->lifo)) {
+        from->key = NULL;
+        from->lifo = false;
     }
-    if (port) replace_element(editing, inner, port);
-    else merge_positions(editing, to, from);
+
+    if (!port->port) merge_positions(editing, to, from);
+    else if (!plain || (port->port == PORT_OUTPUT && has_other_takers)) add_passage(editing, "bridge", from, to);
+    else replace_element(editing, inner, port);
 }
 
 static bool is_lost(const Exclusion *exclusion, const Element *element) {
@@ -63,6 +65,7 @@ static Block without_lost(Exclusion *exclusion, Block block) {
                      !reads_lost(exclusion, statement.last);
         if (!works && statement.kind == STATEMENT_LET)
             g_hash_table_add(exclusion->dead, (void *)statement.target->local);
+
         statement.body = without_lost(exclusion, statement.body);
         statement.otherwise = without_lost(exclusion, statement.otherwise);
         if (works) block.items[kept++] = statement;
@@ -92,6 +95,7 @@ static void see_to_user(Exclusion *exclusion, Element *user) {
         user->start = without_lost(exclusion, user->start);
         user->finish = without_lost(exclusion, user->finish);
     }
+
     if (!works) lose(exclusion, user);
 }
 
@@ -101,6 +105,7 @@ static void spread_loss(Exclusion *exclusion, Element *lost) {
         if (use->kind <= USE_PUTS) PUSH(exclusion->editing->arena, touched, use->target);
     uses_update(exclusion->uses, lost);
     EACH (position, touched) check_position(exclusion, position);
+
     for (UseKind kind = 0; kind < USE_KINDS; kind++)
         EACH_USE (use, exclusion->uses, lost, kind)
             if (use->user && !is_lost(exclusion, use->user)) see_to_user(exclusion, use->user);
@@ -111,8 +116,10 @@ static Net *remove_elements(const Net *net, Names names, LanError **error) {
     Exclusion exclusion = {
         .editing = &editing, .uses = uses_new(editing.net, editing.arena), .dead = arena_pointer_table(editing.arena)};
     Elements elements = find_elements(&editing, names.items, names.count);
+
     EACH (element, elements) lose(&exclusion, element);
     while (exclusion.lost.count) spread_loss(&exclusion, exclusion.lost.items[--exclusion.lost.count]);
+
     EACH (channel, editing.net->channels) channel->dropped |= reads_lost(&exclusion, channel->watched);
     uint32_t kept = 0;
     EACH (stop, editing.net->stops)
@@ -128,6 +135,7 @@ LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, Lan
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     if (!elements.count) fail(error, NOWHERE, "name the elements to exclude");
     EACH (element, elements) check_unsealed(&editing, element);
+
     const Uses *uses = uses_new(editing.net, editing.arena);
     Arena *arena = arena_new();
     /* A bridged activity is kept, empty and idle, until what counts it has been seen to. */
@@ -139,6 +147,7 @@ LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, Lan
             (Element){.kind = element->kind, .id = element->id, .name = element->name, .location = element->location};
         if (element->kind == ELEMENT_ACTIVITY) element->capacity = make_int(&editing.builder, 0);
     }
+
     /* A named position that a bridge merged with another has made way already. */
     GHashTable *merged = arena_pointer_table(editing.arena);
     EACH (element, editing.net->elements)
@@ -146,6 +155,7 @@ LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, Lan
     EACH (element, elements)
         if (is_present(editing.net, element) && !g_hash_table_contains(merged, element))
             PUSH(arena, rest, element->name);
+
     Net *bridged = editing_end(&editing), *result = bridged ? remove_elements(bridged, rest, error) : NULL;
     lan_net_free(bridged);
     arena_release(arena);

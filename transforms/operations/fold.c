@@ -21,8 +21,10 @@ static Part *new_part(Editing *editing, const char *stem) {
 
 /* The piece of all the events that use the element; NO_PIECE if they are of several, or if there are none. */
 static int32_t piece_of_users(const Uses *uses, const Element *element, const int32_t *pieces) {
+    if (is_port(element)) return NO_PIECE;
+
     int32_t piece = UNDECIDED;
-    for (UseKind kind = 0; kind < USE_KINDS && !(is_position(element) && element->port); kind++) {
+    for (UseKind kind = 0; kind < USE_KINDS; kind++) {
         EACH_USE (use, uses, element, kind) {
             if (!use->user || !is_event(use->user)) continue;
             if (piece != UNDECIDED && piece != pieces[use->user->id]) return NO_PIECE;
@@ -43,6 +45,7 @@ static Pieces find_pieces(Editing *editing, const Uses *uses, Elements cut) {
         if (!is_position(element))
             fail(editing->error, element->location, "cannot cut at %s `%s`\na cut goes through positions",
                  element_keyword(element), element->name);
+
     if (!cut.count) return balanced_pieces(editing->net, uses, editing->arena, editing->error);
     Pieces pieces = pieces_at(editing->net, uses, as_set(editing, cut), editing->arena, editing->error);
     if (pieces.count < 2)
@@ -62,6 +65,7 @@ LanNet *lan_section(const LanNet *net, const LanOperands *operands, LanError **e
     Pieces pieces = find_pieces(&editing, uses, cut);
     if (pieces.count < 2) PUSH(editing.net->arena, editing.net->notes, "the net has no cut, so it stays whole");
     if (pieces.count < 2 || *error) return editing_end(&editing);
+
     const Part **parts = NEW_ARRAY(editing.arena, const Part *, pieces.count);
     for (uint32_t i = 0; i < pieces.count; i++)
         parts[i] = new_part(&editing, arena_printf(editing.arena, "piece%u", i + 1));
@@ -82,6 +86,7 @@ static void check_connected(Editing *editing, const Uses *uses, Elements element
             EACH_USE (use, uses, element, kind) used |= use->user && chosen[use->user->id];
         if (is_event(element) ? pieces.of[element->id] > 0 : !used) PUSH(editing->arena, apart, element);
     }
+
     if (!pieces.count)
         fail(editing->error, NOWHERE, "there is no transition or activity among %s",
              list_names(editing->arena, elements));
@@ -124,15 +129,18 @@ LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
     bool *chosen = as_set(&editing, elements);
     check_connected(&editing, uses, elements, chosen);
+
     int32_t *inside = NEW_ARRAY(editing.arena, int32_t, editing.net->elements.count);
     EACH (element, editing.net->elements) inside[element->id] = chosen[element->id] ? 0 : NO_PIECE;
     EACH (element, editing.net->elements)
         if (!is_event(element)) chosen[element->id] = piece_of_users(uses, element, inside) == 0;
+
     Net *activity = *error ? NULL : as_one_activity(&editing, chosen, operands->name);
     if (activity) {
         lan_net_free(editing_end(&editing));
         return activity;
     }
+
     if (operands->name) claim_name(&editing, operands->name, NEW(editing.arena, Element));
     Part *part = new_part(&editing, "folded");
     if (operands->name) part->name = part->net_name = arena_join(editing.net->arena, "", operands->name);

@@ -2,6 +2,8 @@
 #include "model/inspect.h"
 #include "transforms/operations/editing.h"
 
+#include <assert.h>
+
 static void refuse_pair(Editing *editing, const Element *kept, const Element *gone, const char *reason) {
     fail(editing->error, gone->location, "cannot merge %s `%s` and %s `%s`: %s", element_keyword(kept), kept->name,
          element_keyword(gone), gone->name, reason);
@@ -35,6 +37,7 @@ static void join_capacities(Editing *editing, Element *kept, const Element *gone
     if (!gone->port && (kept->port || element_capacity(gone) > element_capacity(kept)))
         kept->kind = gone->kind, kept->capacity = gone->capacity;
     if (marking_size(&kept->initial) <= element_capacity(kept)) return;
+
     kept->kind = ELEMENT_QUEUE;
     kept->capacity = make_int(&editing->builder, marking_size(&kept->initial));
 }
@@ -42,10 +45,12 @@ static void join_capacities(Editing *editing, Element *kept, const Element *gone
 void merge_positions(Editing *editing, Element *kept, Element *gone) {
     if (is_ordered(kept) && is_ordered(gone) && (kept->lifo != gone->lifo || !expression_equal(kept->key, gone->key)))
         refuse_pair(editing, kept, gone, "they order their tokens differently");
+
     if (is_ordered(gone)) kept->lifo = gone->lifo, kept->key = gone->key;
     join_markings(editing, &kept->initial, &gone->initial);
     join_capacities(editing, kept, gone);
     if (kept->kind == ELEMENT_PLACE) kept->lifo = false, kept->key = NULL;
+
     set_port(editing, kept, kept->port == gone->port ? kept->port : PORT_NONE);
     set_port(editing, gone, PORT_NONE);
     replace_element(editing, gone, kept);
@@ -60,10 +65,9 @@ static Port port_of_merger(Elements positions, const Uses *uses) {
         plain &= element_capacity(position) == UNLIMITED && !is_ordered(position) && !marking_size(&position->initial);
         taken |= use_count(uses, position, USE_TAKES) > 0;
     }
-    return !plain                           ? PORT_NONE
-           : ports == PORT_INPUT            ? PORT_INPUT
-           : ports == PORT_OUTPUT && !taken ? PORT_OUTPUT
-                                            : PORT_NONE;
+
+    if (plain && ports == PORT_INPUT) return PORT_INPUT;
+    return plain && ports == PORT_OUTPUT && !taken ? PORT_OUTPUT : PORT_NONE;
 }
 
 static void merge_registers(Editing *editing, Element *kept, Element *gone) {
@@ -80,11 +84,13 @@ static void join_timing(Editing *editing, Element *kept, const Element *gone) {
         refuse_pair(editing, kept, gone, "they are timed differently");
     if (!is_timed_transition(kept))
         kept->delay = gone->delay, kept->rate = gone->rate, kept->rate_stream = gone->rate_stream;
+
     if (kept->weight && gone->weight)
         kept->weight = make_binary(&editing->builder, OP_MULTIPLY, kept->weight, gone->weight);
     if (!kept->weight) kept->weight = gone->weight, kept->group = gone->group;
     if (kept->weight && is_timed_transition(kept))
         refuse_pair(editing, kept, gone, "one is timed and the other has a weight");
+
     if (event_priority(gone) > event_priority(kept)) kept->priority = gone->priority;
 }
 
@@ -92,6 +98,7 @@ static void merge_transitions(Editing *editing, Element *kept, Element *gone) {
     Arena *arena = editing->net->arena;
     if (kept->match != gone->match) refuse_pair(editing, kept, gone, "they do not `match` alike");
     join_timing(editing, kept, gone);
+
     EACH (arc, gone->from) PUSH(arena, kept->from, arc);
     EACH (arc, gone->to) PUSH(arena, kept->to, arc);
     EACH (statement, gone->finish) PUSH(arena, kept->finish, statement);
@@ -108,29 +115,38 @@ static void join_groups(const Uses *uses, Elements positions, Names old_names, c
             if (use->user->weight && g_str_equal(use->user->group, old_names.items[i])) use->user->group = name;
 }
 
+static bool can_merge(const Element *kept, const Element *gone) {
+    if (is_position(kept)) return is_position(gone);
+    return gone->kind == kept->kind && (kept->kind == ELEMENT_TRANSITION || kept->kind == ELEMENT_REGISTER);
+}
+
+static void merge_pair(Editing *editing, Element *kept, Element *gone) {
+    if (is_position(kept)) merge_positions(editing, kept, gone);
+    else if (is_event(kept)) merge_transitions(editing, kept, gone);
+    else merge_registers(editing, kept, gone);
+}
+
 static void merge_all(Editing *editing, Elements elements, const char *name) {
+    assert(elements.count > 1);
+
     Element *kept = elements.items[0];
     const Uses *uses = uses_new(editing->net, editing->arena);
     Names old_names = {0};
     EACH (element, elements) {
         check_unsealed(editing, element);
         PUSH(editing->arena, old_names, element->name);
-        if (is_position(kept)
-                ? !is_position(element)
-                : element->kind != kept->kind || kept->kind == ELEMENT_GATE || kept->kind == ELEMENT_ACTIVITY)
-            refuse_pair(editing, kept, elements.items[element == kept ? 1 : old_names.count - 1],
+        if (!can_merge(kept, element))
+            refuse_pair(editing, kept, element == kept ? elements.items[1] : element,
                         "only positions, registers or transitions merge, each with its own kind");
     }
     if (*editing->error) return;
+
     Port port = is_position(kept) ? port_of_merger(elements, uses) : PORT_NONE;
-    EACH (gone, elements) {
-        if (gone != kept)
-            (is_position(kept) ? merge_positions
-             : is_event(kept)  ? merge_transitions
-                               : merge_registers)(editing, kept, gone);
-    }
+    for (uint32_t i = 1; i < elements.count; i++) merge_pair(editing, kept, elements.items[i]);
+
     if (name) claim_name(editing, name, kept);
     if (!is_position(kept)) return;
+
     set_port(editing, kept, PORT_NONE);
     if (port == PORT_OUTPUT && lan_net_has_channel(editing->net, kept->name))
         fail(editing->error, kept->location, "there is a channel `%s` already\nname the output with the option `name`",

@@ -40,6 +40,7 @@ static void unite_elements(Editing *editing, Printer *printer, Absorbed absorbed
             g_hash_table_add(editing->common, twin);
         } else if (twin) PUSH(editing->arena, differing, element);
     }
+
     if (differing.count)
         fail(editing->error, differing.items[0]->location,
              "the nets declare %s differently\nelements of one name must agree; the option `name` gives the second "
@@ -61,6 +62,7 @@ static void unite_channels(Editing *editing, Printer *printer, Absorbed absorbed
         Channel *twin = twins[channel->id] = g_hash_table_lookup(firsts, channel->name);
         if (channel->id < absorbed.first_channel) g_hash_table_insert(firsts, (void *)channel->name, channel);
         if (!twin) continue;
+
         if (twin->kind != channel->kind || twin->type != channel->type ||
             (twin->watched && !expressions_agree(printer, twin->watched, channel->watched)))
             fail(editing->error, channel->location,
@@ -68,6 +70,7 @@ static void unite_channels(Editing *editing, Printer *printer, Absorbed absorbed
         channel->dropped = true;
         g_hash_table_add(editing->common, twin);
     }
+
     EACH (element, net->elements) visit_statements(element, point_at_twin, twins);
 }
 
@@ -79,12 +82,12 @@ static void unite_parameters(Editing *editing, Absorbed absorbed) {
         for (uint32_t j = 0; j < absorbed.first_parameter; j++)
             if (g_str_equal(net->parameters.items[j]->name, parameter->name)) twin = net->parameters.items[j];
         /* One that cannot stand beside the first net's names is bound to its value. */
-        if (twin ? twin->frozen || !expression_equal(twin->value, parameter->value)
-                 : net_find_element(net, parameter->name) != NULL)
-            parameter->frozen = true;
+        bool differs = twin && (twin->frozen || !expression_equal(twin->value, parameter->value));
+        if (differs || (!twin && net_find_element(net, parameter->name))) parameter->frozen = true;
         else if (!twin) net->parameters.items[kept++] = parameter;
     }
     net->parameters.count = kept;
+
     for (uint32_t id = absorbed.first_element; id < net->elements.count; id++)
         if (lan_net_has_parameter(net, net->elements.items[id]->name))
             fail(editing->error, net->elements.items[id]->location,
@@ -110,6 +113,7 @@ LanNet *lan_overlay(const LanNet *first, const LanNet *second, const LanOperands
     Editing editing = editing_begin("overlay", first, error);
     Absorbed absorbed = absorb(&editing, second, operands ? operands->name : NULL);
     unite_parameters(&editing, absorbed);
+
     g_autoptr(GString) text = g_string_new(NULL);
     Printer printer = printer_start(editing.net, text);
     printer.binds_parameters = true;
@@ -117,5 +121,6 @@ LanNet *lan_overlay(const LanNet *first, const LanNet *second, const LanOperands
     unite_channels(&editing, &printer, absorbed);
     unite_stops(&editing, &printer, absorbed);
     printer_end(&printer);
+
     return editing_end(&editing);
 }

@@ -17,6 +17,7 @@ static void put_order_in_priorities(Editing *editing, const Outline *outline) {
     Elements events = net_events_in_order(editing->net, editing->arena);
     GHashTable *numbers = arena_pointer_table(editing->arena), *groups = arena_name_table(editing->arena);
     EACH_AT (section, outline->sections) g_hash_table_insert(numbers, *section, section);
+
     int64_t *levels = NEW_ARRAY(editing->arena, int64_t, events.count + 1);
     bool goes_back = false;
     for (uint32_t i = 1; i < events.count; i++) {
@@ -26,6 +27,7 @@ static void put_order_in_priorities(Editing *editing, const Outline *outline) {
         goes_back |= back && event_priority(before) == event_priority(event);
         levels[i] = levels[i - 1] - (back || event_priority(before) != event_priority(event));
     }
+
     /* A group draws among members of one priority, so it must not be split. */
     for (uint32_t i = 0; i < events.count && goes_back; i++) {
         const char *group = events.items[i]->weight ? events.items[i]->group : NULL;
@@ -37,6 +39,7 @@ static void put_order_in_priorities(Editing *editing, const Outline *outline) {
             PUSH(editing->net->arena, editing->net->notes,
                  "a group of weights spans the pieces' order, so ties may fall otherwise once they are attached");
     }
+
     for (uint32_t i = 0; i < events.count && goes_back; i++)
         events.items[i]->priority = levels[i] ? make_int(&editing->builder, levels[i]) : NULL;
 }
@@ -50,6 +53,7 @@ static void need_read(void *context, const Expression *node) {
 static void need_element(Extraction *extraction, Element *element) {
     if (extraction->needed[element->id]) return;
     extraction->needed[element->id] = true;
+
     bool own = extraction->outline->homes[element->id] == extraction->section;
     if (is_event(element) && !own)
         fail(extraction->editing->error, element->location, "`%s` cannot run alone, because it counts activity `%s`",
@@ -86,6 +90,7 @@ static void keep_own_channels(Extraction *extraction) {
     EACH (channel, net->channels)
         if (channel->kind != LAN_CHANNEL_OUTPUT)
             channel->dropped |= channel->watched ? !is_inside(extraction, channel->watched) : !fed[channel->id];
+
     uint32_t kept = 0;
     EACH (stop, net->stops)
         if (is_inside(extraction, stop)) net->stops.items[kept++] = stop;
@@ -96,10 +101,12 @@ static void open_port(Extraction *extraction, Element *position) {
     Editing *editing = extraction->editing;
     if (position->port == PORT_OUTPUT) return;
     if (!position->port) check_unsealed(editing, position);
+
     if (element_capacity(position) != UNLIMITED || position->lifo || position->key || marking_size(&position->initial))
         PUSH(editing->net->arena, editing->net->notes,
              arena_printf(editing->net->arena, "as a port, `%s` loses its capacity, order and initial tokens",
                           position->name));
+
     bool is_input = position->port || g_hash_table_contains(extraction->section->taken, position);
     if (!is_input && lan_net_has_channel(editing->net, position->name))
         net_find_channel(editing->net, position->name)->dropped = true;
@@ -112,9 +119,11 @@ static void extract(Editing *editing, const Outline *outline, const Section *sec
                              false};
     editing->net->name = arena_join(editing->net->arena, "", section->net_name);
     put_order_in_priorities(editing, outline);
+
     EACH (member, section->members) need_element(&extraction, member);
     EACH (port, section->ports) need_element(&extraction, port);
     keep_own_channels(&extraction);
+
     EACH (element, editing->net->elements) {
         bool is_needed = extraction.needed[element->id];
         if (!is_needed) net_remove_element(editing->net, element);

@@ -24,6 +24,7 @@ PortPairs pair_ports(Editing *editing, Elements firsts, Elements seconds, const 
     GHashTable *free_firsts = by_name(editing, firsts, NULL), *free_seconds = by_name(editing, seconds, operands->name);
     const char *choices = arena_printf(editing->arena, "the ports are %s on one side and %s on the other",
                                        list_names(editing->arena, firsts), list_names(editing->arena, seconds));
+
     PortPairs pairs = {0};
     for (size_t i = 0; i < operands->pair_count; i++) {
         LanSetting given = operands->pairs ? operands->pairs[i] : (LanSetting){0};
@@ -37,10 +38,12 @@ PortPairs pair_ports(Editing *editing, Elements firsts, Elements seconds, const 
         g_hash_table_remove(free_firsts, given.name);
         g_hash_table_remove(free_seconds, given.value);
     }
+
     EACH (port, firsts)
         if (g_hash_table_contains(free_firsts, port->name) && g_hash_table_contains(free_seconds, port->name))
             PUSH(editing->arena, pairs, (PortPair){port, g_hash_table_lookup(free_seconds, port->name)});
     if (pairs.count || (lenient && !firsts.count && !seconds.count)) return pairs;
+
     if (firsts.count != seconds.count || !firsts.count)
         fail(editing->error, NOWHERE, "cannot tell which ports pair: %s\nsay which with the option `pairs = X=Y`",
              choices);

@@ -25,6 +25,7 @@ static void forget_linear_facts(Rewrite *rewrite) {
 const LinearFacts *rewrite_linear_facts(Rewrite *rewrite) {
     LinearFacts *facts = &rewrite->linear;
     if (facts->arena) return facts;
+
     facts->arena = arena_new();
     facts->incidence = incidence_new(rewrite->net, facts->arena);
     if (facts->incidence->places.count + facts->incidence->moves.count <= LARGEST_LINEAR_NET)
@@ -32,15 +33,16 @@ const LinearFacts *rewrite_linear_facts(Rewrite *rewrite) {
     return facts;
 }
 
+bool has_always_room(Rewrite *rewrite, const Element *holder) {
+    const LinearFacts *facts = rewrite_linear_facts(rewrite);
+    return facts->bounds && capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[holder->id]);
+}
+
 /* Rules need not mind a capacity that never binds, and none puts more into a position than it could hold before. So
  * they see such a place as a queue. It turns back in the end, since a place weighs less. */
 static void open_roomy_places(Rewrite *rewrite) {
     EACH_PRESENT (place, rewrite->net) {
-        if (place->kind != ELEMENT_PLACE) continue;
-
-        const LinearFacts *facts = rewrite_linear_facts(rewrite);
-        if (!facts->bounds) break;
-        if (!capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[place->id])) continue;
+        if (place->kind != ELEMENT_PLACE || !has_always_room(rewrite, place)) continue;
 
         while (rewrite->roomy_places.count < place->id) PUSH(rewrite->arena, rewrite->roomy_places, false);
         PUSH(rewrite->arena, rewrite->roomy_places, true);
@@ -167,6 +169,7 @@ void rewrite_refresh(Rewrite *rewrite) {
 
     arena_clear(rewrite->facts);
     rewrite->has_flows = net_has_flows(rewrite->net);
+
     if (rewrite->untimed) {
         rewrite->has_priorities = have_different_priorities(rewrite->net);
         rewrite->never_deadlocks = find_perpetual_transition(rewrite);
@@ -174,6 +177,7 @@ void rewrite_refresh(Rewrite *rewrite) {
         rewrite->sharing = sharing_of(rewrite->net, rewrite->facts);
         rewrite->cascades = cascades_new(rewrite->net, rewrite->uses, rewrite->facts);
     }
+
     for (uint32_t id = rewrite->net->elements.count; id-- > 0;) enqueue(rewrite, rewrite->net->elements.items[id]);
 }
 
@@ -288,6 +292,7 @@ const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *s
         rewrite->names = arena_name_table(rewrite->arena);
         EACH (element, rewrite->net->elements) g_hash_table_add(rewrite->names, (void *)element->name);
     }
+
     const char *name = arena_join(rewrite->net->arena, stem, suffix);
     while (g_hash_table_contains(rewrite->names, name)) name = arena_join(rewrite->net->arena, name, "_");
     g_hash_table_add(rewrite->names, (void *)name);
@@ -307,10 +312,12 @@ bool wants_reason(const Rewrite *rewrite) { return rewrite->explains || is_best_
 
 bool decline(Rewrite *rewrite, const char *format, ...) {
     if (!wants_reason(rewrite)) return false;
+
     va_list arguments;
     va_start(arguments, format);
     rewrite->reason = rewrite->prospect.reason = arena_own(rewrite->arena, g_strdup_vprintf(format, arguments), g_free);
     va_end(arguments);
+
     if (is_best_prospect(rewrite)) rewrite->best_prospect = rewrite->prospect;
     return false;
 }

@@ -103,6 +103,8 @@ ElementKind final_kind(const Rewrite *rewrite, const Element *element);
 double rewrite_complexity(const Rewrite *rewrite, LanError **error);
 /* Valid until the rule returns. */
 const LinearFacts *rewrite_linear_facts(Rewrite *rewrite);
+/* Whether they show that the capacity of the position, or the servers of the activity, never bind. */
+bool has_always_room(Rewrite *rewrite, const Element *holder);
 
 /* The rule has found the shape that it looks for, so what stops it from here on is worth reporting. */
 void sight_fold(Rewrite *rewrite, const Element *subject, uint32_t elements);

@@ -38,6 +38,7 @@ static const Rule *find_rule(const char *name, LanError **error) {
         if (g_str_equal(rule->facts.name, name)) return rule;
         suggestion_offer(&suggestion, rule->facts.name);
     }
+
     fail_unknown(error, NOWHERE, "rule", &suggestion, "`rules` lists them");
     return NULL;
 }
@@ -48,8 +49,10 @@ static Element *find_subject(LanRewriter *rewriter, const char *name, LanError *
     for (; rewriter->named < elements.count; rewriter->named++)
         g_hash_table_insert(rewriter->names, (void *)elements.items[rewriter->named]->name,
                             elements.items[rewriter->named]);
+
     Element *subject = g_hash_table_lookup(rewriter->names, name);
     if (subject && is_present(net, subject)) return subject;
+
     Suggestion suggestion = {.wanted = name};
     EACH_PRESENT (element, net) suggestion_offer(&suggestion, element->name);
     fail_unknown(error, NOWHERE, "element", &suggestion, "an earlier step may have removed it");

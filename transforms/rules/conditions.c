@@ -2,6 +2,8 @@
 #include "model/inspect.h"
 #include "transforms/rules/exact/foresight.h"
 
+#include <assert.h>
+
 /* Well under the limits of the reader, whose levels are not quite those of an expression. */
 enum { DEEPEST_RESULT = 500 };
 
@@ -17,6 +19,8 @@ Element *only_user(const Uses *uses, const Element *position, UseKind kind) {
 }
 
 bool may_give_working_token(const Rewrite *rewrite, const Element *event, const Element *position) {
+    assert(event->from.count);
+
     const Arc *first = event->from.items;
     return (rewrite->net->attributes.count || rewrite->open) &&
            (first->position == position || !is_constant(first->count) || is_integer(first->count, 0));
@@ -24,6 +28,7 @@ bool may_give_working_token(const Rewrite *rewrite, const Element *event, const 
 
 static bool is_known_to_be_too_fine(const Expression *delay, Resolution resolution) {
     if (is_in_whole_ticks(delay, resolution)) return false;
+
     double mean = expression_mean(delay, resolution);
     return is_constant(delay) ? is_too_fine(mean, resolution) : exact_ticks(mean, resolution) < FINEST_DELAY;
 }
@@ -63,6 +68,7 @@ static void look_out(void *context, const Expression *node) {
 static void name_reader(Rewrite *rewrite, const Element *element) {
     const ElementUses *uses = uses_of(rewrite->uses, element);
     const Element *reader = (uses->first[USE_TESTS] ? uses->first[USE_TESTS] : uses->first[USE_READS])->user;
+
     Lookout lookout = {element, false};
     EACH (channel, rewrite->net->channels) {
         visit_nodes_and_gates(channel->watched, look_out, &lookout);
@@ -70,6 +76,7 @@ static void name_reader(Rewrite *rewrite, const Element *element) {
         decline(rewrite, "`%s` watches `%s`; leave it out with the option `keep`", channel->name, element->name);
         return;
     }
+
     decline(rewrite, "`%s` reads `%s`", reader ? reader->name : "stop", element->name);
 }
 
@@ -106,6 +113,7 @@ Element *sole_successor(Rewrite *rewrite, const Element *event) {
     if (next && next->kind == ELEMENT_ACTIVITY && next->from.count == 1 && moves_one(next->from, link) &&
         moves_one(event->to, link) && only_user(rewrite->uses, link, USE_PUTS))
         return next;
+
     decline(rewrite, "`%s` does not alone feed one activity", event->name);
     return NULL;
 }

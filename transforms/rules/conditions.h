@@ -4,6 +4,9 @@
 #include "model/walk.h"
 #include "transforms/optimizer/rewrite.h"
 
+/* Of an event: its `when`, `until` or `pause`. */
+static inline bool is_guard(Role role) { return role == ROLE_CONDITION || role == ROLE_UNTIL || role == ROLE_PAUSE; }
+
 /* Whether the arcs have the position once, for any one token. */
 bool moves_one(Arcs arcs, const Element *position);
 /* NULL unless there is exactly one. */

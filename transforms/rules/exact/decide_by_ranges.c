@@ -19,8 +19,9 @@ static Interval tokens_in(void *context, const Element *holder) {
     const Deciding *deciding = context;
     const LinearFacts *facts = rewrite_linear_facts(deciding->rewrite);
     int32_t place = facts->incidence->place_of[holder->id];
-    Interval tokens = {0, place != NO_PLACE && facts->bounds ? place_bounds(facts->bounds)[place]
-                                                             : element_capacity(holder)};
+    bool is_bounded = place != NO_PLACE && facts->bounds;
+
+    Interval tokens = {0, is_bounded ? place_bounds(facts->bounds)[place] : element_capacity(holder)};
     EACH (arc, deciding->taken)
         if (arc.position == holder && is_constant(arc.count)) tokens.least = MIN(arc.count->value.integer, tokens.most);
     return tokens;
@@ -29,8 +30,10 @@ static Interval tokens_in(void *context, const Element *holder) {
 static const Expression *decide(void *context, const Expression *node) {
     Deciding *deciding = context;
     if (is_constant(node) || node->op == OP_GATE || node->traits & DRAWS) return node;
+
     Interval range = range_of(deciding->ranges, node);
     if (range.least != range.most) return node;
+
     deciding->changed = true;
     return make_constant(&deciding->rewrite->builder, node->type, (Value){.integer = range.least});
 }
@@ -40,6 +43,7 @@ static void decide_slot(void *context, Role role, const Expression **slot) {
     if (role != ROLE_RATE && role != ROLE_WEIGHT && role != ROLE_CONDITION) deciding->taken = (Arcs){0};
     const Expression *decided = map_expression(&deciding->rewrite->builder, *slot, decide, deciding);
     deciding->taken = before.taken;
+
     if (can_stand_as(deciding->rewrite, role, decided)) *slot = decided;
     else *deciding = before;
 }
@@ -52,6 +56,7 @@ static void decide_statement(void *context, Statement *statement) {
 bool decide_by_ranges(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     Deciding deciding = {rewrite};
     deciding.ranges = ranges_new(rewrite->net, tokens_in, &deciding, rewrite->scratch);
+
     EACH_PRESENT (element, rewrite->net) {
         if (!may_drop_reads(rewrite, element)) continue;
         deciding.changed = false;
@@ -60,6 +65,7 @@ bool decide_by_ranges(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         visit_statements(element, decide_statement, &deciding);
         if (deciding.changed) rewrite_changed(rewrite, element);
     }
+
     deciding.changed = false;
     deciding.taken = (Arcs){0};
     map_watches_and_stops(&rewrite->builder, decide, &deciding);

@@ -10,10 +10,8 @@ static bool has_limit(const Element *element) {
 
 bool drop_capacities(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     EACH_PRESENT (element, rewrite->net) {
-        const LinearFacts *facts = has_limit(element) ? rewrite_linear_facts(rewrite) : NULL;
-        if (!facts || !facts->bounds ||
-            !capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[element->id]))
-            continue;
+        if (!has_limit(element) || !has_always_room(rewrite, element)) continue;
+
         element->capacity = NULL;
         rewrite_changed(rewrite, element);
     }

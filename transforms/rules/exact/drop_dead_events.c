@@ -48,6 +48,7 @@ bool drop_dead_events(Rewrite *rewrite, Element *subject) {
 
     const LinearFacts *facts = rewrite_linear_facts(rewrite);
     const bool *markable = markable_places(facts->incidence, rewrite->scratch);
+
     for (uint32_t move = 0; move < facts->incidence->moves.count; move++) {
         Phase phase = facts->incidence->moves.items[move].phase;
         if (!phase.event || !takes_tokens(phase) || !can_go(rewrite, phase.event)) continue;

@@ -13,12 +13,13 @@ static bool picks_from(const Element *event, const Element *position) {
 
 static bool is_only_counted(Rewrite *rewrite, const Element *position) {
     if (position->port || element_capacity(position) != UNLIMITED || is_read(rewrite->uses, position)) return false;
+
     EACH_USE (use, rewrite->uses, position, USE_TAKES) {
         const Element *event = use->user;
-        if (picks_from(event, position) || may_give_working_token(rewrite, event, position) ||
-            (event->kind == ELEMENT_ACTIVITY && !event->capacity &&
-             !arcs_without(rewrite->scratch, event->from, position).count))
-            return false;
+        if (picks_from(event, position) || may_give_working_token(rewrite, event, position)) return false;
+
+        bool needs_an_arc = event->kind == ELEMENT_ACTIVITY && !event->capacity;
+        if (needs_an_arc && !arcs_without(rewrite->scratch, event->from, position).count) return false;
     }
     return true;
 }
@@ -28,9 +29,11 @@ bool drop_implicit_positions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         Element *position = rewrite->net->elements.items[id];
         if (!is_present(rewrite->net, position) || !is_position(position) || !is_only_counted(rewrite, position))
             continue;
+
         const LinearFacts *facts = rewrite_linear_facts(rewrite);
         uint32_t place = (uint32_t)facts->incidence->place_of[id];
         if (!facts->bounds || !place_is_implicit(facts->bounds, place)) continue;
+
         bounds_ignore(facts->bounds, place);
         rewrite_remove_with_arcs(rewrite, position);
     }

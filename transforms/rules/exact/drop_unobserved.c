@@ -16,8 +16,10 @@ typedef struct {
 static bool keep_statement(void *context, Statement *statement) {
     Trimming *trimming = context;
     if (statement_matters(trimming->relevance, statement)) return true;
+
     bool draws = draws_matter(trimming->relevance, statement);
     if (draws && statement->kind == STATEMENT_LET) return true;
+
     if (draws) keep_only_draws(&trimming->rewrite->builder, statement);
     trimming->changed = true;
     return draws;
@@ -38,6 +40,7 @@ static void drop_event(Rewrite *rewrite, Element *event) {
 
 bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     const Relevance *relevance = relevance_new(rewrite->net, rewrite->uses, rewrite->scratch);
+
     Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
     EACH (event, events) {
         if (!element_matters(relevance, event)) drop_event(rewrite, event);

@@ -27,7 +27,8 @@ typedef struct {
 static void tally_node(void *context, const Expression *node) {
     Tally *tally = context;
     if (scalar_of(node) == tally->flag) tally->mentions++;
-    else tally->others |= node->op < OP_IF ? !is_constant(node) && node->op != OP_GATE : is_draw(node->op);
+    else if (node->op < OP_IF) tally->others |= !is_constant(node) && node->op != OP_GATE;
+    else tally->others |= is_draw(node->op);
 }
 
 static Tally tally_of(const Element *flag, const Expression *expression) {
@@ -52,16 +53,19 @@ static Block *seizing_block(Guard guard) { return phase_block(taking_phase(guard
 static bool find_guard(Rewrite *rewrite, Guard *guard) {
     Expressions tests = {0};
     collect_conjuncts(rewrite->scratch, guard->seize->condition, &tests);
+
     EACH_AT (statement, *seizing_block(*guard)) {
         guard->on = statement;
         guard->flag = scalar_of(statement->target);
         if (!guard->flag) continue;
+
         guard->back = assignment_in(guard->work->finish, guard->flag);
         EACH (test, tests) {
             guard->test = test;
             if (guard->back && tally_of(guard->flag, test).mentions) return true;
         }
     }
+
     decline(rewrite, "it tests and sets no register that `%s` sets back", guard->work->name);
     return false;
 }
@@ -72,6 +76,7 @@ static bool is_private(Rewrite *rewrite, Guard guard) {
     visit_nodes_and_gates(guard.on->value, tally_node, &own);
     visit_nodes_and_gates(guard.back->value, tally_node, &own);
     if (own.others) return decline(rewrite, "`%s` is tested or set with more than itself", guard.flag->name);
+
     visit_element_nodes(guard.work, tally_with_gate, &all);
     if (guard.seize != guard.work) visit_element_nodes(guard.seize, tally_with_gate, &all);
     bool shared = all.mentions > own.mentions + 2; /* the two targets */
@@ -88,10 +93,12 @@ static Value read_flag(const void *context, const Expression *leaf G_GNUC_UNUSED
 static int64_t count_servers(Guard guard, Resolution resolution) {
     Value value = guard.flag->values.items[0]->value, passes;
     const Evaluation evaluation = {resolution, read_flag, &value};
+
     for (int64_t servers = 0; servers <= MOST_SERVERS; servers++) {
         Value before = value, next = value, undone = value;
         if (expression_evaluate(guard.test, &evaluation, &passes)) break;
         if (!passes.integer) return servers;
+
         Fault fault = expression_evaluate(guard.on->value, &evaluation, &next);
         value = next;
         fault |= expression_evaluate(guard.back->value, &evaluation, &undone);
@@ -105,10 +112,12 @@ static bool is_other_than(void *context, Statement *statement) { return scalar_o
 static void drop_guard(Rewrite *rewrite, Guard guard) {
     Expressions tests = {0};
     collect_conjuncts(rewrite->scratch, guard.work->condition, &tests);
+
     const Expression *rest = NULL;
     EACH (test, tests)
         if (test != guard.test) rest = rest ? make_binary(&rewrite->builder, OP_AND, rest, test) : test;
     guard.work->condition = rest;
+
     filter_block(&guard.work->start, is_other_than, guard.flag);
     filter_block(&guard.work->finish, is_other_than, guard.flag);
 }
@@ -116,11 +125,14 @@ static void drop_guard(Rewrite *rewrite, Guard guard) {
 bool flag_to_servers(Rewrite *rewrite, Element *subject) {
     Guard guard = {subject, subject->kind == ELEMENT_ACTIVITY ? subject : sole_successor(rewrite, subject)};
     if (!guard.work || !find_guard(rewrite, &guard)) return false;
+
     sight_fold(rewrite, subject, subject == guard.work ? 2 : 4);
     if (!is_private(rewrite, guard) || !starts_empty(rewrite, guard.work)) return false;
+
     int64_t servers = count_servers(guard, rewrite->net->resolution);
     if (!servers) return decline(rewrite, "`%s` does more than count the tokens inside", guard.flag->name);
     if (subject != guard.work && !can_be_its_start(rewrite, subject, guard.work, servers)) return false;
+
     if (subject != guard.work) make_it_the_start(rewrite, subject, guard.work);
     drop_guard(rewrite, guard);
     limit_servers(rewrite, guard.work, servers);

@@ -20,10 +20,10 @@ static const Expression *fixed_value(const Folding *folding, const Expression *a
     /* In a subnet the register stays, and must go on being left alone. */
     if (folding->rewrite->region) element->required[REQUIRE_SEALED] = true;
     if (access->op == OP_REGISTER) return element->values.items[0];
+
     const Expression *index = access->operands[0];
-    return is_constant(index) && index->value.bits < element->length
-               ? element->values.items[index->value.bits % element->values.count]
-               : access;
+    bool is_known_cell = is_constant(index) && index->value.bits < element->length;
+    return is_known_cell ? element->values.items[index->value.bits % element->values.count] : access;
 }
 
 static const Expression *simplify_logic(const Folding *folding, const Expression *node) {
@@ -31,9 +31,16 @@ static const Expression *simplify_logic(const Folding *folding, const Expression
     bool neutral = node->op == OP_AND;
     if (is_integer(left, neutral)) return right;
     if (is_integer(right, neutral)) return left;
+
     if (!folding->may_drop_reads) return node;
     if (is_constant(left)) return left;
     return is_constant(right) && !(left->traits & DRAWS) ? right : node;
+}
+
+static const Expression *decided_branch(const Folding *folding, const Expression *choice) {
+    const Expression *test = choice->operands[0];
+    if (!is_constant(test) || !folding->may_drop_reads) return choice;
+    return choice->operands[test->value.integer ? 1 : 2];
 }
 
 /* Not for reals, where adding zero changes the sign of a zero. */
@@ -50,10 +57,7 @@ static const Expression *fold_node(void *context, const Expression *node) {
     case OP_GATE: return fixed_value(folding, node);
     case OP_AND:
     case OP_OR: return simplify_logic(folding, node);
-    case OP_IF:
-        return is_constant(node->operands[0]) && folding->may_drop_reads
-                   ? node->operands[node->operands[0]->value.integer ? 1 : 2]
-                   : node;
+    case OP_IF: return decided_branch(folding, node);
     case OP_ADD:
     case OP_SUBTRACT: return without_neutral(node, 0);
     case OP_MULTIPLY: return without_neutral(node, 1);
@@ -72,9 +76,8 @@ static void fold_slot(void *context, Role role, const Expression **slot) {
 /* A `when`, `until` or `pause` that is not the read of a gate counts as a gate of its own in S. So a constant gate
  * stays in such a clause, unless the clause then goes. */
 static void fold_event_clause(void *context, Role role, const Expression **slot) {
-    bool is_guard = role == ROLE_CONDITION || role == ROLE_UNTIL || role == ROLE_PAUSE;
     bool idle_value = role != ROLE_PAUSE;
-    if (is_guard && (*slot)->op == OP_GATE && !is_integer((*slot)->element->condition, idle_value)) return;
+    if (is_guard(role) && (*slot)->op == OP_GATE && !is_integer((*slot)->element->condition, idle_value)) return;
 
     fold_slot(context, role, slot);
 }
@@ -89,10 +92,12 @@ static Block fold_statements(Folding *folding, Block block) {
         fold_slot(folding, ROLE_CONSTANT, &statement.last);
         statement.body = fold_block(folding, statement.body);
         statement.otherwise = fold_block(folding, statement.otherwise);
+
         if (statement.kind != STATEMENT_IF || !is_constant(statement.value) || folding->rewrite->has_flows) {
             PUSH(folding->rewrite->scratch, folded, statement);
             continue;
         }
+
         Block taken = statement.value->value.integer ? statement.body : statement.otherwise;
         EACH (inner, taken) PUSH(folding->rewrite->scratch, folded, inner);
         folding->changed = true;
@@ -121,6 +126,7 @@ static void fold_event(Folding *folding, Element *event) {
     visit_clauses(event, fold_event_clause, folding);
     event->start = fold_block(folding, event->start);
     event->finish = fold_block(folding, event->finish);
+
     drop_clause_if(folding, &event->condition, true);
     drop_clause_if(folding, &event->until, true);
     drop_clause_if(folding, &event->pause, false);
@@ -131,6 +137,7 @@ static bool fold_watches_and_stops(Rewrite *rewrite) {
     Net *net = rewrite->net;
     Folding folding = {rewrite, true, false};
     EACH (channel, net->channels) fold_slot(&folding, ROLE_CONDITION, &channel->watched);
+
     uint32_t kept = 0;
     EACH (stop, net->stops) {
         fold_slot(&folding, ROLE_CONDITION, &stop);
@@ -138,12 +145,14 @@ static bool fold_watches_and_stops(Rewrite *rewrite) {
         if (stop) net->stops.items[kept++] = stop;
     }
     net->stops.count = kept;
+
     if (folding.changed) rewrite_changed_watches_or_stops(rewrite);
     return folding.changed || decline(rewrite, "no watch or `stop` has anything constant in it");
 }
 
 bool fold_constants(Rewrite *rewrite, Element *subject) {
     if (!subject) return fold_watches_and_stops(rewrite);
+
     Folding folding = {rewrite, may_drop_reads(rewrite, subject), false};
     if (is_event(subject)) fold_event(&folding, subject);
     else visit_clauses(subject, fold_slot, &folding);

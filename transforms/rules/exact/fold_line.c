@@ -5,12 +5,14 @@
 
 bool fold_line(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     decline(rewrite, "the net has no source with one server");
+
     Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
     EACH (source, events) {
         if (source->kind != ELEMENT_ACTIVITY || source->from.count) continue;
         Line line = find_line(rewrite, source);
         if (line.stages.count > 1) fold_stages(rewrite, line.stages);
     }
+
     if (rewrite->touched.count) rewrite_refresh(rewrite);
     return rewrite->touched.count;
 }

@@ -8,6 +8,8 @@
 #include "transforms/rules/conditions.h"
 #include "transforms/rules/rules.h"
 
+#include <assert.h>
+
 /* Each fusion looks at all of the feeder's statements, which along a chain would take quadratic time. */
 enum { MOST_STATEMENTS = 1000 };
 
@@ -19,12 +21,14 @@ static bool passes_every_token(Rewrite *rewrite, const Element *transition) {
     if (transition->from.count != 1 || !is_integer(transition->from.items[0].count, 1) ||
         transition->from.items[0].where)
         return decline(rewrite, "it does not simply take one token");
+
     EACH (arc, transition->to) {
         if (element_capacity(arc.position) != UNLIMITED)
             return decline(rewrite, "`%s` can be full", arc.position->name);
         if (!is_constant(arc.count)) return decline(rewrite, "the number of tokens that it puts varies");
         if (arc.position == transition->from.items[0].position) return decline(rewrite, "it feeds itself");
     }
+
     if (phase_advances_flows(rewrite->cascades, putting_phase((Element *)transition)))
         return decline(rewrite, "it advances the flows");
     return true;
@@ -46,16 +50,19 @@ static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition
     if (!moves_one(feeder->to, link)) return decline(rewrite, "`%s` does not put exactly one token", feeder->name);
     if (transition->finish.count && feeder->finish.count + transition->finish.count > MOST_STATEMENTS)
         return decline(rewrite, "`%s` would have over %d statements", feeder->name, MOST_STATEMENTS);
+
     bool writes_attributes = false;
     visit_statements(transition, note_attribute_write, &writes_attributes);
     if (writes_attributes && feeder->to.count > 1)
         return decline(rewrite, "`%s` puts the unchanged token elsewhere too", feeder->name);
     if (transition->finish.count && keys_read_state(feeder->to))
         return decline(rewrite, "a key that `%s` computes reads the state", feeder->name);
+
     Footprint fed = footprint_of(rewrite->scratch, putting_phase(feeder));
     Footprint own = footprint_of(rewrite->scratch, putting_phase(transition));
     const Element *stale = read_after_move(fed, own);
     if (stale) return decline(rewrite, "it reads `%s`, which `%s` changes", stale->name, feeder->name);
+
     const char *obstacle =
         why_not_hoisted(rewrite->cascades, rewrite->scratch, putting_phase(feeder), putting_phase(transition), link);
     return !obstacle || decline(rewrite, "%s", obstacle);
@@ -65,6 +72,7 @@ static bool can_take_over(Rewrite *rewrite, Element *feeder, Element *transition
 static bool lowers_complexity(Rewrite *rewrite, const Element *transition, uint64_t feeders) {
     if (feeders > 1 && transition->finish.count)
         return decline(rewrite, "its statements would stand in several events");
+
     uint64_t targets = transition->to.count;
     return feeders * targets <= feeders + targets + 4 || decline(rewrite, "its arcs would be copied too often");
 }
@@ -79,15 +87,20 @@ static void take_over(Rewrite *rewrite, Element *feeder, const Element *transiti
 
 bool fuse_transition(Rewrite *rewrite, Element *subject) {
     if (!passes_every_token(rewrite, subject)) return false;
+
     Element *link = subject->from.items[0].position;
     uint32_t feeders = use_count(rewrite->uses, link, USE_PUTS);
     if (!feeders) return decline(rewrite, "nothing feeds it");
+
     sight_fold(rewrite, subject, link->port ? 0 : 3);
     if (!is_plain_link(rewrite, link) || !lowers_complexity(rewrite, subject, feeders)) return false;
     EACH_USE (use, rewrite->uses, link, USE_PUTS)
         if (!can_take_over(rewrite, use->user, subject, link)) return false;
+
     rewrite_remove(rewrite, subject);
     rewrite_remove(rewrite, link);
-    while (feeders--) take_over(rewrite, uses_of(rewrite->uses, link)->first[USE_PUTS]->user, subject, link);
+    for (uint32_t i = 0; i < feeders; i++)
+        take_over(rewrite, uses_of(rewrite->uses, link)->first[USE_PUTS]->user, subject, link);
+    assert(!use_count(rewrite->uses, link, USE_PUTS));
     return true;
 }

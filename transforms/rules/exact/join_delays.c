@@ -24,15 +24,18 @@ static bool is_free_delay(Rewrite *rewrite, const Element *activity, GHashTable 
 
 static bool can_join(Rewrite *rewrite, Element *first, Element *second) {
     if (first->capacity || second->capacity) return decline(rewrite, "one of them has limited servers");
+
     sight_fold(rewrite, first, 3);
     if (!is_free_delay(rewrite, first, NULL) || !is_free_delay(rewrite, second, rewrite->sharing.streams) ||
         !is_plain_link(rewrite, first->to.items[0].position))
         return false;
+
     if (second->condition) return decline(rewrite, "something can hold `%s` up", second->name);
     if (!is_constant(first->delay) && !is_constant(second->delay)) return decline(rewrite, "both delays are random");
     if (!is_above_zero(second->delay)) return decline(rewrite, "the delay of `%s` can be zero", second->name);
     if (!can_move(rewrite, first->finish) || !can_move(rewrite, second->start))
         return decline(rewrite, "the statements between them cannot move");
+
     return can_take_turn_of(rewrite->cascades, rewrite->scratch, taking_phase(first), second) ||
            decline(rewrite, "another event has its turn between it and `%s`", second->name);
 }
@@ -44,9 +47,11 @@ static bool join(Rewrite *rewrite, Element *first, Element *second) {
     bool late = is_constant(lag);
     const Expression *handover =
         late ? make_binary(builder, OP_SUBTRACT, now, lag) : make_binary(builder, OP_ADD, now, lead);
+
     Block between = {0};
     append_as_of(builder, &between, first->finish, handover);
     append_as_of(builder, &between, second->start, handover);
+
     const Expression *delay = make_binary(builder, OP_ADD, lead, lag);
     if (!is_within_limits(rewrite, between, delay)) return false;
 
@@ -54,6 +59,7 @@ static bool join(Rewrite *rewrite, Element *first, Element *second) {
     Block *constant_end = late ? &finish : &start;
     EACH (statement, between) PUSH(rewrite->net->arena, *constant_end, statement);
     EACH (statement, second->finish) PUSH(rewrite->net->arena, finish, statement);
+
     rewrite_remove(rewrite, first);
     rewrite_remove(rewrite, first->to.items[0].position);
     second->from = first->from;

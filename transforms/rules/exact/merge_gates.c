@@ -2,7 +2,7 @@
  *
  * A gate has no state: it means its condition, wherever it is read. */
 #include "model/inspect.h"
-#include "model/walk.h"
+#include "transforms/rules/conditions.h"
 #include "transforms/rules/rules.h"
 
 #include <assert.h>
@@ -29,9 +29,13 @@ static const Expression *read_first_gate(void *context, const Expression *node) 
 
 static void name_condition(void *context, Role role, const Expression **slot) {
     Merging *merging = context;
-    bool is_gate = (role == ROLE_CONDITION || role == ROLE_UNTIL || role == ROLE_PAUSE) && (*slot)->op != OP_GATE;
-    Element *gate = is_gate && !is_constant(*slot) ? g_hash_table_lookup(merging->gates, *slot) : NULL;
-    if (gate) *slot = make_read(&merging->rewrite->builder, gate), merging->changed = true;
+    if (!is_guard(role) || (*slot)->op == OP_GATE || is_constant(*slot)) return;
+
+    Element *gate = g_hash_table_lookup(merging->gates, *slot);
+    if (!gate) return;
+
+    *slot = make_read(&merging->rewrite->builder, gate);
+    merging->changed = true;
 }
 
 bool merge_gates(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
@@ -41,6 +45,7 @@ bool merge_gates(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         if (g_hash_table_contains(gates, gate->condition)) rewrite_remove(rewrite, gate);
         else g_hash_table_insert(gates, (void *)gate->condition, gate);
     }
+
     Merging merging = {rewrite, gates, false};
     EACH_PRESENT (element, rewrite->net) {
         if (!g_hash_table_size(gates)) break; /* only saves time */
@@ -50,6 +55,7 @@ bool merge_gates(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
         if (merging.changed) rewrite_changed(rewrite, element);
     }
     if (!rewrite->touched.count) return decline(rewrite, "no gate is repeated");
+
     map_watches_and_stops(&rewrite->builder, read_first_gate, &merging);
     rewrite_changed_watches_or_stops(rewrite);
     return true;

@@ -12,6 +12,7 @@ static Element *find_pool(Rewrite *rewrite, const Element *seize, const Element 
         if (only_user(rewrite->uses, arc.position, USE_PUTS) == work && moves_one(seize->from, arc.position) &&
             moves_one(work->to, arc.position) && !may_give_working_token(rewrite, seize, arc.position))
             return arc.position;
+
     decline(rewrite, "it takes from no pool that `%s` alone refills", work->name);
     return NULL;
 }
@@ -20,12 +21,14 @@ bool pool_to_servers(Rewrite *rewrite, Element *subject) {
     Element *work = subject->kind == ELEMENT_ACTIVITY ? subject : sole_successor(rewrite, subject);
     Element *pool = work ? find_pool(rewrite, subject, work) : NULL;
     if (!pool) return false;
+
     int64_t size = marking_size(&pool->initial);
     sight_fold(rewrite, subject, subject == work ? 2 : 4);
     if (subject->match) return decline(rewrite, "it has a `match`");
     if (!is_plain_queue(rewrite, pool) || !starts_empty(rewrite, work) ||
         (subject != work && !can_be_its_start(rewrite, subject, work, size)))
         return false;
+
     if (subject != work) make_it_the_start(rewrite, subject, work);
     rewrite_remove(rewrite, pool);
     work->from = arcs_without(rewrite->net->arena, work->from, pool);

@@ -10,6 +10,8 @@
 #include "transforms/rules/exact/foresight.h"
 #include "transforms/rules/exact/lines.h"
 
+#include <assert.h>
+
 enum { LARGEST_BUFFER = 16 };
 
 /* The time `base + offset`, in which at most so many registers are read. */
@@ -35,7 +37,9 @@ typedef struct {
 } Folder;
 
 static Passage *passage_of(const Folder *folder, const Element *link) {
-    return g_hash_table_lookup(folder->passages, link);
+    Passage *passage = g_hash_table_lookup(folder->passages, link);
+    assert(passage); /* each stage comes after those that feed it */
+    return passage;
 }
 
 static const Expression *time_of(Folder *folder, Moment moment) {
@@ -53,6 +57,7 @@ static Moment later(Folder *folder, Moment a, Moment b) {
 /* By halves, so that a wide fork or join gives a shallow expression. */
 static Moment latest(Folder *folder, const Moment *moments, uint32_t count) {
     if (count < 2) return count ? moments[0] : (Moment){0};
+
     uint32_t half = (count + 1) / 2;
     Moment first = latest(folder, moments, half);
     return later(folder, first, latest(folder, moments + half, count - half));
@@ -73,6 +78,7 @@ static Element *new_register(Folder *folder, const Element *owner, uint32_t leng
     variable->type = TYPE_TIME;
     variable->length = length;
     PUSH(arena, variable->values, make_constant(folder->builder, TYPE_TIME, (Value){0}));
+
     PUSH(folder->rewrite->scratch, folder->registers, variable);
     return variable;
 }
@@ -112,6 +118,7 @@ static Moment open_links(Folder *folder, const Element *stage, Passage *passages
         folder->gain +=
             folder->weights.elements[final_kind(folder->rewrite, link)] + 2 * folder->weights.links[LAN_LINK_NET];
         if (size == UNLIMITED) continue;
+
         if (size > LARGEST_BUFFER) folder->gain = -INFINITY;
         passages[i].starts = new_register(folder, link, (uint32_t)MIN(size, LARGEST_BUFFER));
         rooms[i] = cell(folder, passages[i].starts, 0);
@@ -135,13 +142,15 @@ static Moment leave_buffers(Folder *folder, const Element *stage, Moment start) 
 static Moment pass_stage(Folder *folder, const Element *stage, bool is_tail, bool has_source) {
     Builder *builder = folder->builder;
     Passage *passages = NEW_ARRAY(folder->rewrite->scratch, Passage, stage->to.count);
-    bool instant = stage->kind == ELEMENT_TRANSITION, serves = stage->capacity,
-         stored = serves && !(is_tail && has_source);
+    bool instant = stage->kind == ELEMENT_TRANSITION, serves = stage->capacity;
+    bool stored = serves && !(is_tail && has_source);
+
     Moment room = is_tail ? (Moment){0} : open_links(folder, stage, passages);
     Moment start = last_arrival(folder, stage), free = {0};
     if (serves) free = stored ? new_departure(folder, stage) : (Moment){make_clock(builder, OP_NOW), 0, 0};
     start = leave_buffers(folder, stage, later(folder, start, instant ? room : free));
     run_ahead(folder, stage->start, start);
+
     Moment end = start;
     const Expression *delay = instant ? NULL : make_converted(builder, stage->delay, TYPE_TIME);
     if (serves) end = (Moment){make_binary(builder, OP_ADD, time_of(folder, start), delay), 0, start.registers};
@@ -150,6 +159,7 @@ static Moment pass_stage(Folder *folder, const Element *stage, bool is_tail, boo
     if (stored) end = assign(folder, free, end);
     else if (!is_tail && (room.base || stage->from.count > 1)) end = assign(folder, new_departure(folder, stage), end);
     if (is_tail) return end;
+
     run_ahead(folder, stage->finish, end);
     for (uint32_t i = 0; i < stage->to.count; i++) {
         passages[i].entered = end;
@@ -168,11 +178,13 @@ static void replace_stages(Folder *folder, Elements stages, const Expression *de
         PUSH(rewrite->net->arena, rewrite->net->elements, variable);
         rewrite_changed(rewrite, variable);
     }
+
     EACH (stage, stages) {
         if (stage == tail) break;
         rewrite_remove(rewrite, stage);
         EACH (arc, stage->to) rewrite_remove(rewrite, arc.position);
     }
+
     tail->kind = ELEMENT_ACTIVITY;
     tail->from = head->from;
     tail->capacity = head->from.count ? NULL : make_int(folder->builder, 1);
@@ -182,11 +194,14 @@ static void replace_stages(Folder *folder, Elements stages, const Expression *de
 }
 
 bool fold_stages(Rewrite *rewrite, Elements stages) {
+    assert(stages.count > 1);
+
     g_autoptr(GHashTable) passages = g_hash_table_new(NULL, NULL);
     Folder folder = {rewrite, &rewrite->builder, passages, .weights = lan_default_weights()};
     const Element *head = stages.items[0], *tail = LAST(stages);
     Passage entry = {{make_clock(folder.builder, OP_NOW), 0, 0}, NULL};
     EACH (arc, head->from) g_hash_table_insert(passages, arc.position, &entry);
+
     Moment end = {0};
     EACH (stage, stages) {
         folder.builder->at = stage->location;
@@ -198,6 +213,7 @@ bool fold_stages(Rewrite *rewrite, Elements stages) {
     const Expression *delay = make_binary(folder.builder, OP_SUBTRACT, time_of(&folder, end), entry.entered.base);
     if (!is_within_limits(rewrite, folder.start, delay)) return false;
     if (folder.gain <= 0) return decline(rewrite, "the buffers behind `%s` are too large to gain by it", head->name);
+
     replace_stages(&folder, stages, delay);
     return true;
 }

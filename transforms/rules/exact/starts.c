@@ -6,6 +6,8 @@
 #include "model/walk.h"
 #include "transforms/rules/conditions.h"
 
+#include <assert.h>
+
 static bool starts_and_ends_freely(Rewrite *rewrite, const Element *activity, int64_t most_inside) {
     if (activity->condition || activity->weight || element_capacity(activity) < most_inside)
         return decline(rewrite, "`%s` may not start at once", activity->name);
@@ -19,9 +21,11 @@ static bool can_fire_as_one(Rewrite *rewrite, Phase first, Phase start, Element 
         return decline(rewrite, "another event has its turn between it and `%s`", start.event->name);
     if (phase_advances_flows(rewrite->cascades, first) || phase_advances_flows(rewrite->cascades, start))
         return decline(rewrite, "it advances the flows");
+
     const Element *stale =
         read_after_move(footprint_of(rewrite->scratch, first), footprint_of(rewrite->scratch, start));
     if (stale) return decline(rewrite, "`%s` reads `%s`, which it changes", start.event->name, stale->name);
+
     const char *obstacle = why_not_hoisted(rewrite->cascades, rewrite->scratch, first, start, link);
     return !obstacle || decline(rewrite, "%s", obstacle);
 }
@@ -35,8 +39,12 @@ bool can_be_its_start(Rewrite *rewrite, Element *transition, Element *activity, 
 }
 
 void make_it_the_start(Rewrite *rewrite, Element *transition, Element *activity) {
+    assert(transition->to.count == 1 && activity->from.count == 1);
+    assert(transition->to.items[0].position == activity->from.items[0].position);
+
     Block start = copy_block(rewrite->net->arena, transition->finish);
     EACH (statement, activity->start) PUSH(rewrite->net->arena, start, statement);
+
     rewrite_remove(rewrite, transition);
     rewrite_remove(rewrite, transition->to.items[0].position);
     activity->start = start;

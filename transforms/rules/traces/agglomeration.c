@@ -1,5 +1,7 @@
 #include "transforms/rules/traces/agglomeration.h"
 
+#include <assert.h>
+
 /* The arcs of the joined transitions may outnumber those before by so many. */
 enum { MOST_ADDED_ARCS = 64 };
 
@@ -8,6 +10,8 @@ static int64_t weight_at(Transfer transfer, const Element *place) {
 }
 
 static bool weights_fit(Rewrite *rewrite, const Element *place, Transfers leaders, Transfers helpers) {
+    assert(helpers.count);
+
     int64_t unit = weight_at(helpers.items[0], place);
     EACH (helper, helpers)
         if (!unit || weight_at(helper, place) != unit) return decline(rewrite, "its arcs have different weights");
@@ -28,10 +32,11 @@ static bool gets_smaller(Rewrite *rewrite, Transfers leaders, Transfers helpers)
     EACH (leader, leaders)
         if (leader.transition->finish.count && helpers.count > 1)
             return decline(rewrite, "`%s` is observed", leader.transition->name);
+
     uint64_t own = other_arcs(leaders), added = other_arcs(helpers), joined = (uint64_t)leaders.count * helpers.count;
-    return (joined <= leaders.count + helpers.count &&
-            own * helpers.count + added * leaders.count <= 2 * (own + added) + leaders.count + MOST_ADDED_ARCS) ||
-           decline(rewrite, "the net would grow");
+    uint64_t arcs = own * helpers.count + added * leaders.count;
+    uint64_t most_arcs = 2 * (own + added) + leaders.count + MOST_ADDED_ARCS;
+    return (joined <= leaders.count + helpers.count && arcs <= most_arcs) || decline(rewrite, "the net would grow");
 }
 
 static Sparse joined(Rewrite *rewrite, const Element *place, Sparse own, int64_t times, Sparse helping) {
@@ -41,6 +46,7 @@ static Sparse joined(Rewrite *rewrite, const Element *place, Sparse own, int64_t
 
 bool agglomerate(Rewrite *rewrite, Element *place, Transfers leaders, Transfers helpers) {
     if (!weights_fit(rewrite, place, leaders, helpers) || !gets_smaller(rewrite, leaders, helpers)) return false;
+
     EACH (leader, leaders) {
         EACH_AT (helper, helpers) {
             int64_t times = weight_at(leader, place) / weight_at(*helper, place);
@@ -50,6 +56,7 @@ bool agglomerate(Rewrite *rewrite, Element *place, Transfers leaders, Transfers 
                      joined(rewrite, place, leader.puts, times, helper->puts));
         }
     }
+
     EACH (helper, helpers) rewrite_remove(rewrite, helper.transition);
     rewrite_remove(rewrite, place);
     return true;

@@ -18,10 +18,12 @@ static void divide(Rewrite *rewrite, Element *user, Arcs arcs, const Element *pl
 
 bool divide_weights(Rewrite *rewrite, Element *subject) {
     if (!is_free_place(rewrite, subject)) return decline(rewrite, "it is read or limited, or an arc of it varies");
+
     int64_t divisor = 0;
     EACH_USE (use, rewrite->uses, subject, USE_TAKES) divisor = divisor_of(use->user->from, subject, divisor);
     EACH_USE (use, rewrite->uses, subject, USE_PUTS) divisor = divisor_of(use->user->to, subject, divisor);
     if (divisor < 2) return decline(rewrite, "its weights have no common divisor");
+
     EACH_USE (use, rewrite->uses, subject, USE_TAKES) divide(rewrite, use->user, use->user->from, subject, divisor);
     EACH_USE (use, rewrite->uses, subject, USE_PUTS) divide(rewrite, use->user, use->user->to, subject, divisor);
     set_marking(rewrite, subject, marking_size(&subject->initial) / divisor);

@@ -37,6 +37,7 @@ static bool holds_for_users(const Rewrite *rewrite, Dominance dominance, const E
 static bool holds(const Rewrite *rewrite, Dominance dominance) {
     int64_t others = marking_size(&dominance.other->initial);
     if (others > LARGEST_MARKING) return false;
+
     int64_t margin = dominance.divisor * marking_size(&dominance.place->initial) - dominance.scale * others;
     return holds_for_users(rewrite, dominance, dominance.place, USE_TAKES, margin) &&
            (!dominance.scale || holds_for_users(rewrite, dominance, dominance.other, USE_PUTS, margin));
@@ -44,6 +45,7 @@ static bool holds(const Rewrite *rewrite, Dominance dominance) {
 
 static bool is_needless(const Rewrite *rewrite, const Element *place) {
     if (holds(rewrite, (Dominance){place, place, 0, 1})) return true;
+
     Arcs arcs = uses_of(rewrite->uses, place)->first[USE_TAKES]->user->from;
     arcs.count = MIN(arcs.count, MOST_RIVALS);
     EACH (arc, arcs)
@@ -56,6 +58,7 @@ static bool is_needless(const Rewrite *rewrite, const Element *place) {
 bool drop_needless_place(Rewrite *rewrite, Element *subject) {
     if (!is_free_place(rewrite, subject)) return decline(rewrite, "it is read or limited, or an arc of it varies");
     if (!is_needless(rewrite, subject)) return decline(rewrite, "it may hold a transition back");
+
     rewrite_remove_with_arcs(rewrite, subject);
     return true;
 }

@@ -54,10 +54,12 @@ static bool can_finish(const Survey *survey, const Transfer *first, const Transf
     Arena *arena = survey->rewrite->scratch;
     if (!transfer->effect.count) return true;
     if (!first->effect.count || !is_quiet(survey->rewrite, *first)) return false;
+
     int64_t times = transfer->effect.items[0].value / first->effect.items[0].value;
     if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){0}, times, first->effect), transfer->effect) &&
         sparse_at_most(first->takes, sparse_sum(arena, transfer->takes, times - 1, first->effect)))
         return true;
+
     const Bucket *bucket =
         g_hash_table_lookup(survey->buckets, &(uint64_t){sparse_hash(transfer->effect) - sparse_hash(first->effect)});
     for (uint32_t i = 0; bucket && i < MIN(bucket->members.count, MOST_TRIES); i++) {
@@ -72,6 +74,7 @@ static bool can_finish(const Survey *survey, const Transfer *first, const Transf
 
 static bool is_composed(const Survey *survey, const Transfer *transfer) {
     if (survey->rewrite->has_priorities || !is_quiet(survey->rewrite, *transfer)) return false;
+
     EACH (taken, transfer->takes) {
         unsigned tries = 0;
         EACH_USE (use, survey->rewrite->uses, element_at(survey->rewrite, taken.index), USE_TAKES) {
@@ -88,14 +91,18 @@ bool drop_redundant_transitions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED
     g_autoptr(GHashTable) buckets = g_hash_table_new(g_int64_hash, g_int64_equal);
     Survey survey = {rewrite, buckets, NEW_ARRAY(rewrite->scratch, Transfer *, rewrite->net->elements.count)};
     Transfers transfers = countable_transfers(rewrite);
+
     EACH_AT (transfer, transfers) {
         uint64_t hash = sparse_hash(transfer->effect);
         Bucket *bucket = g_hash_table_lookup(buckets, &hash);
-        if (!bucket)
-            g_hash_table_add(buckets, bucket = arena_duplicate(rewrite->scratch, &(Bucket){hash}, sizeof(Bucket)));
+        if (!bucket) {
+            bucket = arena_duplicate(rewrite->scratch, &(Bucket){hash}, sizeof(Bucket));
+            g_hash_table_add(buckets, bucket);
+        }
         PUSH(rewrite->scratch, bucket->members, transfer);
         survey.transfers[transfer->transition->id] = transfer;
     }
+
     for (uint32_t i = transfers.count; i-- > 0;)
         if (has_duplicate(&survey, &transfers.items[i]) || is_composed(&survey, &transfers.items[i]))
             rewrite_remove(rewrite, transfers.items[i].transition);

@@ -28,10 +28,12 @@ static bool is_spent_after(const Rewrite *rewrite, Transfer transfer, int64_t ti
 
 bool fire_forced_move(Rewrite *rewrite, Element *subject) {
     if (!is_countable(subject)) return decline(rewrite, "an arc of it varies");
+
     Transfer transfer = transfer_of(rewrite, subject);
     int64_t times = is_silent(rewrite, transfer) ? forced_times(rewrite, transfer) : 0;
     if (!times || !can_fire_first(rewrite, transfer, times)) return decline(rewrite, "it is not bound to fire first");
     if (!is_spent_after(rewrite, transfer, times)) return decline(rewrite, "it can fire again later");
+
     fire_first(rewrite, transfer, times);
     rewrite_remove(rewrite, subject);
     return true;

@@ -35,7 +35,8 @@ static bool is_positive(const Element *event, const Expression *node) {
 }
 
 static void require(Builder *builder, Element *event, const Expression *test) {
-    if (test) event->condition = event->condition ? make_binary(builder, OP_AND, event->condition, test) : test;
+    if (!test) return;
+    event->condition = event->condition ? make_binary(builder, OP_AND, event->condition, test) : test;
 }
 
 static void check_channel_value(Rewrite *rewrite, const Expression *value) {
@@ -82,8 +83,10 @@ static void untime_event(Rewrite *rewrite, Element *event, int64_t level, const 
     EACH_AT (arc, event->from) require(builder, event, g_steal_pointer(&arc->where));
     if (intensity && !is_positive(event, intensity))
         require(builder, event, make_binary(builder, OP_GREATER, intensity, make_int(builder, 0)));
+
     filter_block(&event->start, is_observation, NULL);
     filter_block(&event->finish, is_observation, NULL);
+
     bool transition = event->kind == ELEMENT_TRANSITION;
     event->delay = event->pause = NULL;
     event->priority = level ? make_int(builder, level) : NULL;
@@ -113,11 +116,13 @@ bool forget_timing(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     Net *net = rewrite->net;
     if (rewrite->untimed) return decline(rewrite, "the net has no timing left");
     if (!is_place_transition_net(net, &rewrite->error) || !has_plain_channels(rewrite)) return false;
+
     bool was_timed = !net->untimed;
     net->untimed = rewrite->untimed = true;
     net->attributes.count = net->externals.count = 0;
     net->step = 0;
     net->resolution = DEFAULT_RESOLUTION;
+
     untime_events(rewrite);
     rewrite->roomy_places.count = 0; /* they stay queues: merged with another, one may hold more */
     EACH_PRESENT (element, net) {
@@ -128,6 +133,7 @@ bool forget_timing(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
             element->initial = (Marking){make_int(&rewrite->builder, element->initial.tokens.count)};
         uses_update(rewrite->uses, element);
     }
+
     rewrite_refresh(rewrite);
     return was_timed || decline(rewrite, "the net has no timing left");
 }

@@ -14,6 +14,7 @@ bool fuse_free_cycles(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     uint32_t count = rewrite->net->elements.count;
     bool *is_free = NEW_ARRAY(rewrite->scratch, bool, count);
     EACH_PRESENT (place, rewrite->net) is_free[place->id] = is_free_place(rewrite, place);
+
     Transfers transfers = countable_transfers(rewrite);
     Links links = {0};
     EACH (transfer, transfers)
@@ -21,6 +22,7 @@ bool fuse_free_cycles(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
             is_silent(rewrite, transfer))
             PUSH(rewrite->scratch, links,
                  (Link){transfer.takes.items[0].index, transfer.puts.items[0].index, LAN_LINK_NET});
+
     const uint32_t *components = connected_components(count, links, IGRAPH_STRONG, rewrite->scratch, &rewrite->error);
     Element **first = NEW_ARRAY(rewrite->scratch, Element *, count);
     for (uint32_t id = 0; components && id < count; id++) {

@@ -47,8 +47,11 @@ static bool each_has_a_partner(Rewrite *rewrite, const Element *first, const Ele
 bool merge_equivalent_places(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     g_autoptr(GHashTable) by_future = g_hash_table_new(g_int64_hash, g_int64_equal);
     uint64_t *hashes = NEW_ARRAY(rewrite->scratch, uint64_t, rewrite->net->elements.count);
+
     EACH_PRESENT (place, rewrite->net) {
-        if (!is_free_place(rewrite, place) || !(hashes[place->id] = future_hash(rewrite, place))) continue;
+        hashes[place->id] = is_free_place(rewrite, place) ? future_hash(rewrite, place) : 0;
+        if (!hashes[place->id]) continue;
+
         Element *earlier = g_hash_table_lookup(by_future, &hashes[place->id]);
         if (earlier && each_has_a_partner(rewrite, place, earlier) && each_has_a_partner(rewrite, earlier, place))
             merge_places(rewrite, earlier, place);

@@ -12,6 +12,7 @@ bool post_agglomerate(Rewrite *rewrite, Element *subject) {
         return decline(rewrite, "it is read or limited, or nothing takes from it");
     EACH_USE (use, rewrite->uses, subject, USE_TAKES)
         if (use->user->from.count > 1) return decline(rewrite, "`%s` needs other tokens too", use->user->name);
+
     Transfers takers = transfers_at(rewrite, subject, USE_TAKES);
     EACH (taker, takers) {
         if (!is_silent(rewrite, taker))
@@ -19,9 +20,11 @@ bool post_agglomerate(Rewrite *rewrite, Element *subject) {
         if (sparse_at(taker.puts, subject->id)) return decline(rewrite, "`%s` feeds it too", taker.transition->name);
         if (!taker.takes.count) return decline(rewrite, "`%s` can fire without end", taker.transition->name);
     }
+
     int64_t times = marking_size(&subject->initial) / takers.items[0].takes.items[0].value;
     if (times && (takers.count > 1 || !can_fire_first(rewrite, takers.items[0], times)))
         return decline(rewrite, "it starts with tokens");
+
     if (!agglomerate(rewrite, subject, transfers_at(rewrite, subject, USE_PUTS), takers)) return false;
     if (times) fire_first(rewrite, takers.items[0], times);
     return true;

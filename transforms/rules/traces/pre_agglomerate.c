@@ -11,6 +11,7 @@ static bool can_wait(Rewrite *rewrite, Transfer feeder, const Element *place) {
     if (!is_silent(rewrite, feeder)) return decline(rewrite, "`%s` can be seen or held back", name);
     if (!feeder.takes.count || sparse_at(feeder.takes, place->id))
         return decline(rewrite, "`%s` can fire without end", name);
+
     EACH (taken, feeder.takes)
         if (use_count(rewrite->uses, element_at(rewrite, taken.index), USE_TAKES) > 1 && !rewrite->never_deadlocks)
             return decline(rewrite, "others can take the tokens of `%s`", name);
@@ -23,8 +24,10 @@ bool pre_agglomerate(Rewrite *rewrite, Element *subject) {
     if (marking_size(&subject->initial)) return decline(rewrite, "it starts with tokens");
     EACH_USE (use, rewrite->uses, subject, USE_PUTS)
         if (use->user->to.count > 1) return decline(rewrite, "`%s` feeds other places too", use->user->name);
+
     Transfers feeders = transfers_at(rewrite, subject, USE_PUTS);
     EACH (feeder, feeders)
         if (!can_wait(rewrite, feeder, subject)) return false;
+
     return agglomerate(rewrite, subject, transfers_at(rewrite, subject, USE_TAKES), feeders);
 }

@@ -12,17 +12,25 @@ enum { EXPLORING_BUDGET = 40000000, MOST_STATES = 400000, WALKING_BUDGET = 20000
 
 bool settle_deadlock(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     if (!traces_alone_need_less(rewrite)) return false;
+
     Elements irrelevant = irrelevant_elements(rewrite, false);
     uint32_t size = 1, needed_events = 0;
-    EACH_PRESENT (element, rewrite->net) size++, needed_events += is_event(element);
+    EACH_PRESENT (element, rewrite->net) {
+        size++;
+        needed_events += is_event(element);
+    }
     EACH (element, irrelevant) needed_events -= is_event(element);
+
     g_autoptr(LanError) failure = NULL; /* a net that fails when it runs is left as it is */
     Space *space = space_new(rewrite->net, MIN(MOST_STATES, EXPLORING_BUDGET / size), rewrite->scratch, &failure);
     Exploration found = {
         .deadlock = space_walks_into_deadlock(space, MIN(WALKING_BUDGET, WALK_PER_ELEMENT * (int64_t)size), &failure)};
     if (!found.deadlock && !failure) space_explore(space, NULL, &found, &failure);
-    if (failure || (found.deadlock ? needed_events : !found.complete))
+
+    bool is_settled = found.deadlock ? !needed_events : found.complete;
+    if (failure || !is_settled)
         return decline(rewrite, found.deadlock ? "the net can deadlock" : "the net has too many markings");
+
     if (found.deadlock) remove_elements(rewrite, irrelevant);
     else keep_only_traces(rewrite);
     return true;

@@ -7,6 +7,8 @@
 
 #include "transforms/rules/traces/token_vectors.h"
 
+#include <assert.h>
+
 typedef struct {
     Rewrite *rewrite;
     bool *needed; /* by element id */
@@ -55,11 +57,21 @@ static bool can_be_peeled(const Peeling *peeling, const Move *move) {
     return uses_up && !feeds;
 }
 
+/* How many remain that change the place in the same direction. */
+static uint32_t *changers_like(const Peeling *peeling, Entry change) {
+    return change.value > 0 ? &peeling->fillers[change.index] : &peeling->emptiers[change.index];
+}
+
 static void peel(Peeling *peeling, uint32_t index) {
     peeling->peeled[index] = true;
-    EACH (change, peeling->incidence->moves.items[index].effect)
-        if (!--(change.value > 0 ? peeling->fillers : peeling->emptiers)[change.index])
-            EACH (other, peeling->incidence->rows[change.index]) PUSH(peeling->arena, peeling->doubtful, other.index);
+    EACH (change, peeling->incidence->moves.items[index].effect) {
+        uint32_t *remaining = changers_like(peeling, change);
+        assert(*remaining);
+        --*remaining;
+        if (*remaining) continue;
+
+        EACH (other, peeling->incidence->rows[change.index]) PUSH(peeling->arena, peeling->doubtful, other.index);
+    }
 }
 
 static void need_cycles(Slice *slice) {
@@ -71,15 +83,17 @@ static void need_cycles(Slice *slice) {
                        NEW_ARRAY(arena, bool, incidence->moves.count),
                        {0},
                        arena};
+
     for (uint32_t index = 0; index < incidence->moves.count; index++) {
-        EACH (change, incidence->moves.items[index].effect)
-            (change.value > 0 ? peeling.fillers : peeling.emptiers)[change.index]++;
+        EACH (change, incidence->moves.items[index].effect) ++*changers_like(&peeling, change);
         PUSH(arena, peeling.doubtful, index);
     }
+
     while (peeling.doubtful.count) {
         uint32_t index = peeling.doubtful.items[--peeling.doubtful.count];
         if (!peeling.peeled[index] && can_be_peeled(&peeling, &incidence->moves.items[index])) peel(&peeling, index);
     }
+
     EACH_AT (move, incidence->moves)
         if (move->phase.event && (move->varies || !peeling.peeled[move - incidence->moves.items]))
             need(slice, move->phase.event);
@@ -89,10 +103,11 @@ Elements irrelevant_elements(Rewrite *rewrite, bool keeps_deadlocks) {
     Slice slice = {rewrite, NEW_ARRAY(rewrite->scratch, bool, rewrite->net->elements.count), {0}};
     for (const Use *use = rewrite->uses->net.own; use; use = use->sibling) need(&slice, use->target);
     EACH_PRESENT (element, rewrite->net)
-        if (is_event(element) ? element->start.count + element->finish.count : is_position(element) && element->port)
+        if (is_port(element) || (is_event(element) && element->start.count + element->finish.count))
             need(&slice, element);
     if (keeps_deadlocks) need_cycles(&slice);
     spread(&slice);
+
     Elements irrelevant = {0};
     EACH_PRESENT (element, rewrite->net)
         if (!slice.needed[element->id]) PUSH(rewrite->scratch, irrelevant, element);
@@ -112,6 +127,7 @@ bool traces_alone_need_less(Rewrite *rewrite) {
     uint32_t events = 0;
     EACH_PRESENT (element, rewrite->net) events += is_event(element);
     EACH (element, irrelevant) events -= is_event(element);
+
     return (irrelevant.count > 1 && (!events || !rewrite->has_priorities)) ||
            decline(rewrite, "the kept channels need all of it");
 }
@@ -119,6 +135,7 @@ bool traces_alone_need_less(Rewrite *rewrite) {
 void keep_only_traces(Rewrite *rewrite) {
     remove_elements(rewrite, irrelevant_elements(rewrite, false));
     if (find_perpetual_transition(rewrite)) return;
+
     Element idle = {.kind = ELEMENT_TRANSITION, .name = "idle", .location = rewrite->net->location};
     idle.rate = make_real(&rewrite->builder, 1);
     rewrite_changed(rewrite, clone_transition(rewrite, &idle, ""));

@@ -3,6 +3,8 @@
 #include "model/inspect.h"
 #include "model/walk.h"
 
+#include <assert.h>
+
 static bool has_constant_weights(Arcs arcs) {
     EACH (arc, arcs)
         if (!is_constant(arc.count) || arc.count->value.bits > LARGEST_WEIGHT) return false;
@@ -21,6 +23,7 @@ static Sparse weights_of(Arena *arena, Arcs arcs) {
         if (arc.count->value.integer)
             weights.items[weights.count++] = (Entry){arc.position->id, arc.count->value.integer};
     }
+
     if (!sorted) sparse_tidy(&weights);
     return weights;
 }
@@ -96,12 +99,16 @@ static Arcs arcs_of(Rewrite *rewrite, Sparse weights) {
 }
 
 void set_arcs(Rewrite *rewrite, Element *transition, Sparse takes, Sparse puts) {
+    assert(transition->kind == ELEMENT_TRANSITION);
+
     transition->from = arcs_of(rewrite, takes);
     transition->to = arcs_of(rewrite, puts);
     rewrite_changed(rewrite, transition);
 }
 
 void set_marking(Rewrite *rewrite, Element *place, int64_t tokens) {
+    assert(is_position(place) && tokens >= 0);
+
     place->initial = (Marking){tokens ? make_int(&rewrite->builder, tokens) : NULL};
     rewrite_changed(rewrite, place);
 }
@@ -127,6 +134,7 @@ Element *clone_transition(Rewrite *rewrite, const Element *original, const char 
     clone->id = fresh.id;
     clone->name = fresh.name;
     net_restore_element(rewrite->net, clone);
+
     clone->finish = copy_block(rewrite->net->arena, original->finish);
     if (clone->rate) clone->rate_stream = default_stream(rewrite->net->arena, clone, 1);
     return clone;
@@ -140,11 +148,14 @@ static Sparse moved(Sparse weights, const Element *from, const Element *to) {
 }
 
 void merge_places(Rewrite *rewrite, Element *kept, Element *merged) {
+    assert(kept != merged && is_position(kept) && is_position(merged));
+
     for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
         Transfers users = transfers_at(rewrite, merged, kind);
         EACH (user, users)
             set_arcs(rewrite, user.transition, moved(user.takes, merged, kept), moved(user.puts, merged, kept));
     }
+
     set_marking(rewrite, kept, marking_size(&kept->initial) + marking_size(&merged->initial));
     rewrite_remove(rewrite, merged);
 }
