@@ -16,11 +16,11 @@ struct Simulator {
     LanEngineOptions options;
     int64_t clock_step;
     NativeRun *_Atomic native;
-    NativeFacts facts;
+    Numbers chains;
     /* The automatic engine interprets, and watches whether compiling would pay. */
     GMutex lock;
     _Atomic bool undecided;
-    GString *source;
+    NativeSource source; /* without a text until that is needed */
     double seconds, ticks_done, ticks_expected;
 };
 
@@ -42,8 +42,10 @@ bool ticks_from_option(const Net *net, double units, const char *option, int64_t
 }
 
 static void find_in_cache(Simulator *simulator) {
-    simulator->source = g_string_new(NULL);
-    simulator->facts = print_program(simulator->program, false, simulator->source, simulator->arena);
+    GString *text = g_string_new(NULL);
+    NativeFacts facts = print_program(simulator->program, false, text, simulator->arena);
+    simulator->source = (NativeSource){text, facts.size};
+    simulator->chains = facts.chains;
     simulator->native = native_from_cache(simulator->arena, simulator->source);
 }
 
@@ -72,7 +74,7 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
 
 void simulator_free(Simulator *simulator) {
     if (!simulator) return;
-    if (simulator->source) g_string_free(simulator->source, true);
+    if (simulator->source.text) g_string_free(simulator->source.text, true);
     g_mutex_clear(&simulator->lock);
     program_free(simulator->program);
     arena_release(simulator->arena);
@@ -81,9 +83,8 @@ void simulator_free(Simulator *simulator) {
 const Program *simulator_program(const Simulator *simulator) { return simulator->program; }
 
 LanEngine simulator_engine(const Simulator *simulator) {
-    return simulator->native                              ? LAN_ENGINE_NATIVE
-           : simulator->options.engine == LAN_ENGINE_SCAN ? LAN_ENGINE_SCAN
-                                                          : LAN_ENGINE_INTERPRET;
+    if (simulator->native) return LAN_ENGINE_NATIVE;
+    return simulator->options.engine == LAN_ENGINE_SCAN ? LAN_ENGINE_SCAN : LAN_ENGINE_INTERPRET;
 }
 
 void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_expected += ticks; }
@@ -95,16 +96,19 @@ static void weigh_compiling(Simulator *simulator) {
                                  3e-6 * simulator->program->routine_counts[ROUTINE_ITEM],
                  share_saved = 0.75;
     if (simulator->seconds < printing_cost) return;
+
     double seconds_left = simulator->ticks_expected > 0
                               ? simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1)
                               : INFINITY;
-    if (!simulator->source && seconds_left > 3 * printing_cost) find_in_cache(simulator);
-    if (!simulator->source) return;
-    double cost = native_compile_cost(simulator->facts.size);
+    if (!simulator->source.text && seconds_left > 3 * printing_cost) find_in_cache(simulator);
+    if (!simulator->source.text) return;
+
+    double cost = native_compile_cost(simulator->source.instructions);
     bool may_end =
         simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || simulator->ticks_expected == 0;
     if (!simulator->native && (seconds_left * share_saved < cost || simulator->seconds < cost * (may_end ? 0.5 : 0.05)))
         return;
+
     LanError *ignored = NULL;
     if (!simulator->native) simulator->native = native_compile(simulator->arena, simulator->source, &ignored);
     lan_error_free(ignored);
@@ -131,8 +135,10 @@ RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
     machine->log_length = 0;
     machine->instants_left =
         CLAMP(machine_firings(machine) / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
-    if (native) return machine->cascades = simulator->facts.cascades.items, native(machine);
-    return simulator->undecided ? interpret_and_weigh(simulator, machine) : interpret(machine);
+    if (!native) return simulator->undecided ? interpret_and_weigh(simulator, machine) : interpret(machine);
+
+    machine->chains = simulator->chains.items;
+    return native(machine);
 }
 
 RunState run_one_change(Machine *machine, int64_t horizon) {

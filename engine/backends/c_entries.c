@@ -1,10 +1,10 @@
-/* The driver's ways into native code: for an item its cascade, and for a routine on an agenda a switch. */
+/* The driver's ways into native code: for an item its chain, and for a routine on an agenda a switch. */
 #include "engine/backends/c_source.h"
 #include "engine/runtime/lookahead.h"
 
 #include <inttypes.h>
 
-enum { LONGEST_UNROLLED_WAKES = 6, MOST_ENTERED_DIRECTLY = 128, MOST_INLINED_IN_ENTRY = 300 };
+enum { LONGEST_UNROLLED_WAKES = 6 };
 
 typedef struct {
     const Program *program;
@@ -37,14 +37,15 @@ static void print_wake(const EntryPrinter *printer, Wake wake) {
 }
 
 static void print_known_wakes(const EntryPrinter *printer, uint32_t list, bool only_watches) {
-    bool is_short = !list || printer->program->records.items[list] <= LONGEST_UNROLLED_WAKES;
-    EACH_WAKE (fields, wakes_at(printer->program, list)) is_short &= fields[WAKE_KIND] <= WAKE_WATCHES;
+    const uint32_t *wakes = wakes_at(printer->program, list);
+    bool is_short = *wakes <= LONGEST_UNROLLED_WAKES;
+    EACH_WAKE (fields, wakes) is_short &= fields[WAKE_KIND] <= WAKE_WATCHES;
     if (!is_short && !only_watches) {
         g_string_append_printf(printer->out, "wake_listed(machine, %u); ", list);
         return;
     }
 
-    EACH_WAKE (fields, wakes_at(printer->program, list))
+    EACH_WAKE (fields, wakes)
         if (fields[WAKE_KIND] == WAKE_WATCHES || !only_watches) print_wake(printer, read_wake(fields));
 }
 
@@ -73,10 +74,10 @@ static void print_shared_edge(const EntryPrinter *printer, const Edge *edge) {
                                edge->position + i * WAKE_FIELDS);
 }
 
-static void print_step(EntryPrinter *printer, const Cascade *cascade, const Step *step) {
+static void print_step(EntryPrinter *printer, const Chain *chain, const Step *step) {
     GString *out = printer->out;
     g_string_append(out, "    switch (");
-    if (!cascade->is_shared) print_call(printer, step->record, step->is_inlined);
+    if (!chain->is_shared) print_call(printer, step->record, step->is_inlined);
     else
         g_string_append_printf(out, "%s_%u(machine, now, fields + %u)", step->is_inlined ? "shape" : "called",
                                step->record[RECORD_SHAPE], step->position);
@@ -85,48 +86,48 @@ static void print_step(EntryPrinter *printer, const Cascade *cascade, const Step
     for (uint32_t outcome = 0; outcome <= shape_of(printer->program, step->record)->outcomes; outcome++) {
         const Edge *edge = &step->edges[outcome];
         g_string_append_printf(out, "    case %u: ", outcome);
-        if (cascade->is_shared) print_shared_edge(printer, edge);
+        if (chain->is_shared) print_shared_edge(printer, edge);
         else print_known_edge(printer, step, edge);
 
         if (edge->target < 0) g_string_append(out, "return true;\n");
-        else g_string_append_printf(out, "goto step_%u_%d;\n", cascade->first_entry, edge->target);
+        else g_string_append_printf(out, "goto step_%u_%d;\n", chain->first_entry, edge->target);
     }
     g_string_append(out, "    }\n");
 }
 
-/* Without the table, where each item has a cascade of its own. */
-static void print_cases_by_item(const EntryPrinter *printer, const CascadePlan *plan) {
-    const Cascade *cascade = plan->cascades.items[0];
+/* Without the table, where each item has a chain of its own. */
+static void print_cases_by_item(const EntryPrinter *printer, const ChainPlan *plan) {
+    const Chain *chain = plan->chains.items[0];
     g_string_append(printer->out, "    switch (item) {\n");
     for (size_t item = 0; item < printer->program->routine_counts[ROUTINE_ITEM]; item++)
-        g_string_append_printf(printer->out, "    case %zu: goto step_%u_%u;\n", item, cascade->first_entry,
-                               plan->table.items[CASCADE_FIELDS * item + CASCADE_NUMBER] - cascade->first_entry);
+        g_string_append_printf(printer->out, "    case %zu: goto step_%u_%u;\n", item, chain->first_entry,
+                               plan->table.items[CHAIN_FIELDS * item + CHAIN_NUMBER] - chain->first_entry);
 }
 
-static void print_cases_by_entry(const EntryPrinter *printer, const CascadePlan *plan) {
-    g_string_append(printer->out, "    const uint32_t *entry = machine->cascades + CASCADE_FIELDS * (size_t)item;\n"
-                                  "    const uint32_t *fields = machine->cascades + entry[CASCADE_RECORDS];\n"
+static void print_cases_by_entry(const EntryPrinter *printer, const ChainPlan *plan) {
+    g_string_append(printer->out, "    const uint32_t *entry = machine->chains + CHAIN_FIELDS * (size_t)item;\n"
+                                  "    const uint32_t *fields = machine->chains + entry[CHAIN_RECORDS];\n"
                                   "    look_ahead(machine, calendar_in(machine, LAYOUT.timers), item);\n"
-                                  "    switch (entry[CASCADE_NUMBER]) {\n");
+                                  "    switch (entry[CHAIN_NUMBER]) {\n");
     if (plan->has_others) g_string_append(printer->out, "    case 0: return enter_other_item(machine, now, item);\n");
-    EACH (cascade, plan->cascades)
-        for (uint32_t i = 0; i < (cascade->is_shared ? 1 : cascade->items); i++)
-            g_string_append_printf(printer->out, "    case %u: goto step_%u_%u;\n", cascade->first_entry + i,
-                                   cascade->first_entry, i);
+    EACH (chain, plan->chains)
+        for (uint32_t i = 0; i < (chain->is_shared ? 1 : chain->items); i++)
+            g_string_append_printf(printer->out, "    case %u: goto step_%u_%u;\n", chain->first_entry + i,
+                                   chain->first_entry, i);
 }
 
-static void print_cascades(EntryPrinter *printer, const CascadePlan *plan) {
+static void print_chains(EntryPrinter *printer, const ChainPlan *plan) {
     GString *out = printer->out;
     g_string_append(out, "static ALWAYS_INLINE bool enter_item(Machine *machine, Value now, uint32_t item) {\n");
-    if (plan->cascades.count == 1 && !plan->has_others) print_cases_by_item(printer, plan);
+    if (plan->chains.count == 1 && !plan->has_others) print_cases_by_item(printer, plan);
     else print_cases_by_entry(printer, plan);
     g_string_append(out, "    default: __builtin_unreachable();\n    }\n");
 
-    EACH (cascade, plan->cascades)
-        EACH_AT (step, cascade->steps) {
+    EACH (chain, plan->chains)
+        EACH_AT (step, chain->steps) {
             if (!step->edges) continue;
-            g_string_append_printf(out, "step_%u_%td:\n", cascade->first_entry, step - cascade->steps.items);
-            print_step(printer, cascade, step);
+            g_string_append_printf(out, "step_%u_%td:\n", chain->first_entry, step - chain->steps.items);
+            print_step(printer, chain, step);
         }
     g_string_append(out, "}\n");
 }
@@ -134,26 +135,16 @@ static void print_cascades(EntryPrinter *printer, const CascadePlan *plan) {
 static const char *const entry_names[] = {
     [ROUTINE_CHECK] = "check", [ROUTINE_WATCH] = "watch", [ROUTINE_ITEM] = "other_item"};
 
-/* A case for each routine, with its record and its wakes as constants. */
-static void print_direct_entry(EntryPrinter *printer, RoutineKind kind, bool inlined) {
-    const Program *program = printer->program;
+static void print_dispatch_by_routine(EntryPrinter *printer, RoutineKind kind, const Step *steps) {
     g_string_append(printer->out, "    switch (routine) {\n");
-    for (uint32_t routine = 0; routine < program->routine_counts[kind]; routine++) {
-        Step step = {program_record(program, kind, routine), .is_inlined = inlined};
-        uint32_t outcomes = shape_of(program, step.record)->outcomes;
-        g_autofree Edge *edges = step.edges = g_new0(Edge, outcomes + 1);
-        for (uint32_t outcome = 0; outcome <= outcomes; outcome++)
-            edges[outcome] = (Edge){
-                EDGE_LEAVES, outcome ? wakes_position(program->records.items, step.record, (int32_t)outcome) : 0};
-
+    for (uint32_t routine = 0; routine < printer->program->routine_counts[kind]; routine++) {
         g_string_append_printf(printer->out, "    case %u:\n", routine);
-        print_step(printer, &(Cascade){0}, &step);
+        print_step(printer, &(Chain){0}, &steps[routine]);
     }
     g_string_append(printer->out, "    }\n    __builtin_unreachable();\n");
 }
 
-/* A case for each shape, which is easier to predict where many routines have the same. */
-static void print_entry_by_shape(const EntryPrinter *printer, RoutineKind kind, bool inlined) {
+static void print_dispatch_by_shape(const EntryPrinter *printer, RoutineKind kind, bool inlined) {
     const Program *program = printer->program;
     g_string_append_printf(
         printer->out,
@@ -170,20 +161,11 @@ static void print_entry_by_shape(const EntryPrinter *printer, RoutineKind kind, 
         "    return outcome >= 0;\n");
 }
 
-static void print_entry(EntryPrinter *printer, RoutineKind kind) {
-    uint32_t shapes = 0, size = 0, routines = printer->program->routine_counts[kind];
-    EACH (shape, printer->program->shapes) {
-        shapes += shape.kind == kind;
-        size += shape.kind == kind && !shape.is_wide ? shape.count : 0;
-    }
-    bool is_direct = routines <= MOST_ENTERED_DIRECTLY && routines < 2 * shapes;
-    bool is_busy = kind == ROUTINE_WATCH || routines > MOST_ENTERED_DIRECTLY;
-    bool inlined = is_busy && size <= MOST_INLINED_IN_ENTRY;
-
+static void print_dispatch(EntryPrinter *printer, RoutineKind kind, Dispatch dispatch) {
     g_string_append_printf(printer->out, "static %s bool enter_%s(Machine *machine, Value now, uint32_t routine) {\n",
-                           inlined ? "ALWAYS_INLINE" : "OUT_OF_LINE", entry_names[kind]);
-    if (is_direct) print_direct_entry(printer, kind, inlined);
-    else print_entry_by_shape(printer, kind, inlined);
+                           dispatch.is_inlined ? "ALWAYS_INLINE" : "OUT_OF_LINE", entry_names[kind]);
+    if (dispatch.steps) print_dispatch_by_routine(printer, kind, dispatch.steps);
+    else print_dispatch_by_shape(printer, kind, dispatch.is_inlined);
     g_string_append(printer->out, "}\n");
 }
 
@@ -201,14 +183,14 @@ static const char run_functions[] =
     "    return kind == ROUTINE_CHECK ? enter_check(machine, now, routine) : enter_watch(machine, now, routine);\n}\n"
     "RunState lanfold_run(Machine *machine) { return drive(machine, &LAYOUT, run_routine, NULL); }\n";
 
-void print_entries(const Program *program, const CascadePlan *plan, GString *out) {
+void print_entries(const NativeCode *code, GString *out) {
     g_autoptr(GString) functions = g_string_new(wake_functions);
     g_autoptr(GHashTable) printed = g_hash_table_new(NULL, NULL);
-    EntryPrinter printer = {program, functions, out, printed};
+    EntryPrinter printer = {code->program, functions, out, printed};
 
-    print_entry(&printer, ROUTINE_CHECK);
-    print_entry(&printer, ROUTINE_WATCH);
-    if (plan->has_others) print_entry(&printer, ROUTINE_ITEM);
-    print_cascades(&printer, plan);
+    print_dispatch(&printer, ROUTINE_CHECK, code->dispatches[ROUTINE_CHECK]);
+    print_dispatch(&printer, ROUTINE_WATCH, code->dispatches[ROUTINE_WATCH]);
+    if (code->chains.has_others) print_dispatch(&printer, ROUTINE_ITEM, code->dispatches[ROUTINE_ITEM]);
+    print_chains(&printer, &code->chains);
     g_string_append(g_string_append(out, functions->str), run_functions);
 }

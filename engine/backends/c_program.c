@@ -31,7 +31,7 @@ static void print_main(const Program *program, GString *out) {
     g_string_append_printf(
         out,
         "    {0}};\nint main(int count, char **arguments) {\n"
-        "    Standalone model = {first_words, %u, records, cascades, streams, channels, RESOLUTION, lanfold_run};\n"
+        "    Standalone model = {first_words, %u, records, chains, streams, channels, RESOLUTION, lanfold_run};\n"
         "    return standalone_main(&model, count, arguments);\n}\n",
         program->words.count);
 }
@@ -46,7 +46,7 @@ char *lan_net_c_program(const LanNet *net, LanError **error) {
     Program *program = program_lower(net, (LoweringOptions){0});
     GString *out =
         g_string_new("/* Build: cc -O2 -fno-math-errno FILE.c -lm -o model      Run: ./model UNTIL [SEED] */\n");
-    print_table("cascades", print_program(program, true, out, program->arena).cascades, out);
+    print_table("chains", print_program(program, true, out, program->arena).chains, out);
     print_table("records", program->records, out);
     print_main(program, out);
     program_free(program);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/backends/cascades.h"
+#include "engine/backends/native_code.h"
 
 typedef struct {
     union {
@@ -14,5 +14,6 @@ typedef struct {
 /* Defines `RunState lanfold_run(Machine *machine)`, and `standalone_main` if asked. */
 NativeFacts print_program(const Program *program, bool standalone, GString *out, Arena *arena);
 
-/* c_entries.c: the rest of a program, after its shapes. */
-void print_entries(const Program *program, const CascadePlan *plan, GString *out);
+/* Its parts, in c_shapes.c and c_entries.c. */
+void print_shapes(const NativeCode *code, GString *out);
+void print_entries(const NativeCode *code, GString *out);

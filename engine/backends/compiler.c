@@ -11,18 +11,19 @@
 #include <unistd.h>
 #include <utime.h>
 
-enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, STARTING_SECONDS = 60, LARGE_SOURCE = 3 << 20 };
+enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, STARTING_SECONDS = 60 };
+enum { MOST_FULLY_OPTIMIZED = 50000 /* instructions */ };
 
 static const char workshop_prefix[] = "lanfold-build-";
 
 /* The code asks for no particular processor, so it can be cached for any of this architecture. */
-static GStrv compiler_command(const GString *source) {
+static GStrv compiler_command(NativeSource source) {
     const char *chosen = g_getenv("LANFOLD_CC");
     if (!chosen || !*chosen) chosen = g_getenv("CC");
     g_autofree char *line =
         g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -fno-fast-math -ffp-contract=off "
                         "-fno-math-errno -fno-tree-slp-vectorize -DLANFOLD_FLAGS_SET",
-                        chosen && *chosen ? chosen : "cc", source->len > LARGE_SOURCE ? "-O1" : "-O2");
+                        chosen && *chosen ? chosen : "cc", source.instructions > MOST_FULLY_OPTIMIZED ? "-O1" : "-O2");
     GStrv words = NULL;
     return g_shell_parse_argv(line, NULL, &words, NULL) ? words : NULL;
 }
@@ -30,7 +31,7 @@ static GStrv compiler_command(const GString *source) {
 double native_compile_cost(uint64_t instructions) { return 0.08 + 9e-4 * (double)instructions; }
 
 /* NULL if there is no compiler. */
-static char *cache_key(const GString *source) {
+static char *cache_key(NativeSource source) {
     g_auto(GStrv) command = compiler_command(source);
     g_autofree char *compiler = command ? g_find_program_in_path(command[0]) : NULL;
     GStatBuf status;
@@ -39,7 +40,7 @@ static char *cache_key(const GString *source) {
     g_autofree char *identity = g_strdup_printf("%s %s %s %jd %jd", LANFOLD_PROCESSOR, compiler, words,
                                                 (intmax_t)status.st_size, (intmax_t)status.st_mtime);
     return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)identity, strlen(identity),
-                                   (const guchar *)source->str, source->len);
+                                   (const guchar *)source.text->str, source.text->len);
 }
 
 static bool is_own(const char *path, mode_t kind, GStatBuf *status) {
@@ -81,7 +82,7 @@ static NativeRun *load(Arena *arena, const char *path) {
     return library ? (NativeRun *)dlsym(arena_own(arena, library, close_library), "lanfold_run") : NULL;
 }
 
-NativeRun *native_from_cache(Arena *arena, const GString *source) {
+NativeRun *native_from_cache(Arena *arena, NativeSource source) {
     g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : NULL, *entry = NULL;
     g_autofree char *path = folder ? g_strconcat(folder, "/", key, ".so", NULL) : NULL;
     size_t length = 0;
@@ -152,7 +153,7 @@ static void trim_cache(Arena *arena, const char *path) {
         if ((bytes += entry.status.st_size) > CACHE_BYTES) g_unlink(entry.path);
 }
 
-static bool run_compiler(const GString *source, const char *work, const char *library, LanError **error) {
+static bool run_compiler(NativeSource source, const char *work, const char *library, LanError **error) {
     g_autofree char *file = g_build_filename(work, "net.c", NULL), *complaint = NULL;
     g_auto(GStrv) command = compiler_command(source);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -162,7 +163,8 @@ static bool run_compiler(const GString *source, const char *work, const char *li
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", work, true); /* for its own leftovers */
     g_autoptr(GError) problem = NULL;
     int status = 0;
-    if (g_file_set_contents_full(file, source->str, (gssize)source->len, G_FILE_SET_CONTENTS_NONE, 0600, &problem) &&
+    if (g_file_set_contents_full(file, source.text->str, (gssize)source.text->len, G_FILE_SET_CONTENTS_NONE, 0600,
+                                 &problem) &&
         g_spawn_sync(NULL, arguments, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
                      &complaint, &status, &problem) &&
         g_spawn_check_wait_status(status, &problem))
@@ -183,7 +185,7 @@ static void store(const char *library, const char *folder, const char *key) {
 }
 
 /* Builds in a folder of its own under `parent`, and stores the result if there is a `cache`. */
-static NativeRun *build_in(Arena *arena, const GString *source, const char *parent, const char *cache, const char *key,
+static NativeRun *build_in(Arena *arena, NativeSource source, const char *parent, const char *cache, const char *key,
                            LanError **error) {
     clear_workshops(parent);
     g_autofree char *work = g_strconcat(parent, "/", workshop_prefix, "XXXXXX", NULL);
@@ -202,7 +204,7 @@ static NativeRun *build_in(Arena *arena, const GString *source, const char *pare
     return run;
 }
 
-NativeRun *native_compile(Arena *arena, const GString *source, LanError **error) {
+NativeRun *native_compile(Arena *arena, NativeSource source, LanError **error) {
     g_autofree char *key = cache_key(source), *cache = cache_folder();
     if (!key) {
         fail(

@@ -6,8 +6,13 @@
 
 typedef RunState NativeRun(Machine *machine);
 
+typedef struct {
+    GString *text;
+    uint64_t instructions; /* about how many the compiler has to work through */
+} NativeSource;
+
 /* The function lives as long as the arena. Both return NULL if they cannot give it; only the second says why. */
-NativeRun *native_from_cache(Arena *arena, const GString *source);
-NativeRun *native_compile(Arena *arena, const GString *source, LanError **error);
+NativeRun *native_from_cache(Arena *arena, NativeSource source);
+NativeRun *native_compile(Arena *arena, NativeSource source, LanError **error);
 /* A rough guess in seconds. */
 double native_compile_cost(uint64_t instructions);

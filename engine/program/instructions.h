@@ -1,6 +1,7 @@
 /* The instruction set of lowered programs. Each instruction is one C statement over the words D, A, B and C and the
  * number N. The interpreter compiles these statements and the native back end prints them, so the two cannot differ.
- * Both define `machine`, SLOT, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. */
+ * Both define `machine`, SLOT, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. A statement
+ * uses at most one of N, SLOT, JUMP, EXIT, CALL and CALL_EXTERNAL, as these all stand for its number. */
 #pragma once
 
 #include "engine/program/draw_instructions.h"

@@ -38,8 +38,10 @@ enum {
 };
 
 /* A link is a distance from `ends`, which makes a list of zeroes empty and spares every test for an end. */
+static ALWAYS_INLINE uintptr_t link_origin(const Value *index) { return (uintptr_t)index + INDEX_ENDS * sizeof *index; }
+
 static ALWAYS_INLINE Value *index_follow(const Value *index, uint64_t link) {
-    return (Value){.bits = (uintptr_t)(index + INDEX_ENDS) + link}.row;
+    return (Value){.bits = link_origin(index) + link}.row;
 }
 
 static ALWAYS_INLINE Value *index_first(const Value *index) {
@@ -162,11 +164,10 @@ static ALWAYS_INLINE void index_insert(Machine *machine, Value *index, Value *en
     int64_t summary = mode & INDEX_SUMMARISED ? entry[ENTRY_SUMMARY].integer : 0;
     Value *previous = index_place(machine, index, entry, mode);
     bool appends = !(mode & (INDEX_LIFO | INDEX_SORTED));
-    uint64_t link = (uintptr_t)entry - (uintptr_t)(index + INDEX_ENDS),
-             next_link = appends ? 0 : previous[ENTRY_NEXT].bits;
+    uint64_t link = (uintptr_t)entry - link_origin(index), next_link = appends ? 0 : previous[ENTRY_NEXT].bits;
     Value *next = index_follow(index, next_link);
 
-    entry[ENTRY_PREVIOUS].bits = (uintptr_t)previous - (uintptr_t)(index + INDEX_ENDS);
+    entry[ENTRY_PREVIOUS].bits = (uintptr_t)previous - link_origin(index);
     entry[ENTRY_NEXT].bits = next_link;
     entry[ENTRY_INDEX].row = index;
     previous[ENTRY_NEXT].bits = next[ENTRY_PREVIOUS].bits = link;

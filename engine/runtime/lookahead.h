@@ -6,9 +6,9 @@
 #include "engine/runtime/calendar.h"
 #include "engine/runtime/ring.h"
 
-/* The table of cascades starts with an entry for each slot. An item's list of blocks of words, which starts with its
+/* The table of chains starts with an entry for each slot. An item's list of blocks of words, which starts with its
  * length, lies just before its records. */
-enum { CASCADE_NUMBER, CASCADE_RECORDS, CASCADE_BLOCKS, CASCADE_FIELDS };
+enum { CHAIN_NUMBER, CHAIN_RECORDS, CHAIN_BLOCKS, CHAIN_FIELDS };
 enum {
     SMALLEST_FORESEEN_CALENDAR = 1 << 15, /* a smaller net stays in the cache */
     FORESEEN_SUBTREES = 512,
@@ -18,7 +18,7 @@ enum {
 };
 
 static ALWAYS_INLINE const uint32_t *blocks_of(const Machine *machine, uint32_t item) {
-    return machine->cascades + machine->cascades[CASCADE_FIELDS * item + CASCADE_BLOCKS];
+    return machine->chains + machine->chains[CHAIN_FIELDS * item + CHAIN_BLOCKS];
 }
 
 /* The item that was foreseen so many stages ago. */
@@ -35,7 +35,7 @@ static ALWAYS_INLINE void look_ahead(Machine *machine, Calendar calendar, uint32
     uint32_t next = key_slot(calendar, calendar.words[subtrees + machine->last_item / (calendar.size / subtrees)].bits);
     machine->last_item = item;
     machine->foreseen[++machine->items_run % MOST_FORESEEN] = next;
-    __builtin_prefetch(machine->cascades + CASCADE_FIELDS * (size_t)next);
+    __builtin_prefetch(machine->chains + CHAIN_FIELDS * (size_t)next);
     for (size_t node = calendar.size + next; node >= SMALLEST_FORESEEN_CALENDAR / 4; node /= 4)
         __builtin_prefetch(calendar.words + node);
 

@@ -45,7 +45,7 @@ typedef struct Machine {
     Allocation *allocations;
     Value *log;
     size_t log_length, log_capacity;
-    const uint32_t *records, *cascades;                     /* the second is for native code */
+    const uint32_t *records, *chains;                       /* the second is for native code */
     uint32_t items_run, last_item, foreseen[MOST_FORESEEN]; /* see lookahead.h */
     const struct Fills *fills;                              /* see blocks.h */
     void (*const *externals)(void);

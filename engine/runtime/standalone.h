@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const Value *words;
     size_t word_count;
-    const uint32_t *records, *cascades;
+    const uint32_t *records, *chains;
     const uint32_t *streams;           /* ends with 0 */
     const StandaloneChannel *channels; /* ends with a NULL name */
     Resolution resolution;
@@ -50,7 +50,7 @@ static inline int standalone_main(const Standalone *model, int count, char **arg
         stream_seed(machine->words + *stream, count == 3 ? strtoull(arguments[2], NULL, 10) : 1, 0);
     machine->words[WORD_ARRIVAL].row = no_arrivals;
     machine->records = model->records;
-    machine->cascades = model->cascades;
+    machine->chains = model->chains;
     machine->horizon = until;
     machine->instants_left = NEVER;
 

@@ -1,4 +1,4 @@
-#include "engine/backends/cascades.h"
+#include "engine/backends/chains.h"
 
 #include "engine/runtime/lookahead.h"
 
@@ -12,7 +12,7 @@ enum { LARGEST_COPIED_RECORD = 64, MOST_COPIED_WATCH_WAKES = 3 };
 typedef struct {
     const Program *program;
     Arena *arena;
-    Cascade *cascade;
+    Chain *chain;
     uint32_t explored;
 } Exploration;
 
@@ -22,8 +22,9 @@ static bool add_check(Waiting *waiting, uint32_t check) {
     if (at < waiting->count && waiting->checks[at] == check) return true;
     if (waiting->count == MOST_WAITING) return false;
 
-    memmove(waiting->checks + at + 1, waiting->checks + at, (waiting->count++ - at) * sizeof check);
+    memmove(waiting->checks + at + 1, waiting->checks + at, (waiting->count - at) * sizeof check);
     waiting->checks[at] = check;
+    waiting->count++;
     return true;
 }
 
@@ -48,40 +49,53 @@ static void drop_idle_checks(const Program *program, Waiting *waiting, uint32_t 
 }
 
 static int32_t find_step(Exploration *exploration, const Waiting *waiting, double chance) {
-    Cascade *cascade = exploration->cascade;
+    Chain *chain = exploration->chain;
     Step wanted = {
         program_record(exploration->program, ROUTINE_CHECK, waiting->checks[0]), {waiting->count - 1}, chance};
     memcpy(wanted.rest.checks, waiting->checks + 1, wanted.rest.count * sizeof *waiting->checks);
-    EACH_AT (step, cascade->steps) {
+    EACH_AT (step, chain->steps) {
         if (step->record != wanted.record || memcmp(&step->rest, &wanted.rest, waiting->count * sizeof(uint32_t)) != 0)
             continue;
         step->chance += step->edges ? 0 : chance;
-        return (int32_t)(step - cascade->steps.items);
+        return (int32_t)(step - chain->steps.items);
     }
 
     bool is_too_large =
-        cascade->is_shared && shape_of(exploration->program, wanted.record)->fields > LARGEST_COPIED_RECORD;
+        chain->is_shared && shape_of(exploration->program, wanted.record)->fields > LARGEST_COPIED_RECORD;
     if (chance == 0 || is_too_large) return EDGE_LEAVES;
-    PUSH(exploration->arena, cascade->steps, wanted);
-    return (int32_t)cascade->steps.count - 1;
+    PUSH(exploration->arena, chain->steps, wanted);
+    return (int32_t)chain->steps.count - 1;
+}
+
+static Edge leaving_edge(const Program *program, const uint32_t *record, uint32_t outcome) {
+    return (Edge){EDGE_LEAVES, outcome ? wakes_position(program->records.items, record, (int32_t)outcome) : 0};
+}
+
+Step lone_step(const Program *program, const uint32_t *record, Arena *arena) {
+    uint32_t outcomes = shape_of(program, record)->outcomes;
+    Step step = {record, .edges = NEW_ARRAY(arena, Edge, outcomes + 1)};
+    for (uint32_t outcome = 0; outcome <= outcomes; outcome++)
+        step.edges[outcome] = leaving_edge(program, record, outcome);
+    return step;
 }
 
 static Edge follow_outcome(Exploration *exploration, const Step *step, uint32_t outcome, double chance) {
     const Program *program = exploration->program;
     const Shape *shape = shape_of(program, step->record);
-    Edge edge = {EDGE_LEAVES, outcome ? wakes_position(program->records.items, step->record, (int32_t)outcome) : 0};
+    Edge edge = leaving_edge(program, step->record, outcome);
     Waiting waiting = step->rest;
     if (shape->exits[outcome] == DO_EXIT_DRAINED)
         drop_idle_checks(program, &waiting, program->needs.items[step->record[RECORD_NUMBER]]);
     if ((outcome && shape->wakes_by_number) || !follow_wakes(program, &edge, &waiting)) return edge;
 
-    edge.target = waiting.count ? find_step(exploration, &waiting, shape->exits[outcome] == DO_EXIT_RARELY ? 0 : chance)
-                                : EDGE_ENDS;
+    bool is_rare = shape->exits[outcome] == DO_EXIT_RARELY;
+    if (waiting.count) edge.target = find_step(exploration, &waiting, is_rare ? 0 : chance);
+    else edge.target = EDGE_ENDS;
     return edge;
 }
 
 static void explore_step(Exploration *exploration, uint32_t index) {
-    Step *kept = &exploration->cascade->steps.items[index];
+    Step *kept = &exploration->chain->steps.items[index];
     const Shape *shape = shape_of(exploration->program, kept->record);
     kept->edges = NEW_ARRAY(exploration->arena, Edge, shape->outcomes + 1);
     exploration->explored++;
@@ -93,27 +107,27 @@ static void explore_step(Exploration *exploration, uint32_t index) {
         step.edges[outcome] = follow_outcome(exploration, &step, outcome, step.chance / MAX(usual, 1));
 }
 
-static Step *likeliest_unexplored(const Cascade *cascade) {
+static Step *likeliest_unexplored(const Chain *chain) {
     Step *likeliest = NULL;
-    EACH_AT (step, cascade->steps)
+    EACH_AT (step, chain->steps)
         if (!step->edges && (!likeliest || step->chance > likeliest->chance)) likeliest = step;
     return likeliest;
 }
 
-/* Of a cascade that has just its items' steps. Returns the number of its steps. */
-static uint32_t explore(const Program *program, Cascade *cascade, uint32_t most_steps, Arena *arena) {
-    Exploration exploration = {program, arena, cascade};
-    for (uint32_t item = 0, items = cascade->steps.count; item < items; item++) explore_step(&exploration, item);
+/* Of a chain that has just its items' steps. Returns the number of its steps. */
+static uint32_t explore(const Program *program, Chain *chain, uint32_t most_steps, Arena *arena) {
+    Exploration exploration = {program, arena, chain};
+    for (uint32_t item = 0, items = chain->steps.count; item < items; item++) explore_step(&exploration, item);
     while (exploration.explored < most_steps) {
-        const Step *next = likeliest_unexplored(cascade);
+        const Step *next = likeliest_unexplored(chain);
         if (!next) break;
-        explore_step(&exploration, (uint32_t)(next - cascade->steps.items));
+        explore_step(&exploration, (uint32_t)(next - chain->steps.items));
     }
 
-    EACH (step, cascade->steps)
+    EACH (step, chain->steps)
         for (uint32_t outcome = 0; step.edges && outcome <= shape_of(program, step.record)->outcomes; outcome++) {
             Edge *edge = &step.edges[outcome];
-            if (edge->target >= 0 && !cascade->steps.items[edge->target].edges) edge->target = EDGE_LEAVES;
+            if (edge->target >= 0 && !chain->steps.items[edge->target].edges) edge->target = EDGE_LEAVES;
         }
     return exploration.explored;
 }
@@ -121,9 +135,9 @@ static uint32_t explore(const Program *program, Cascade *cascade, uint32_t most_
 typedef struct {
     const Program *program;
     Arena *arena;
-    CascadePlan plan;
+    ChainPlan plan;
     uint32_t first;  /* of the present item's fields in the table */
-    GArray *outline; /* of its cascade: all that the code depends on */
+    GArray *outline; /* of its chain: all that the code depends on */
 } Planner;
 
 static void add_field(Planner *planner, uint32_t value) { PUSH(planner->arena, planner->plan.table, value); }
@@ -131,11 +145,11 @@ static void add_field(Planner *planner, uint32_t value) { PUSH(planner->arena, p
 static uint32_t next_position(const Planner *planner) { return planner->plan.table.count - planner->first; }
 
 /* Slots stand among the fields too; they are taken for words, which only wastes a fetch. */
-static void list_blocks(Planner *planner, const Cascade *cascade) {
+static void list_blocks(Planner *planner, const Chain *chain) {
     Numbers *table = &planner->plan.table;
     uint32_t list = table->count;
     add_field(planner, 0);
-    EACH_AT (step, cascade->steps) {
+    EACH_AT (step, chain->steps) {
         const Shape *shape = shape_of(planner->program, step->record);
         for (uint32_t field = RECORD_BASES; field < shape->fields && table->items[list] < MOST_FORESEEN_BLOCKS;
              field++) {
@@ -149,8 +163,8 @@ static void list_blocks(Planner *planner, const Cascade *cascade) {
 }
 
 /* Native code reads no field before the number, so a copy starts there. */
-static void copy_record(Planner *planner, const Cascade *cascade, Step *step) {
-    const Step *earlier = cascade->steps.items;
+static void copy_record(Planner *planner, const Chain *chain, Step *step) {
+    const Step *earlier = chain->steps.items;
     while (earlier->record != step->record || !earlier->edges) earlier++;
     step->position = earlier < step ? earlier->position : next_position(planner) - RECORD_NUMBER;
     for (uint32_t field = RECORD_NUMBER; earlier == step && field < shape_of(planner->program, step->record)->fields;
@@ -172,10 +186,10 @@ static void copy_leftovers(Planner *planner, const Step *step, Edge *edge) {
 }
 
 /* First what each run reads, so that it lies close together, and then what the rare ones do. */
-static void add_fields(Planner *planner, const Cascade *cascade, bool rare) {
-    EACH_AT (step, cascade->steps) {
+static void add_fields(Planner *planner, const Chain *chain, bool rare) {
+    EACH_AT (step, chain->steps) {
         if (!step->edges) continue;
-        if (!rare) copy_record(planner, cascade, step);
+        if (!rare) copy_record(planner, chain, step);
 
         for (uint32_t outcome = 0; outcome <= shape_of(planner->program, step->record)->outcomes; outcome++) {
             Edge *edge = &step->edges[outcome];
@@ -183,7 +197,7 @@ static void add_fields(Planner *planner, const Cascade *cascade, bool rare) {
             if (rare) copy_leftovers(planner, step, edge);
             else copy_watch_wakes(planner, edge);
 
-            const uint32_t facts[] = {(uint32_t)(step - cascade->steps.items),
+            const uint32_t facts[] = {(uint32_t)(step - chain->steps.items),
                                       step->record[RECORD_SHAPE],
                                       step->position,
                                       outcome,
@@ -196,7 +210,7 @@ static void add_fields(Planner *planner, const Cascade *cascade, bool rare) {
 }
 
 static uint32_t *entry_of(const Planner *planner, uint32_t item) {
-    return planner->plan.table.items + (size_t)CASCADE_FIELDS * item;
+    return planner->plan.table.items + (size_t)CHAIN_FIELDS * item;
 }
 
 /* An item with several timers stands at the first of them. */
@@ -204,30 +218,31 @@ static bool is_repeated(const Program *program, uint32_t item) {
     return program_record(program, ROUTINE_ITEM, item)[RECORD_NUMBER] != item;
 }
 
-static void add_item(const Program *program, Cascade *cascade, uint32_t item, Arena *arena) {
-    PUSH(arena, cascade->steps, (Step){program_record(program, ROUTINE_ITEM, item), .chance = 1});
+static void add_item(const Program *program, Chain *chain, uint32_t item, Arena *arena) {
+    PUSH(arena, chain->steps, (Step){program_record(program, ROUTINE_ITEM, item), .chance = 1});
 }
 
-static Cascade *shared_cascade(const Program *program, uint32_t item, Arena *arena) {
-    Cascade *cascade = NEW(arena, Cascade);
-    cascade->is_shared = true;
-    add_item(program, cascade, item, arena);
-    explore(program, cascade, MOST_SHARED_STEPS, arena);
-    return cascade;
+static Chain *shared_chain(const Program *program, uint32_t item, Arena *arena) {
+    Chain *chain = NEW(arena, Chain);
+    chain->is_shared = true;
+    add_item(program, chain, item, arena);
+    explore(program, chain, MOST_SHARED_STEPS, arena);
+    return chain;
 }
 
-static void lay_out_item(Planner *planner, const Cascade *cascade, uint32_t item) {
-    entry_of(planner, item)[CASCADE_BLOCKS] = planner->plan.table.count;
-    if (planner->program->layout.timers.size >= SMALLEST_FORESEEN_CALENDAR) list_blocks(planner, cascade);
+static void lay_out_item(Planner *planner, const Chain *chain, uint32_t item) {
+    entry_of(planner, item)[CHAIN_BLOCKS] = planner->plan.table.count;
+    if (planner->program->layout.timers.size >= SMALLEST_FORESEEN_CALENDAR) list_blocks(planner, chain);
 
-    entry_of(planner, item)[CASCADE_RECORDS] = planner->first = planner->plan.table.count - RECORD_NUMBER;
+    planner->first = planner->plan.table.count - RECORD_NUMBER;
+    entry_of(planner, item)[CHAIN_RECORDS] = planner->first;
     planner->outline->len = 0;
-    add_fields(planner, cascade, false);
-    add_fields(planner, cascade, true);
+    add_fields(planner, chain, false);
+    add_fields(planner, chain, true);
 }
 
-static Cascade *keep_cascade(const Program *program, const Cascade *cascade, Arena *arena) {
-    Cascade *kept = arena_duplicate(arena, cascade, sizeof *cascade);
+static Chain *keep_chain(const Program *program, const Chain *chain, Arena *arena) {
+    Chain *kept = arena_duplicate(arena, chain, sizeof *chain);
     UNSHARE(arena, kept->steps);
     EACH_AT (step, kept->steps)
         if (step->edges)
@@ -236,10 +251,10 @@ static Cascade *keep_cascade(const Program *program, const Cascade *cascade, Are
     return kept;
 }
 
-/* By item: the cascade that it could share, or NULL. */
-static Cascade **find_alike(Planner *planner) {
+/* By item: the chain that it could share, or NULL. */
+static Chain **find_alike(Planner *planner) {
     const Program *program = planner->program;
-    Cascade **found = NEW_ARRAY(planner->arena, Cascade *, program->routine_counts[ROUTINE_ITEM]);
+    Chain **found = NEW_ARRAY(planner->arena, Chain *, program->routine_counts[ROUTINE_ITEM]);
     g_autoptr(GHashTable) known =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     Arena *passing = arena_new();
@@ -249,50 +264,51 @@ static Cascade **find_alike(Planner *planner) {
         if (is_repeated(program, item) || !shape->varies[RECORD_NUMBER] || shape->fields > LARGEST_COPIED_RECORD)
             continue;
         arena_clear(passing);
-        const Cascade *cascade = shared_cascade(program, item, passing);
-        lay_out_item(planner, cascade, item);
+        const Chain *chain = shared_chain(program, item, passing);
+        lay_out_item(planner, chain, item);
 
         g_autoptr(GBytes) outline = g_bytes_new(planner->outline->data, planner->outline->len * sizeof(uint32_t));
         found[item] = g_hash_table_lookup(known, outline);
-        if (!found[item] && g_hash_table_size(known) < MOST_KINDS_OF_ITEM)
-            g_hash_table_insert(known, g_bytes_ref(outline),
-                                found[item] = keep_cascade(program, cascade, planner->arena));
-        if (found[item] && ++found[item]->items == 2) PUSH(planner->arena, planner->plan.cascades, found[item]);
+        if (!found[item] && g_hash_table_size(known) < MOST_KINDS_OF_ITEM) {
+            found[item] = keep_chain(program, chain, planner->arena);
+            g_hash_table_insert(known, g_bytes_ref(outline), found[item]);
+        }
+        if (found[item] && ++found[item]->items == 2) PUSH(planner->arena, planner->plan.chains, found[item]);
     }
     arena_release(passing);
     return found;
 }
 
 static gint most_items_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused) {
-    uint32_t first = (*(Cascade *const *)a)->items, second = (*(Cascade *const *)b)->items;
+    uint32_t first = (*(Chain *const *)a)->items, second = (*(Chain *const *)b)->items;
     return (first < second) - (first > second);
 }
 
 /* Returns how many steps they have. */
-static uint32_t admit_shared(CascadePlan *plan) {
-    g_qsort_with_data(plan->cascades.items, (gint)plan->cascades.count, sizeof(Cascade *), most_items_first, NULL);
+static uint32_t admit_shared(ChainPlan *plan) {
+    g_qsort_with_data(plan->chains.items, (gint)plan->chains.count, sizeof(Chain *), most_items_first, NULL);
     uint32_t steps = 0, admitted = 0;
-    for (; admitted < plan->cascades.count && steps < MOST_STEPS; admitted++) {
-        Cascade *cascade = plan->cascades.items[admitted];
-        cascade->first_entry = admitted + 1;
-        EACH_AT (step, cascade->steps) {
+    for (; admitted < plan->chains.count && steps < MOST_STEPS; admitted++) {
+        Chain *chain = plan->chains.items[admitted];
+        chain->first_entry = admitted + 1;
+        EACH_AT (step, chain->steps) {
             steps += step->edges != NULL;
-            step->chance *= cascade->items;
+            step->chance *= chain->items;
         }
     }
-    plan->cascades.count = admitted;
+    plan->chains.count = admitted;
     return steps;
 }
 
 static gint likeliest_first(gconstpointer a, gconstpointer b) {
-    double first = (*(Step *const *)a)->chance, second = (*(Step *const *)b)->chance;
-    return (first < second) - (first > second);
+    const Step *first = *(const gpointer *)a, *second = *(const gpointer *)b;
+    return (first->chance < second->chance) - (first->chance > second->chance);
 }
 
-static void choose_inlined(const Program *program, CascadePlan *plan) {
+static void choose_inlined(const Program *program, ChainPlan *plan) {
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    EACH (cascade, plan->cascades)
-        EACH_AT (step, cascade->steps)
+    EACH (chain, plan->chains)
+        EACH_AT (step, chain->steps)
             if (step->edges) g_ptr_array_add(steps, step);
     g_ptr_array_sort(steps, likeliest_first);
 
@@ -306,33 +322,33 @@ static void choose_inlined(const Program *program, CascadePlan *plan) {
     plan->size = inlined + 2 * (uint64_t)steps->len;
 }
 
-CascadePlan plan_cascades(const Program *program, Arena *arena) {
+ChainPlan plan_chains(const Program *program, Arena *arena) {
     g_autoptr(GArray) outline = g_array_new(false, false, sizeof(uint32_t));
     Planner planner = {program, arena, .outline = outline};
     uint32_t items = program->routine_counts[ROUTINE_ITEM];
-    for (uint32_t i = 0; i < CASCADE_FIELDS * MAX(items, program->layout.timers.size) + RECORD_NUMBER; i++)
+    for (uint32_t i = 0; i < CHAIN_FIELDS * MAX(items, program->layout.timers.size) + RECORD_NUMBER; i++)
         add_field(&planner, 0);
 
-    Cascade *const *alike = find_alike(&planner);
+    Chain *const *alike = find_alike(&planner);
     uint32_t steps = admit_shared(&planner.plan);
-    Cascade *common = NEW(arena, Cascade);
-    common->first_entry = planner.plan.cascades.count + 1;
+    Chain *common = NEW(arena, Chain);
+    common->first_entry = planner.plan.chains.count + 1;
     for (uint32_t item = 0; item < items; item++) {
         uint32_t *entry = entry_of(&planner, item);
         if (is_repeated(program, item)) {
-            memcpy(entry, entry - CASCADE_FIELDS, CASCADE_FIELDS * sizeof *entry);
+            memcpy(entry, entry - CHAIN_FIELDS, CHAIN_FIELDS * sizeof *entry);
             continue;
         }
 
-        entry[CASCADE_NUMBER] = alike[item] ? alike[item]->first_entry : 0;
-        planner.plan.has_others |= !entry[CASCADE_NUMBER] && common->items == MOST_LONE_ITEMS;
-        if (entry[CASCADE_NUMBER] || common->items == MOST_LONE_ITEMS) continue;
-        entry[CASCADE_NUMBER] = common->first_entry + common->items++;
+        entry[CHAIN_NUMBER] = alike[item] ? alike[item]->first_entry : 0;
+        planner.plan.has_others |= !entry[CHAIN_NUMBER] && common->items == MOST_LONE_ITEMS;
+        if (entry[CHAIN_NUMBER] || common->items == MOST_LONE_ITEMS) continue;
+        entry[CHAIN_NUMBER] = common->first_entry + common->items++;
         add_item(program, common, item, arena);
     }
 
     explore(program, common, MAX(MOST_STEPS, steps + MOST_SHARED_STEPS) - steps, arena);
-    PUSH(arena, planner.plan.cascades, common);
+    PUSH(arena, planner.plan.chains, common);
     choose_inlined(program, &planner.plan);
     return planner.plan;
 }
