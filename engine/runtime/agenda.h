@@ -32,7 +32,8 @@ static ALWAYS_INLINE void agenda_enter(Machine *machine, Agenda agenda, uint32_t
 static ALWAYS_INLINE bool agenda_is_empty(const Machine *machine, Agenda agenda) {
     const Value *bits = machine->words + agenda.at, *middle = bits + agenda.words,
                 *top = middle + words_for(agenda.words);
-    if (agenda.words <= 64) return !agenda.words || !(agenda.words > 1 ? middle : bits)->bits;
+    const Value *highest_level = agenda.words > 1 ? middle : bits;
+    if (agenda.words <= 64) return !agenda.words || !highest_level->bits;
 
     for (uint32_t i = 0; i < words_for(words_for(agenda.words)); i++)
         if (top[i].bits) return false;

@@ -88,7 +88,8 @@ static ALWAYS_INLINE void attempt_until_accepted(AttemptAll *attempt_all, Attemp
         attempt_all(&again, tried, parameter);
         left = 0;
         for (size_t i = 0; i < tried; i++) {
-            uint32_t lane = lanes[left] = lanes[i];
+            uint32_t lane = lanes[i];
+            lanes[left] = lane;
             attempts->taken[lane] = again.taken[left] = again.taken[i];
             attempts->value[lane] = again.value[i];
             attempts->square[lane] = again.square[i];

@@ -43,8 +43,8 @@ static inline void groups_chain(Value *table, Value *group) {
 
 /* Makes it large enough for the groups that have tokens, and takes the salt. */
 static OUT_OF_LINE __attribute__((cold)) bool groups_review(Machine *machine, Value *table, uint64_t salt) {
-    size_t old_size = table[GROUPS_BUCKETS].row ? table[GROUPS_MASK].bits + 1 : 0,
-           size = old_size ? old_size : FIRST_BUCKETS, filled = 0;
+    size_t old_size = table[GROUPS_BUCKETS].row ? table[GROUPS_MASK].bits + 1 : 0;
+    size_t size = old_size ? old_size : FIRST_BUCKETS, filled = 0;
     for (size_t i = 0; i < old_size; i++)
         for (const Value *group = table[GROUPS_BUCKETS].row[i].row; group; group = group[GROUP_NEXT].row)
             filled += group[GROUP_FILLED].bits != 0;
@@ -93,8 +93,8 @@ static OUT_OF_LINE Value *groups_find_or_add(Machine *machine, Value *table, uin
     bool too_long = length >= (table[GROUPS_SALT].bits ? LONGEST_SCRAMBLED_CHAIN : LONGEST_PLAIN_CHAIN);
     if (too_long || table[GROUPS_COLLISIONS].bits > table[GROUPS_MASK].bits / 2) {
         machine->walked += table[GROUPS_MASK].bits;
-        if (!groups_review(machine, table, too_long ? table[GROUPS_SALT].bits + GOLDEN_STEP : table[GROUPS_SALT].bits))
-            return NULL;
+        uint64_t salt = table[GROUPS_SALT].bits + (too_long ? GOLDEN_STEP : 0);
+        if (!groups_review(machine, table, salt)) return NULL;
     }
 
     Value *group = pool_take(machine, table + GROUPS_POOL, width);

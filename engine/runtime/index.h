@@ -90,8 +90,8 @@ static OUT_OF_LINE void index_extend_treap(Value *index, Value *entry) {
 
 /* For steps that were walked, or that the treap has saved. Returns whether the credit covered them. */
 static ALWAYS_INLINE bool index_charge(Value *index, int64_t steps) {
-    int64_t full = index_full_credit(index),
-            left = (index[INDEX_CREDIT].integer < full ? index[INDEX_CREDIT].integer : full) - steps;
+    int64_t full = index_full_credit(index), credit = index[INDEX_CREDIT].integer;
+    int64_t left = (credit < full ? credit : full) - steps;
     index[INDEX_CREDIT].integer = left < 0 ? 0 : left;
     return left >= 0;
 }
@@ -123,8 +123,8 @@ static OUT_OF_LINE __attribute__((cold)) bool index_add_fingers(Machine *machine
 
 static OUT_OF_LINE Value *index_place_in_long(Machine *machine, Value *index, Value *entry) {
     if (index[INDEX_FINGERS].row || index_add_fingers(machine, index)) {
-        Value *finger = &index[INDEX_FINGERS].row[entry[ENTRY_KEY].bits * GOLDEN_STEP >> (64 - FINGER_BITS)],
-              *hint = finger->row;
+        size_t hash = entry[ENTRY_KEY].bits * GOLDEN_STEP >> (64 - FINGER_BITS);
+        Value *finger = index[INDEX_FINGERS].row + hash, *hint = finger->row;
         finger->row = entry;
         if (hint[ENTRY_KEY].bits == entry[ENTRY_KEY].bits && hint[ENTRY_INDEX].row == index &&
             !entry_precedes(entry, hint) && entry_precedes(entry, index_follow(index, hint[ENTRY_NEXT].bits)))
@@ -164,7 +164,8 @@ static ALWAYS_INLINE void index_insert(Machine *machine, Value *index, Value *en
     int64_t summary = mode & INDEX_SUMMARISED ? entry[ENTRY_SUMMARY].integer : 0;
     Value *previous = index_place(machine, index, entry, mode);
     bool appends = !(mode & (INDEX_LIFO | INDEX_SORTED));
-    uint64_t link = (uintptr_t)entry - link_origin(index), next_link = appends ? 0 : previous[ENTRY_NEXT].bits;
+    uint64_t link = (uintptr_t)entry - link_origin(index);
+    uint64_t next_link = appends ? 0 : previous[ENTRY_NEXT].bits;
     Value *next = index_follow(index, next_link);
 
     entry[ENTRY_PREVIOUS].bits = (uintptr_t)previous - link_origin(index);
@@ -175,8 +176,9 @@ static ALWAYS_INLINE void index_insert(Machine *machine, Value *index, Value *en
 
     if (mode & INDEX_SUMMARISED) {
         index[INDEX_LEAST].integer = lesser_summary(index[INDEX_LEAST].integer, summary);
-        index[INDEX_FALLS].bits |= (uint64_t)((summary < previous[ENTRY_SUMMARY].integer) |
-                                              ((next_link != 0) & (next[ENTRY_SUMMARY].integer < summary)));
+        bool falls_here = summary < previous[ENTRY_SUMMARY].integer;
+        bool falls_next = (next_link != 0) & (next[ENTRY_SUMMARY].integer < summary);
+        index[INDEX_FALLS].bits |= (uint64_t)(falls_here | falls_next);
         if (UNLIKELY(summary < index[INDEX_HORIZON].integer)) index_add_to_shortlist(index, entry);
     }
     if (mode & INDEX_WALKED) {

@@ -79,10 +79,11 @@ static OUT_OF_LINE void treap_attach(Value *ends, Value *entry, Value *previous,
     treap_hang(under_previous ? previous : next, under_previous, entry);
     entry[ENTRY_LEFT].row = entry[ENTRY_RIGHT].row = ends;
 
-    entry[ENTRY_LEAST].integer = entry[ENTRY_SUMMARY].integer;
-    for (Value *above = entry[ENTRY_PARENT].row;
-         above != ends && above[ENTRY_LEAST].integer > entry[ENTRY_SUMMARY].integer; above = above[ENTRY_PARENT].row)
-        above[ENTRY_LEAST].integer = entry[ENTRY_SUMMARY].integer;
+    int64_t summary = entry[ENTRY_SUMMARY].integer;
+    entry[ENTRY_LEAST].integer = summary;
+    Value *above = entry[ENTRY_PARENT].row;
+    for (; above != ends && above[ENTRY_LEAST].integer > summary; above = above[ENTRY_PARENT].row)
+        above[ENTRY_LEAST].integer = summary;
 
     while (entry[ENTRY_RANK].bits < entry[ENTRY_PARENT].row[ENTRY_RANK].bits) treap_rotate_up(entry);
 }
