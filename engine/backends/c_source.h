@@ -5,10 +5,8 @@
 #include "engine/backends/native_code.h"
 
 typedef struct {
-    union {
-        Numbers chains, cascades; /* for the machine's field of that name */
-    };
-    uint64_t size; /* about how many instructions the compiler has to work through */
+    Numbers chains; /* for the machine's field of that name */
+    uint64_t size;  /* about how many instructions the compiler has to work through */
 } NativeFacts;
 
 /* Defines `RunState lanfold_run(Machine *machine)`, and `standalone_main` if asked. */

@@ -12,7 +12,7 @@
 #include <utime.h>
 
 enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, STARTING_SECONDS = 60 };
-enum { MOST_FULLY_OPTIMIZED = 50000 /* instructions */ };
+enum { MOST_FULLY_OPTIMIZED = 30000 /* instructions */ };
 
 static const char workshop_prefix[] = "lanfold-build-";
 

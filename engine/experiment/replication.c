@@ -49,11 +49,6 @@ int64_t replication_tokens(const Replication *replication, const Element *elemen
     return replication->machine->words[simulator_program(replication->setup.simulator)->counts[element->id]].integer;
 }
 
-const Tally *replication_tally(const Replication *replication, const Channel *channel) {
-    return (const Tally *)(replication->machine->words +
-                           simulator_program(replication->setup.simulator)->tallies[channel->id]);
-}
-
 static Totals totals_so_far(const Replication *replication, const Channel *channel) {
     const Value *tally = run_tally(replication->setup.simulator, replication->machine, channel);
     return (Totals){channel->kind == LAN_CHANNEL_WATCH ? tally_area(tally, replication->end) : tally[TALLY_SUM].real,

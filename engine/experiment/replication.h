@@ -58,7 +58,6 @@ LanDistribution *distribution_for(const ReplicationSetup *setup, const Channel *
 
 /* Since the warm-up. A time channel's sum is in ticks. */
 Totals replication_totals(const Replication *replication, const Channel *channel);
-const Tally *replication_tally(const Replication *replication, const Channel *channel);
 /* The batches, for the channel's mean or else for its rate. */
 void replication_series(const Replication *replication, const Channel *channel, bool of_mean, Series *series);
 

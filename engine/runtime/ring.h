@@ -7,7 +7,6 @@
 enum { FIRST_CAPACITY = 4 };
 
 enum { RING_COUNT, RING_DATA, RING_CAPACITY, RING_FIRST, RING_WORDS };
-typedef Value Ring[RING_WORDS]; /* for the files that have yet to use the offsets */
 
 static ALWAYS_INLINE Value *ring_row(const Value *ring, uint64_t index, size_t width) {
     return ring[RING_DATA].row + ((ring[RING_FIRST].bits + index) & (ring[RING_CAPACITY].bits - 1)) * width;

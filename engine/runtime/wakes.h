@@ -23,11 +23,6 @@ enum { WAKE_KIND, WAKE_WORD, WAKE_LOW_MASK, WAKE_HIGH_MASK, WAKE_FIELDS };
 /* The checks of one word of the agenda that are to be woken once. It is in its list while there are any. */
 enum { SUBSCRIPTION_CHECKS, SUBSCRIPTION_AGENDA_WORD, SUBSCRIPTION_NEXT, SUBSCRIPTION_WORDS };
 
-/* For the files that have yet to use the offsets. */
-typedef struct {
-    Value checks, word, next;
-} Subscription;
-
 static ALWAYS_INLINE Wake read_wake(const uint32_t *fields) {
     uint64_t mask = fields[WAKE_LOW_MASK] | (uint64_t)fields[WAKE_HIGH_MASK] << 32;
     return (Wake){(WakeKind)fields[WAKE_KIND], fields[WAKE_WORD], mask};
