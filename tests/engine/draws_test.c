@@ -189,6 +189,7 @@ TEST(blocks_distort_draws_as_single_draws_do) {
 static double share_from_variants(uint64_t shapes) {
     enum { BLOCK = STREAM_WORDS, WORDS = BLOCK + BLOCK_STEPS, TAKEN = 200000 };
     Machine *machine = machine_new((Value[WORDS]){{0}}, WORDS, &FILLS);
+    if (!machine) FAIL("no memory");
     write_block_plan(machine->words + BLOCK, (BlockPlan){.capacity = LONGEST_BLOCK});
     Value variants[VARIANTS_WORDS] = {[VARIANTS_BLOCK].bits = BLOCK, [VARIANTS_KIND].bits = STEP_STANDARD_GAMMA};
 

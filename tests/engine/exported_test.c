@@ -18,7 +18,8 @@ static const char searches[] =
     "activity pick { from mixed where id == ids - 5; servers 1; delay 0.5; start { observe picked = id } }\n"
     "watch waiting = count(sorted)";
 
-/* Rings, schedules with their buckets, seats and their crowds, and blocks of draws with their variants. */
+/* Rings, schedules with their buckets, seats and their crowds, and blocks of draws with their variants. A mean hides a
+ * change in the last bit of what is observed, so `low` brings those bits to the top. */
 static const char delays[] =
     "token { kind: int, born: time }; register halted = false; register bursts = 0; queue made; queue done; queue "
     "last\n"
@@ -28,8 +29,9 @@ static const char delays[] =
     "activity stay { from made; to done; delay gamma(1.5 + kind, 7 + 2 * kind); pause when halted\n"
     "  start { kind = uniform_int(0, 2); born = now } }\n"
     "activity rest { from done; to last; delay 3; finish { observe stay = now - born } }\n"
-    "transition leave { from last; rate 9; do { observe size = 0.3 * normal(kind, 2) + lognormal(0, 1) * poisson(20) } "
-    "}";
+    "transition leave { from last; rate 9\n"
+    "  do { let size = 0.3 * normal(kind, 2) + lognormal(0, 1) * poisson(20)\n"
+    "       observe low = (size * 1e16) % 1000 } }";
 
 /* Ballots, tables of keys, sleepers, subscriptions, shared lists of wakes and the counts of a wide join. */
 static const char crowds[] =
