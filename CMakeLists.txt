@@ -41,9 +41,8 @@ endif()
 # Cached results and functions are global, so their names must not meet a parent's.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LANFOLD_COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson)
-pkg_check_modules(LANFOLD_CORE REQUIRED IMPORTED_TARGET libxml-2.0 igraph gsl libffi)
-pkg_check_modules(LANFOLD_POPT REQUIRED IMPORTED_TARGET popt)
+pkg_check_modules(LANFOLD_COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 popt)
+pkg_check_modules(LANFOLD_CORE REQUIRED IMPORTED_TARGET jansson libxml-2.0 igraph gsl libffi)
 find_library(LANFOLD_CSV_LIBRARY csv REQUIRED)
 find_library(LANFOLD_GLPK_LIBRARY glpk REQUIRED)
 
@@ -58,10 +57,12 @@ file(GLOB runtime CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} engine/runtim
 lanfold_embed(runtime_sources model/arithmetic.h support/huge_pages.h ${runtime})
 file(GLOB components CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} examples/library/*.lan)
 lanfold_embed(component_library ${components})
+file(GLOB page CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} workflows/report/page/*)
+lanfold_embed(report_page ${page})
 
 # The library's insides, which the tests reach too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.c model/*.c analyzer/*.c engine/*.c transforms/*.c verify/*.c workflows/*.c)
-add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c)
+add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c report_page.c)
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::LANFOLD_CORE
@@ -74,15 +75,16 @@ add_library(lanfold SHARED)
 add_library(lanfold::lanfold ALIAS lanfold)
 set_target_properties(lanfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_libraries(lanfold PRIVATE $<BUILD_INTERFACE:lanfold_core>)
+# Its calls to its own public functions need no look-up.
+target_link_options(lanfold PRIVATE LINKER:-Bsymbolic-functions)
 target_include_directories(lanfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
-# The command uses only the public API, but carries the library inside so that it can be copied anywhere.
+# The command is a client like any other: it sees only what the shared library exports.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-file(GLOB page CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cli/report/page/*)
-lanfold_embed(report_page ${page})
-add_executable(lanfold_cli ${cli_sources} report_page.c)
+add_executable(lanfold_cli ${cli_sources})
 set_target_properties(lanfold_cli PROPERTIES OUTPUT_NAME lanfold)
-target_link_libraries(lanfold_cli PRIVATE lanfold_core PkgConfig::LANFOLD_POPT)
+target_include_directories(lanfold_cli PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(lanfold_cli PRIVATE lanfold PkgConfig::LANFOLD_COMMON m)
 if(LANFOLD_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()

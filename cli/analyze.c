@@ -1,15 +1,5 @@
 #include "cli/commands.h"
 
-json_t *complexity_json(const LanComplexity *complexity) {
-    json_t *elements = json_object(), *links = json_object();
-    for (unsigned i = 0; i < LAN_ELEMENT_KINDS; i++)
-        json_object_set_new(elements, lan_element_kind_name(i), json_integer((json_int_t)complexity->elements[i]));
-    for (unsigned i = 0; i < LAN_LINK_KINDS; i++)
-        json_object_set_new(links, lan_link_kind_name(i), json_integer((json_int_t)complexity->links[i]));
-    return json_pack("{s:o, s:o, s:o}", "complexity", json_figure(complexity->complexity), "elements", elements,
-                     "links", links);
-}
-
 enum { KINDS = LAN_ELEMENT_KINDS + LAN_LINK_KINDS };
 
 /* Elements and links as one list of kinds. */
@@ -67,10 +57,29 @@ static ExitCode analyze_two(Call *call, const LanWeights *weights) {
     if (!read_two_models(call, &first, &second) || !lan_complexity(first, weights, &a, &call->error) ||
         !lan_complexity(second, weights, &b, &call->error))
         return EXIT_ERROR;
-    if (has_option(call, OPTION_JSON))
-        json_print(json_pack("{s:o, s:o}", "before", complexity_json(&a), "after", complexity_json(&b)));
+    if (has_option(call, OPTION_JSON)) print_json(lan_comparison_json(&a, &b));
     else print_comparison(&a, &b, operand(call, 0), operand(call, 1), stdout);
     return EXIT_DONE;
+}
+
+/* Tables are printed as they are found, since the invariants may take long. */
+static void show_analysis(Call *call, const LanNet *net, const LanComplexity *complexity, const LanWeights *weights) {
+    bool as_json = has_option(call, OPTION_JSON);
+    if (!as_json) print_breakdown(net, complexity, weights);
+
+    LanStructure *structure = has_option(call, OPTION_STRUCTURE) ? lan_structure(net, weights, &call->error) : NULL;
+    if (structure && !as_json) print_structure(structure);
+
+    LanInvariantOptions asked = {.semiflows = has_option(call, OPTION_SEMIFLOWS)};
+    bool wants_invariants = has_option(call, OPTION_INVARIANTS) || asked.semiflows;
+    LanInvariants *invariants = wants_invariants && !call->error ? lan_invariants(net, &asked, &call->error) : NULL;
+    if (invariants && !as_json) print_invariants(invariants, asked.semiflows);
+    if (invariants && !invariants->complete)
+        note(call, "the linear programs ran out of budget; what is listed holds, but more may");
+
+    if (as_json && !call->error) print_json(lan_analysis_json(complexity, structure, invariants, &asked));
+    lan_structure_free(structure);
+    lan_invariants_free(invariants);
 }
 
 static ExitCode analyze(Call *call) {
@@ -83,13 +92,8 @@ static ExitCode analyze(Call *call) {
     if (!net || !lan_complexity(net, &weights, &complexity, &call->error) ||
         (graph && !lan_graph_write(net, graph, &call->error)))
         return EXIT_ERROR;
-    if (!g_strcmp0(graph, "-")) return EXIT_DONE;
-    json_t *report = has_option(call, OPTION_JSON) ? complexity_json(&complexity) : NULL;
-    if (!report) print_breakdown(net, &complexity, &weights);
-    if (has_option(call, OPTION_STRUCTURE)) show_structure(call, net, &weights, report);
-    if (has_option(call, OPTION_INVARIANTS) || has_option(call, OPTION_SEMIFLOWS)) show_invariants(call, net, report);
-    if (report && !call->error) json_print(report);
-    else json_decref(report);
+
+    if (g_strcmp0(graph, "-") != 0) show_analysis(call, net, &complexity, &weights);
     return EXIT_DONE;
 }
 

@@ -1,17 +1,5 @@
 #include "cli/commands.h"
 
-json_t *findings_json(const LanFindings *findings) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < findings->count; i++) {
-        const LanError *what = findings->items[i].what;
-        json_array_append_new(list, json_pack("{s:s, s:s, s:s?, s:s?, s:i, s:i}", "severity",
-                                              lan_severity_name(findings->items[i].severity), "message", what->message,
-                                              "fix", what->hint, "file", what->file, "line", (int)what->line, "column",
-                                              (int)what->column));
-    }
-    return list;
-}
-
 static void print_findings(const LanFindings *findings, size_t faults) {
     for (size_t i = 0; i < findings->count; i++) {
         g_autofree char *label = g_strconcat(lan_severity_name(findings->items[i].severity), ": ", NULL);
@@ -25,11 +13,13 @@ static void print_findings(const LanFindings *findings, size_t faults) {
 
 static ExitCode check(Call *call) {
     g_autoptr(LanNet) net = read_model(call, operand(call, 0));
+    if (!net && call->error->file && has_option(call, OPTION_JSON)) print_json(lan_error_json(call->error, &as_flags));
     if (!net) return EXIT_ERROR;
+
     LanFindings *findings = lan_check(net);
     size_t faults = 0;
     for (size_t i = 0; i < findings->count; i++) faults += findings->items[i].severity == LAN_FAULT;
-    if (has_option(call, OPTION_JSON)) json_print(json_pack("{s:o}", "findings", findings_json(findings)));
+    if (has_option(call, OPTION_JSON)) print_json(lan_findings_json(findings, &as_flags));
     else print_findings(findings, faults);
     lan_findings_free(findings);
     return faults ? EXIT_DIFFERENT : EXIT_DONE;

@@ -4,7 +4,7 @@ static ExitCode convert(Call *call) {
     g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
     g_autofree char *text = net ? model_text(call, net) : NULL;
     if (!write_text(call, output_path(call), text)) return EXIT_ERROR;
-    if (has_option(call, OPTION_JSON)) json_print(json_pack("{s:s?}", "output", output_path(call)));
+    if (has_option(call, OPTION_JSON)) print_json(lan_conversion_json(output_path(call)));
     return EXIT_DONE;
 }
 

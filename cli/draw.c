@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
-LanDrawOptions draw_options(Call *call, const LanNet *net, GPtrArray **names) {
-    *names = listed_names(call, OPTION_FOLD, net, lan_net_has_element);
-    bool all = (*names)->len == 1 && g_str_equal((*names)->pdata[0], "all");
+LanDrawOptions draw_options(Call *call, const LanNet *net, LanNames **names) {
+    *names = lan_names_split(option_values(call, OPTION_FOLD), net, lan_net_has_element);
+    bool all = (*names)->count == 1 && g_str_equal((*names)->items[0], "all");
     return (LanDrawOptions){.dependencies = has_option(call, OPTION_DEPENDENCIES),
-                            .folded = {(const char *const *)(*names)->pdata, all ? 0 : (*names)->len},
+                            .folded = all ? (LanNames){0} : **names,
                             .fold_parts = all,
                             .focus = option_text(call, OPTION_FOCUS)};
 }
@@ -17,12 +17,12 @@ static ExitCode draw(Call *call) {
         return refuse(call, "--json and the drawing cannot share standard output\nadd -o FILE");
     g_autoptr(LanNet) net = read_model(call, operand(call, 0));
     if (!net) return EXIT_ERROR;
-    g_autoptr(GPtrArray) folded = NULL;
+    g_autoptr(LanNames) folded = NULL;
     LanDrawOptions options = draw_options(call, net, &folded);
     options.as_dot = as_dot;
     g_autoptr(LanDrawing) drawing = lan_draw(net, &options, &call->error);
     if (!drawing || !write_text(call, output_path(call), drawing->text)) return EXIT_ERROR;
-    if (has_option(call, OPTION_JSON)) json_print(json_pack("{s:s?}", "remark", drawing->remark));
+    if (has_option(call, OPTION_JSON)) print_json(lan_drawing_json(drawing, &as_flags));
     else if (drawing->remark)
         note(call, "%s%s", drawing->remark, options.focus ? "" : "; --focus NAME shows one place in full");
     return EXIT_DONE;

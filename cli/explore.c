@@ -17,14 +17,8 @@ static ExitCode explore(Call *call) {
     LanExploration *found = net ? lan_explore(net, budget, &call->error) : NULL;
     if (!found) return EXIT_ERROR;
     bool complete = found->complete;
-    if (!has_option(call, OPTION_JSON)) print_exploration(found);
-    else
-        json_print(json_pack("{s:I, s:I, s:b, s:o, s:o, s:I, s:o}", "states", (json_int_t)found->states, "edges",
-                             (json_int_t)found->edges, "complete", complete, "deadlock",
-                             complete || found->deadlock ? json_boolean(found->deadlock) : json_null(), "path",
-                             found->deadlock ? json_names(found->path) : json_null(), "max_in_place",
-                             (json_int_t)found->max_in_place, "dead_transitions",
-                             complete ? json_names(found->dead_transitions) : json_null()));
+    if (has_option(call, OPTION_JSON)) print_json(lan_exploration_json(found));
+    else print_exploration(found);
     if (!complete)
         note(call,
              "the search ran out of its budget of states or memory, so it is incomplete; --max-states sets the budget");

@@ -1,5 +1,12 @@
 /* The library's messages name its options, which the command's users know as flags. */
 #pragma once
 
-/* A copy, for g_free, in which "the option `max_firings`" reads "--max-firings". NULL for NULL. */
-char *with_flags(const char *message);
+#include <lanfold.h>
+
+/* The words of the command line, up to a NULL. A message that repeats one of them keeps it as it is. */
+void protect_words(const char *const *words);
+/* The message, with "--max-firings" for "the option `max_firings`". What stands in backticks is the user's, and is left
+ * alone. The result lasts as long as the message. NULL for NULL. */
+const char *with_flags(const char *message);
+
+extern const LanWording as_flags;

@@ -52,6 +52,7 @@ int main(int count, const char **words) {
     }
     signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails like any other */
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
+    protect_words(words + 1);
     Call call = {0};
     ExitCode code = dispatch(&call, count - 1, words + 1);
     if (fflush(stdout) || ferror(stdout)) refuse(&call, "cannot write to standard output: %s", g_strerror(errno));

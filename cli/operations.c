@@ -1,76 +1,28 @@
-/* The operations as commands. A script calls the same functions, on the net that it has made so far. */
+/* The operations as commands. */
 #include "cli/commands.h"
 
-#include <string.h>
+/* The elements are the values of --elements or --at, or the operands after the model. */
+static LanNet *apply_operation(Call *call, const LanNet *first, const LanNet *second) {
+    LanNames lists = option_values(call, has_option(call, OPTION_AT) ? OPTION_AT : OPTION_ELEMENTS);
+    g_autoptr(LanNames) listed = lan_names_split(lists, first, lan_net_has_element);
+    LanNames elements = *listed;
+    if (call->command == &merge_command)
+        elements = (LanNames){(const char *const *)call->operands->pdata + 1, call->operands->len - 1};
 
-typedef struct {
-    LanOperands operands;
-    GPtrArray *names;
-    GArray *pairs;
-} Operands;
-
-static void clear_operands(Operands *operands) {
-    g_ptr_array_unref(operands->names);
-    g_array_unref(operands->pairs);
+    LanOperands operands = {.elements = elements.items,
+                            .element_count = elements.count,
+                            .name = option_text(call, OPTION_AS),
+                            .condition = option_text(call, OPTION_WHILE)};
+    operands.pairs = option_pairs(call, OPTION_PAIR, &operands.pair_count);
+    return call->error ? NULL : lan_operate(call->command->name, first, second, &operands, &call->error);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operands, clear_operands)
-
-/* The elements are the values of `list`, and the call's operands from `first` on. */
-static Operands gather(Call *call, const LanNet *net, Option list, guint first) {
-    Operands gathered = {.names = listed_names(call, list, net, lan_net_has_element),
-                         .pairs = option_pairs(call, OPTION_PAIR)};
-    for (guint i = first; i < call->operands->len; i++) g_ptr_array_add(gathered.names, g_strdup(operand(call, i)));
-    gathered.operands =
-        (LanOperands){(const char *const *)gathered.names->pdata, gathered.names->len, option_text(call, OPTION_AS),
-                      (const LanSetting *)gathered.pairs->data,   gathered.pairs->len, option_text(call, OPTION_WHILE)};
-    return gathered;
-}
-
-static LanNet *on_one(Call *call, const LanNet *net, Option list,
-                      LanNet *operation(const LanNet *, const LanOperands *, LanError **)) {
-    g_auto(Operands) gathered = gather(call, net, list, 1);
-    return call->error ? NULL : operation(net, &gathered.operands, &call->error);
-}
-
-static LanNet *on_two(Call *call, const LanNet *first, const LanNet *second,
-                      LanNet *operation(const LanNet *, const LanNet *, const LanOperands *, LanError **)) {
-    g_auto(Operands) gathered = gather(call, first, OPTION_ELEMENTS, 2);
-    return call->error ? NULL : operation(first, second, &gathered.operands, &call->error);
-}
-
-static LanNet *merge(Call *call, const LanNet *net, const LanNet *second G_GNUC_UNUSED) {
-    return on_one(call, net, OPTION_ELEMENTS, lan_merge);
-}
-
-static LanNet *overlay(Call *call, const LanNet *net, const LanNet *second) {
-    return on_two(call, net, second, lan_overlay);
-}
-
-static LanNet *attach(Call *call, const LanNet *net, const LanNet *second) {
-    return on_two(call, net, second, lan_attach);
-}
-
-static LanNet *iterate(Call *call, const LanNet *net, const LanNet *second G_GNUC_UNUSED) {
-    return on_one(call, net, OPTION_ELEMENTS, lan_iterate);
-}
-
-static LanNet *exclude(Call *call, const LanNet *net, const LanNet *second) {
-    if (!second == !has_option(call, OPTION_ELEMENTS)) refuse(call, "exclude takes either a second net or --elements");
-    return second ? on_two(call, net, second, lan_exclude) : on_one(call, net, OPTION_ELEMENTS, lan_exclude_elements);
-}
-
-static LanNet *section(Call *call, const LanNet *net, const LanNet *second G_GNUC_UNUSED) {
-    return on_one(call, net, OPTION_AT, lan_section);
-}
-
-static LanNet *convolve(Call *call, const LanNet *net, const LanNet *second G_GNUC_UNUSED) {
-    if (!has_option(call, OPTION_ELEMENTS)) refuse(call, "convolve needs --elements");
-    return on_one(call, net, OPTION_ELEMENTS, lan_convolve);
-}
-
-static LanNet *flatten(Call *call, const LanNet *net, const LanNet *second G_GNUC_UNUSED) {
-    return lan_flatten(net, &call->error);
+bool check_elements(Call *call) {
+    bool has_elements = has_option(call, OPTION_ELEMENTS);
+    if (call->command == &exclude_command && (call->operands->len == 2) == has_elements)
+        refuse(call, "exclude takes either a second net or --elements");
+    if (call->command == &convolve_command && !has_elements) refuse(call, "convolve needs --elements");
+    return !call->error;
 }
 
 static GPtrArray *pieces_of(Call *call, const LanNet *net) {
@@ -91,20 +43,18 @@ static void write_pieces(Call *call, const GPtrArray *pieces) {
     }
 }
 
-bool takes_second_net(const Command *command, const Call *call) {
-    return command->most_operands == 2 && call->operands->len == 2;
-}
-
 static ExitCode operate(Call *call) {
     g_autoptr(LanNet) first = NULL, second = NULL;
     if (!check_output(call)) return EXIT_ERROR;
-    if (takes_second_net(call->command, call)) read_two_models(call, &first, &second);
+    if (call->command->most_operands == 2 && call->operands->len == 2) read_two_models(call, &first, &second);
     else first = read_model(call, operand(call, 0));
-    g_autoptr(LanNet) result = call->error ? NULL : call->command->operate(call, first, second);
+    g_autoptr(LanNet) result = check_elements(call) ? apply_operation(call, first, second) : NULL;
     if (!result) return EXIT_ERROR;
+
     show_notes(call, result);
     g_autoptr(GPtrArray) pieces = pieces_of(call, result);
-    ExitCode code = deliver(call, first, result, has_option(call, OPTION_VERIFY), NULL);
+    g_autoptr(LanChange) change = call->error ? NULL : lan_change_new(first, result, &call->error);
+    ExitCode code = deliver(call, change, has_option(call, OPTION_VERIFY));
     if (code == EXIT_DONE) write_pieces(call, pieces);
     return code;
 }
@@ -119,7 +69,7 @@ const Command merge_command = {"merge",
                                G_MAXUINT,
                                operate,
                                {OPTION_AS, OPERATION_OPTIONS},
-                               merge};
+                               .is_operation = true};
 const Command overlay_command = {"overlay",
                                  "A B",
                                  "Unites two nets; elements of the same name are one",
@@ -128,7 +78,7 @@ const Command overlay_command = {"overlay",
                                  2,
                                  operate,
                                  {OPTION_AS, OPERATION_OPTIONS},
-                                 overlay};
+                                 .is_operation = true};
 const Command attach_command = {"attach",
                                 "A B",
                                 "Puts two nets in sequence: A's outputs become B's inputs",
@@ -137,7 +87,7 @@ const Command attach_command = {"attach",
                                 2,
                                 operate,
                                 {OPTION_PAIR, OPTION_AS, OPERATION_OPTIONS},
-                                attach};
+                                .is_operation = true};
 const Command iterate_command = {"iterate",
                                  "MODEL",
                                  "Makes a loop: the net's outputs become its inputs",
@@ -146,7 +96,7 @@ const Command iterate_command = {"iterate",
                                  1,
                                  operate,
                                  {OPTION_WHILE, OPTION_PAIR, OPERATION_OPTIONS},
-                                 iterate};
+                                 .is_operation = true};
 const Command exclude_command = {"exclude",
                                  "A [B]",
                                  "Makes two nets alternatives, or removes the --elements of one",
@@ -155,7 +105,7 @@ const Command exclude_command = {"exclude",
                                  2,
                                  operate,
                                  {OPTION_ELEMENTS, OPTION_PAIR, OPTION_AS, OPERATION_OPTIONS},
-                                 exclude};
+                                 .is_operation = true};
 const Command section_command = {"section",
                                  "MODEL",
                                  "Cuts a net at positions into pieces, and joins them as parts",
@@ -164,7 +114,7 @@ const Command section_command = {"section",
                                  1,
                                  operate,
                                  {OPTION_AT, OPTION_PIECES, OPERATION_OPTIONS},
-                                 section};
+                                 .is_operation = true};
 const Command convolve_command = {"convolve",
                                   "MODEL",
                                   "Folds a subnet into one activity, or else into a part",
@@ -173,7 +123,7 @@ const Command convolve_command = {"convolve",
                                   1,
                                   operate,
                                   {OPTION_ELEMENTS, OPTION_AS, OPERATION_OPTIONS},
-                                  convolve};
+                                  .is_operation = true};
 const Command flatten_command = {"flatten",
                                  "MODEL",
                                  "Writes all parts out in one net",
@@ -182,4 +132,4 @@ const Command flatten_command = {"flatten",
                                  1,
                                  operate,
                                  {OPERATION_OPTIONS},
-                                 flatten};
+                                 .is_operation = true};

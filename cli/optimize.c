@@ -1,14 +1,4 @@
 #include "cli/commands.h"
-#include "cli/flags.h"
-
-json_t *steps_json(const LanOptimized *optimized) {
-    json_t *steps = json_array();
-    for (size_t i = 0; i < optimized->step_count; i++)
-        json_array_append_new(steps, json_pack("{s:s, s:o, s:o}", "rule", optimized->steps[i].rule, "elements",
-                                               json_names(optimized->steps[i].elements), "change",
-                                               json_figure(optimized->steps[i].change)));
-    return steps;
-}
 
 static void print_steps(const LanOptimized *optimized, FILE *file) {
     enum { NAMED = 6 };
@@ -25,8 +15,7 @@ static void print_steps(const LanOptimized *optimized, FILE *file) {
     }
     table_print(&table, file);
     fputs(optimized->step_count ? "\n" : "No rule applies.\n\n", file);
-    g_autofree char *obstacle = with_flags(optimized->obstacle);
-    if (obstacle) fprintf(file, "%s.\n\n", obstacle);
+    if (optimized->obstacle) fprintf(file, "%s.\n\n", with_flags(optimized->obstacle));
 }
 
 LanOptimizeOptions optimize_options(Call *call) {
@@ -39,16 +28,18 @@ LanOptimizeOptions optimize_options(Call *call) {
 static ExitCode optimize(Call *call) {
     LanOptimizeOptions options = optimize_options(call);
     if (call->operands->len > 1) return survey_models(call, &options);
+
     g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
-    g_autoptr(LanOptimized) optimized = net ? lan_optimize(net, &options, &call->error) : NULL;
-    if (!optimized) return EXIT_ERROR;
-    if (has_option(call, OPTION_EXPLAIN)) print_steps(optimized, report_stream(call));
-    json_t *steps = has_option(call, OPTION_JSON) ? steps_json(optimized) : NULL;
-    ExitCode code = deliver(call, net, optimized->net, !has_option(call, OPTION_NO_VERIFY), steps);
-    json_decref(steps);
-    g_autofree char *script =
-        code == EXIT_DONE && has_option(call, OPTION_SCRIPT) ? script_text(call, optimized) : NULL;
-    write_text(call, option_text(call, OPTION_SCRIPT), script);
+    g_autoptr(LanChange) change = net ? lan_change_optimize(net, &options, &call->error) : NULL;
+    if (!change) return EXIT_ERROR;
+
+    if (has_option(call, OPTION_EXPLAIN)) print_steps(change->optimized, report_stream(call));
+    ExitCode code = deliver(call, change, !has_option(call, OPTION_NO_VERIFY));
+    if (code == EXIT_DONE && has_option(call, OPTION_SCRIPT)) {
+        LanModel model = model_of(call, operand(call, 0));
+        g_autofree char *script = lan_script_text(change->optimized, &model);
+        write_text(call, option_text(call, OPTION_SCRIPT), script);
+    }
     if (code == EXIT_DIFFERENT) note(call, "this is a fault in Lanfold, so please report it with the model");
     return code;
 }

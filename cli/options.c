@@ -131,6 +131,7 @@ bool parse_call(Call *call, const Command *command, int count, const char **word
 void call_clear(Call *call) {
     g_clear_pointer(&call->said, g_hash_table_unref);
     for (size_t i = 0; i < OPTION_COUNT; i++) g_clear_pointer(&call->values[i], g_ptr_array_unref);
+    for (size_t i = 0; i < OPTION_COUNT; i++) g_clear_pointer(&call->pairs[i], g_array_unref);
     g_clear_pointer(&call->operands, g_ptr_array_unref);
     g_clear_pointer(&call->error, lan_error_free);
 }
@@ -141,6 +142,10 @@ bool has_option(const Call *call, Option option) { return call->values[option]->
 
 const char *option_text(const Call *call, Option option) {
     return has_option(call, option) ? call->values[option]->pdata[call->values[option]->len - 1] : NULL;
+}
+
+LanNames option_values(const Call *call, Option option) {
+    return (LanNames){(const char *const *)call->values[option]->pdata, call->values[option]->len};
 }
 
 bool read_number(const char *text, double *number) {
@@ -174,7 +179,7 @@ uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least
 
 static void free_pair(void *pair) { g_free((char *)((LanSetting *)pair)->name); }
 
-GArray *option_pairs(Call *call, Option option) {
+static GArray *read_pairs(Call *call, Option option) {
     GArray *pairs = g_array_new(false, false, sizeof(LanSetting));
     g_array_set_clear_func(pairs, free_pair);
     for (guint i = 0; i < call->values[option]->len; i++) {
@@ -187,6 +192,15 @@ GArray *option_pairs(Call *call, Option option) {
                                 1);
     }
     return pairs;
+}
+
+const LanSetting *option_pairs(Call *call, Option option, size_t *count) {
+    /* A value that was refused is refused again, for a caller that goes on after errors. */
+    if (call->pairs[option] && call->pairs[option]->len < call->values[option]->len)
+        g_array_unref(read_pairs(call, option));
+    if (!call->pairs[option]) call->pairs[option] = read_pairs(call, option);
+    *count = call->pairs[option]->len;
+    return (const LanSetting *)call->pairs[option]->data;
 }
 
 LanLevel option_level(Call *call) {
@@ -205,7 +219,13 @@ static LanEngine option_engine(Call *call) {
     return LAN_ENGINE_AUTO;
 }
 
-static void show_note(void *context, const char *text) {
+static void show_note(void *call, const char *text) { note(call, "%s", text); }
+
+static void show_warning(void *call G_GNUC_UNUSED, const LanError *error) { print_error(error, "warning: "); }
+
+LanListener listener_of(Call *call) { return (LanListener){show_note, show_warning, call}; }
+
+static void show_note_once(void *context, const char *text) {
     Call *call = context;
     if (!call->said) call->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (g_hash_table_add(call->said, g_strdup(text))) note(call, "%s", text);
@@ -222,7 +242,7 @@ LanEngineOptions engine_options(Call *call) {
                               .max_firings = (int64_t)option_count(call, OPTION_MAX_FIRINGS, 0, 1, INT64_MAX),
                               .max_memory = option_count(call, OPTION_MAX_MEMORY, 0, 1, 1U << 30) << 20,
                               .time_unit = option_text(call, OPTION_TIME_UNIT),
-                              .note = show_note,
+                              .note = show_note_once,
                               .note_context = call};
 }
 

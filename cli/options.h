@@ -1,9 +1,7 @@
 /* The command line: each option is declared once, and each command lists those that it takes. */
 #pragma once
 
-#include "lanfold.h"
-
-#include <glib.h>
+#include "cli/cleanup.h"
 
 typedef enum {
     OPTION_NONE,
@@ -80,8 +78,9 @@ typedef struct {
     GPtrArray *values[OPTION_COUNT];
     GPtrArray *operands;
     LanError *error;
-    GHashTable *said; /* the notes of the library, which runs of one input repeat */
-    bool quiet;       /* another process of the same cluster does the talking */
+    GArray *pairs[OPTION_COUNT]; /* of LanSettings, once option_pairs has read them */
+    GHashTable *said;            /* the notes of the library, which runs of one input repeat */
+    bool quiet;                  /* another process of the same cluster does the talking */
 } Call;
 
 typedef struct Command {
@@ -89,7 +88,7 @@ typedef struct Command {
     unsigned least_operands, most_operands;
     ExitCode (*run)(Call *call);
     Option options[OPTION_COUNT];
-    LanNet *(*operate)(Call *call, const LanNet *first, const LanNet *second); /* if it is an operation */
+    bool is_operation;
 } Command;
 
 /* Returns whether the command should run: not after an error, nor after printing its help. */
@@ -107,8 +106,9 @@ bool read_number(const char *text, double *number);
 /* Not negative. */
 double option_number(Call *call, Option option, double absent);
 uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least, uint64_t most);
-/* The values, each NAME=VALUE, as LanSettings. */
-GArray *option_pairs(Call *call, Option option);
+LanNames option_values(const Call *call, Option option);
+/* The values, each NAME=VALUE. They last as long as the call. */
+const LanSetting *option_pairs(Call *call, Option option, size_t *count);
 /* Written as 0.01 or as 1%. */
 bool read_share(const char *text, double *share);
 /* Strictly between 0 and 1; 0 if absent. */
@@ -118,3 +118,5 @@ void append_word(GString *line, const char *word);
 void append_options(GString *line, const Call *call, const Option *listed);
 LanLevel option_level(Call *call);
 LanEngineOptions engine_options(Call *call);
+/* Prints the notes and warnings of a workflow. */
+LanListener listener_of(Call *call);

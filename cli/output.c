@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "cli/flags.h"
+#include "cli/run/progress.h"
 
 #include <math.h>
 #include <string.h>
@@ -65,15 +65,9 @@ void table_print(Table *table, FILE *file) {
     g_ptr_array_unref(table->rows);
 }
 
-json_t *json_figure(double number) {
-    if (!isfinite(number)) return json_null();
-    return number == floor(number) && fabs(number) < 0x1p53 ? json_integer((json_int_t)number) : json_real(number);
-}
-
-void json_print(json_t *value) {
-    g_autofree char *dumped = json_dumps(value, JSON_INDENT(2)), *text = with_flags(dumped);
-    puts(text);
-    json_decref(value);
+void print_json(char *json) {
+    puts(json);
+    lan_text_free(json);
 }
 
 void note(const Call *call, const char *format, ...) {
@@ -83,9 +77,9 @@ void note(const Call *call, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *flagged = with_flags(text);
     fflush(stdout);
-    fprintf(stderr, "note: %s\n", flagged);
+    progress_erase();
+    fprintf(stderr, "note: %s\n", with_flags(text));
 }
 
 static void print_excerpt(const LanError *error, FILE *file) {
@@ -95,7 +89,7 @@ static void print_excerpt(const LanError *error, FILE *file) {
 }
 
 void print_diagnostic(const LanError *error, const char *severity, FILE *file) {
-    g_autofree char *message = with_flags(error->message), *hint = with_flags(error->hint);
+    const char *message = with_flags(error->message), *hint = with_flags(error->hint);
     fputs(error->file ? error->file : "lanfold", file);
     if (error->line) fprintf(file, ":%u:%u", error->line, MAX(error->column, 1));
     fprintf(file, ": %s%s\n", severity, message);
@@ -106,12 +100,6 @@ void print_diagnostic(const LanError *error, const char *severity, FILE *file) {
 void print_error(const LanError *error, const char *severity) {
     fflush(stdout);
     for (; error; error = error->next) print_diagnostic(error, severity, stderr);
-}
-
-json_t *json_names(LanNames names) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < names.count; i++) json_array_append_new(list, json_string(names.items[i]));
-    return list;
 }
 
 void print_names(const char *label, LanNames names, size_t most) {

@@ -1,9 +1,8 @@
 /* Talking to people and to scripts: aligned tables, JSON, notes and errors. */
 #pragma once
 
+#include "cli/flags.h"
 #include "cli/options.h"
-
-#include <jansson.h>
 
 typedef struct {
     const char *alignment; /* `l` or `r` for each column; the last stands for all further ones */
@@ -20,16 +19,13 @@ void table_number(Table *table, double number, int digits);
 /* Prints it, unless the file is NULL, and frees it. */
 void table_print(Table *table, FILE *file);
 
-/* null unless finite; a whole number without a point. */
-json_t *json_figure(double number);
 /* Prints and frees it. */
-void json_print(json_t *value);
+void print_json(char *json);
 
 void note(const Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void print_error(const LanError *error, const char *severity);
 void print_diagnostic(const LanError *error, const char *severity, FILE *file);
 
-json_t *json_names(LanNames names);
 /* "a, b and 7 more" */
 char *names_text(LanNames names, size_t most);
 void print_names(const char *label, LanNames names, size_t most);

@@ -4,16 +4,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <time.h>
-
-static json_t *rule_counts(const LanOptimized *optimized) {
-    json_t *counts = json_object();
-    for (size_t i = 0; i < optimized->step_count; i++) {
-        const char *rule = optimized->steps[i].rule;
-        json_object_set_new(counts, rule, json_integer(json_integer_value(json_object_get(counts, rule)) + 1));
-    }
-    return counts;
-}
 
 /* Under its own name, and as `.lan` unless it came as PNML. */
 static char *result_path(const Call *call, const char *path) {
@@ -42,53 +32,52 @@ static bool prepare_folder(Call *call) {
     return !call->error;
 }
 
-/* Returns whether the check found a difference. */
-static bool survey_model(Call *call, const LanOptimizeOptions *options, const char *path, json_t *row, Table *table) {
-    g_autoptr(LanNet) net = read_model(call, path);
-    clock_t began = clock();
-    g_autoptr(LanOptimized) optimized = net ? lan_optimize(net, options, &call->error) : NULL;
-    double seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
-    LanComplexity before, after;
-    if (!optimized || !lan_complexity(net, NULL, &before, &call->error) ||
-        !lan_complexity(optimized->net, NULL, &after, &call->error))
-        return false;
-    g_autoptr(LanVerdict) verdict =
-        has_option(call, OPTION_NO_VERIFY) ? NULL : check_result(call, net, &before, optimized->net, NULL);
-    const char *word = verdict ? lan_verdict_name(verdict->verdict) : NULL;
-    double left = element_total(&before) ? (double)element_total(&after) / (double)element_total(&before) : 1;
-    json_object_update_new(row, json_pack("{s:o, s:o, s:f, s:o, s:f, s:s?}", "before", complexity_json(&before),
-                                          "after", complexity_json(&after), "left", left, "rules",
-                                          rule_counts(optimized), "seconds", seconds, "check", word));
+static void add_row(Table *table, const char *path, const LanChange *change) {
+    size_t before = lan_element_total(&change->before), after = lan_element_total(&change->after);
     table_heading(table, path, NULL);
-    table_cell(table, "%zu", element_total(&before)), table_cell(table, "%zu", element_total(&after));
-    table_cell(table, "%.1f%%", 100 * left), table_number(table, before.complexity, 9),
-        table_number(table, after.complexity, 9);
-    table_cell(table, "%.3f", seconds), table_cell(table, "%s", word ? word : "-");
-    bool differs = verdict && verdict->verdict == LAN_DIFFERENT;
-    g_autofree char *target = writes_to_file(call) && !differs && !call->error ? result_path(call, path) : NULL;
-    if (target) lan_net_write(optimized->net, target, &call->error);
-    return differs;
+    table_cell(table, "%zu", before);
+    table_cell(table, "%zu", after);
+    table_cell(table, "%.1f%%", before ? 100 * ((double)after / (double)before) : 100);
+    table_number(table, change->before.complexity, 9);
+    table_number(table, change->after.complexity, 9);
+    table_cell(table, "%.3f", change->seconds);
+    table_cell(table, "%s", change->verdict ? lan_verdict_name(change->verdict->verdict) : "-");
+}
+
+static ExitCode survey_model(Call *call, const LanOptimizeOptions *options, const char *path, LanSurvey *survey,
+                             Table *table) {
+    g_autoptr(LanNet) net = read_model(call, path);
+    g_autoptr(LanChange) change = net ? lan_change_optimize(net, options, &call->error) : NULL;
+    if (change && !has_option(call, OPTION_NO_VERIFY)) check_change(call, change, NULL);
+    if (change) add_row(table, path, change);
+    if (change && !call->error && !differs(change) && writes_to_file(call)) {
+        g_autofree char *target = result_path(call, path);
+        lan_net_write(change->net, target, &call->error);
+    }
+
+    g_autoptr(LanError) error = g_steal_pointer(&call->error);
+    lan_survey_add(survey, path, change, error, &as_flags);
+    print_error(error, "");
+    if (error || !change) return EXIT_ERROR;
+    return differs(change) ? EXIT_DIFFERENT : EXIT_DONE;
 }
 
 ExitCode survey_models(Call *call, const LanOptimizeOptions *options) {
     if (has_option(call, OPTION_SCRIPT) || has_option(call, OPTION_EXPLAIN))
         refuse(call, "--script and --explain are for one model");
     if (call->error || (writes_to_file(call) && !prepare_folder(call))) return EXIT_ERROR;
-    json_t *rows = json_array();
+
+    LanSurvey *survey = lan_survey_new();
     Table table = table_new("lrrrrrrl");
     table_heading(&table, "model", "elements", "after", "left", "S", "after", "seconds", "check", NULL);
     ExitCode code = EXIT_DONE;
     for (guint i = 0; i < call->operands->len; i++) {
-        g_autofree char *name = g_utf8_make_valid(operand(call, i), -1);
-        json_t *row = json_pack("{s:s}", "file", name);
-        if (survey_model(call, options, operand(call, i), row, &table)) code = MAX(code, EXIT_DIFFERENT);
-        g_autoptr(LanError) error = g_steal_pointer(&call->error);
-        if (error)
-            print_error(error, ""), json_object_set_new(row, "error", json_string(error->message)), code = EXIT_ERROR;
-        json_array_append_new(rows, row);
+        ExitCode own = survey_model(call, options, operand(call, i), survey, &table);
+        code = MAX(code, own);
     }
+
     table_print(&table, has_option(call, OPTION_JSON) ? NULL : stdout);
-    if (has_option(call, OPTION_JSON)) json_print(json_pack("{s:O}", "models", rows));
-    json_decref(rows);
+    if (has_option(call, OPTION_JSON)) print_json(lan_survey_json(survey));
+    lan_survey_free(survey);
     return code;
 }

@@ -1,8 +1,6 @@
 #include "cli/commands.h"
-#include "cli/flags.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 LanVerifyOptions verify_options(Call *call) {
@@ -17,30 +15,9 @@ LanVerifyOptions verify_options(Call *call) {
                               .max_states = option_count(call, OPTION_MAX_STATES, 0, 1, INT32_MAX)};
 }
 
-static json_t *witness_json(const LanWitness *witness) {
-    return json_pack("{s:s?, s:o, s:I, s:b, s:s?, s:s?, s:s?, s:[o, o]}", "channel", witness->channel, "time",
-                     witness->time ? json_figure(g_ascii_strtod(witness->time, NULL)) : json_null(), "seed",
-                     (json_int_t)witness->seed, "ties", witness->ties, "first", witness->first, "second",
-                     witness->second, "input", witness->input, "firings", json_names(witness->firings[0]),
-                     json_names(witness->firings[1]));
-}
-
-static json_t *coverage_json(const LanNetReport *net) {
-    return json_pack("{s:I, s:I, s:o}", "points", (json_int_t)net->points, "covered",
-                     (json_int_t)(net->points - net->uncovered.count), "never", json_names(net->uncovered));
-}
-
-json_t *verdict_json(const LanVerdict *verdict) {
-    return json_pack("{s:s, s:b, s:I, s:i, s:s?, s:o, s:[o, o]}", "verdict", lan_verdict_name(verdict->verdict),
-                     "proved", verdict->proved, "compared", (json_int_t)verdict->compared, "runs", (int)verdict->runs,
-                     "reason", verdict->reason, "witness",
-                     verdict->verdict == LAN_DIFFERENT ? witness_json(&verdict->witness) : json_null(), "coverage",
-                     coverage_json(&verdict->nets[0]), coverage_json(&verdict->nets[1]));
-}
-
 void print_verdict(const Call *call, const LanVerdict *verdict, const char *first_name, const char *second_name,
                    FILE *file) {
-    g_autofree char *plain = lan_verdict_text(verdict, first_name, second_name), *text = with_flags(plain);
+    g_autofree char *text = lan_verdict_worded(verdict, first_name, second_name, &as_flags);
     fputs(text, file);
     if (has_option(call, OPTION_VERBOSE) && verdict->runs)
         note(call, "engines: %s and %s", lan_engine_name(verdict->nets[0].engine),
@@ -71,90 +48,59 @@ static char *reproduction(const Call *call, const LanWitness *witness) {
     return g_string_free(line, false);
 }
 
-typedef enum { FALLS, STAYS, RISES } Change;
-
-/* A change counts only beyond both a share and an amount. */
-static Change change_of(double before, double after, double least_share, double least_amount) {
-    if (fabs(after - before) <= fmax(least_share * before, least_amount)) return STAYS;
-    return after < before ? FALLS : RISES;
-}
-
-/* Times are noisy, so a gain that S does not predict must be larger. A few words of state are no gain either. */
-static bool is_improvement(const LanNetReport *nets, bool is_simpler) {
-    const double share = 0.1, unpredicted_share = 0.3, least_seconds = 1e-3, least_bytes = 256;
-    bool unpredicted = nets[1].seconds < nets[0].seconds && !is_simpler;
-    Change time = change_of(nets[0].seconds, nets[1].seconds, unpredicted ? unpredicted_share : share, least_seconds);
-    Change memory = change_of((double)nets[0].bytes, (double)nets[1].bytes, share, least_bytes);
-
-    return (time == FALLS || memory == FALLS) && time != RISES && memory != RISES;
-}
-
-static void show_costs(Call *call, const LanNet *const *nets, const LanVerdict *verdict, json_t *report) {
-    bool measured = verdict->nets[0].seconds > 0 && verdict->verdict == LAN_EQUIVALENT;
+static void print_costs(const Call *call, const LanVerdict *verdict, const LanCosts *costs) {
     Table table = table_new("lr");
-    table_heading(&table, "", "S", measured ? "seconds" : NULL, "bytes", NULL);
-    json_t *costs = json_array();
-    LanComplexity sizes[2] = {0};
+    table_heading(&table, "", "S", costs->measured ? "seconds" : NULL, "bytes", NULL);
     for (unsigned side = 0; side < 2; side++) {
-        const LanNetReport *net = &verdict->nets[side];
-        lan_complexity(nets[side], NULL, &sizes[side], &call->error);
-        json_array_append_new(costs, json_pack("{s:o, s:o, s:o}", "complexity", json_figure(sizes[side].complexity),
-                                               "seconds", json_figure(measured ? net->seconds : NAN), "bytes",
-                                               json_figure(measured ? (double)net->bytes : NAN)));
         table_heading(&table, operand(call, side), NULL);
-        table_number(&table, sizes[side].complexity, 9);
-        if (measured) table_number(&table, net->seconds, 3), table_cell(&table, "%zu", net->bytes);
+        table_number(&table, costs->complexity[side], 9);
+        if (!costs->measured) continue;
+        table_number(&table, verdict->nets[side].seconds, 3);
+        table_cell(&table, "%zu", verdict->nets[side].bytes);
     }
 
-    bool improves = is_improvement(verdict->nets, sizes[1].complexity < sizes[0].complexity);
-    table_print(&table, report ? NULL : stdout);
-    if (measured && !report) printf("The second is %s improvement.\n", improves ? "an" : "no");
-    if (report)
-        json_object_update_new(report, json_pack("{s:O, s:o}", "nets", costs, "improvement",
-                                                 measured ? json_boolean(improves) : json_null()));
-    json_decref(costs);
+    table_print(&table, stdout);
+    if (costs->measured) printf("The second is %s improvement.\n", costs->improves ? "an" : "no");
 }
 
+/* The check's own error comes before that of the file. */
 static void write_junit(Call *call, const LanVerdict *verdict) {
     LanError *error = g_steal_pointer(&call->error);
-    g_autofree char *details =
-        verdict ? lan_verdict_text(verdict, operand(call, 0), operand(call, 1)) : g_strdup(error ? error->message : "");
-    bool passed = verdict && verdict->verdict == LAN_EQUIVALENT;
-    const char *kind = !verdict ? "error" : passed ? "system-out" : "failure";
-    g_autofree char *text = g_markup_printf_escaped(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"lanfold\" tests=\"1\" failures=\"%d\" "
-        "errors=\"%d\">\n"
-        "  <testcase classname=\"lanfold.verify\" name=\"%s = %s\">\n    <%s>%s</%s>\n  </testcase>\n</testsuite>\n",
-        verdict && !passed, !verdict, operand(call, 0), operand(call, 1), kind, details, kind);
+    g_autofree char *text = lan_verdict_junit(verdict, error, operand(call, 0), operand(call, 1), &as_flags);
     write_text(call, option_text(call, OPTION_JUNIT), text);
-    if (error) lan_error_free(call->error), call->error = error;
+    if (!error) return;
+
+    lan_error_free(call->error);
+    call->error = error;
 }
 
-static void report(Call *call, const LanNet *const *nets, const LanVerdict *verdict) {
+static void report(Call *call, const LanNet *first, const LanNet *second, const LanVerdict *verdict) {
     g_autofree char *command = reproduction(call, &verdict->witness);
-    json_t *object = has_option(call, OPTION_JSON) ? verdict_json(verdict) : NULL;
-    if (!object) print_verdict(call, verdict, operand(call, 0), operand(call, 1), stdout);
-    if (command && object) json_object_set_new(json_object_get(object, "witness"), "command", json_string(command));
-    else if (command) printf("To reproduce it:\n  %s\n", command);
-    if (object || verdict->verdict != LAN_DIFFERENT) show_costs(call, nets, verdict, object);
-    if (object) json_print(object);
+    bool as_json = has_option(call, OPTION_JSON);
+    if (!as_json) print_verdict(call, verdict, operand(call, 0), operand(call, 1), stdout);
+    if (!as_json && command) printf("To reproduce it:\n  %s\n", command);
+    if (!as_json && verdict->verdict == LAN_DIFFERENT) return;
+
+    LanCosts costs = {0};
+    lan_costs(first, second, verdict, &costs, &call->error);
+    if (as_json) print_json(lan_verdict_json(verdict, &costs, command, &as_flags));
+    else print_costs(call, verdict, &costs);
 }
 
 static ExitCode verify(Call *call) {
+    static const ExitCode codes[] = {
+        [LAN_EQUIVALENT] = EXIT_DONE, [LAN_DIFFERENT] = EXIT_DIFFERENT, [LAN_INCONCLUSIVE] = EXIT_INCONCLUSIVE};
     LanVerifyOptions options = verify_options(call);
-    g_autoptr(GArray) renamed = option_pairs(call, OPTION_MAP);
+    options.map = option_pairs(call, OPTION_MAP, &options.map_count);
     options.preserve = option_level(call);
-    options.map = (const LanSetting *)renamed->data;
-    options.map_count = renamed->len;
     g_autoptr(LanNet) first = NULL, second = NULL;
     g_autoptr(LanVerdict) verdict =
         read_two_models(call, &first, &second) ? lan_verify(first, second, &options, &call->error) : NULL;
     if (has_option(call, OPTION_JUNIT)) write_junit(call, verdict);
     if (!verdict) return EXIT_ERROR;
-    report(call, (const LanNet *[]){first, second}, verdict);
-    return verdict->verdict == LAN_EQUIVALENT  ? EXIT_DONE
-           : verdict->verdict == LAN_DIFFERENT ? EXIT_DIFFERENT
-                                               : EXIT_INCONCLUSIVE;
+
+    report(call, first, second, verdict);
+    return codes[verdict->verdict];
 }
 
 const Command verify_command = {"verify",

@@ -2,6 +2,9 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lanfold)
 
+# The command finds the library from its own folder, so that the installed tree can be moved.
+file(RELATIVE_PATH command_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET lanfold_cli APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${command_to_library}")
 set_target_properties(lanfold_cli PROPERTIES EXPORT_NAME command)
 install(TARGETS lanfold lanfold_cli EXPORT lanfoldTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)

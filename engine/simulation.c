@@ -1,7 +1,6 @@
 /* Stepping through a run from a program, one instant at a time. */
 #include "engine/input/arrivals.h"
 #include "engine/simulator.h"
-#include "support/files.h"
 
 struct LanSimulation {
     Arena *arena;
@@ -21,10 +20,11 @@ LanSimulation *lan_simulation_new(const LanNet *net, const LanEngineOptions *opt
 
     LanEngineOptions given = options ? *options : (LanEngineOptions){0};
     Arena *arena = arena_new();
-    g_autoptr(GString) input = given.input ? read_whole_file(given.input, error) : NULL;
+    g_autoptr(GString) input = arrivals_text(options, error);
     RunSetup setup = {.seed = seed,
                       .recording = true,
-                      .arrivals = input ? arrivals_parse(arena, net, NULL, given.input, input, &given, error) : NULL};
+                      .arrivals = input ? arrivals_parse(arena, net, NULL, arrivals_name(options), input, &given, error)
+                                        : NULL};
     Simulator *simulator = *error ? NULL
                                   : arena_own(arena, simulator_new(net, &given, (LoweringOptions){0}, error),
                                               (GDestroyNotify)simulator_free);
@@ -52,6 +52,8 @@ static void take_entries(LanSimulation *simulation) {
 }
 
 bool lan_simulation_step(LanSimulation *simulation, LanInstant *instant, LanError **error) {
+    if (!is_given(simulation, "simulation", error) || !is_given(instant, "room for the instant", error)) return false;
+
     Machine *machine = simulation->machine;
     if (simulation->state >= RUN_STOPPED || machine->next_instant == NEVER) return false;
     simulation->entries->len = 0;

@@ -199,10 +199,14 @@ char *text_decode(const char *name, const char *bytes, size_t length, LanError *
     return NULL;
 }
 
-char *lan_lines_read(const char *path, LanError **error) {
-    g_autoptr(GString) bytes = read_whole_file(path, error);
-    g_autofree char *text = bytes ? text_decode(path, bytes->str, bytes->len, error) : NULL;
+char *lines_decode(const char *name, const char *bytes, size_t length, LanError **error) {
+    g_autofree char *text = text_decode(name, bytes, length, error);
     if (!text || g_str_is_ascii(text)) return g_steal_pointer(&text);
     g_autoptr(GRegex) spaces = g_regex_new("(?:'[^'\\n]*'|\"[^\"\\n]*\"|\\\\.)(*SKIP)(*FAIL)|[^\\P{Zs} ]", 0, 0, NULL);
     return g_regex_replace_literal(spaces, text, -1, 0, " ", 0, NULL);
+}
+
+char *lan_lines_read(const char *path, LanError **error) {
+    g_autoptr(GString) bytes = read_whole_file(path, error);
+    return bytes ? lines_decode(path, bytes->str, bytes->len, error) : NULL;
 }

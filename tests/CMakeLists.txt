@@ -24,7 +24,12 @@ foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "_test.c$" "" name ${source})
   string(REPLACE "/" "_" program "test/${name}")
   add_executable(${program} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${program} PRIVATE test_support lanfold_core)
+  if(name MATCHES "/public_") # these see what any client sees
+    target_link_libraries(${program} PRIVATE lanfold PkgConfig::CMOCKA m)
+    target_compile_definitions(${program} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANFOLD_COMMAND="$<TARGET_FILE:lanfold_cli>")
+  else()
+    target_link_libraries(${program} PRIVATE test_support lanfold_core)
+  endif()
   add_dependencies(tests ${program})
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77
@@ -80,9 +85,4 @@ if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
     target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_object fuzz_mutator_object fuzz_support_object lanfold_core
       -fsanitize=fuzzer -Wl,--wrap=reading_budget)
   endforeach()
-  # The whole command, with its `main` out of the way of libFuzzer's.
-  target_sources(fuzz_script PRIVATE ../cli/main.c "$<FILTER:$<TARGET_OBJECTS:lanfold_cli>,EXCLUDE,/main[.]c[.]o$>")
-  target_compile_definitions(fuzz_script PRIVATE main=command_main)
-  target_link_libraries(fuzz_script PRIVATE PkgConfig::LANFOLD_POPT)
-  add_dependencies(fuzz_script lanfold_cli)
 endif()

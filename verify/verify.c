@@ -1,6 +1,5 @@
 /* Pairs two nets, and hands them to the check of the level that is asked for. */
 #include "engine/input/arrivals.h"
-#include "support/files.h"
 #include "verify/verifier.h"
 
 typedef struct {
@@ -44,7 +43,7 @@ bool prepare_simulators(Verifier *verifier, Pairing *pairing, LoweringOptions lo
 
 Trial make_trial(Verifier *verifier, uint64_t seed, const GString *input, Arena *arena) {
     const Net *const *nets = verifier->pairing.nets;
-    const char *name = verifier->input ? verifier->options->engine.input : "generated arrivals";
+    const char *name = verifier->input ? arrivals_name(&verifier->options->engine) : "generated arrivals";
     Trial trial = {.runs = {{.seed = seed}, {.seed = seed}}, .until = verifier->until, .budget = INT64_MAX};
     for (int side = 0; side < 2 && input; side++)
         trial.runs[side].arrivals =
@@ -70,7 +69,7 @@ static void compare(Verifier *verifier) {
 static bool are_usable(const LanVerifyOptions *options, LanError **error) {
     for (size_t i = 0; i < options->map_count; i++) {
         LanSetting pair = options->map ? options->map[i] : (LanSetting){0};
-        if (!is_given(pair.name ? pair.value : NULL, "a name in the map of channels", error)) return false;
+        if (!is_given(pair.name ? pair.value : NULL, "name in the map of channels", error)) return false;
     }
     return is_level(options->preserve, error);
 }
@@ -78,14 +77,13 @@ static bool are_usable(const LanVerifyOptions *options, LanError **error) {
 LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error) {
     static const LanVerifyOptions defaults = {0};
     if (!options) options = &defaults;
-    if (!is_given(first, "the first net", error) || !is_given(second, "the second net", error) ||
-        !are_usable(options, error))
+    if (!is_given(first, "first net", error) || !is_given(second, "second net", error) || !are_usable(options, error))
         return NULL;
 
     Arena *arena = arena_new();
     OwnedVerdict *owned = NEW(arena, OwnedVerdict);
     owned->arena = arena;
-    g_autoptr(GString) input = options->engine.input ? read_whole_file(options->engine.input, error) : NULL;
+    g_autoptr(GString) input = arrivals_text(&options->engine, error);
     Verifier verifier = {.options = options,
                          .verdict = &owned->verdict,
                          .arena = arena,

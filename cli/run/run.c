@@ -1,9 +1,7 @@
-#include "cli/run/run.h"
 #include "cli/commands.h"
-#include "cli/output.h"
 #include "cli/run/cluster.h"
-#include "cli/run/optimizing.h"
 #include "cli/run/progress.h"
+#include "cli/run/results.h"
 
 enum { FILE_EVENTS, FILE_TRACE, FILE_CSV, FILE_COUNT };
 
@@ -35,34 +33,6 @@ LanRunOptions run_options(Call *call) {
                              .distributions = has_option(call, OPTION_QUANTILES) || has_option(call, OPTION_HISTOGRAM)};
     options.precision = option_share(call, OPTION_PRECISION);
     return options;
-}
-
-LanNet *net_at_point(Call *call, ModelText *model, const Sweep *sweep, size_t point) {
-    g_autofree LanSetting *settings = g_new(LanSetting, sweep->names->len);
-    for (guint i = 0; i < sweep->names->len; i++) settings[i] = sweep_setting(sweep, point, i);
-    g_autoptr(LanNet) net = parse_model(call, model, settings, sweep->names->len);
-    if (net && has_option(call, OPTION_WATCH_ALL)) lan_net_watch_all(net);
-    if (!net || !has_option(call, OPTION_OPTIMIZE)) return g_steal_pointer(&net);
-    return optimized_for_run(call, net);
-}
-
-static char *message_at_point(const char *message, const Sweep *sweep, size_t point) {
-    g_autofree char *label = sweep_label(sweep, point);
-    return g_strconcat(label, message, NULL);
-}
-
-static GPtrArray *nets_of_sweep(Call *call, const Sweep *sweep) {
-    GPtrArray *nets = g_ptr_array_new_with_free_func((GDestroyNotify)lan_net_free);
-    ModelText model;
-    read_model_text(call, operand(call, 0), &model);
-    for (size_t point = 0; point < sweep->points && !call->error; point++) {
-        g_ptr_array_add(nets, net_at_point(call, &model, sweep, point));
-        if (!call->error || !point) continue; /* what fails at the first point may have nothing to do with it */
-        g_autofree char *plain = call->error->message;
-        call->error->message = message_at_point(plain, sweep, point);
-    }
-    lan_text_free(model.text);
-    return nets;
 }
 
 static bool name_one_file(const char *first, const char *second) {
@@ -106,80 +76,84 @@ static void close_files(Call *call, LanOutput *const *files, bool interrupted) {
     }
 }
 
-static void report(const Outcome *outcome, LanOutput *const *files, bool has_summary) {
-    if (files[FILE_CSV]) write_results_csv(outcome, lan_output_stream(files[FILE_CSV]));
-    if (has_summary) (has_option(outcome->call, OPTION_JSON) ? print_results_json : print_results_table)(outcome);
-    if ((files[FILE_EVENTS] || files[FILE_TRACE]) && outcome->results[0]->replications > 1)
-        note(outcome->call, "the events and the trace are those of the first replication");
-    print_remarks(outcome);
+static void report(const Call *call, const LanExperiment *experiment, LanOutput *const *files, bool has_summary) {
+    g_autofree char *csv = files[FILE_CSV] ? lan_experiment_csv(experiment) : NULL;
+    if (csv) fputs(csv, lan_output_stream(files[FILE_CSV]));
+    if (has_summary && has_option(call, OPTION_JSON)) print_json(lan_experiment_json(experiment, &as_flags));
+    else if (has_summary) print_results_table(experiment, has_option(call, OPTION_HISTOGRAM));
+
+    if ((files[FILE_EVENTS] || files[FILE_TRACE]) && experiment->results[0]->replications > 1)
+        note(call, "the events and the trace are those of the first replication");
+    print_remarks(call, experiment);
 }
 
-static void report_failed_points(Call *call, const Sweep *sweep, LanResults *const *results) {
-    size_t failed = 0;
-    for (size_t point = 0; results[point]; point++) {
-        if (!results[point]->error) continue;
-        LanError labelled = *results[point]->error;
-        g_autofree char *message = message_at_point(labelled.message, sweep, point);
-        labelled.message = message;
-        if (!call->quiet) print_error(&labelled, "");
-        failed++;
-    }
-    if (failed) refuse(call, "the run failed at %zu of %zu points", failed, sweep->points);
+static void report_failed_points(Call *call, const LanExperiment *experiment) {
+    if (!experiment->failed) return;
+    if (!call->quiet) print_error(experiment->failures, "");
+    refuse(call, "the run failed at %zu of %zu points", experiment->failed, experiment->sweep->point_count);
 }
 
-static ExitCode exit_code(LanResults *const *results) {
+static ExitCode exit_code(const LanExperiment *experiment) {
     ExitCode code = EXIT_DONE;
-    for (; *results; results++) {
-        if ((*results)->interrupted) return EXIT_INTERRUPTED;
-        if ((*results)->imprecise) code = EXIT_INCONCLUSIVE;
+    for (size_t point = 0; point < experiment->sweep->point_count; point++) {
+        if (experiment->results[point]->interrupted) return EXIT_INTERRUPTED;
+        if (experiment->results[point]->imprecise) code = EXIT_INCONCLUSIVE;
     }
     return code;
 }
 
-/* An older file is worth more than a sweep without any figure. */
-static bool any_succeeded(LanResults *const *results) {
-    while (*results && (*results)->error) results++;
-    return *results;
+/* The files are opened first, since the experiment needs their streams. But every process of a cluster must make the
+ * experiment, also one that could not open them; and a fault of the model is told before one of a file. */
+static LanExperiment *prepare(Call *call, LanExperimentOptions *options, LanOutput **files, bool *has_summary) {
+    LanModel model = model_of(call, operand(call, 0));
+    if (call->error) return NULL;
+
+    *has_summary = !open_files(call, files);
+    g_autoptr(LanError) file_error = g_steal_pointer(&call->error);
+    options->run.events = lan_output_stream(files[FILE_EVENTS]);
+    options->run.trace = lan_output_stream(files[FILE_TRACE]);
+    LanExperiment *experiment = lan_experiment_new(&model, options, &call->error);
+    if (!experiment) return NULL;
+
+    call->error = g_steal_pointer(&file_error);
+    if (experiment->sweep->point_count > 1 && (files[FILE_EVENTS] || files[FILE_TRACE]))
+        refuse(call, "events and traces are of one run\nleave out the sweep");
+    return experiment;
 }
 
-static ExitCode run_once(Call *call, const LanCluster *cluster) {
-    LanRunOptions options = run_options(call);
-    g_autoptr(GArray) quantiles = quantile_shares(call);
-    g_auto(Sweep) sweep = {0};
-    sweep_parse(call, &sweep);
-    g_autoptr(GPtrArray) nets = nets_of_sweep(call, &sweep);
+static ExitCode conduct(Call *call, LanExperimentOptions *options) {
     LanOutput *files[FILE_COUNT] = {0};
-    bool has_summary = !open_files(call, files);
-    if (sweep.points > 1 && (files[FILE_EVENTS] || files[FILE_TRACE]))
-        refuse(call, "events and traces are of one run\nleave out the sweep");
+    bool has_summary = false;
+    progress_follow(&options->run);
+    g_autoptr(LanExperiment) experiment = prepare(call, options, files, &has_summary);
 
-    options.cluster = cluster;
-    options.keep_going = sweep.points > 1 && !has_plain_fallback(call);
-    options.events = files[FILE_EVENTS] ? lan_output_stream(files[FILE_EVENTS]) : NULL;
-    options.trace = files[FILE_TRACE] ? lan_output_stream(files[FILE_TRACE]) : NULL;
-    g_autofree LanResults **results = g_new0(LanResults *, nets->len + 1);
-    Progress progress;
-    progress_begin(&progress, &options, call->quiet || !has_summary);
-    if (cluster_agrees(call, cluster))
-        lan_run_all((const LanNet *const *)nets->pdata, nets->len, &options, results, &call->error);
-    progress_end(&progress);
+    progress_begin(call->quiet || !has_summary);
+    bool ran = cluster_agrees(call, options->run.cluster) && lan_experiment_run(experiment, &call->error);
+    progress_erase();
     flush_files(call, files);
 
-    if (!any_succeeded(results)) report_failed_points(call, &sweep, results);
-    if (!call->error && !call->quiet) report(&(Outcome){call, &sweep, results, quantiles}, files, has_summary);
-    ExitCode code = exit_code(results);
+    /* An older file is worth more than a sweep without any figure. */
+    if (ran && experiment->failed == experiment->sweep->point_count) report_failed_points(call, experiment);
+    if (ran && !call->error && !call->quiet) report(call, experiment, files, has_summary);
+    ExitCode code = ran ? exit_code(experiment) : EXIT_ERROR;
     close_files(call, files, code == EXIT_INTERRUPTED);
-    if (!call->error) report_failed_points(call, &sweep, results);
-
-    for (LanResults **result = results; *result; result++) lan_results_free(*result);
+    if (ran && !call->error) report_failed_points(call, experiment);
     return code;
 }
 
 static ExitCode run(Call *call) {
     const LanCluster *cluster = cluster_join(call);
-    ExitCode code = run_once(call, cluster);
-    if (falls_back_to_plain_run(call)) code = run_once(call, cluster);
+    LanExperimentOptions options = {.run = run_options(call),
+                                    .sweep = option_values(call, OPTION_SWEEP),
+                                    .watch_all = has_option(call, OPTION_WATCH_ALL),
+                                    .optimize = has_option(call, OPTION_OPTIMIZE),
+                                    .verbose = has_option(call, OPTION_VERBOSE)};
+    g_autoptr(GArray) quantiles = quantile_shares(call);
+    options.quantiles = (const double *)quantiles->data;
+    options.quantile_count = quantiles->len;
+    options.run.cluster = cluster;
 
+    ExitCode code = conduct(call, &options);
     cluster_leave(call, cluster);
     return code;
 }

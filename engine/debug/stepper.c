@@ -2,7 +2,6 @@
 
 #include "engine/input/arrivals.h"
 #include "model/formats/lan/reader.h"
-#include "support/files.h"
 
 void lan_stepper_free(LanStepper *stepper) {
     if (stepper) arena_release(stepper->arena);
@@ -41,15 +40,14 @@ LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error)
 LanStepper *lan_stepper_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error) {
     if (!is_given(net, "net", error)) return NULL;
 
-    g_autoptr(GString) input = options && options->input ? read_whole_file(options->input, error) : NULL;
+    g_autoptr(GString) input = arrivals_text(options, error);
     LanStepper *stepper = *error ? NULL : stepper_new(net, options, error);
     if (!stepper) return NULL;
-    return stepper_start(
-        stepper,
-        (RunSetup){.seed = seed,
-                   .arrivals =
-                       input ? arrivals_parse(stepper->arena, net, NULL, options->input, input, options, error) : NULL},
-        error);
+
+    RunSetup setup = {.seed = seed};
+    if (input)
+        setup.arrivals = arrivals_parse(stepper->arena, net, NULL, arrivals_name(options), input, options, error);
+    return stepper_start(stepper, setup, error);
 }
 
 static const char *entry_text(LanStepper *stepper, const Channel *channel, const Value *values) {

@@ -1,9 +1,9 @@
 /* Experiments: replications of several nets, spread over threads and processes in waves. */
+#include "engine/experiment/options.h"
 #include "engine/experiment/summary.h"
 #include "engine/experiment/threads.h"
 #include "engine/experiment/warmup.h"
 #include "engine/input/arrivals.h"
-#include "support/files.h"
 
 enum {
     LARGEST_WAVE = 512,
@@ -240,7 +240,7 @@ static const Value *arrivals_for(Experiment *experiment, const Net *net, const G
             return earlier->setup.run.arrivals;
 
     const LanEngineOptions *engine = &experiment->options->engine;
-    return arrivals_parse(experiment->arena, net, NULL, engine->input, input, engine, error);
+    return arrivals_parse(experiment->arena, net, NULL, arrivals_name(engine), input, engine, error);
 }
 
 static bool add_point(Experiment *experiment, const Net *net, const GString *input, LanError **error) {
@@ -314,18 +314,23 @@ static LanResults *point_results(const Experiment *experiment, const Point *poin
 /* By field, since the padding may hold anything. */
 static bool is_zeroed(const LanRunOptions *options) {
     const LanEngineOptions *engine = &options->engine;
-    bool sets_engine = engine->engine || engine->input || engine->step != 0 || engine->plugin_count ||
-                       engine->max_firings || engine->max_memory || engine->time_unit || engine->note;
+    bool sets_engine = engine->engine || engine->input || engine->arrivals || engine->step != 0 ||
+                       engine->plugin_count || engine->max_firings || engine->max_memory || engine->time_unit ||
+                       engine->note;
     bool sets_length = options->until != 0 || options->warmup != 0 || options->replications || options->precision != 0;
     bool sets_output = options->distributions || options->events || options->trace || options->progress;
     bool sets_other = options->seed || options->jobs || options->cluster || options->keep_going;
     return !sets_engine && !sets_length && !sets_output && !sets_other;
 }
 
+LanRunOptions run_options_or_defaults(const LanRunOptions *options) {
+    return !options || is_zeroed(options) ? (LanRunOptions){.until = LAN_UNTIL_STOP} : *options;
+}
+
 bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *options, LanResults **results,
                  LanError **error) {
-    static const LanRunOptions defaults = {.until = LAN_UNTIL_STOP};
-    if (!options || is_zeroed(options)) options = &defaults;
+    const LanRunOptions given = run_options_or_defaults(options);
+    options = &given;
     for (size_t i = 0; i < count; i++)
         if (!nets || !nets[i] || !results) return fail(error, NOWHERE, "a run needs a net, and room for its results");
 
@@ -333,7 +338,7 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
                              .cluster = options->cluster ? *options->cluster : (LanCluster){0, 1, NULL},
                              .arena = arena_new()};
     g_mutex_init(&experiment.lock);
-    g_autoptr(GString) input = options->engine.input ? read_whole_file(options->engine.input, error) : NULL;
+    g_autoptr(GString) input = arrivals_text(&options->engine, error);
     if (count > 1 && (options->events || options->trace))
         fail(error, NOWHERE, "events and traces are of one net\nleave out the sweep");
     for (size_t i = 0; i < count && !*error; i++) add_point(&experiment, nets[i], input, error);

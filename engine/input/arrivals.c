@@ -50,7 +50,7 @@ static bool same_but_for_case(const char *a, const char *b) {
     return g_str_equal(first, second);
 }
 
-/* The name may have the guard against formulas that --events gives it. */
+/* The name may have the guard against formulas that a file of events gives it. */
 static bool is_named(const char *cell, const char *name) {
     g_autofree char *guarded = formula_guarded(name), *plain = g_strdup(name);
     return same_but_for_case(cell, trimmed(plain)) || same_but_for_case(cell, trimmed(guarded));

@@ -1,6 +1,7 @@
 /* What comes in at a net's inputs, read from CSV. */
 #pragma once
 
+#include "engine/input/source.h"
 #include "model/net.h"
 
 /* Rows in the engine's layout, by time and then as given. A column that only `sibling` (which may be NULL) has an

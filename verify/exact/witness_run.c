@@ -1,7 +1,6 @@
 /* Making the run of a witness again. */
 #include "engine/debug/stepper.h"
 #include "engine/input/arrivals.h"
-#include "support/files.h"
 #include "verify/verifier.h"
 
 LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const LanVerifyOptions *options,
@@ -13,16 +12,14 @@ LanStepper *lan_stepper_of_witness(const LanNet *const nets[2], int side, const 
         return NULL;
     }
 
-    const char *path = options ? options->engine.input : NULL;
-    g_autoptr(GString) input = witness->input ? g_string_new(witness->input)
-                               : path         ? read_whole_file(path, error)
-                                              : NULL;
-    LanStepper *stepper = *error ? NULL : stepper_new(nets[side], options ? &options->engine : NULL, error);
+    const LanEngineOptions *engine = options ? &options->engine : NULL;
+    g_autoptr(GString) input = witness->input ? g_string_new(witness->input) : arrivals_text(engine, error);
+    LanStepper *stepper = *error ? NULL : stepper_new(nets[side], engine, error);
     if (!stepper) return NULL;
+
     RunSetup setup = {.seed = witness->seed};
-    if (input)
-        setup.arrivals = arrivals_parse(stepper->arena, nets[side], nets[!side], path ? path : "generated arrivals",
-                                        input, options ? &options->engine : NULL, error);
+    const char *name = witness->input ? "generated arrivals" : arrivals_name(engine);
+    if (input) setup.arrivals = arrivals_parse(stepper->arena, nets[side], nets[!side], name, input, engine, error);
     if (witness->ties)
         setup.grains = tie_grains(plan_ties(nets, stepper->arena), stepper->program, witness->seed, stepper->arena);
     return stepper_start(stepper, setup, error);

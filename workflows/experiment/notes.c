@@ -1,12 +1,17 @@
-#include "cli/run/notes.h"
+/* What the user should know about the results of a run, in words. */
+#include "workflows/experiment/experiment.h"
 
-#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 
 enum { MOST_NAMED = 8 };
 
-#define ADD_NOTE(notes, ...) g_ptr_array_add(notes, g_strdup_printf(__VA_ARGS__))
+typedef struct {
+    Arena *arena;
+    Names texts;
+} Notes;
+
+#define ADD_NOTE(notes, ...) PUSH((notes)->arena, (notes)->texts, arena_printf((notes)->arena, __VA_ARGS__))
 
 /* Counts one more item of a list. Returns whether to write it, after the separator that it needs. */
 static bool begin_item(GString *list, size_t *count) {
@@ -23,7 +28,7 @@ static char *tokens_text(const LanStuck *items, size_t count) {
     return g_string_free(list, false);
 }
 
-static void note_end(GPtrArray *notes, const LanResults *results) {
+static void note_end(Notes *notes, const LanResults *results) {
     g_autofree char *where = tokens_text(results->stuck, results->stuck_count);
     if (results->stuck_count)
         ADD_NOTE(notes, "the net stopped at time %.15g with tokens stuck: %s", results->dead_since, where);
@@ -31,10 +36,10 @@ static void note_end(GPtrArray *notes, const LanResults *results) {
 
     if (results->stopped && results->replications == 1)
         ADD_NOTE(notes, "a `stop` condition ended the run at time %.15g", results->end);
-    if (results->uncut) ADD_NOTE(notes, "the run ends by itself, so --warmup auto left nothing out");
+    if (results->uncut) ADD_NOTE(notes, "the run ends by itself, so the option `warmup = auto` left nothing out");
 }
 
-static void note_growth(GPtrArray *notes, const LanResults *results) {
+static void note_growth(Notes *notes, const LanResults *results) {
     bool withheld = false;
     EACH_CHANNEL (channel, results) {
         if (channel->growing) ADD_NOTE(notes, "`%s` keeps growing, so its mean is no steady state", channel->name);
@@ -61,7 +66,10 @@ static Subject subject_of(const LanResults *results, LanDoubt doubt) {
     EACH_CHANNEL (channel, results) {
         bool of_mean = channel->doubt == doubt;
         bool of_rate = channel->rate_doubt == doubt && channel->kind != LAN_CHANNEL_WATCH;
-        if (!doubt) of_mean &= channel->unsettled && channel->rate_doubt != LAN_DOUBT_UNSETTLED, of_rate = false;
+        if (!doubt) {
+            of_mean &= channel->unsettled && channel->rate_doubt != LAN_DOUBT_UNSETTLED;
+            of_rate = false;
+        }
         if (!of_mean && !of_rate) continue;
 
         const char *figure = of_mean || isnan(channel->mean) ? "" : "the rate of ";
@@ -73,18 +81,19 @@ static Subject subject_of(const LanResults *results, LanDoubt doubt) {
     return subject;
 }
 
-static char *advice_on(const Subject *subject, LanDoubt doubt) {
-    if (doubt == LAN_DOUBT_NOT_FINITE) return g_strdup("min, max and quantiles leave out NaN");
+static const char *advice_on(const Subject *subject, LanDoubt doubt, Arena *arena) {
+    if (doubt == LAN_DOUBT_NOT_FINITE) return "min, max and quantiles leave out NaN";
     if (doubt == LAN_DOUBT_UNSEEN)
-        return g_strdup_printf("what was not seen begins at most %.2g times per unit of time, with 95%% confidence",
-                               subject->unseen_rate_bound);
+        return arena_printf(arena, "what was not seen begins at most %.2g times per unit of time, with 95%% confidence",
+                            subject->unseen_rate_bound);
     if (!isnan(subject->needed_until))
-        return g_strdup_printf("try --until %g%s", subject->needed_until, doubt ? " or more" : " --warmup auto");
-    if (doubt == LAN_DOUBT_UNSETTLED) return g_strdup("some end by themselves, so leave out --warmup auto");
-    return g_strdup("try more --replications");
+        return arena_printf(arena, "try the option `until = %g` %s", subject->needed_until,
+                            doubt ? "or more" : "along with the option `warmup = auto`");
+    if (doubt == LAN_DOUBT_UNSETTLED) return "some end by themselves, so leave out the option `warmup = auto`";
+    return "try more of the option `replications`";
 }
 
-static void note_doubt(GPtrArray *notes, const LanResults *results, LanDoubt doubt) {
+static void note_doubt(Notes *notes, const LanResults *results, LanDoubt doubt) {
     static const char *const causes[LAN_DOUBTS] = {[LAN_DOUBT_SHORT] = "the run is too short, or has not settled",
                                                    [LAN_DOUBT_UNSETTLED] = "each replication has not settled",
                                                    [LAN_DOUBT_RARE] = "too few events were seen",
@@ -94,7 +103,7 @@ static void note_doubt(GPtrArray *notes, const LanResults *results, LanDoubt dou
     g_autoptr(GString) names = subject.names;
     if (!subject.count) return;
 
-    g_autofree char *advice = advice_on(&subject, doubt);
+    const char *advice = advice_on(&subject, doubt, notes->arena);
     if (doubt) ADD_NOTE(notes, "no interval for %s: %s; %s", names->str, causes[doubt], advice);
     else
         ADD_NOTE(notes,
@@ -102,14 +111,18 @@ static void note_doubt(GPtrArray *notes, const LanResults *results, LanDoubt dou
                  names->str, results->warmup, results->end, advice);
 }
 
-char **notes_on(const LanResults *results) {
-    GPtrArray *notes = g_ptr_array_new();
-    note_end(notes, results);
-    note_growth(notes, results);
-    for (LanDoubt doubt = LAN_DOUBT_NONE; doubt < LAN_DOUBTS; doubt++)
-        if (doubt != LAN_DOUBT_UNSTABLE) note_doubt(notes, results, doubt);
-    if (results->imprecise) ADD_NOTE(notes, "the precision was not reached; --keep names the channels that need it");
+LanNames *lan_results_notes(const LanResults *results) {
+    if (!results) return NULL;
 
-    g_ptr_array_add(notes, NULL);
-    return (char **)g_ptr_array_free(notes, false);
+    LanNames *texts = NEW_RESULT(LanNames);
+    Notes notes = {.arena = result_arena(texts)};
+    note_end(&notes, results);
+    note_growth(&notes, results);
+    for (LanDoubt doubt = LAN_DOUBT_NONE; doubt < LAN_DOUBTS; doubt++)
+        if (doubt != LAN_DOUBT_UNSTABLE) note_doubt(&notes, results, doubt);
+    if (results->imprecise)
+        ADD_NOTE(&notes, "the precision was not reached; the option `keep` names the channels that need it");
+
+    *texts = public_names(notes.texts);
+    return texts;
 }

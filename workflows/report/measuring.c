@@ -1,5 +1,5 @@
-#include "cli/report/report.h"
-#include "cli/run/run.h"
+#include "workflows/experiment/experiment.h"
+#include "workflows/report/report.h"
 
 #include <float.h>
 #include <math.h>
@@ -40,9 +40,16 @@ static void plot_entry(GHashTable *plots, LanEntry entry, double time, double wi
     if (!plot && entry.kind != LAN_CHANNEL_OUTPUT && g_hash_table_size(plots) < MOST_PLOTTED)
         g_hash_table_insert(plots, (void *)entry.channel, plot = g_new0(Plot, 1));
     if (!plot) return;
+
     size_t bin = MIN((size_t)(time / width), BINS - 1);
-    if ((plot->watches = entry.kind == LAN_CHANNEL_WATCH)) hold_level(plot, time, width), plot->level = entry.value;
-    else plot->sums[bin] += entry.value, plot->weights[bin]++;
+    plot->watches = entry.kind == LAN_CHANNEL_WATCH;
+    if (plot->watches) {
+        hold_level(plot, time, width);
+        plot->level = entry.value;
+    } else {
+        plot->sums[bin] += entry.value;
+        plot->weights[bin]++;
+    }
 }
 
 static json_t *time_plots(const LanNet *net, const LanRunOptions *options, double end) {
@@ -51,11 +58,12 @@ static json_t *time_plots(const LanNet *net, const LanRunOptions *options, doubl
     LanSimulation *simulation = lan_simulation_new(net, &options->engine, options->seed, &error);
     double width = fmax(end, DBL_MIN * BINS) / BINS, reached = end;
     LanInstant instant;
-    for (unsigned steps = 1; simulation && lan_simulation_step(simulation, &instant, &error) && instant.time <= reached;
-         steps++) {
+    for (unsigned steps = 1; simulation; steps++) {
+        if (!lan_simulation_step(simulation, &instant, &error) || instant.time > reached) break;
         for (size_t i = 0; i < instant.entry_count; i++) plot_entry(plots, instant.entries[i], instant.time, width);
         if (steps == PLOTTED_INSTANTS) reached = instant.time;
     }
+
     json_t *means = json_object();
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, plots);
@@ -71,55 +79,65 @@ static json_t *time_plots(const LanNet *net, const LanRunOptions *options, doubl
     return json_pack("{s:f, s:o}", "width", width, "means", means);
 }
 
-static json_t *run_point(Call *call, const LanNet *net, const LanRunOptions *options, const Sweep *sweep,
+static json_t *run_point(Reporter *reporter, const LanNet *net, const LanRunOptions *options, const LanSweep *sweep,
                          size_t point) {
-    g_autoptr(GArray) quantiles =
-        g_array_append_vals(g_array_new(false, false, sizeof(double)), (double[]){0.5, 0.95}, 2);
-    g_autofree LanResults **results = g_new0(LanResults *, point + 1);
-    results[point] = call->error ? NULL : lan_run(net, options, &call->error);
-    json_t *found = results[point] ? point_json(&(Outcome){call, sweep, results, quantiles}, point) : NULL;
-    lan_results_free(results[point]);
+    static const double quantiles[] = {0.5, 0.95};
+    ResultsStyle style = {quantiles, G_N_ELEMENTS(quantiles), &reporter->options.wording};
+    LanResults *results = lan_run(net, options, reporter->error);
+    json_t *found = results ? point_json(results, sweep, point, &style) : NULL;
+    lan_results_free(results);
     return found;
 }
 
 /* The gauges that shade the drawing are kept apart from the net's own channels. */
-json_t *measure_net(Call *call, const LanNet *net, double *until) {
-    LanRunOptions options = run_options(call);
-    if (*until == LAN_UNTIL_STOP && !lan_net_is_untimed(net))
-        *until = fmax(default_horizon(net, &options), 2 * options.warmup);
-    options.until = *until;
-    options.distributions = true;
-    g_autoptr(GPtrArray) nothing = g_ptr_array_new();
-    const Sweep unswept = {nothing, nothing, 1};
-    json_t *results = run_point(call, net, &options, &unswept, 0);
-    if (!results) return or_error(call, NULL);
-    json_object_set_new(results, "plots",
-                        time_plots(net, &options, json_number_value(json_object_get(results, "end"))));
+static json_t *gauge_means(Reporter *reporter, const LanNet *net, double warmup) {
     g_autoptr(LanNet) gauged = lan_net_copy(net);
-    lan_net_keep(gauged, NULL, 0, &call->error);
+    lan_net_keep(gauged, NULL, 0, reporter->error);
     lan_net_watch_all(gauged);
-    options = (LanRunOptions){.engine = options.engine,
-                              .until = options.until,
-                              .warmup = json_number_value(json_object_get(results, "warmup")),
-                              .seed = options.seed};
-    json_t *gauges = run_point(call, gauged, &options, &unswept, 0), *means = json_object(), *channel = NULL;
-    const char *name = NULL;
-    json_object_foreach(json_object_get(gauges, "channels"), name, channel)
-        json_object_set(means, name, json_object_get(channel, "mean"));
-    json_decref(gauges);
-    json_object_set_new(results, "gauges", means);
-    return or_error(call, results);
+    const LanRunOptions *given = &reporter->options.run;
+    LanRunOptions options = {.engine = given->engine, .until = reporter->until, .warmup = warmup, .seed = given->seed};
+    LanResults *gauges = lan_run(gauged, &options, reporter->error);
+    if (!gauges) return NULL;
+
+    json_t *means = json_object();
+    EACH_CHANNEL (channel, gauges) json_object_set_new(means, channel->name, json_figure(channel->mean));
+    lan_results_free(gauges);
+    return means;
 }
 
-json_t *measure_sweep(Call *call, ModelText *model, double until) {
-    g_auto(Sweep) sweep = {0};
-    sweep_parse(call, &sweep);
-    LanRunOptions options = run_options(call);
-    options.until = until;
+json_t *measure_net(Reporter *reporter, const LanNet *net) {
+    LanRunOptions options = reporter->options.run;
+    if (reporter->until == LAN_UNTIL_STOP) reporter->until = fmax(default_horizon(net, &options), 2 * options.warmup);
+    options.until = reporter->until;
+    options.distributions = true;
+    json_t *results = run_point(reporter, net, &options, NULL, 0);
+    if (!results) return or_error(reporter, NULL);
+
+    double warmup = json_number_value(json_object_get(results, "warmup"));
+    double end = json_number_value(json_object_get(results, "end"));
+    json_object_set_new(results, "plots", time_plots(net, &options, end));
+    json_object_set_new(results, "gauges", gauge_means(reporter, net, warmup));
+    return or_error(reporter, results);
+}
+
+json_t *measure_sweep(Reporter *reporter) {
+    const LanReportOptions *given = &reporter->options;
     json_t *points = json_array();
-    for (size_t point = 0; point < sweep.points && sweep.names->len && !call->error; point++) {
-        g_autoptr(LanNet) net = net_at_point(call, model, &sweep, point);
-        json_array_append_new(points, net ? run_point(call, net, &options, &sweep, point) : NULL);
+    g_autoptr(LanSweep) sweep = given->sweep.count ? lan_sweep_parse(given->sweep, reporter->error) : NULL;
+    if (!sweep) return points;
+
+    /* The reader's notes were told when the net was read. */
+    LanModel model = *given->model;
+    model.listener = (LanListener){0};
+    load_model(&model, result_arena(sweep), reporter->error);
+    LanRunOptions options = given->run;
+    options.until = reporter->until;
+    Optimizing optimizing = {&given->run, &given->listener, reporter->repeatable, given->verbose};
+
+    for (size_t point = 0; point < sweep->point_count && !*reporter->error; point++) {
+        g_autoptr(LanNet) net = lan_sweep_net(sweep, point, &model, reporter->error);
+        if (net && given->optimize) net = optimized_for_run(&optimizing, net);
+        if (net) json_array_append_new(points, run_point(reporter, net, &options, sweep, point));
     }
     return points;
 }

@@ -1,4 +1,4 @@
-#include "cli/report/report.h"
+#include "workflows/report/report.h"
 
 #include <math.h>
 
@@ -31,26 +31,32 @@ static uint64_t count_firings(double until, StepperMaker *start, void *context) 
     return count;
 }
 
-json_t *record_run(Call *call, const LanNet *net, double until, StepperMaker *start, void *context) {
-    size_t elements = 0;
-    while (lan_element_name(net, elements)) elements++;
-    uint64_t most = CLAMP(LOOKS / (elements + 1), FEWEST_FRAMES, MOST_FRAMES),
-             firings = isfinite(until) ? count_firings(until, start, context) : 0;
+static json_t *frame_json(const LanFiring *firing, json_t *changed) {
+    return json_pack("{s:s, s:f, s:I, s:s?, s:o, s:o}", "time", firing->time, "at", firing->at, "element",
+                     (json_int_t)firing->element, "event", firing->event, "entries", json_names(firing->entries),
+                     "changes", changed);
+}
+
+json_t *record_run(Reporter *reporter, const LanNet *net, double until, StepperMaker *start, void *context) {
+    size_t elements = net->elements.count;
+    uint64_t most = CLAMP(LOOKS / (elements + 1), FEWEST_FRAMES, MOST_FRAMES);
+    uint64_t firings = isfinite(until) ? count_firings(until, start, context) : 0;
     uint64_t skipped = firings - MIN(firings, most);
-    g_autoptr(LanStepper) stepper = start(context, &call->error);
-    if (!stepper) return or_error(call, NULL);
+    g_autoptr(LanStepper) stepper = start(context, reporter->error);
+    if (!stepper) return or_error(reporter, NULL);
+
     LanFiring firing = {.time = "0"};
-    for (uint64_t i = 0; i < skipped; i++) lan_stepper_next(stepper, until, &firing, &call->error);
+    for (uint64_t i = 0; i < skipped; i++) lan_stepper_next(stepper, until, &firing, reporter->error);
+
     g_autofree Seen *seen = g_new0(Seen, elements + 1);
-    json_t *frames = json_array(),
-           *recording = json_pack("{s:I, s:o}", "skipped", (json_int_t)skipped, "frames", frames);
-    do
-        json_array_append_new(frames,
-                              json_pack("{s:s, s:f, s:I, s:s?, s:o, s:o}", "time", firing.time, "at", firing.at,
-                                        "element", (json_int_t)firing.element, "event", firing.event, "entries",
-                                        json_names(firing.entries), "changes", changes(stepper, seen, elements)));
-    while (json_array_size(frames) <= most && lan_stepper_next(stepper, until, &firing, &call->error));
-    json_object_update_new(recording, or_error(call, json_object()));
+    json_t *frames = json_array();
+    for (bool goes_on = true; goes_on;) {
+        json_array_append_new(frames, frame_json(&firing, changes(stepper, seen, elements)));
+        goes_on = json_array_size(frames) <= most && lan_stepper_next(stepper, until, &firing, reporter->error);
+    }
     for (size_t i = 0; i < elements; i++) g_free(seen[i].contents);
+
+    json_t *recording = json_pack("{s:I, s:o}", "skipped", (json_int_t)skipped, "frames", frames);
+    json_object_update_new(recording, or_error(reporter, json_object()));
     return recording;
 }

@@ -1,0 +1,14 @@
+/* Lets g_autoptr free the library's results. */
+#pragma once
+
+#include <glib.h>
+#include <lanfold.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanChange, lan_change_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanDrawing, lan_drawing_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanError, lan_error_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanExperiment, lan_experiment_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanNames, lan_names_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanNet, lan_net_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanStepper, lan_stepper_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanVerdict, lan_verdict_free)

@@ -1,0 +1,60 @@
+/* The rules, and the optimizer that applies them. Part of <lanfold.h>. */
+#ifndef LANFOLD_OPTIMIZE_H
+#define LANFOLD_OPTIMIZE_H
+
+#include "net.h"
+
+LAN_BEGIN_DECLARATIONS
+
+/* The equivalences that a rule can keep. */
+typedef enum { LAN_EXACT, LAN_DISTRIBUTION, LAN_TRACES, LAN_LEVELS } LanLevel;
+const char *lan_level_name(LanLevel level);
+
+typedef struct {
+    const char *name;
+    LanLevel level;
+    const char *summary, *condition;
+} LanRule;
+
+/* NULL past the last. */
+const LanRule *lan_rule(size_t index);
+
+typedef struct {
+    LanLevel preserve;
+    bool fixed_step;   /* the result is for the fixed-step clock, which rounds up each stay on its own */
+    bool explain;      /* works out each step's change in S, and the obstacle */
+    bool rewrite_only; /* for LAN_TRACES: leaves out the rules that explore the net or settle its deadlocks */
+} LanOptimizeOptions;
+
+typedef struct {
+    const char *rule;
+    const char *subject; /* the element that it was applied at; NULL for the whole net */
+    LanNames elements;   /* those that it changed or removed */
+    double change;       /* in S; NaN unless explained, and late in a long optimization of a large net */
+} LanStep;
+
+/* Owns its net. */
+typedef struct {
+    LanNet *net;
+    const LanStep *steps;
+    size_t step_count;
+    const char *obstacle; /* what stopped the largest fold that a rule had in sight, or NULL */
+} LanOptimized;
+
+/* Applies rules until none helps. The result has the same reaction on the channels that the net keeps;
+ * lan_optimize_checked also tests that. */
+LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error);
+void lan_optimized_free(LanOptimized *optimized);
+
+/* Applies rules one at a time, to a copy of the net with its parameters bound and its dropped channels gone. */
+typedef struct LanRewriter LanRewriter;
+LanRewriter *lan_rewriter_new(const LanNet *net);
+/* If the rule declines, the error says why. Without an element, it is applied to the whole net or wherever it can be.
+ */
+bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *subject_name, LanError **error);
+/* Frees the rewriter and returns the net as it stands. */
+LanNet *lan_rewriter_finish(LanRewriter *rewriter);
+
+LAN_END_DECLARATIONS
+
+#endif

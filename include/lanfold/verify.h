@@ -1,0 +1,76 @@
+/* Comparing two nets. Part of <lanfold.h>. */
+#ifndef LANFOLD_VERIFY_H
+#define LANFOLD_VERIFY_H
+
+#include "optimize.h"
+#include "run.h"
+
+LAN_BEGIN_DECLARATIONS
+
+typedef struct {
+    LanEngineOptions engine;
+    bool has_until; /* else each run goes as far as a budget of firings allows */
+    double until;
+    uint64_t seed;  /* the first */
+    unsigned seeds; /* if not 0, just so many plain runs */
+    LanLevel preserve;
+    double effort;         /* a factor on the budget; 0 for 1 */
+    bool ties;             /* every run has its draws coarsened */
+    const LanSetting *map; /* a channel of the first net, and its name in the second */
+    size_t map_count;
+    double tolerance;    /* for LAN_DISTRIBUTION; 0 for 0.05 */
+    uint64_t max_states; /* for LAN_TRACES; 0 for 2 million */
+} LanVerifyOptions;
+
+typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;
+const char *lan_verdict_name(LanVerdictKind verdict);
+
+/* The first difference. Values and times are exact, and so are text. */
+typedef struct {
+    const char *channel; /* NULL if the nets differ in how they end */
+    const char *time;    /* NULL if the difference is not that of one run */
+    uint64_t seed;
+    const char *first, *second; /* what each net did */
+    const char *input;          /* the generated arrivals as CSV, or NULL */
+    bool ties;
+    LanNames firings[2]; /* the last of each net */
+} LanWitness;
+
+/* At the level `exact`. */
+typedef struct {
+    size_t points; /* events and branches */
+    LanNames uncovered;
+    double seconds; /* spent in this net, over the same stretches of model time */
+    size_t bytes;   /* of its largest state */
+    LanEngine engine;
+} LanNetReport;
+
+typedef struct {
+    LanVerdictKind verdict;
+    LanLevel level;
+    bool proved;      /* for all time, not only for what was compared */
+    int64_t compared; /* entries; for LAN_TRACES, markings */
+    unsigned runs;
+    const char *reason; /* why it is inconclusive, or a remark on a difference; or NULL */
+    LanWitness witness; /* if different */
+    LanNetReport nets[2];
+} LanVerdict;
+
+/* Runs both nets side by side. An error in a run of the first is an error; in the second alone, a difference. */
+LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error);
+/* In words, for lan_text_free. */
+char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name);
+void lan_verdict_free(LanVerdict *verdict);
+
+/* What two nets cost, by the verdict on them. */
+typedef struct {
+    double complexity[2];
+    bool measured; /* the verdict's seconds and bytes can be compared */
+    bool improves; /* the second takes less time or memory, and no more of the other */
+} LanCosts;
+
+bool lan_costs(const LanNet *first, const LanNet *second, const LanVerdict *verdict, LanCosts *costs, LanError **error);
+
+LAN_END_DECLARATIONS
+
+#endif

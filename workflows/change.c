@@ -1,0 +1,72 @@
+/* A net that was made from another: their sizes, and the check of one against the other. */
+#include "workflows/workflow.h"
+
+#include <string.h>
+#include <time.h>
+
+/* The check at the level `traces` explores both nets, for so many markings times their elements. */
+enum { EXPLORING_BUDGET = 4000000, FEWEST_STATES = 200 };
+
+size_t lan_element_total(const LanComplexity *complexity) {
+    size_t total = 0;
+    for (size_t kind = 0; complexity && kind < LAN_ELEMENT_KINDS; kind++) total += complexity->elements[kind];
+    return total;
+}
+
+void lan_change_free(LanChange *change) { result_free(change); }
+
+LanChange *lan_change_new(const LanNet *original, const LanNet *net, LanError **error) {
+    if (!is_given(original, "original", error) || !is_given(net, "net", error)) return NULL;
+
+    g_autoptr(LanChange) change = NEW_RESULT(LanChange);
+    change->original = original;
+    change->net = net;
+    bool measured =
+        lan_complexity(original, NULL, &change->before, error) && lan_complexity(net, NULL, &change->after, error);
+    return measured ? g_steal_pointer(&change) : NULL;
+}
+
+LanChange *lan_change_optimize(const LanNet *original, const LanOptimizeOptions *options, LanError **error) {
+    clock_t began = clock();
+    g_autoptr(LanOptimized) optimized = lan_optimize(original, options, error);
+    double seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
+    LanChange *change = optimized ? lan_change_new(original, optimized->net, error) : NULL;
+    if (!change) return NULL;
+
+    change->seconds = seconds;
+    change->optimized =
+        arena_own(result_arena(change), g_steal_pointer(&optimized), (GDestroyNotify)lan_optimized_free);
+    return change;
+}
+
+bool lan_change_check(LanChange *change, const char *written, const LanVerifyOptions *options, LanError **error) {
+    if (!is_given(change, "change", error)) return false;
+
+    change->verdict = NULL;
+    change->unchecked = NULL;
+    LanVerifyOptions own = options ? *options : (LanVerifyOptions){0};
+    if (change->net->untimed) own.preserve = LAN_TRACES;
+    if (!own.max_states) own.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + lan_element_total(&change->before));
+    g_autoptr(LanNet) reread = written ? lan_net_parse(written, strlen(written), "<result>", NULL, error) : NULL;
+    if (*error) return false;
+
+    Arena *arena = result_arena(change);
+    LanVerdict *verdict = lan_verify(change->original, reread ? reread : change->net, &own, error);
+    if (verdict) change->verdict = arena_own(arena, verdict, (GDestroyNotify)lan_verdict_free);
+    else if ((*error)->in_run)
+        change->unchecked = arena_own(arena, g_steal_pointer(error), (GDestroyNotify)lan_error_free);
+    return !*error;
+}
+
+LanChange *lan_optimize_checked(const LanNet *net, const LanOptimizeOptions *optimizing,
+                                const LanVerifyOptions *checking, LanError **error) {
+    LanOptimizeOptions own = optimizing ? *optimizing : (LanOptimizeOptions){0};
+    own.fixed_step |= checking && checking->engine.step != 0;
+    g_autoptr(LanChange) change = lan_change_optimize(net, &own, error);
+    if (!change || !lan_change_check(change, NULL, checking, error)) return NULL;
+    if (!change->verdict || change->verdict->verdict != LAN_DIFFERENT) return g_steal_pointer(&change);
+
+    fail(error, net->location,
+         "the optimized net differs from the original\nthis is a fault in Lanfold, so please report it with the model");
+    return NULL;
+}
