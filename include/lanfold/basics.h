@@ -43,6 +43,10 @@ typedef struct {
     size_t count;
 } LanNames;
 
+/* In C, a list that lasts to the end of the block: LAN_NAMES("a", "b"). */
+#define LAN_NAMES(...) \
+    ((LanNames){(const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
+
 /* Only for a list that a call says to free with it. */
 void lan_names_free(LanNames *names);
 

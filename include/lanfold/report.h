@@ -7,8 +7,8 @@
 LAN_BEGIN_DECLARATIONS
 
 typedef struct {
-    const char *titles[2]; /* by default the nets' names */
     LanRunOptions run;     /* with LAN_UNTIL_STOP, the report picks a time that the net reaches within a moment */
+    const char *titles[2]; /* by default the nets' names */
     LanDrawOptions draw;
     bool optimize;     /* shows the optimized net as the second */
     LanLevel preserve; /* for that, and for the comparison of two nets */

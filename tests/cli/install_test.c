@@ -34,6 +34,11 @@ TEST(pkg_config_finds_the_moved_library) {
                     "[  PASSED  ] 3 test(s)");
 }
 
+TEST(the_moved_command_uses_the_library_beside_it) {
+    install();
+    assert_contains(output_of("ldd prefix/bin/lanfold | grep liblanfold"), "/prefix/bin/../");
+}
+
 static const char *without_spacing(const char *original) {
     g_auto(GStrv) words = g_strsplit_set(original, " \n`", -1);
     g_autofree char *joined = g_strjoinv("", words);
@@ -88,6 +93,7 @@ TEST(the_debian_package_is_complete_and_does_the_main_job) {
     const char *const expected[] = {"./usr/bin/lanfold",
                                     "/liblanfold.so.0",
                                     "./usr/include/lanfold.h",
+                                    "./usr/include/lanfold/run.h",
                                     "/cmake/lanfold/lanfoldConfig.cmake",
                                     "/pkgconfig/lanfold.pc",
                                     "./usr/share/lanfold/library/station.lan",
@@ -100,6 +106,7 @@ TEST(the_debian_package_is_complete_and_does_the_main_job) {
     const char *depends = output_of("dpkg -f lanfold_*.deb Depends");
     assert_contains(depends, "graphviz");
     assert_contains(depends, "libglib2.0");
+    assert_lacks(depends, "lanfold");
     assert_contains(output_of("dpkg -f lanfold_*.deb Recommends"), "c-compiler");
     assert_contains(output_of("PATH=$PWD/unpacked/usr/bin:$PATH model=unpacked/usr/share/doc/lanfold/examples/mm1.lan\n"
                               "lanfold optimize $model -o small.lan; lanfold verify $model small.lan\n"
@@ -108,5 +115,5 @@ TEST(the_debian_package_is_complete_and_does_the_main_job) {
 }
 
 RUN_TESTS(T(the_example_project_passes_against_the_installed_package), T(pkg_config_finds_the_moved_library),
-          T(the_man_page_holds_the_help_of_every_command), T(bash_completes_commands_options_and_values),
-          T(the_debian_package_is_complete_and_does_the_main_job))
+          T(the_moved_command_uses_the_library_beside_it), T(the_man_page_holds_the_help_of_every_command),
+          T(bash_completes_commands_options_and_values), T(the_debian_package_is_complete_and_does_the_main_job))

@@ -65,15 +65,15 @@ static json_t *time_plots(const LanNet *net, const LanRunOptions *options, doubl
     }
 
     json_t *means = json_object();
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, plots);
-    for (void *name, *found; g_hash_table_iter_next(&iterator, &name, &found);) {
-        Plot *plot = found;
+    EACH (channel, net->channels) {
+        Plot *plot = g_hash_table_lookup(plots, channel->name);
+        if (!plot) continue;
+
         json_t *list = json_array();
         if (plot->watches) hold_level(plot, reached, width);
         for (size_t bin = 0; bin < BINS; bin++)
             json_array_append_new(list, json_figure(plot->sums[bin] / plot->weights[bin]));
-        json_object_set_new(means, name, list);
+        json_object_set_new(means, channel->name, list);
     }
     lan_simulation_free(simulation);
     return json_pack("{s:f, s:o}", "width", width, "means", means);

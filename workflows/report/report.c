@@ -184,7 +184,8 @@ static bool are_usable(const LanReportOptions *options, const LanNet *second, La
 }
 
 LanReport *lan_report(const LanNet *first, const LanNet *second, const LanReportOptions *options, LanError **error) {
-    Reporter reporter = {options ? *options : (LanReportOptions){0}, error};
+    Reporter reporter = {.error = error};
+    if (options) reporter.options = *options;
     if (!is_given(first, "net", error) || !are_usable(&reporter.options, second, error)) return NULL;
 
     LanRunOptions *run = &reporter.options.run;
