@@ -257,21 +257,19 @@ TEST(a_sweep_goes_on_past_a_point_that_fails) {
 
 static void keep_note(void *kept, const char *text) { snprintf(kept, 256, "%s", text); }
 
-/* The joined delay lies past the clock's end, which the first of the two does not. */
+/* The fold works out a departure past the clock's end, which the plain run never comes to. */
 TEST(a_failed_optimized_run_is_made_again_from_the_start) {
     char note[256] = "", *events[2] = {0};
-    LanModel model = {.text = "net n { place a; place b; output out; register n = 0\n"
-                              "transition tick { after 1; do { observe x = 1 } }\n"
-                              "transition go { to a; when n == 0; after 4.9; do { n = 1 } }\n"
-                              "activity one { from a; to b; servers inf; delay 5e9 }\n"
-                              "activity two { from b; to out; servers inf; delay 5e9 } }",
+    LanModel model = {.text = "net n { queue a initial 4; queue b; output done; watch w = 1\n"
+                              "activity one { from a; to b; servers 1; delay 3e9 }\n"
+                              "activity two { from b; to done; servers 1; delay 1 } }",
                       .listener = {.note = keep_note, .context = note}};
     for (int optimize = 0; optimize < 2; optimize++) {
         size_t length = 0;
         FILE *stream = open_memstream(&events[optimize], &length);
         fputs("# before\n", stream);
         LanExperiment *experiment = lan_experiment_new(
-            &model, &(LanExperimentOptions){.run = {.until = 9, .events = stream}, .optimize = optimize}, &error);
+            &model, &(LanExperimentOptions){.run = {.until = 4e9, .events = stream}, .optimize = optimize}, &error);
         lan_experiment_run(experiment, &error);
         assert_succeeded();
         lan_experiment_free(experiment);
