@@ -260,8 +260,9 @@ static void keep_note(void *kept, const char *text) { snprintf(kept, 256, "%s", 
 /* The fold works out a departure past the clock's end, which the plain run never comes to. */
 TEST(a_failed_optimized_run_is_made_again_from_the_start) {
     char note[256] = "", *events[2] = {0};
-    LanModel model = {.text = "net n { queue a initial 4; queue b; output done; watch w = 1\n"
-                              "activity one { from a; to b; servers 1; delay 3e9 }\n"
+    LanModel model = {.text = "net n { queue a; queue b; output done; watch w = 1; register n = 0\n"
+                              "transition t { to a; when n < 4; after 5e8; do { n = n + 1 } }\n"
+                              "activity one { from a; to b; servers 1; delay 2.5e9 }\n"
                               "activity two { from b; to done; servers 1; delay 1 } }",
                       .listener = {.note = keep_note, .context = note}};
     for (int optimize = 0; optimize < 2; optimize++) {
