@@ -76,8 +76,8 @@ static void check_known(const LanModel *model, Net *const *nets, bool checks_net
         options.setting_count = unknown->len;
     }
 
-    bool lacks_net = checks_net && options.net && !g_str_equal(options.net, nets[0]->name) &&
-                     !g_str_equal(options.net, nets[1]->name);
+    bool lacks_net = checks_net && options.net && !g_str_equal(options.net, lan_net_name(nets[0])) &&
+                     !g_str_equal(options.net, lan_net_name(nets[1]));
     if (unknown->len || lacks_net) lan_net_free(parse(model, &options, error));
 }
 
