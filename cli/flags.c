@@ -6,47 +6,80 @@
 static const char *const renamed[][2] = {{"plugins", "plugin"}, {"settings", "set"}, {"pairs", "pair"},
                                          {"name", "as"},        {"elements", "at"},  {"fixed_step", "step"}};
 
-/* A flag needs no words to join it to the one before it, or to "more". */
-static const char OPTION_PATTERN[] = "(?:along with |(?<=more )of )?the option `([a-z_]+)(?: = ([^`]+))?`";
-/* A quotation may hold others, each of which opens after a space. */
-static const char QUOTED_PATTERN[] = "`(?: `[^` \\n][^`\\n]*`|[^`\\n])*`";
+/* What stands before an option, and before its flag. */
+static const char *const joints[][2] = {{"along with ", ""}, {"more of ", "more "}};
+
+static const char OPENING[] = "the option `";
 
 static const char *const *protected_words;
 
 void protect_words(const char *const *words) { protected_words = words; }
 
-/* Passes over the protected words and over what is quoted. */
-static GRegex *compile_pattern(void) {
-    g_autoptr(GString) pattern = g_string_new("(?:");
+/* Whether the backtick is part of a word of the command line. If so, moves `*at` past that word. */
+static bool skip_protected(const char *message, const char **at) {
     for (const char *const *word = protected_words; word && *word; word++) {
-        if (!strchr(*word, '`') || !(*word)[1]) continue;
-        g_autofree char *valid = g_utf8_make_valid(*word, -1), *escaped = g_regex_escape_string(valid, -1);
-        g_string_append_printf(pattern, "`%s`|%s|", escaped, escaped);
-    }
+        const char *tick = strchr(*word, '`');
+        if (!tick || !(*word)[1] || tick - *word > *at - message) continue;
+        const char *start = *at - (tick - *word);
+        if (!g_str_has_prefix(start, *word)) continue;
 
-    g_string_append_printf(pattern, "%s)(*SKIP)(*FAIL)|%s", QUOTED_PATTERN, OPTION_PATTERN);
-    return g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
+        *at = start + strlen(*word);
+        return true;
+    }
+    return false;
 }
 
-static gboolean append_flag(const GMatchInfo *match, GString *result, void *unused G_GNUC_UNUSED) {
-    g_autofree char *name = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
-    const char *flag = name;
-    for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
-        if (g_str_equal(name, renamed[i][0])) flag = renamed[i][1];
-    g_strdelimit(name, "_", '-');
+/* A quotation may hold others, each of which opens after a space. A backtick that is never closed opens none. */
+static const char *after_quotation(const char *opening) {
+    unsigned depth = 1;
+    for (const char *at = opening + 1; *at && *at != '\n'; at++) {
+        if (*at != '`') continue;
+        if (at[-1] == ' ' && g_ascii_isalpha(at[1])) depth++;
+        else if (!--depth) return at + 1;
+    }
+    return opening + 1;
+}
 
-    g_string_append_printf(result, "--%s", flag);
-    if (value && *value) g_string_append_printf(result, " %s", value);
-    return FALSE;
+static void drop_joint(GString *text) {
+    for (size_t i = 0; i < G_N_ELEMENTS(joints); i++)
+        if (g_str_has_suffix(text->str, joints[i][0]))
+            g_string_append(g_string_truncate(text, text->len - strlen(joints[i][0])), joints[i][1]);
+}
+
+/* `option` is "name" or "name = value". */
+static void append_flag(GString *text, char *option) {
+    char *equals = strstr(option, " = ");
+    if (equals) *equals = '\0';
+    const char *flag = option;
+    for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
+        if (g_str_equal(option, renamed[i][0])) flag = renamed[i][1];
+    g_strdelimit(option, "_", '-');
+
+    drop_joint(text);
+    g_string_append(g_string_append(text, "--"), flag);
+    if (equals) g_string_append(text, equals + strlen(" ="));
 }
 
 const char *with_flags(const char *message) {
-    static GRegex *option;
-    if (!message || !strstr(message, "the option `")) return message;
+    if (!message || !strstr(message, OPENING)) return message;
 
-    if (!option) option = compile_pattern();
-    g_autofree char *flagged = option ? g_regex_replace_eval(option, message, -1, 0, 0, append_flag, NULL, NULL) : NULL;
-    return flagged ? g_intern_string(flagged) : message;
+    const ptrdiff_t lead = sizeof OPENING - sizeof "`";
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *copied = message;
+    for (const char *at = strchr(message, '`'); at; at = strchr(at, '`')) {
+        if (skip_protected(message, &at)) continue;
+        const char *tick = at, *end = strchr(tick + 1, '`');
+        if (!end || tick - copied < lead || !g_str_has_prefix(tick - lead, OPENING)) {
+            at = after_quotation(tick);
+            continue;
+        }
+
+        g_autofree char *option = g_strndup(tick + 1, (size_t)(end - tick - 1));
+        g_string_append_len(text, copied, tick - lead - copied);
+        append_flag(text, option);
+        copied = at = end + 1;
+    }
+    return g_intern_string(g_string_append(text, copied)->str);
 }
 
 static const char *reword(void *context G_GNUC_UNUSED, const char *message) { return with_flags(message); }

@@ -1,5 +1,4 @@
 /* Scripts. It works in the current folder, where `scripts/fuzz` puts the model. */
-#include "support/cleanup.h"
 #include "tests/fuzz/support.h"
 
 #include <string.h>

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "model/net.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanError, lan_error_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanNet, lan_net_free)
+#include "support/cleanup.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -14,8 +14,11 @@ json_t *json_names(LanNames names) {
 }
 
 json_t *json_any_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
+    json_t *string = text ? json_string(text) : json_null();
+    if (string) return string;
+
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
 }
 
 const char *reworded(const char *message, const LanWording *wording) {
@@ -39,16 +42,13 @@ json_t *error_json(const LanError *error, const LanWording *wording) {
     return json_any_text(lines);
 }
 
-/* Not by json_dumps, since a client may have given Jansson an allocator of its own. */
-static int append_piece(const char *piece, size_t length, void *text) {
-    g_string_append_len(text, piece, (gssize)length);
-    return 0;
-}
-
+/* A copy, since a client may have given Jansson an allocator of its own. */
 char *json_dumped(const json_t *value, size_t flags) {
-    GString *text = g_string_new(NULL);
-    json_dump_callback(value, append_piece, text, flags);
-    return g_string_free(text, false);
+    char *dumped = json_dumps(value, flags), *text = g_strdup(dumped);
+    json_free_t release = NULL;
+    json_get_alloc_funcs(NULL, &release);
+    release(dumped);
+    return text;
 }
 
 char *json_text(json_t *value) {
