@@ -120,6 +120,19 @@ static inline double opaque(double real) {
     return hidden;
 }
 
+/* The domains of the parameters of draws. */
+#define PARAMETER_CHECKS(X) \
+    X(CHECK_POSITIVE, REQUIRE(A.real > 0, FAULT_DRAW)) \
+    X(CHECK_NOT_NEGATIVE, REQUIRE(A.real >= 0, FAULT_DRAW)) \
+    X(CHECK_NUMBER, REQUIRE(!isnan(A.real), FAULT_DRAW)) \
+    X(CHECK_CHANCE, REQUIRE(A.real >= 0 && A.real <= 1, FAULT_DRAW)) \
+    X(CHECK_SHAPE, REQUIRE(A.real > 0 && isfinite(A.real), FAULT_DRAW)) \
+    X(CHECK_STAGES, REQUIRE(A.real >= 1 && A.real == floor(A.real) && isfinite(A.real), FAULT_DRAW)) \
+    X(CHECK_POISSON_MEAN, REQUIRE(A.real >= 0 && A.real < 1e12, FAULT_DRAW)) \
+    X(CHECK_BOUNDS, REQUIRE(A.real <= B.real, FAULT_DRAW)) \
+    X(CHECK_INT_BOUNDS, REQUIRE(A.integer <= B.integer, FAULT_DRAW)) \
+    X(CHECK_WEIGHT, REQUIRE(A.real >= 0 && A.real < 1e300, FAULT_WEIGHT))
+
 /* Each primitive as a statement that sets D from A and B. Its user defines those, REQUIRE and RESOLUTION. */
 #define ARITHMETIC_PRIMITIVES(X) \
     X(MOVE, D = A) \
@@ -179,7 +192,8 @@ static inline double opaque(double real) {
     X(TIME_TO_REAL, D.real = units_of((double)A.integer, RESOLUTION)) \
     X(INT_TO_TIME, int64_t ticks; REQUIRE(integer_to_ticks(A.integer, RESOLUTION, &ticks), FAULT_CLOCK); \
       D.integer = ticks) \
-    X(REAL_TO_TIME, int64_t ticks; REQUIRE(real_to_ticks(A.real, RESOLUTION, &ticks), FAULT_CLOCK); D.integer = ticks)
+    X(REAL_TO_TIME, int64_t ticks; REQUIRE(real_to_ticks(A.real, RESOLUTION, &ticks), FAULT_CLOCK); D.integer = ticks) \
+    PARAMETER_CHECKS(X)
 
 /* What went wrong and, on a second line, the way out. */
 static inline const char *fault_text(Fault fault) {

@@ -16,17 +16,21 @@ uint32_t expression_hash(const Expression *expression) {
     return (uint32_t)(hash ^ hash >> 32);
 }
 
+static double number_of(const Expression *node, Resolution resolution) {
+    return is_constant(node) ? value_as_real(node->value, node->type, resolution) : NAN;
+}
+
 static bool node_can_fail(const Expression *node) {
-    switch (node->op) {
-    case OP_GATE: return expression_can_fail(node->element->condition);
-    case OP_CELL: return !is_constant(node->operands[0]) || node->operands[0]->value.bits >= node->element->length;
-    case OP_DIVIDE:
-    case OP_REMAINDER:
-    case OP_QUOTIENT:
-        return !is_constant(node->operands[1]) ||
-               value_as_real(node->operands[1]->value, node->operands[1]->type, DEFAULT_RESOLUTION) == 0;
-    case OP_POWER: return node->type == TYPE_REAL;
-    default: return is_draw(node->op);
+    if (node->op == OP_GATE) return expression_can_fail(node->element->condition);
+    if (node->op == OP_CELL)
+        return !is_constant(node->operands[0]) || node->operands[0]->value.bits >= node->element->length;
+
+    switch (operator_facts(node->op)->failure) {
+    case FAILS_NEVER: return false;
+    case FAILS_ON_ZERO_DIVISOR:
+        return !is_constant(node->operands[1]) || number_of(node->operands[1], DEFAULT_RESOLUTION) == 0;
+    case FAILS_ON_REALS: return node->type == TYPE_REAL;
+    default: return true;
     }
 }
 
@@ -80,42 +84,54 @@ static double operation_mean(const Expression *node, Resolution resolution) {
            (chance != 1 ? (1 - chance) * expression_mean(operands[2], resolution) : 0);
 }
 
+static void read_parameters(const Expression *draw, double *given) {
+    for (uint32_t i = 0; i < MIN(draw->count, MOST_LAW_PARAMETERS); i++)
+        given[i] = number_of(draw->operands[i], DEFAULT_RESOLUTION);
+}
+
 double expression_mean(const Expression *expression, Resolution resolution) {
-    if (is_constant(expression)) return value_as_real(expression->value, expression->type, resolution);
-    if (!is_draw(expression->op) || expression->op == OP_DISCRETE) return operation_mean(expression, resolution);
-    double given[3] = {0};
-    for (uint32_t i = 0; i < expression->count; i++)
-        given[i] = is_constant(expression->operands[i]) ? expression_mean(expression->operands[i], resolution) : NAN;
-    switch (expression->op) {
-    case OP_UNIFORM:
-    case OP_UNIFORM_INT: return (given[0] + given[1]) / 2;
-    case OP_ERLANG: return given[1];
-    case OP_LOGNORMAL: return exp(given[0] + given[1] * given[1] / 2);
-    case OP_GAMMA: return given[0] * given[1];
-    case OP_WEIBULL: return given[1] * tgamma(1 + 1 / given[0]);
-    case OP_TRIANGULAR: return (given[0] + given[1] + given[2]) / 3;
-    case OP_PARETO: return given[0] <= 1 ? INFINITY : given[0] * given[1] / (given[0] - 1);
-    default: return given[0];
+    if (is_constant(expression)) return number_of(expression, resolution);
+    const DrawLaw *law = &operator_facts(expression->op)->law;
+    if (!law->mean) return operation_mean(expression, resolution);
+
+    double given[MOST_LAW_PARAMETERS] = {0};
+    read_parameters(expression, given);
+    return law->mean(given);
+}
+
+bool has_heavy_tail(const Expression *draw) {
+    const DrawLaw *law = &operator_facts(draw->op)->law;
+    double given[MOST_LAW_PARAMETERS] = {0};
+    read_parameters(draw, given);
+    return law->has_heavy_tail && law->has_heavy_tail(given);
+}
+
+bool is_sure_draw(const Expression *draw) {
+    const OperatorFacts *facts = operator_facts(draw->op);
+    bool has_weight = facts->support != LIES_AMONG_INDICES;
+    for (uint32_t i = 0; i < draw->count; i++) {
+        Value value = draw->operands[i]->value;
+        if (!is_constant(draw->operands[i]) || !is_in_domain(parameter_domain(draw->op, i), value, value)) return false;
+        if (i && !is_in_domain(facts->law.order, draw->operands[i - 1]->value, value)) return false;
+        if (!isfinite(number_of(draw->operands[i], DEFAULT_RESOLUTION))) return false;
+        has_weight |= value.real > 0;
     }
+    return has_weight;
 }
 
 bool is_never_negative(const Expression *expression) {
     const Expression *const *operands = expression->operands;
-    switch (expression->op) {
-    case OP_CONSTANT: return value_as_real(expression->value, expression->type, DEFAULT_RESOLUTION) >= 0;
-    case OP_COUNT:
-    case OP_ABS:
-    case OP_EXP: return true;
-    case OP_TO_REAL:
-    case OP_TO_TIME: return is_never_negative(operands[0]);
-    case OP_MAX: return is_never_negative(operands[0]) || is_never_negative(operands[1]);
-    case OP_IF: return is_never_negative(operands[1]) && is_never_negative(operands[2]);
-    case OP_ADD:
-    case OP_MULTIPLY:
-    case OP_DIVIDE:
-    case OP_QUOTIENT:
-    case OP_MIN: return is_never_negative(operands[0]) && is_never_negative(operands[1]);
-    default: return false;
+    if (is_constant(expression)) return number_of(expression, DEFAULT_RESOLUTION) >= 0;
+    if (expression->op == OP_COUNT) return true;
+    if (expression->op == OP_IF) return is_never_negative(operands[1]) && is_never_negative(operands[2]);
+
+    switch (operator_facts(expression->op)->support) {
+    case LIES_ANYWHERE: return false;
+    case LIES_BETWEEN_OPERANDS: return is_never_negative(operands[0]);
+    case LIES_FROM_ZERO_IF_ANY: return is_never_negative(operands[0]) || is_never_negative(operands[1]);
+    case LIES_FROM_ZERO_IF_ALL:
+        return is_never_negative(operands[0]) && (expression->count == 1 || is_never_negative(operands[1]));
+    default: return true;
     }
 }
 

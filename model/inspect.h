@@ -15,6 +15,9 @@ void collect_conjuncts(Arena *arena, const Expression *condition, Expressions *c
 int comparison_slope(const Expression *comparison);
 /* The mean of sums, products and mixtures of constants and of draws with constant parameters; else NAN. */
 double expression_mean(const Expression *expression, Resolution resolution);
+bool has_heavy_tail(const Expression *draw);
+/* Whether its parameters are finite constants in their domains, so that it cannot fail. */
+bool is_sure_draw(const Expression *draw);
 /* Whether its form alone shows that it cannot be below zero. */
 bool is_never_negative(const Expression *expression);
 /* The branch that is left of `if`s whose conditions are constant; else the expression itself. */

@@ -1,4 +1,4 @@
-/* The operators, functions and draws of the language: how each is spelt, typed and computed. */
+/* The operators, functions and draws of the language: one row of a table has all that is known of each. */
 #pragma once
 
 #include "model/value.h"
@@ -98,8 +98,31 @@ typedef enum { GIVES_SAME, GIVES_BOOL, GIVES_INT, GIVES_REAL, GIVES_TIME } Resul
 #define PRIMITIVE_ENUMERATOR(name, ...) PRIMITIVE_##name,
 typedef enum { ARITHMETIC_PRIMITIVES(PRIMITIVE_ENUMERATOR) } Primitive;
 
-enum { ANY_ARITY = -1 };
+enum { ANY_ARITY = -1, MOST_LAW_PARAMETERS = 3 };
 
+/* What can end a run, other than overflow. */
+typedef enum { FAILS_NEVER, FAILS_ON_ZERO_DIVISOR, FAILS_ON_REALS, FAILS_OUTSIDE_DOMAIN } Failure;
+
+/* Where the result lies. */
+typedef enum {
+    LIES_ANYWHERE,
+    LIES_FROM_ZERO,
+    LIES_FROM_ZERO_IF_ALL, /* of its operands do */
+    LIES_FROM_ZERO_IF_ANY,
+    LIES_ABOVE_ZERO,       /* if its mean does */
+    LIES_BETWEEN_OPERANDS, /* the first and the last */
+    LIES_AMONG_INDICES,    /* of its operands */
+} Support;
+
+/* A distribution. The functions take its parameters, which are NAN where they vary. */
+typedef struct {
+    Primitive domains[2]; /* of the first two parameters; with any number of them, the first holds for all */
+    Primitive order;      /* of each parameter against the one before */
+    double (*mean)(const double *parameters);
+    bool (*has_heavy_tail)(const double *parameters); /* so heavy that a run's spread understates the truth; or NULL */
+} DrawLaw;
+
+/* PRIMITIVE_MOVE stands for none. */
 typedef struct {
     const char *spelling;
     Precedence precedence;
@@ -107,6 +130,10 @@ typedef struct {
     Signature signature;
     Result result;
     Primitive on_integers, on_reals;
+    Support support;
+    Failure failure;
+    bool is_costly;
+    DrawLaw law;
 } OperatorFacts;
 
 const OperatorFacts *operator_facts(Operator op);
@@ -114,6 +141,9 @@ const OperatorFacts *operator_facts(Operator op);
 Operator operator_named(const char *name);
 Primitive operator_primitive(Operator op, Type operand_type);
 Fault primitive_apply(Primitive primitive, Value a, Value b, Resolution resolution, Value *result);
+Primitive parameter_domain(Operator draw, uint32_t parameter);
+/* For a domain or an order. */
+bool is_in_domain(Primitive check, Value a, Value b);
 
 static inline bool is_draw(Operator op) { return op >= FIRST_DRAW; }
 static inline bool is_comparison(Operator op) { return op >= OP_EQUAL && op <= OP_AT_LEAST; }

@@ -56,7 +56,6 @@ static Interval of_pair(Operator op, Interval a, Interval b) {
     case OP_MIN: return (Interval){MIN(a.least, b.least), MIN(a.most, b.most)};
     case OP_OR:
     case OP_MAX: return (Interval){MAX(a.least, b.least), MAX(a.most, b.most)};
-    case OP_UNIFORM_INT: return hull(a, b);
     default: return ALL_INTS;
     }
 }
@@ -78,9 +77,13 @@ static Interval of_node(const Ranges *ranges, const Expression *node) {
     case OP_IF: return hull(range_of(ranges, operands[1]), range_of(ranges, operands[2]));
     case OP_NOT: return negation(range_of(ranges, operands[0]));
     case OP_NEGATE: return product(range_of(ranges, operands[0]), (Interval){-1, -1});
-    case OP_ABS:
-    case OP_POISSON: return (Interval){0, INT64_MAX};
-    case OP_DISCRETE: return (Interval){0, node->count - 1};
+    default: break;
+    }
+
+    switch (operator_facts(node->op)->support) {
+    case LIES_FROM_ZERO: return (Interval){0, node->type == TYPE_BOOL ? 1 : INT64_MAX};
+    case LIES_AMONG_INDICES: return (Interval){0, node->count - 1};
+    case LIES_BETWEEN_OPERANDS: return hull(range_of(ranges, operands[0]), range_of(ranges, operands[node->count - 1]));
     default:
         return node->count == 2 ? of_pair(node->op, range_of(ranges, operands[0]), range_of(ranges, operands[1]))
                                 : ALL_INTS;

@@ -1,10 +1,13 @@
 #include "engine/experiment/summary.h"
 
-#include "model/walk.h"
+#include "analyzer/effects/effects.h"
+#include "model/inspect.h"
 
 /* The firings that a search for precision spends on a queue that may yet level off, and on an event that may yet come.
  */
 enum { PATIENCE_WITH_GROWTH = 4000000, PATIENCE_WITH_RARITY = 100000000 };
+
+static const double HEAVY_TAIL_WIDENING = 1.6;
 
 typedef struct {
     const Channel *channel;
@@ -20,7 +23,7 @@ struct Summary {
     LanResults results; /* first, so that the two share an address */
     Arena *arena;
     const Net *net;
-    bool is_random, seeks_steady_state;
+    bool is_random, has_heavy_tail, seeks_steady_state;
     bool any_ended; /* whether a replication stopped or died */
     VECTOR(ChannelSummary) channels;
     LanChannelResult *channel_results;
@@ -46,6 +49,10 @@ static void note_observed(void *context, Statement *statement) {
     observed->value = value;
 }
 
+static void note_heavy_tail(void *context, const Effect *effect) {
+    *(bool *)context |= effect->subject == OF_STREAM && effect->node && has_heavy_tail(effect->node);
+}
+
 static Summary *empty_summary(void) {
     Arena *arena = arena_new();
     Summary *summary = NEW(arena, Summary);
@@ -60,6 +67,7 @@ Summary *summary_new(const ReplicationSetup *setup, bool seeks_steady_state) {
     arena_retain(arena, net->arena);
     summary->is_random = draws_at_random(setup->simulator);
     summary->seeks_steady_state = seeks_steady_state;
+    EACH (element, net->elements) visit_effects(element, (EffectVisitor){note_heavy_tail, &summary->has_heavy_tail});
 
     Observed *observed = NEW_ARRAY(arena, Observed, net->channels.count);
     EACH (element, net->elements) visit_statements(element, note_observed, observed);
@@ -195,8 +203,11 @@ static Interval figure_interval(const Summary *summary, const ChannelSummary *ch
     bool needs_stability = results->replications == 1 || !summary->any_ended;
     if (needs_stability && (results->growing_count || (of_mean && channel->first.growing)))
         return withheld(LAN_DOUBT_UNSTABLE, NAN);
-    if (!summary->is_random && interval.doubt == LAN_DOUBT_SHORT) return withheld(LAN_DOUBT_NONE, NAN);
+    bool is_over = !isnan(results->dead_since);
+    if (!summary->is_random && (interval.doubt == LAN_DOUBT_SHORT || is_over)) return withheld(LAN_DOUBT_NONE, NAN);
 
+    /* Most runs have not met the rare, huge values on which the true figure rests, and show nothing of them. */
+    if (summary->has_heavy_tail) interval.half_width *= HEAVY_TAIL_WIDENING;
     result->needed_until = fmax(result->needed_until, needed_until(summary, interval.shortfall));
     return interval;
 }
@@ -268,7 +279,8 @@ static double channel_precision(const LanChannelResult *channel) {
     bool by_rate = is_judged_by_rate(channel);
     double width = by_rate ? channel->rate_half_width : channel->half_width;
     if (isnan(width) || (by_rate && !channel->count)) return INFINITY;
-    return width == 0 ? 0 : width / fabs(by_rate ? channel->rate : channel->mean);
+    double estimate = by_rate ? channel->rate : channel->mean;
+    return width == 0 ? 0 : width / fabs(estimate);
 }
 
 double results_precision(const LanResults *results) {

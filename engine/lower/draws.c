@@ -16,23 +16,13 @@ static Value constant_of(const Emitter *emitter, Argument argument) {
     return emitter->program->words.items[argument.word];
 }
 
-#define REQUIRE(condition, fault) return condition
-#define TRY_CHECK(name, ...) \
-    case DO_##name: __VA_ARGS__;
-
-static bool passes(Opcode check, Value A, Value B) {
-    switch (check) {
-        PARAMETER_CHECKS(TRY_CHECK)
-    default: return false;
-    }
+static void check_both(Emitter *emitter, Primitive check, Argument a, Argument b) {
+    if (check == PRIMITIVE_MOVE) return;
+    if (a.varies || b.varies || !is_in_domain(check, constant_of(emitter, a), constant_of(emitter, b)))
+        EMIT(emitter, (Opcode)check, .a = a.word, .b = b.word);
 }
 
-static void check_both(Emitter *emitter, Opcode check, Argument a, Argument b) {
-    if (a.varies || b.varies || !passes(check, constant_of(emitter, a), constant_of(emitter, b)))
-        EMIT(emitter, check, .a = a.word, .b = b.word);
-}
-
-static void check_one(Emitter *emitter, Opcode check, Argument argument) {
+static void check_one(Emitter *emitter, Primitive check, Argument argument) {
     check_both(emitter, check, argument, NO_ARGUMENT);
 }
 
@@ -45,7 +35,7 @@ static void then_by_both(Recipe *recipe, StepKind kind, Argument a, Argument b) 
 }
 
 static Argument *lower_arguments(Lowering *lowering, const Expression *draw) {
-    Argument *given = NEW_ARRAY(lowering->emitter.scratch, Argument, MAX(draw->count, 3));
+    Argument *given = NEW_ARRAY(lowering->emitter.scratch, Argument, MAX(draw->count, MOST_LAW_PARAMETERS));
     for (uint32_t i = 0; i < draw->count; i++)
         given[i] = (Argument){lower_value(lowering, draw->operands[i]), !is_constant(draw->operands[i])};
     lowering->emitter.site = &draw->location;
@@ -53,23 +43,9 @@ static Argument *lower_arguments(Lowering *lowering, const Expression *draw) {
 }
 
 static void check_arguments(Emitter *emitter, const Expression *draw, const Argument *given) {
-    /* For the first argument and the second, each alone. */
-    static const Opcode checks[OPERATOR_COUNT][2] = {[OP_BERNOULLI] = {DO_CHECK_CHANCE},
-                                                     [OP_EXPONENTIAL] = {DO_CHECK_NOT_NEGATIVE},
-                                                     [OP_ERLANG] = {DO_CHECK_STAGES, DO_CHECK_POSITIVE},
-                                                     [OP_NORMAL] = {[1] = DO_CHECK_NOT_NEGATIVE},
-                                                     [OP_LOGNORMAL] = {DO_CHECK_NUMBER, DO_CHECK_NOT_NEGATIVE},
-                                                     [OP_GAMMA] = {DO_CHECK_SHAPE, DO_CHECK_POSITIVE},
-                                                     [OP_WEIBULL] = {DO_CHECK_POSITIVE, DO_CHECK_POSITIVE},
-                                                     [OP_PARETO] = {DO_CHECK_POSITIVE, DO_CHECK_POSITIVE},
-                                                     [OP_POISSON] = {DO_CHECK_POISSON_MEAN}};
-    Operator op = draw->op;
     for (uint32_t i = 0; i < draw->count; i++) {
-        if (op == OP_DISCRETE) check_one(emitter, DO_CHECK_WEIGHT, given[i]);
-        else if (i < 2 && checks[op][i]) check_one(emitter, checks[op][i], given[i]);
-        else if (i && op == OP_UNIFORM_INT) check_both(emitter, DO_CHECK_INT_BOUNDS, given[0], given[1]);
-        else if (i && (op == OP_UNIFORM || op == OP_TRIANGULAR))
-            check_both(emitter, DO_CHECK_BOUNDS, given[i - 1], given[i]);
+        check_one(emitter, parameter_domain(draw->op, i), given[i]);
+        if (i) check_both(emitter, operator_facts(draw->op)->law.order, given[i - 1], given[i]);
     }
 }
 
@@ -91,7 +67,7 @@ static Recipe exponential_recipe(Lowering *lowering, const char *stream, Argumen
 }
 
 static Recipe point_recipe(Lowering *lowering, const char *stream, Argument total) {
-    check_one(&lowering->emitter, DO_CHECK_POSITIVE, total);
+    check_one(&lowering->emitter, PRIMITIVE_CHECK_POSITIVE, total);
     Recipe recipe = recipe_of_bits(lowering, stream);
     then(&recipe, STEP_UNIT);
     then_by(&recipe, STEP_POINT_BELOW, total);

@@ -93,6 +93,9 @@ Search *plan_search(Lowering *lowering, Store *store, const Expression *conditio
     while (condition->op == OP_GATE) condition = condition->element->condition;
     collect_conjuncts(arena, condition, &tests);
     EACH (test, tests) {
+        /* What comes after a test that can fail must not spare a token that test. */
+        if (expression_can_fail(test)) break;
+
         if (is_of_state(test)) PUSH(arena, search->guards, test);
         else if (plan_group(search, &view, test)) continue;
         else if (is_of_token(test)) PUSH(arena, view.filters, test);

@@ -8,11 +8,7 @@ enum {
     MOST_CELLS = 1 << 18, /* if every element of the net had such a table */
 };
 
-static bool is_costly(const Expression *node) {
-    Operator op = node->op;
-    bool function = op == OP_SQRT || op == OP_EXP || op == OP_LOG || op == OP_SIN || op == OP_COS;
-    return node->type == TYPE_REAL && (function || op == OP_POWER || op == OP_DIVIDE);
-}
+static bool is_costly(const Expression *node) { return node->type == TYPE_REAL && operator_facts(node->op)->is_costly; }
 
 /* Whether it reads only fixed arrays of one length, at one index. `first` becomes the cell that is read first. */
 static bool follows_one_index(const Uses *uses, const Expression *node, const Expression **first) {

@@ -1,9 +1,11 @@
 /* Prints the table of docs/experiments.md: the share of seeds that give an interval, and of those that give one that
- * misses. Exits with 1 if more than 8% miss anywhere. Usage: coverage [SEEDS [LONGEST [REPLICATIONS [PRECISION]]]] */
+ * misses. Exits with 1 if more than 8% miss anywhere. Usage: coverage [SEEDS [LONGEST [REPLICATIONS [PRECISION
+ * [MODEL]]]]] */
 #include "tests/support/coverage.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SHORTEST_POWER = 3 };
 
@@ -44,6 +46,8 @@ int main(int count, char **words) {
 
     double worst = 0;
     for (size_t i = 0; known_model(i); i++) {
+        if (count > 5 && !strstr(known_model(i)->name, words[5])) continue;
+
         options.warmup = 0;
         worst = fmax(worst, print_row(known_model(i), options, seeds, longest_power));
         options.warmup = LAN_WARMUP_AUTO;

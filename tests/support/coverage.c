@@ -19,7 +19,7 @@ static const KnownModel models[] = {
     SOJOURN("M/M/1, load 0.8", 0.8, "exponential(1)", 2),
     SOJOURN("M/M/1, load 0.9", 0.9, "exponential(1)", 2),
     SOJOURN("M/M/1, load 0.95", 0.95, "exponential(1)", 2),
-    SOJOURN("Lognormal service, load 0.7", 0.7, "lognormal(-0.72, 1.2)", 4.220695817),
+    SOJOURN("Lognormal service, sigma 1.2, load 0.7", 0.7, "lognormal(-0.72, 1.2)", 4.220695817),
     /* With equal rates, every way to spread the tokens is as likely as any other. */
     {"Closed ring, 30 in 3 queues",
      "net ring { queue a initial 30; queue b; queue c; transition ab { from a; to b; rate 1 }\n"
@@ -27,6 +27,7 @@ static const KnownModel models[] = {
      10},
     SOJOURN("Pareto 3.5 service, load 0.7", 0.7, "pareto(3.5, 2.5 / 3.5)", 2.5 * 2.5 / 3.5 / 1.5),
     SOJOURN("Pareto 2.5 service, load 0.7", 0.7, "pareto(2.5, 0.6)", 1.8),
+    SOJOURN("Lognormal service, sigma 2, load 0.5", 0.5, "lognormal(-2, 2)", 54.59815003),
     {"M/D/1 queue length, load 0.85", QUEUE(0.85, "1", "", "watch length = count(line)"), 0.85 * 0.85 / 0.3},
     {"Losses of M/M/1/26, load 0.8",
      "net loss { queue line capacity 25; queue door; activity arrive { to door; servers 1; delay exponential(1.25) }\n"

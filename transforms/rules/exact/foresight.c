@@ -19,18 +19,7 @@ static bool is_foreseeable(GHashTable *barred, const Expression *node) {
     case OP_TO_TIME: return is_foreseeable(barred, operands[0]);
     case OP_ADD:
         return node->type != TYPE_INT && is_foreseeable(barred, operands[0]) && is_foreseeable(barred, operands[1]);
-    case OP_EXPONENTIAL: return number_of(operands[0]) > 0;
-    case OP_ERLANG:
-        return number_of(operands[0]) >= 1 && fmod(number_of(operands[0]), 1) == 0 && number_of(operands[1]) > 0;
-    case OP_LOGNORMAL: return isfinite(number_of(operands[0])) && number_of(operands[1]) >= 0;
-    case OP_TRIANGULAR:
-        return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]) &&
-               number_of(operands[2]) >= number_of(operands[1]);
-    case OP_WEIBULL:
-    case OP_GAMMA: return number_of(operands[0]) > 0 && number_of(operands[1]) > 0;
-    case OP_UNIFORM:
-    case OP_UNIFORM_INT: return number_of(operands[0]) >= 0 && number_of(operands[1]) >= number_of(operands[0]);
-    default: return false;
+    default: return is_draw(node->op) && is_sure_draw(node) && is_never_negative(node);
     }
 }
 
@@ -77,15 +66,12 @@ bool has_foreseeable_delay(GHashTable *barred, const Element *stage, Resolution 
 }
 
 bool is_above_zero(const Expression *delay) {
-    switch (delay->op) {
-    case OP_CONSTANT: return number_of(delay) > 0;
-    case OP_ADD: return is_above_zero(delay->operands[0]) || is_above_zero(delay->operands[1]);
-    case OP_TO_TIME:
-    case OP_UNIFORM:
-    case OP_UNIFORM_INT:
-    case OP_TRIANGULAR: return is_above_zero(delay->operands[0]);
-    default: return true; /* the other draws are never zero */
-    }
+    if (is_constant(delay)) return number_of(delay) > 0;
+    if (delay->op == OP_ADD) return is_above_zero(delay->operands[0]) || is_above_zero(delay->operands[1]);
+
+    Support support = operator_facts(delay->op)->support;
+    if (delay->op == OP_TO_TIME || support == LIES_BETWEEN_OPERANDS) return is_above_zero(delay->operands[0]);
+    return support == LIES_ABOVE_ZERO && expression_mean(delay, DEFAULT_RESOLUTION) > 0;
 }
 
 static const Expression *replace_now(void *context, const Expression *node) {
