@@ -25,9 +25,8 @@ else()
   add_link_options(-fno-fast-math)
 endif()
 
-# Fusing a multiplication with an addition would change the bits of a result. The runtime lays structures over the
-# machine's words, which aliasing by type would break. Generated code gets the same flags.
-add_compile_options(-ffp-contract=off -fno-strict-aliasing -fno-math-errno -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+# Fusing a multiplication with an addition would change the bits of a result. Generated code gets the same flags.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
 add_compile_definitions(_GNU_SOURCE)
 if(LANFOLD_STRICT)
   add_compile_options(-Werror)

@@ -96,13 +96,13 @@ static void add_readings(Trial *trial, const Gauges *gauges, const Program *prog
         if (is_position(element))
             reading->tokens += sign * (double)machine->words[program->counts[element->id]].integer;
         if (level) {
-            const Tally *tally = (const Tally *)(machine->words + program->tallies[level->id]);
+            const Value *tally = machine->words + program->tallies[level->id];
             reading->area += sign * units_of(tally_area(tally, run_now(machine)), resolution);
         }
         if (work) {
-            const Tally *tally = (const Tally *)(machine->words + program->tallies[work->id]);
-            reading->firings += sign * (double)tally->count.integer;
-            reading->work += sign * tally->sum.real;
+            const Value *tally = machine->words + program->tallies[work->id];
+            reading->firings += sign * (double)tally[TALLY_COUNT].integer;
+            reading->work += sign * tally[TALLY_SUM].real;
         }
     }
 }

@@ -203,8 +203,9 @@ static Interval figure_interval(const Summary *summary, const ChannelSummary *ch
     bool needs_stability = results->replications == 1 || !summary->any_ended;
     if (needs_stability && (results->growing_count || (of_mean && channel->first.growing)))
         return withheld(LAN_DOUBT_UNSTABLE, NAN);
-    bool is_over = !isnan(results->dead_since);
-    if (!summary->is_random && (interval.doubt == LAN_DOUBT_SHORT || is_over)) return withheld(LAN_DOUBT_NONE, NAN);
+    bool is_over = !isnan(results->dead_since), has_few_entries = !of_mean && channel->totals.count < 32;
+    if (!summary->is_random && (interval.doubt == LAN_DOUBT_SHORT || is_over || has_few_entries))
+        return withheld(LAN_DOUBT_NONE, NAN);
 
     /* Most runs have not met the rare, huge values on which the true figure rests, and show nothing of them. */
     if (summary->has_heavy_tail) interval.half_width *= HEAVY_TAIL_WIDENING;

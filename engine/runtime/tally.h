@@ -15,11 +15,6 @@ enum {
     TALLY_WORDS,
 };
 
-/* For the files that have yet to use the offsets. */
-typedef struct {
-    Value count, sum, least, most, level, since, last, digest;
-} Tally;
-
 /* NaN is neither the least nor the most. */
 static ALWAYS_INLINE void tally_extremes(Value *tally, double value) {
     tally[TALLY_COUNT].integer++;
@@ -32,8 +27,7 @@ static ALWAYS_INLINE void tally_observe(Value *tally, double value) {
     tally_extremes(tally, value);
 }
 
-static ALWAYS_INLINE double tally_area(const void *words, int64_t now) {
-    const Value *tally = words;
+static ALWAYS_INLINE double tally_area(const Value *tally, int64_t now) {
     return tally[TALLY_SUM].real + tally[TALLY_LEVEL].real * (double)(now - tally[TALLY_SINCE].integer);
 }
 

@@ -20,15 +20,14 @@ static bool are_laid_out_alike(const Pairing *pairing) {
 bool digests_agree(const Pairing *pairing, Machine *const *machines, int64_t *entries) {
     *entries = 0;
     EACH (pair, pairing->pairs) {
-        const Tally *tallies[2];
+        const Value *tallies[2];
         for (int side = 0; side < 2; side++)
             tallies[side] =
-                (const Tally *)(machines[side]->words +
-                                simulator_program(pairing->simulators[side])->tallies[pair.channels[side]->id]);
-        if (tallies[0]->count.integer != tallies[1]->count.integer ||
-            tallies[0]->digest.bits != tallies[1]->digest.bits)
+                machines[side]->words + simulator_program(pairing->simulators[side])->tallies[pair.channels[side]->id];
+        if (tallies[0][TALLY_COUNT].integer != tallies[1][TALLY_COUNT].integer ||
+            tallies[0][TALLY_DIGEST].bits != tallies[1][TALLY_DIGEST].bits)
             return false;
-        *entries += tallies[0]->count.integer;
+        *entries += tallies[0][TALLY_COUNT].integer;
     }
     return are_laid_out_alike(pairing);
 }
