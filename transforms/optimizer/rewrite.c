@@ -168,7 +168,7 @@ void rewrite_refresh(Rewrite *rewrite) {
     update_readers_of_gates(rewrite);
 
     arena_clear(rewrite->facts);
-    rewrite->has_flows = net_has_flows(rewrite->net);
+    rewrite->has_continuous_registers = net_has_flows(rewrite->net);
 
     if (rewrite->untimed) {
         rewrite->has_priorities = have_different_priorities(rewrite->net);

@@ -44,7 +44,7 @@ typedef struct {
     /* By element id: the places whose capacity never binds. They are queues without one until the rewrite ends. */
     VECTOR(bool) roomy_places;
     GHashTable *names; /* of all elements, once a rule has asked for a new one */
-    bool has_flows;
+    bool has_continuous_registers;
     LanLevel level;
     bool rewrites_only;
     bool untimed; /* its timing has been taken out, and the next two are known */

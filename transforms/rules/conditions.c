@@ -40,7 +40,7 @@ bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expressio
 }
 
 bool may_drop_reads(const Rewrite *rewrite, const Element *reader) {
-    return !rewrite->has_flows || is_event(reader) || is_position(reader);
+    return !rewrite->has_continuous_registers || is_event(reader) || is_position(reader);
 }
 
 bool is_within_limits(Rewrite *rewrite, Block statements, const Expression *delay) {

@@ -93,7 +93,8 @@ static Block fold_statements(Folding *folding, Block block) {
         statement.body = fold_block(folding, statement.body);
         statement.otherwise = fold_block(folding, statement.otherwise);
 
-        if (statement.kind != STATEMENT_IF || !is_constant(statement.value) || folding->rewrite->has_flows) {
+        if (statement.kind != STATEMENT_IF || !is_constant(statement.value) ||
+            folding->rewrite->has_continuous_registers) {
             PUSH(folding->rewrite->scratch, folded, statement);
             continue;
         }
