@@ -11,9 +11,12 @@
 /* S is worked out afresh after each step, for this many elements in all. */
 enum { EXPLAINING_BUDGET = 10000000 };
 
+typedef VECTOR(const Rule *) Rules;
+
 typedef struct {
     Rewrite *rewrite;
-    const Rule *first_rule, *end_of_rules;
+    const Rule *table;
+    Rules turns[LAN_ELEMENT_KINDS]; /* those that this round tries at each kind of element */
     Steps steps;
     double complexity;
     int64_t explaining_budget;
@@ -29,7 +32,7 @@ static double explained_complexity(Optimizer *optimizer) {
 
 static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     Rewrite *rewrite = optimizer->rewrite;
-    if (!rule_is_for(rule, subject) || why_not_suited(rule, rewrite) || !may_change(rewrite, subject)) return false;
+    if (why_not_suited(rule, rewrite) || !may_change(rewrite, subject)) return false;
 
     rewrite->prospect.rule = rule->facts.name;
     if (!rule_apply(rule, rewrite, subject)) return false;
@@ -44,22 +47,34 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     return true;
 }
 
-/* With the one rule, or else with all that do not wait. Returns whether any applied. */
-static bool run_round(Optimizer *optimizer, const Rule *only) {
-    Rewrite *rewrite = optimizer->rewrite;
-    uint32_t steps = optimizer->steps.count;
-    const Rule *first = only ? only : optimizer->first_rule, *end = only ? only + 1 : optimizer->end_of_rules;
-    if (!only || only->subjects != AT_NET) rewrite_refresh(rewrite);
+static bool has_turn(const Rule *rule, const Rule *only, unsigned subjects) {
+    return rule->subjects & subjects && (only ? rule == only : !rule_waits_at(rule, subjects));
+}
 
-    for (const Rule *rule = first; rule < end; rule++)
-        if (only || !rule->waits) try_rule(optimizer, rule, NULL);
+/* Sorts the rules out once, since most are not for any given element. */
+static void work_off_list(Optimizer *optimizer, const Rule *only) {
+    Rewrite *rewrite = optimizer->rewrite;
+    for (ElementKind kind = 0; kind <= ELEMENT_REGISTER; kind++) {
+        optimizer->turns[kind].count = 0;
+        for (const Rule *rule = optimizer->table; rule->apply; rule++)
+            if (has_turn(rule, only, 1U << kind)) PUSH(rewrite->arena, optimizer->turns[kind], rule);
+    }
 
     for (Element *subject = rewrite_next(rewrite); subject; subject = rewrite_next(rewrite)) {
-        for (const Rule *rule = first; rule < end; rule++) {
-            bool has_turn = only || !rule_waits_at(rule, subject);
-            if (has_turn && try_rule(optimizer, rule, subject)) break;
-        }
+        Rules turns = optimizer->turns[subject->kind];
+        EACH (rule, turns)
+            if (try_rule(optimizer, rule, subject)) break;
     }
+}
+
+/* With the one rule, or else with all that do not wait. Returns whether any applied. */
+static bool run_round(Optimizer *optimizer, const Rule *only) {
+    uint32_t steps = optimizer->steps.count;
+    if (!only || only->subjects != AT_NET) rewrite_refresh(optimizer->rewrite);
+
+    for (const Rule *rule = optimizer->table; rule->apply; rule++)
+        if (has_turn(rule, only, AT_NET)) try_rule(optimizer, rule, NULL);
+    work_off_list(optimizer, only);
     return optimizer->steps.count > steps;
 }
 
@@ -75,16 +90,15 @@ static void settle(Optimizer *optimizer) {
 }
 
 static bool run_waiting_rule(Optimizer *optimizer) {
-    for (const Rule *rule = optimizer->first_rule; rule->apply && !optimizer->rewrite->error; rule++) {
-        bool has_turn = rule->waits && !why_not_suited(rule, optimizer->rewrite);
-        if (has_turn && run_round(optimizer, rule)) return true;
+    for (const Rule *rule = optimizer->table; rule->apply && !optimizer->rewrite->error; rule++) {
+        bool is_next = rule->waits && !why_not_suited(rule, optimizer->rewrite);
+        if (is_next && run_round(optimizer, rule)) return true;
     }
     return false;
 }
 
 void optimize_rewrite(Rewrite *rewrite, const Rule *table, Steps *steps) {
-    Optimizer optimizer = {rewrite, table, table, .explaining_budget = EXPLAINING_BUDGET};
-    while (optimizer.end_of_rules->apply) optimizer.end_of_rules++;
+    Optimizer optimizer = {rewrite, table, .explaining_budget = EXPLAINING_BUDGET};
     optimizer.complexity = explained_complexity(&optimizer);
 
     bool changed = true;

@@ -35,8 +35,8 @@ static inline bool rule_is_for(const Rule *rule, const Element *subject) {
 }
 
 /* A rule for the whole net that waits may still settle the plain cases at single elements at once. */
-static inline bool rule_waits_at(const Rule *rule, const Element *subject) {
-    return rule->waits && !(subject && rule->subjects & AT_NET);
+static inline bool rule_waits_at(const Rule *rule, unsigned subjects) {
+    return rule->waits && (subjects == AT_NET || !(rule->subjects & AT_NET));
 }
 
 /* Applies the rule, if it can be, and notes what it assumed. */
