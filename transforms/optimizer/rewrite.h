@@ -32,10 +32,24 @@ typedef struct {
     Net *net;
     Builder builder;
     LanError *error; /* of the builder: a rule made something that the language does not allow */
-    bool has_fault;  /* or the error is an internal one, and the net may not be valid */
     Arena *arena;    /* lasts as long as the rewrite */
     Arena *scratch;  /* lasts for one attempt of a rule */
     Arena *facts;    /* lasts until the next refresh */
+
+    /* What is asked for. */
+    const bool *region; /* by element id: all that rules may change; NULL for the whole net */
+    uint32_t region_size;
+    LanLevel level;
+    bool rewrites_only;
+    bool fixed_step; /* the result is for the fixed-step clock */
+    bool explains, seeks_prospects;
+
+    /* What is known of the net. */
+    bool has_continuous_registers;
+    bool open;       /* the net has inputs */
+    bool shows_ties; /* a net around it could tell the order of its simultaneous events */
+    bool untimed;    /* its timing has been taken out, and the next two are known */
+    bool has_priorities, never_deadlocks;
     Uses *uses;
     Elements changed_gates; /* since the last refresh: the uses of their readers are behind, but safe */
     Cascades *cascades;
@@ -44,28 +58,22 @@ typedef struct {
     /* By element id: the places whose capacity never binds. They are queues without one until the rewrite ends. */
     VECTOR(bool) roomy_places;
     GHashTable *names; /* of all elements, once a rule has asked for a new one */
-    bool has_continuous_registers;
-    LanLevel level;
-    bool rewrites_only;
-    bool untimed; /* its timing has been taken out, and the next two are known */
-    bool has_priorities, never_deadlocks;
-    bool fixed_step;                                /* the result is for the fixed-step clock */
-    bool applied_rules, moved_events, added_delays; /* so far; they decide what the result requires */
-    bool open;                                      /* the net has inputs */
-    bool shows_ties;    /* a net around it could tell the order of its simultaneous events */
-    const bool *region; /* by element id: all that rules may change; NULL for the whole net */
-    uint32_t region_size;
-    Elements worklist;
-    VECTOR(bool) queued; /* by element id */
+
+    /* The rule that is being applied. */
     Attempt attempt;
     Changes changes;
-    Names touched; /* the names that its step lists */
-    Progress *progress;
-    Audit *audit; /* NULL unless the library is validating */
-    bool explains;
+    Names touched;      /* the names that its step lists */
     const char *reason; /* why it declined, if the rewrite explains */
-    bool seeks_prospects;
-    Prospect prospect, best_prospect;
+    Prospect prospect;
+
+    /* The work so far. */
+    Elements worklist;
+    VECTOR(bool) queued; /* by element id */
+    Prospect best_prospect;
+    Progress *progress;
+    Audit *audit;                                   /* NULL unless the library is validating */
+    bool has_fault;                                 /* there was an internal error, so the net may not be valid */
+    bool applied_rules, moved_events, added_delays; /* they decide what the result requires */
 } Rewrite;
 
 /* Changes the net at `subject` and returns true, or declines and leaves the net as it is. */
