@@ -85,5 +85,13 @@ TEST(a_long_chain_of_assignments_is_not_cut_short) {
                     "nothing");
 }
 
-RUN_TESTS(T(an_event_can_count_on_its_own_tokens), T(what_has_one_value_becomes_it), T(what_can_have_two_stays),
-          T(a_long_chain_of_assignments_is_not_cut_short))
+TEST(the_index_of_a_target_is_decided_with_that_of_its_value) {
+    const Net *net =
+        parse("register i = 0; register j = 0; register a: int[6] = 0\n"
+              "transition t { after 1; do { j = min(j, 0) * 0; i = (i + 1) % 6; a[i + j] += 1; observe x = a[i] } }");
+    assert_contains(assert_fires("decide-by-ranges", NULL, net), "a[i + 0] += 1");
+    assert_true(complexity_of(optimized(net)->net) < complexity_of(net));
+}
+
+RUN_TESTS(T(the_index_of_a_target_is_decided_with_that_of_its_value), T(an_event_can_count_on_its_own_tokens),
+          T(what_has_one_value_becomes_it), T(what_can_have_two_stays), T(a_long_chain_of_assignments_is_not_cut_short))

@@ -48,7 +48,15 @@ static void decide_slot(void *context, Role role, const Expression **slot) {
     else *deciding = before;
 }
 
+/* In `a[i] += 1` both indices must stay alike, or S would count a link from each cell to each. */
+static void decide_index(Deciding *deciding, const Expression **target) {
+    const Expression *index = (*target)->operands[0];
+    decide_slot(deciding, ROLE_CONSTANT, &index);
+    if (index != (*target)->operands[0]) *target = make_like(&deciding->rewrite->builder, *target, &index);
+}
+
 static void decide_statement(void *context, Statement *statement) {
+    if (statement->target && statement->target->op == OP_CELL) decide_index(context, &statement->target);
     decide_slot(context, ROLE_CONSTANT, &statement->value);
     decide_slot(context, ROLE_CONSTANT, &statement->last);
 }
