@@ -1,42 +1,6 @@
-/* The back ends against each other, and what the native one needs around it. */
-#include "tests/support/generator.h"
+/* The back ends on nets that the generated ones of reference_test.c do not reach, and what the native one needs around
+ * it. */
 #include "tests/support/support.h"
-
-static void assert_engines_agree(uint64_t seed, LanEngine first, LanEngine second) {
-    GeneratedNet generated = generate_net(test_arena(), seed);
-    const Net *net = parse(generated.source);
-    LanRunOptions options = {.engine = {.engine = first,
-                                        .input = generated.input ? scratch_file("in.csv", generated.input) : NULL,
-                                        .step = seed % 7 ? 0 : 0.75,
-                                        .max_firings = 10000},
-                             .until = 80,
-                             .seed = seed};
-    const char *expected = reaction_with(net, options);
-    options.engine.engine = second;
-    if (!g_str_equal(reaction_with(net, options), expected))
-        FAIL("seed %" G_GUINT64_FORMAT ":\n%s", seed, generated.source);
-}
-
-TEST(wake_lists_and_shortcuts_agree_with_scanning) {
-    for (uint64_t seed = 0; seed < sample_count(1500); seed++)
-        assert_engines_agree(seed, LAN_ENGINE_SCAN, LAN_ENGINE_INTERPRET);
-}
-
-TEST(native_code_agrees_with_the_interpreter) {
-    for (uint64_t seed = 1; seed < sample_count(1500); seed += 101)
-        assert_engines_agree(seed, LAN_ENGINE_INTERPRET, LAN_ENGINE_NATIVE);
-}
-
-TEST(every_draw_and_function_gives_the_same_bits) {
-    const Net *net = parse(
-        "activity a { servers 1; delay exponential(1); finish { let u = uniform(0.1, 3)\n"
-        "observe x = erlang(3, u) + normal(u, 2) * lognormal(0, u) + gamma(u, 2) / weibull(u, 2) + triangular(0, u, 3) "
-        "+ pareto(u, 1)\n"
-        "observe n = uniform_int(-5, 5) + poisson(u * 9) + discrete(1, u, 2) + (if bernoulli(u / 3) then 1 else 0)\n"
-        "observe f = u * u + exp(u) - log(u) * sin(u) + cos(u) ^ 2 + u ^ u + sqrt(u) % 0.3 } }");
-    for (LanEngine engine = LAN_ENGINE_NATIVE; engine < LAN_ENGINE_SCAN; engine++)
-        assert_string_equal(reaction(net, engine, 2000), reaction(net, LAN_ENGINE_SCAN, 2000));
-}
 
 /* An index tells the routine around it when to wake, through words that the two see under different types. */
 TEST(compiled_code_sees_what_the_runtime_wrote) {
@@ -147,9 +111,7 @@ TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
 }
 
 RUN_TESTS(T(routines_that_share_code_keep_their_own_state), T(a_ballot_draws_as_a_contest_does),
-          T(timers_keep_their_order_late_on_the_clock), T(fetching_ahead_changes_nothing),
-          T(wake_lists_and_shortcuts_agree_with_scanning), T(native_code_agrees_with_the_interpreter),
-          T(every_draw_and_function_gives_the_same_bits), T(large_nets_agree_too),
+          T(timers_keep_their_order_late_on_the_clock), T(fetching_ahead_changes_nothing), T(large_nets_agree_too),
           T(compiled_code_sees_what_the_runtime_wrote), T(the_automatic_engine_compiles_only_when_that_pays),
           T(a_missing_or_failing_compiler_is_survived), T(a_damaged_cache_entry_is_not_loaded),
           T(an_exported_program_builds_alone_and_gives_the_same_mean))

@@ -1,62 +1,54 @@
+/* Nets pieced together from the shapes that modellers write. */
 #include "tests/support/generator.h"
 
-#include "engine/runtime/random.h"
+#include "tests/support/dice.h"
 
 typedef struct {
     Arena *arena;
-    uint64_t random;
+    Dice dice;
     bool draws, flows;
-    unsigned noise; /* how often, in percent, a shape gets something that may spoil a rule */
     unsigned names;
     Names lines, open, queues, activities;
 } Generator;
 
-static unsigned below(Generator *g, size_t limit) { return (unsigned)(spawn_bits(&g->random) % limit); }
-
-static bool chance(Generator *g, unsigned percent) { return below(g, 100) < percent; }
-
-static bool noisy(Generator *g) { return chance(g, g->noise); }
-
-static const char *pick(Generator *g, Names names) { return names.items[below(g, names.count)]; }
-
-static const char *one_of(Generator *g, const char *const *texts, size_t count) { return texts[below(g, count)]; }
-
-#define ONE_OF(g, ...) one_of(g, (const char *const[]){__VA_ARGS__}, G_N_ELEMENTS(((const char *const[]){__VA_ARGS__})))
+static const char *pick(Generator *g, Names names) { return names.items[below(&g->dice, names.count)]; }
 
 static const char *fresh(Generator *g, const char *stem) { return arena_printf(g->arena, "%s%u", stem, ++g->names); }
 
 static const char *expand(Generator *g, const char *pattern, const char *const *given);
 
 static const char *duration(Generator *g) {
-    if (g->draws && chance(g, 70))
-        return ONE_OF(g, "exponential(1)", "exponential(0.5)", "uniform_int(0, 2)", "uniform(0.5, 1.5)", "erlang(2, 1)",
-                      "discrete(1, 2, 1)");
-    if (g->draws && noisy(g)) return ONE_OF(g, "uniform_int(0, 2) @ \"shared\"", "exponential(1) @ \"shared\"");
-    return noisy(g) ? ONE_OF(g, "0", "k % 3", "$R % 3", "count($Q) % 2 + 1", "max(born + 2, now) - now")
-                    : ONE_OF(g, "1", "1", "2", "0.5", "3");
+    if (g->draws && chance(&g->dice, 70))
+        return ONE_OF(&g->dice, "exponential(1)", "exponential(0.5)", "uniform_int(0, 2)", "uniform(0.5, 1.5)",
+                      "erlang(2, 1)", "discrete(1, 2, 1)");
+    if (g->draws && noisy(&g->dice))
+        return ONE_OF(&g->dice, "uniform_int(0, 2) @ \"shared\"", "exponential(1) @ \"shared\"");
+    return noisy(&g->dice) ? ONE_OF(&g->dice, "0", "k % 3", "$R % 3", "count($Q) % 2 + 1", "max(born + 2, now) - now")
+                           : ONE_OF(&g->dice, "1", "1", "2", "0.5", "3");
 }
 
 static const char *condition(Generator *g) {
-    return ONE_OF(g, "k % 2 == 0", "k < 5", "$R % 3 != 0", "count($Q) < 2", "($R + k) % 2 == 0", "head($Q).k < 7",
-                  "open", "fixed > 1", "now - born >= 2", "now < born + 3 or k > 6", "k == $R % 4", "count($A) == 0",
-                  "k >= 0", "cells[k % 3] < 3", "fixed < 0 or $R < 9", "$R < 13", "k % 4 <= 2");
+    return ONE_OF(&g->dice, "k % 2 == 0", "k < 5", "$R % 3 != 0", "count($Q) < 2", "($R + k) % 2 == 0",
+                  "head($Q).k < 7", "open", "fixed > 1", "now - born >= 2", "now < born + 3 or k > 6", "k == $R % 4",
+                  "count($A) == 0", "k >= 0", "cells[k % 3] < 3", "fixed < 0 or $R < 9", "$R < 13", "k % 4 <= 2");
 }
 
 static const char *statement(Generator *g) {
-    if (g->draws && chance(g, 15))
-        return ONE_OF(g, "k = uniform_int(0, 9)", "$R = poisson(2) @ \"shared\"", "observe o$N = normal(0, 1)",
+    if (g->draws && chance(&g->dice, 15))
+        return ONE_OF(&g->dice, "k = uniform_int(0, 9)", "$R = poisson(2) @ \"shared\"", "observe o$N = normal(0, 1)",
                       "cells[uniform_int(0, 2)] += 1");
-    if (g->flows && chance(g, 15)) return ONE_OF(g, "level += 1", "observe o$N = level");
-    return ONE_OF(g, "k = (k * 2 + 1) % 13", "$R = ($R + k + 1) % 7", "observe o$N = k + $R", "k = (k + $R) % 11",
-                  "$R = count($Q) % 5", "if $C { $R = ($R + 2) % 9 } else { spare += 1 }", "spare += 1", "mark = now",
-                  "observe o$N = now - mark", "for i in 0..k % 3 { cells[i] = (cells[i] + i + 1) % 5 }",
+    if (g->flows && chance(&g->dice, 15)) return ONE_OF(&g->dice, "level += 1", "observe o$N = level");
+    return ONE_OF(&g->dice, "k = (k * 2 + 1) % 13", "$R = ($R + k + 1) % 7", "observe o$N = k + $R",
+                  "k = (k + $R) % 11", "$R = count($Q) % 5", "if $C { $R = ($R + 2) % 9 } else { spare += 1 }",
+                  "spare += 1", "mark = now", "observe o$N = now - mark",
+                  "for i in 0..k % 3 { cells[i] = (cells[i] + i + 1) % 5 }",
                   "if fixed == 2 { let v = $R * fixed; k = v % 10 }");
 }
 
 static const char *queue_options(Generator *g) {
-    return noisy(g) ? ONE_OF(g, " capacity 1", " capacity 2", " lifo", " by k % 3", " by $R", " initial 1",
-                             " initial [{k = 3}, {k = 1}]", " capacity 50")
-                    : "";
+    return noisy(&g->dice) ? ONE_OF(&g->dice, " capacity 1", " capacity 2", " lifo", " by k % 3", " by $R",
+                                    " initial 1", " initial [{k = 3}, {k = 1}]", " capacity 50")
+                           : "";
 }
 
 static const char *new_queue(Generator *g) {
@@ -68,23 +60,24 @@ static const char *new_queue(Generator *g) {
 
 static const char *placeholder(Generator *g, char letter) {
     switch (letter) {
-    case 'R': return ONE_OF(g, "r0", "r1", "r2");
-    case 'N': return ONE_OF(g, "1", "2", "3");
+    case 'R': return ONE_OF(&g->dice, "r0", "r1", "r2");
+    case 'N': return ONE_OF(&g->dice, "1", "2", "3");
     case 'Q': return pick(g, g->queues);
     case 'A': return pick(g, g->activities);
     case 'C': return condition(g);
     case 'D': return duration(g);
     case 'S': return statement(g);
-    case 'P': return noisy(g) ? ONE_OF(g, "; priority 1", "; priority -1", "; priority 2") : "";
-    case 'W': return chance(g, g->noise / 2) ? "; when $C" : "";
-    case 'X': return chance(g, 10 + g->noise) ? "; do { $S }" : "";
+    case 'P': return noisy(&g->dice) ? ONE_OF(&g->dice, "; priority 1", "; priority -1", "; priority 2") : "";
+    case 'W': return chance(&g->dice, g->dice.noise / 2) ? "; when $C" : "";
+    case 'X': return chance(&g->dice, 10 + g->dice.noise) ? "; do { $S }" : "";
     case 'Y':
-        return chance(g, 10 + g->noise)
-                   ? ONE_OF(g, "; start { $S }", "; finish { $S }", "; start { $S }; finish { $S; $S }")
+        return chance(&g->dice, 10 + g->dice.noise)
+                   ? ONE_OF(&g->dice, "; start { $S }", "; finish { $S }", "; start { $S }; finish { $S; $S }")
                    : "";
     case 'Z':
-        return chance(g, g->noise / 2) ? ONE_OF(g, "; until $C", "; pause when $R == 3", "; initial 1", "; when $C")
-                                       : "";
+        return chance(&g->dice, g->dice.noise / 2)
+                   ? ONE_OF(&g->dice, "; until $C", "; pause when $R == 3", "; initial 1", "; when $C")
+                   : "";
     case 't': return fresh(g, "t");
     default: PUSH(g->arena, g->activities, fresh(g, "a")); return LAST(g->activities);
     }
@@ -159,12 +152,12 @@ static void add_lines(Generator *g, const char *pattern, const char *const *give
 }
 
 static void add_shape(Generator *g) {
-    const char *shape = shapes[below(g, chance(g, 50) ? 10 : G_N_ELEMENTS(shapes))];
-    unsigned from = below(g, g->open.count);
+    const char *shape = shapes[below(&g->dice, chance(&g->dice, 50) ? 10 : G_N_ELEMENTS(shapes))];
+    unsigned from = below(&g->dice, g->open.count);
     const char *given[6] = {g->open.items[from], [5] = fresh(g, "x")};
     for (int inner = 2; inner <= 4; inner++)
         if (strstr(shape, (char[]){'$', (char)('0' + inner), '\0'})) given[inner] = new_queue(g);
-    bool joins = g->open.count > 1 && chance(g, 25);
+    bool joins = g->open.count > 1 && chance(&g->dice, 25);
     if (joins) g->open.items[from] = g->open.items[--g->open.count];
     given[1] = joins ? pick(g, g->open) : (g->open.items[from] = new_queue(g));
     add_lines(g, shape, given);
@@ -174,12 +167,13 @@ static void add_source(Generator *g, bool is_input) {
     const char *given[] = {new_queue(g)};
     PUSH(g->arena, g->open, given[0]);
     if (is_input) add_lines(g, "input in\ntransition $t { from in; to $0$P; do { born = now } }", given);
-    else if (g->draws && chance(g, 60))
+    else if (g->draws && chance(&g->dice, 60))
         add_lines(
             g,
             "activity $a { to $0; servers 1; delay exponential($N)$P; finish { born = now; k = uniform_int(0, 9) } }",
             given);
-    else if (chance(g, 50)) add_lines(g, "activity $a { to $0; servers 1; delay $N$P; finish { born = now } }", given);
+    else if (chance(&g->dice, 50))
+        add_lines(g, "activity $a { to $0; servers 1; delay $N$P; finish { born = now } }", given);
     else
         add_lines(g,
                   "activity $a { to $0; servers 1; delay $N$P; start { seed = (seed * 37 + 11) % 101 }; finish { born "
@@ -190,15 +184,16 @@ static void add_source(Generator *g, bool is_input) {
 static void add_ends(Generator *g) {
     EACH (open, g->open)
         add_lines(g,
-                  chance(g, 20) ? "output $1\ntransition $t { from $0; to $1$P }"
-                                : "transition $t { from $0$P; do { observe sojourn = now - born } }",
+                  chance(&g->dice, 20) ? "output $1\ntransition $t { from $0; to $1$P }"
+                                       : "transition $t { from $0$P; do { observe sojourn = now - born } }",
                   (const char *[]){open, fresh(g, "out")});
-    while (noisy(g))
-        add_lines(g,
-                  ONE_OF(g, "watch $0 = count($Q)", "watch $0 = $R", "watch $0 = count($A)", "watch $0 = head($Q).k"),
-                  (const char *[]){fresh(g, "w")});
-    if (chance(g, 8))
-        add_lines(g, ONE_OF(g, "stop when now >= 30", "stop when count($Q) > 6", "stop when spare > 25"), NULL);
+    while (noisy(&g->dice))
+        add_lines(
+            g,
+            ONE_OF(&g->dice, "watch $0 = count($Q)", "watch $0 = $R", "watch $0 = count($A)", "watch $0 = head($Q).k"),
+            (const char *[]){fresh(g, "w")});
+    if (chance(&g->dice, 8))
+        add_lines(g, ONE_OF(&g->dice, "stop when now >= 30", "stop when count($Q) > 6", "stop when spare > 25"), NULL);
     if (g->flows)
         add_lines(g,
                   "step 0.5\nregister level = 1.0 flow count($Q) - level / 2\ntransition $t { when level > 3; do { "
@@ -214,78 +209,26 @@ static void add_ends(Generator *g) {
 
 static const char *arrivals(Generator *g) {
     const char *csv = "time,input,k\n";
-    for (unsigned time = 0; time < 40; time += below(g, 4))
-        csv = arena_printf(g->arena, "%s%u,in,%u\n", csv, time, below(g, 10));
+    for (unsigned time = 0; time < 40; time += below(&g->dice, 4))
+        csv = arena_printf(g->arena, "%s%u,in,%u\n", csv, time, below(&g->dice, 10));
     return csv;
 }
 
 GeneratedNet generate_net(Arena *arena, uint64_t seed) {
-    Generator generator = {.arena = arena, .random = scramble(seed, 7), .draws = seed % 2}, *g = &generator;
-    g->noise = (const unsigned[]){0, 8, 20, 40}[below(g, 4)];
-    g->flows = chance(g, 6);
-    bool is_open = chance(g, 20);
+    Generator generator = {.arena = arena, .dice.state = scramble(seed, 7), .draws = seed % 2}, *g = &generator;
+    g->dice.noise = (const unsigned[]){0, 8, 20, 40}[below(&g->dice, 4)];
+    g->flows = chance(&g->dice, 6);
+    bool is_open = chance(&g->dice, 20);
     add_source(g, false);
-    if (is_open || chance(g, 30)) add_source(g, is_open);
-    for (unsigned count = 1 + below(g, 7); count > 0; count--) add_shape(g);
+    if (is_open || chance(&g->dice, 30)) add_source(g, is_open);
+    for (unsigned count = 1 + below(&g->dice, 7); count > 0; count--) add_shape(g);
     add_ends(g);
-    for (unsigned swaps = chance(g, 50) ? 0 : below(g, 2 * (size_t)g->lines.count); swaps > 0; swaps--) {
-        const char **a = &g->lines.items[below(g, g->lines.count)], **b = &g->lines.items[below(g, g->lines.count)],
-                   *held = *a;
+    for (unsigned swaps = chance(&g->dice, 50) ? 0 : below(&g->dice, 2 * (size_t)g->lines.count); swaps > 0; swaps--) {
+        const char **a = &g->lines.items[below(&g->dice, g->lines.count)],
+                   **b = &g->lines.items[below(&g->dice, g->lines.count)], *held = *a;
         *a = *b, *b = held;
     }
     g_autoptr(GString) source = g_string_new("net generated {\n");
     EACH (line, g->lines) g_string_append_printf(source, "  %s\n", line);
     return (GeneratedNet){arena_join(arena, source->str, "}\n"), is_open ? arrivals(g) : NULL};
-}
-
-static void append_arcs(Generator *g, GString *source, const char *keyword, unsigned count, unsigned places) {
-    for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(source, "%s%s p%u", i ? "," : keyword, chance(g, 8) ? " 2" : "", below(g, places));
-}
-
-const char *generate_petri_net(Arena *arena, uint64_t seed) {
-    Generator generator = {.arena = arena, .random = scramble(seed, 11)}, *g = &generator;
-    unsigned places = 3 + below(g, 7), transitions = 2 + below(g, 8);
-    g->noise = chance(g, 30) ? 15 : 0;
-    g_autoptr(GString) source = g_string_new("net generated {\n");
-    for (unsigned i = 0; i < places; i++)
-        g_string_append_printf(source, "  queue p%u%s initial %s\n", i, noisy(g) ? " capacity 2" : "",
-                               ONE_OF(g, "0", "0", "1", "1", "2"));
-    for (unsigned i = 0; i < transitions; i++) {
-        unsigned taken = chance(g, 65) ? 1 : 2;
-        g_string_append_printf(source, "  transition t%u { rate 1", i);
-        append_arcs(g, source, "; from", taken, places);
-        append_arcs(g, source, "; to", chance(g, 80) ? taken : below(g, 3), places);
-        if (noisy(g)) g_string_append_printf(source, "; when count(p%u) < %s", below(g, places), ONE_OF(g, "1", "2"));
-        g_string_append_printf(source, "%s; do { observe t%u = 1 } }\n", noisy(g) ? "; priority 1" : "", i);
-    }
-    return arena_join(arena, source->str, "}\n");
-}
-
-/* Processes that each pass a token among their own places, and sometimes meet on those of others. */
-const char *generate_process_net(Arena *arena, uint64_t seed) {
-    Generator generator = {.arena = arena, .random = scramble(seed, 13)}, *g = &generator;
-    unsigned processes = 1 + below(g, 3), size = 2 + below(g, 5), transitions = 0;
-    g->noise = (const unsigned[]){0, 0, 5, 15}[below(g, 4)];
-    g_autoptr(GString) source = g_string_new("net generated {\n");
-    for (unsigned i = 0; i < processes * size; i++)
-        g_string_append_printf(source, "  queue p%u%s initial %s\n", i, noisy(g) ? " capacity 2" : "",
-                               i % size ? "0" : ONE_OF(g, "1", "1", "1", "2"));
-    for (unsigned i = 0; i < processes * size; i++) {
-        for (unsigned ways = chance(g, 35) ? 2 : chance(g, 92); ways--; transitions++) {
-            unsigned next = i - i % size + (chance(g, 65) ? (i + 1) % size : below(g, size));
-            unsigned other = below(g, (size_t)processes * size), onward = other - other % size + below(g, size);
-            g_string_append_printf(source, "  %s t%u { from p%u; to p%u",
-                                   noisy(g) && chance(g, 30) ? "activity" : "transition", transitions, i, next);
-            if (chance(g, 30)) g_string_append_printf(source, "; from p%u; to p%u", other, onward);
-            if (noisy(g)) g_string_append_printf(source, "; when count(p%u) < 1", below(g, (size_t)processes * size));
-            if (noisy(g) && chance(g, 30)) g_string_append_printf(source, "; from (count(p%u)) p%u", other, other);
-            g_string_append(source, noisy(g) && chance(g, 30) ? "; priority 1 }\n" : " }\n");
-            if (chance(g, 25))
-                g_string_append_printf(source, "  transition u%u { from p%u; to p%u; do { observe o%u = 1 } }\n",
-                                       transitions, i, next, below(g, 3));
-        }
-        g_string_append_printf(source, "  watch w%u = count(p%u)\n", i, i);
-    }
-    return arena_join(arena, source->str, "}\n");
 }

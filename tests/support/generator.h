@@ -1,5 +1,4 @@
-/* Seeded nets that use the whole language and are rich in ties, zero delays, priorities, blocking and shared registers.
- * They are pieced together from the shapes that modellers write, so that every rule finds work and near misses. */
+/* Seeded nets for property tests. A seed always gives the same text, which lives in the arena. */
 #pragma once
 
 #include "model/net.h"
@@ -9,8 +8,13 @@ typedef struct {
     const char *input; /* CSV, or NULL for a closed net */
 } GeneratedNet;
 
-/* Odd seeds give random delays. The text lives in the arena. */
+/* Rich in ties, zero delays, priorities, blocking and shared registers, and made of the shapes that modellers write, so
+ * that every rule finds work and near misses. Odd seeds give random delays. */
 GeneratedNet generate_net(Arena *arena, uint64_t seed);
+/* Anything that the language can say, errors in the run included. It may call the functions of TEST_PLUGIN. */
+GeneratedNet generate_any_net(Arena *arena, uint64_t seed);
+/* A row of the grammar that none of the first so many seeds of generate_any_net uses, or NULL. */
+const char *unused_production(Arena *arena, uint64_t seeds);
 /* A small place/transition net, with some weights, inhibitors, capacities and priorities, that observes each
  * transition. */
 const char *generate_petri_net(Arena *arena, uint64_t seed);

@@ -199,6 +199,17 @@ void assert_run_fails(const char *source, unsigned line, const char *fragment) {
     lan_error_free(error);
 }
 
+void compile_quickly(bool quickly) {
+    static const char *usual;
+    if (!usual) usual = text("%s", g_getenv("LANFOLD_CC") ? g_getenv("LANFOLD_CC") : "");
+
+    /* The last -O counts. Unoptimized, clang takes half as long as GCC, which needs a flag to drop unused functions. */
+    g_autofree char *clang = g_find_program_in_path("clang");
+    const char *compiler = clang ? "clang" : "cc -ftoplevel-reorder";
+    g_setenv("LANFOLD_CC", quickly ? text("sh -c 'exec %s \"$@\" -O0 -Dalways_inline=unused' sh", compiler) : usual,
+             true);
+}
+
 const LanResults *results_with(const Net *net, LanRunOptions options) {
     LanError *error = NULL;
     LanResults *results = lan_run(net, &options, &error);

@@ -61,6 +61,9 @@ const char *reaction(const Net *net, LanEngine engine, double until);
 void assert_reaction(const char *source, double until, const char *expected);
 void assert_run_fails(const char *source, unsigned line, const char *fragment);
 
+/* Whether the native engine compiles without optimizing from now on, which is over ten times as quick. */
+void compile_quickly(bool quickly);
+
 const LanResults *results_with(const Net *net, LanRunOptions options);
 const LanChannelResult *channel_result(const LanResults *results, const char *name);
 /* The true mean lies within two half-widths, which are under `share` of it. */

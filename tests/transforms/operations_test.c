@@ -196,14 +196,10 @@ static const Net *generated(uint64_t seed) { return parse(generate_net(test_aren
 
 static void assert_equivalent(const Net *first, const Net *second) {
     assert_no_error(failure);
-    LanError *error = NULL;
-    LanVerdict *verdict = lan_verify(
-        first, second, &(LanVerifyOptions){.engine.max_firings = 10000, .has_until = true, .until = 40, .seeds = 1},
-        &error);
-    if (verdict && verdict->verdict == LAN_DIFFERENT)
+    const LanVerdict *verdict = verdict_with(
+        first, second, (LanVerifyOptions){.engine.max_firings = 10000, .has_until = true, .until = 40, .seeds = 1});
+    if (verdict->verdict == LAN_DIFFERENT)
         FAIL("%s differs:\n%s\n%s", verdict->witness.channel, written(first), written(second));
-    lan_verdict_free(verdict);
-    lan_error_free(error);
 }
 
 static LanNet *flatten(const LanNet *net, const LanOperands *operands G_GNUC_UNUSED, LanError **error) {
@@ -345,12 +341,14 @@ TEST(the_attached_pieces_of_a_feed_forward_net_are_that_net) {
     unsigned tried = 0;
     for (uint64_t seed = 0; seed < sample_count(1500); seed++) {
         const Net *net = generated(seed), *cut = on_one(lan_section, net, none), *pieces[2];
+        if (lan_piece_count(cut) < 2) continue;
         for (size_t i = 0; i < 2; i++) {
             LanError *error = NULL;
             pieces[i] = arena_own(test_arena(), lan_piece(cut, i, &error), (GDestroyNotify)lan_net_free);
-            lan_error_free(error);
+            assert_no_error(error);
         }
-        if (!pieces[0] || !pieces[1] || !only_feed_forward(pieces, net)) continue;
+
+        if (!only_feed_forward(pieces, net)) continue;
         assert_equivalent(net, on_two(lan_attach, pieces[0], pieces[1], none));
         tried++;
     }

@@ -37,6 +37,7 @@ static void check_reduction(const Net *net, uint64_t seed, GHashTable *fired) {
     bool rewrite_only = seed / 2 % 2;
     LanOptimized *result = reduce(net, rewrite_only);
     g_autofree char *saved = lan_net_text(result->net, LAN_FORMAT_LAN, &error);
+    assert_no_error(error);
     Net *reread = lan_net_parse(saved, strlen(saved), "reduced", NULL, &error);
     assert_no_error(error);
     LanOptimized *again = reduce(reread, rewrite_only);
@@ -70,10 +71,11 @@ TEST(the_state_equation_never_rules_out_a_real_deadlock) {
         Arena *arena = arena_new();
         Net *net = generated_net(seed, arena);
         LanError *error = NULL;
-        lan_net_keep(net, NULL, 0, &error);
+        assert_true(lan_net_keep(net, NULL, 0, &error));
         LanRewriter *rewriter = lan_rewriter_new(net);
         if (lan_rewriter_apply(rewriter, "rule-out-deadlock", NULL, &error)) {
             LanExploration *exploration = lan_explore(net, MOST_STATES, &error);
+            assert_no_error(error);
             if (exploration->deadlock) FAIL("seed %" G_GUINT64_FORMAT " can deadlock:\n%s", seed, written(net));
             proofs++;
             lan_exploration_free(exploration);

@@ -86,11 +86,11 @@ static Outcome compare(const Net *first, const Net *second, uint64_t seed, doubl
     LanError *error = NULL;
     LanVerdict *verdict = lan_verify(
         first, second, &(LanVerifyOptions){.engine.max_firings = 20000, .seed = seed, .effort = effort}, &error);
-    Outcome outcome = verdict && verdict->verdict == LAN_DIFFERENT ? TOLD_APART
-                      : verdict && verdict->proved                 ? PROVED_EQUAL
-                                                                   : NOT_TOLD_APART;
+    if (error) FAIL("%s\n%s\n%s", error->message, written(first), written(second));
+
+    Outcome outcome = verdict->proved ? PROVED_EQUAL : NOT_TOLD_APART;
+    if (verdict->verdict == LAN_DIFFERENT) outcome = TOLD_APART;
     lan_verdict_free(verdict);
-    lan_error_free(error);
     return outcome;
 }
 

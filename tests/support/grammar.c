@@ -1,0 +1,361 @@
+/* Tokens run from a source through the stages to an end. Only events that take time lead back, so most nets come to
+ * rest, and what is stored is kept small, so that few of them fail unless they are meant to. */
+#include "tests/support/grammar.h"
+
+#define ROW(symbol_, weight_, ...) \
+    { .symbol = symbol_, .weight = weight_, .texts = __VA_ARGS__ }
+
+enum { IN_STATEMENTS = MAY_DRAW | HAS_NOW | HAS_TOKEN };
+
+const Production grammar[] = {
+    /* The net. */
+    ROW("file", 1, "$model", .shuns = HAS_PARTS),
+    ROW("file", 1, "$inner_nets$model", .needs = HAS_PARTS),
+    ROW("model", 1,
+        "net generated(scale = 1.0, few = 2) "
+        "{\n$resolution$grid$externs$state$flows$inputs$extras$sources\n$stages$end\n"
+        "$extras$watch$watch$watch$stop}\n"),
+    ROW("state", 1,
+        "token { k: int, id: int, x: real, born: time, b: bool }\n"
+        "register r = $digit; register s: int = 1; register made = 0; register y = 0.5; register flag = $truth\n"
+        "register mark: time = $digit; register cells: int[4] = $cell_values; register reals: real[3] = [0.5, 1, 2.5]\n"
+        "register stamps: time[2] = 1; const two = 2\n$gates"),
+    ROW("cell_values", 1, "0|2|[0, 1, 2, 3]|[3, 1, 0, 1]"),
+    ROW("gates", 1, "gate open = $bool\ngate fits = $token_test\ngate both = open $junction fits\n",
+        .denies = HAS_GATES),
+    ROW("resolution", 30, ""),
+    ROW("resolution", 6, "resolution 1e-6\n|resolution 2e-6\n|resolution 1e-12\n"),
+    ROW("resolution", 3, "resolution 0.001\n|resolution 0.25\n|resolution 1e-17\n", .needs = MAY_FAIL),
+    ROW("grid", 1, "", .shuns = HAS_GRID),
+    ROW("grid", 1, "step 0.5\n|step 1\n|step 0.75\n|step 2.25\n", .needs = HAS_GRID),
+    ROW("externs", 1, "", .shuns = MAY_CALL),
+    ROW("externs", 1, "extern distance(real, real): real; extern is_odd(int): bool; extern half_of(time): time\n",
+        .needs = MAY_CALL),
+    ROW("flows", 1, "", .shuns = HAS_FLOWS),
+    ROW("flows", 1,
+        "register level = 1.0 flow $inflow - level / 2\nregister speed = 0.0 flow $inflow - level - speed\n$spill",
+        .needs = HAS_FLOWS),
+    ROW("inflow", 1,
+        "1|count($queue)|count($activity)|sin($real)|r % 3|cos(now)|speed|cells[1]|(if open then 2 else 0)"),
+    ROW("spill", 1,
+        "|watch tank = level\n|transition spill { when level > 2; do { level = 0; observe spilt = speed } }\n"),
+    ROW("inputs", 1, "", .shuns = HAS_INPUTS),
+    ROW("inputs", 1,
+        "input in; input aside\ntransition admit { from in; to q0$priority; do { born = now } }\n"
+        "$aside_taker\n",
+        .needs = HAS_INPUTS),
+    ROW("aside_taker", 1,
+        "activity $new { from aside; to $later; servers 1$delay }|transition $new { from aside, q0; to $next; match "
+        "k$priority }|"
+        "transition $new { from aside where $where; to q0$priority }"),
+    ROW("sources", 4, "activity source { to q0; servers $servers$priority; delay $gap; finish { $birth } }"),
+    ROW("sources", 1,
+        "activity source { to q0; servers 1; delay $gap$pause; start { $birth } }\n"
+        "transition $new { to $copies q0; $timing$priority; do { $birth } }"),
+    ROW("birth", 1, "made += 1; born = now; id = $identity; k = $kind; x = $share; b = $coin"),
+    ROW("identity", 1, "made|made|-made|made % 5|div(made, 3)|uniform_int(0, 30)"),
+    ROW("kind", 1, "made * 7 % 10|made % 3|uniform_int(0, 9)|discrete(3, 2, 1)"),
+    ROW("share", 1, "uniform(0, 1)|made % 4 / 4|normal(0, 1)"),
+    ROW("coin", 1, "bernoulli(0.5)|made % 2 == 0"),
+    ROW("gap", 1, "1|1|0.5|2|exponential(scale)|exponential(0.5)|uniform_int(0, 2)|0.25 + made % 3"),
+    ROW("end", 2,
+        "queue q#\ntransition leave { from q#$priority; do { observe sojourn = now - born; observe kind = k } }"),
+    ROW("end", 2, "queue q#$order$capacity\noutput out\ntransition leave { from q#; to out$priority$do }"),
+    ROW("end", 1,
+        "queue q#$order\noutput out\nactivity leave { from q#; to $copies out; servers $servers$delay$finish }"),
+    ROW("extras", 20, ""),
+    ROW("extras", 8, "transition $new { $timing$when$priority; do { $statements } }\n"),
+    ROW("extras", 6,
+        "activity $new { servers 1; delay $gap$priority; finish { r = uniform_int(0, 6); flag = $coin } }\n"),
+    ROW("extras", 2, "transition $new { when r > 3 and $bool$priority; do { r -= 2; observe n1 = r } }\n"),
+    ROW("extras", 1, "channel $new: real\n|register `odd name#` = 1; watch `größe#` = `odd name#` + r\n"),
+    ROW("extras", 1, "transition $new { when $bool$priority; do { made += 1 } }\n", .needs = MAY_FAIL),
+    ROW("watch", 2, ""),
+    ROW("watch", 3, "watch $new = $watched\n", .grants = IN_WATCH),
+    ROW("watched", 1, "count($queue)|count($activity)|blocked($activity)|r|$int|$real|$bool|$time"),
+    ROW("stop", 12, ""),
+    ROW("stop", 1,
+        "stop when made > 12\n|stop when now >= 17.5\n|stop when count($queue) > 4\n|stop when now > 9 and $bool\nstop "
+        "when made > 30\n"),
+
+    /* Parts. */
+    ROW("inner_nets", 1,
+        "net Station(few = 1, scale = 0.5) {\n$state input in; output out; queue mid$order$capacity\n"
+        "transition enter { from in; to mid$priority$do }\n"
+        "activity work { from mid; to out; servers few$priority$delay$until$pause$start$finish }\n$watch}\n"
+        "net Pair() { input in; output out[1]; output out[2]; queue link; part first = Station { in = in, out = link "
+        "}\n"
+        "for j in 1..2 { transition deal[j] { from link; to out[j]; weight j } } }\n"
+        "net Stir() { register s = 0; transition stir { after 1.5; do { s = uniform_int(0, 4) } } }\n",
+        .grants = IN_PART, .denies = HAS_FLOWS | HAS_NOW | HAS_GRID | MAY_CALL | HAS_INPUTS),
+    ROW("stage", 20,
+        "queue q#$order\npart p# = Station(few = $servers, scale = scale / 2) { in = q#, out = $next$binding }\n"
+        "watch inside# = count(p#.work)",
+        .needs = HAS_PARTS),
+    ROW("stage", 8, "queue q#\npart p# = Pair { in = q#; for j in 1..2 { out[j] = $next } }", .needs = HAS_PARTS),
+    ROW("binding", 1, "|, r = r|, cells = cells, flag = flag"),
+    ROW("sources", 2,
+        "inline part stirrer = Stir { s = s }\nactivity source { to q0; servers 1; delay $gap; finish { $birth } }",
+        .needs = HAS_PARTS),
+
+    /* Stages. */
+    ROW("stage", 12, "$position\n$server"),
+    ROW("stage", 10, "$position\n$taker\n$server|$position\n$server\n$taker"),
+    ROW("stage", 6, "$position\n$taker\n$taker\n$overflow"),
+    ROW("stage", 4, "$position\ntransition $new { from q#; to $next$priority$do }"),
+    ROW("stage", 3, "$position\n$chooser\n$chooser\n$chooser"),
+    ROW("stage", 2, "$position\nactivity $new { from q#; to $any$when; delay $gap$finish }\n$taker\n$overflow"),
+    ROW("stage", 3,
+        "$position\nqueue left#$order; queue right#$order; queue far#\ntransition $new { from q#; to left#, "
+        "far#$priority$do }\n"
+        "activity $new { from far#; to right#$delay$until$finish }\n$joiner"),
+    ROW("stage", 3,
+        "$position\n$resource\nactivity $new { from $with_resource; to $next, pool#$priority$delay$pause$start$finish "
+        "}"),
+    ROW("stage", 2,
+        "$position\n$resource\nqueue held#; queue served#\ntransition $new { from $with_resource; to "
+        "held#$when$priority$do }\n"
+        "activity $new { from held#; to served#$delay }\ntransition $new { from served#; to $next, pool#$priority }"),
+    ROW("stage", 2, "$position\nif few > $digit { $server } else { $taker\n$overflow }"),
+    ROW("stage", 2,
+        "$position\ntransition u# { from q#; to $next$when$do }\nactivity w# { from q#; to $later; servers 1$delay "
+        "}\norder w#, u#"),
+    ROW("stage", 2,
+        "$position\nfor j in 0..1 { const twice = 2 * j; queue lane#[j]$capacity\n"
+        "transition pick#[j] { from q# where k % 2 == j; to lane#[j] }\n"
+        "activity run#[j] { from lane#[j]; to $next; servers 1; delay twice + $size$finish } }"),
+    ROW("position", 8, "queue q#$order$capacity$initial"),
+    ROW("position", 1, "place q#|place q# initial 1|place q# initial [{k = 4, b = true}]"),
+    ROW("order", 10, ""),
+    ROW("order", 4, " lifo| lifo| by k| by -id| by x| by $key"),
+    ROW("order", 4, " by $key", .needs = MAY_CLUTTER),
+    ROW("key", 1, "$int|$real|$time", .grants = HAS_TOKEN | HAS_NOW),
+    ROW("capacity", 3, ""),
+    ROW("capacity", 1, " capacity 3| capacity 4| capacity few + 4| capacity 50"),
+    ROW("initial", 4, ""),
+    ROW("initial", 1, " initial $marking"),
+    ROW("marking", 1, "1|2|[{k = 3}, {k = 1, x = 0.5}]|[{k = 2, born = 1, b = true}, {id = 7}]"),
+    ROW("resource", 1,
+        "place pool# initial 1|queue pool# initial few|queue pool#$order capacity 3 initial [{k = 1}, {k = 2}, {k = "
+        "3}]"),
+    ROW("with_resource", 1, "q#, pool#|q#, pool#|pool#, q#|q# where $where, pool#|q#, pool# where $where"),
+    ROW("joiner", 1,
+        "transition $new { from $pair; to $next$when$priority$do }|activity $new { from $pair; to $next; servers "
+        "$servers$delay }|"
+        "transition $new { from $pair; to $next; $timing$do }"),
+    ROW("pair", 1, "left#, right#|left#, right#; match id|right#, left#; match k|left#, right#; match $attribute"),
+    ROW("attribute", 1, "x|born|b"),
+
+    /* Events. */
+    ROW("server", 1,
+        "activity $new { from $from; to $to$capacity_inside$when$priority$delay$until$pause$start$finish }"),
+    ROW("server", 1,
+        "activity a# { from q#; to $next$capacity_inside$priority$delay$until$pause$start$finish }\n$inside"),
+    ROW("inside", 1, "||watch $new = blocked(a#)|watch $new = count(a#)"),
+    ROW("capacity_inside", 6, "|; servers 1|; servers $servers"),
+    ROW("capacity_inside", 1, "; initial $marking|; servers 2; initial $marking"),
+    ROW("taker", 3, "transition $new { from $from; to $to; when $guard$priority$do }"),
+    ROW("taker", 2, "transition $new { from q# where $where; to $to$when$priority$do }"),
+    ROW("taker", 3, "transition $new { from $from; to $to; $timing$when$priority$do }"),
+    ROW("taker", 1, "$chooser"),
+    ROW("overflow", 1,
+        "transition $new { from q#; to $next; after 1$priority }|activity $new { from q#; to $next; servers 1$delay }"),
+    ROW("chooser", 2, "transition $new { from $from; to $to; weight $weight$group$when$priority$do }"),
+    ROW("chooser", 1,
+        "activity $new { from $from; to $to; servers $servers; weight $weight$group$when$priority$delay$start }"),
+    ROW("from", 20, "q#"),
+    ROW("from", 3, "q# where $where"),
+    ROW("from", 3, "2 q#|q#, q#|(few) q#|($taken) q#|q#, ($count) q#"),
+    ROW("from", 2, "q#, (min(count($later), 0)) $later|(0 * r) $later, q#|q#, (count(q#) - 1) q#",
+        .needs = MAY_CLUTTER),
+    ROW("taken", 1, "1 + $int % 2|max(1, min(count(q#), 3))|1 + k % 2", .grants = HAS_TOKEN),
+    ROW("to", 20, "$next"),
+    ROW("to", 4, "$later|$next, $later|$copies $next|($count) $next, $later"),
+    ROW("copies", 1, "1|2|($count)"),
+    ROW("count", 8, "$int % 3|k % 2|if $bool then 1 else 0", .grants = HAS_TOKEN),
+    ROW("count", 1, "($int + r) % 9 - 1", .needs = MAY_FAIL, .grants = HAS_TOKEN),
+    ROW("servers", 1, "1|1|2|3"),
+    ROW("group", 1, "||| among all"),
+    ROW("weight", 1, "1|2|0.3|k % 3|$size", .grants = HAS_TOKEN),
+    ROW("timing", 3, "after $gap|after $stay"),
+    ROW("timing", 2, "rate $rate|rate $rate|rate $rate @ \"shared\""),
+    ROW("rate", 1, "1|0.5|2|count($queue) / 2|$size|$size", .grants = HAS_TOKEN),
+    ROW("guard", 1, "$bool", .grants = HAS_TOKEN),
+    ROW("where", 1, "$token_test|$token_test|$token_test and $bool|$bool and $token_test|$token_test or $token_test",
+        .grants = HAS_TOKEN),
+    ROW("when", 12, ""),
+    ROW("when", 1, "; when $guard"),
+    ROW("when", 4, "; when $guard", .needs = MAY_CLUTTER),
+    ROW("priority", 12, ""),
+    ROW("priority", 1, "; priority 1|; priority -1"),
+    ROW("priority", 5, "; priority 1|; priority -1|; priority two", .needs = MAY_CLUTTER),
+    ROW("until", 12, ""),
+    ROW("until", 1, "; until $where"),
+    ROW("until", 3, "; until $where", .needs = MAY_CLUTTER),
+    ROW("pause", 12, ""),
+    ROW("pause", 1, "; pause when flag|; pause when now >= 4 and now < 7"),
+    ROW("pause", 3, "; pause when $bool|; pause when r % 3 == 0", .needs = MAY_CLUTTER),
+    ROW("delay", 1, ""),
+    ROW("delay", 10, "; delay $stay"),
+    ROW("stay", 4, "0|1|1|2|0.5|scale|k % 3"),
+    ROW("stay", 5,
+        "$positive_draw|$positive_draw|$size|uniform_int(0, 2)|max(born + 2, now) - now|if $bool then 1 else "
+        "$positive_draw",
+        .grants = IN_STATEMENTS),
+    ROW("stay", 1, "normal(1, 0.6)|2 - $size|1.5e-9|exponential(1e-8)|x * x * 1e-8|10.0 ^ (k + 2)", .needs = MAY_FAIL,
+        .grants = IN_STATEMENTS),
+    ROW("do", 1, "|; do { $statements }"),
+    ROW("start", 1, "||; start { $statements }"),
+    ROW("finish", 1, "|; finish { $statements }"),
+
+    /* Crowds: families that listen to one queue or register, or stand in one choice. */
+    ROW("stage", 40,
+        "$position\n$resource\nconst size# = $crowd_size; register own#: int[41] = 0; register turn# = 1\n"
+        "activity $new { servers 1; delay $gap; finish { turn# = uniform_int(0, size#); own#[uniform_int(0, 40)] = "
+        "$digit } }\n"
+        "for i in 1..size# { $family }\n$overflow",
+        .needs = MAY_CROWD),
+    ROW("crowd_size", 1, "5|9|18|34|40"),
+    ROW("family", 3, "$member|$member|$member\nwatch seen#[i] = $own_test", .grants = IN_FAMILY),
+    ROW("member", 3, "transition m#[i] { from $crowd_from; to $next$crowd_when$priority; do { $crowd_effect } }"),
+    ROW("member", 2,
+        "transition m#[i] { from $crowd_from; to $next$crowd_when; weight $crowd_weight; do { $crowd_effect } }"),
+    ROW("member", 2, "transition m#[i] { from $crowd_from; to $next$crowd_when; $timing; do { $crowd_effect } }"),
+    ROW("member", 3,
+        "activity m#[i] { from $crowd_from; to $next$crowd_when; servers 1$delay$pause; start { $crowd_effect } }|"
+        "activity m#[i] { from q#, pool#; to $next, pool#$crowd_when; servers 1$delay; finish { $crowd_effect } }|"
+        "activity m#[i] { from $crowd_from; to $next; weight $crowd_weight; servers 1$delay; start { $crowd_effect } "
+        "}"),
+    ROW("crowd_from", 1, "q#|q#|q#|q# where k == i % 10|q# where id == i|(1 + i % 3) q#|$from"),
+    ROW("crowd_when", 1,
+        "|; when $own_test|; when $own_test|; when k == i|; when $own_test $junction $guard|; when $guard and "
+        "$own_test"),
+    ROW("crowd_weight", 1, "1|i|1 / i|0.1 among all|own#[i]|(k + i) % 3|$weight"),
+    ROW("crowd_effect", 1,
+        "observe who = i|observe who = i; own#[i] = (own#[i] + 1) % 3|observe who = i; turn# = (turn# + i) % 7|observe "
+        "who = i; $statements"),
+    ROW("own_test", 1,
+        "turn# == i|turn# != i|turn# >= i|i > turn#|own#[i] < 2|own#[turn#] == i % 3|count(q#) > i % 4|y < i / 8|now "
+        ">= i|head(q#).k == i|turn# + own#[i] > 9"),
+
+    /* Statements. */
+    ROW("statements", 1, "$statement|$statement|$statement; $statement|$statement; $statement; $statement",
+        .grants = IN_STATEMENTS),
+    ROW("statement", 10,
+        "k = $int % 10|k = (k + 1) % 10|r = $int % 7|r = (r + 1) % 7|s = $int % 5 - 2|s = (s + 1) % 9|r += 1|r -= "
+        "1|flag = $bool|flag = not flag|b = $bool"),
+    ROW("statement", 6,
+        "x = $bounded|y = $bounded|y += x / 8|mark = now|mark = $time|mark = now + $size|born -= 0.5|token.k = $digit"),
+    ROW("statement", 4,
+        "cells[$int % 4] = $int % 5|cells[k % 4] += 1|cells[2] -= 1|reals[$int % 3] = $bounded|stamps[$int % 2] = now"),
+    ROW("statement", 12,
+        "observe n1 = $int|observe n2 = $int|observe f1 = $real|observe f2 = $real|observe t1 = $time|observe b1 = "
+        "$bool"),
+    ROW("statement", 5,
+        "if $bool { $statement }|if $bool { $statement } else { $statement }|if $bool { $statement } else if $bool { "
+        "$statement; $statement }",
+        .needs = MAY_NEST),
+    ROW("statement", 4,
+        "if true { let v = $int; $with_variable; v += 1; $with_variable }|for v in 0..$int % 4 { $with_variable }|for "
+        "v in $digit..3 { $with_variable; $with_variable }",
+        .needs = MAY_NEST, .shuns = HAS_VARIABLE),
+    ROW("statement", 4, "level += 1|speed = $bounded|observe f1 = level", .needs = HAS_FLOWS),
+    ROW("statement", 1,
+        "s = s * s + 2|for w in 0..made ^ 4 { y = 0 }|mark = now + x * x * 1e-8|cells[$int] = 1|mark += 1e9",
+        .needs = MAY_FAIL),
+    ROW("with_variable", 1, "$statement", .grants = HAS_VARIABLE),
+
+    /* Expressions. */
+    ROW("digit", 1, "0|1|2|3"),
+    ROW("truth", 1, "true|false"),
+    ROW("junction", 1, "and|or"),
+    ROW("relation", 1, "==|!=|<|<=|>|>="),
+    ROW("queue", 8, "$any", .shuns = IN_PART),
+    ROW("queue", 1, "aside", .needs = HAS_INPUTS),
+    ROW("queue", 1, "in|mid", .needs = IN_PART),
+    ROW("activity", 1, "source", .shuns = IN_PART),
+    ROW("activity", 1, "work", .needs = IN_PART),
+
+    ROW("int", 12, "$digit|few|r|r|s|made|cells[$digit]|count($queue)|count($queue)|count($activity)|head($queue).k"),
+    ROW("int", 8, "k|k|id|token.k", .needs = HAS_TOKEN),
+    ROW("int", 10, "v", .needs = HAS_VARIABLE),
+    ROW("int", 6, "i", .needs = IN_FAMILY),
+    ROW("int", 1, "blocked($activity)", .needs = IN_WATCH),
+    ROW("int", 8,
+        "($int + $int)|($int - $int)|($int * $int)|(-$int)|($int % 3)|($int % -4)|($int % 5) ^ 2|div($int, "
+        "-3)|div($int, 2)|abs($int)|min($int, $int)|"
+        "max($int, $int, 1)|cells[$int % 4]|(if $bool then $int else $int)",
+        .needs = MAY_NEST),
+    ROW("int", 2, "floor($bounded)|ceil($bounded)|round($bounded * 2)|round($int)|div($bounded, 0.25)",
+        .needs = MAY_NEST),
+    ROW("int", 3,
+        "uniform_int(-2, 5)|uniform_int(0, abs($int))|poisson(2)|poisson(9 * $size)|discrete(1, 0, "
+        "2.5)|discrete($size, 1, $size)|uniform_int(0, 2) @ \"shared\"",
+        .needs = MAY_DRAW | MAY_NEST),
+    ROW("int", 1, "div($int, $int)|($int % $int)|cells[$int]|($int * 2 ^ 60)|round($real ^ 30)",
+        .needs = MAY_FAIL | MAY_NEST),
+
+    ROW("real", 8, "0.5|1.5|scale|y|y|reals[1]|head($queue).x"),
+    ROW("real", 4, "x", .needs = HAS_TOKEN),
+    ROW("real", 3, "level|speed", .needs = HAS_FLOWS),
+    ROW("real", 8,
+        "($real + $real)|($real - $int)|($real * $real)|($int / 4)|($real / (1 + $size))|($real % 0.75)|($real % "
+        "-2)|(-$real)|abs($real)|min($real, $int)|max($real, $real)|"
+        "real($int)|real($time)|($time * 0.5)|reals[$int % 3]|(if $bool then $real else $int)",
+        .needs = MAY_NEST),
+    ROW("real", 3,
+        "sqrt(abs($real))|exp($bounded)|log(1 + $size)|sin($real)|cos($real)|(1 + $size) ^ $bounded|2 ^ ($int % 3 - 1 "
+        "+ 0 * r)",
+        .needs = MAY_NEST),
+    ROW("real", 4, "$positive_draw|$positive_draw|normal($real, $size)|uniform(-1, $size)",
+        .needs = MAY_DRAW | MAY_NEST),
+    ROW("real", 4, "distance($real, $int)", .needs = MAY_CALL | MAY_NEST),
+    ROW("real", 2, "(1 / $real)|sqrt($real)|log($real)|exp(300 * $real)|real($int) ^ -1|(0.0 * -$int)",
+        .needs = MAY_FAIL | MAY_NEST),
+    ROW("bounded", 1, "sin($real)|max(-3, min(3, $real))|($int % 8 / 4)"),
+    ROW("size", 20, "abs($bounded)|($int % 3)|(if $bool then 2 else 0.5)"),
+    ROW("size", 1, "$bounded|$real", .needs = MAY_FAIL),
+    ROW("parameter", 3, "0.5|1.5|2|scale"),
+    ROW("parameter", 2, "(0.5 + $size)", .needs = MAY_NEST),
+    ROW("positive_draw", 1,
+        "exponential($parameter)|exponential($size)|uniform(0.25, 0.25 + $parameter)|erlang(2, $parameter)|erlang(1 + "
+        "r % 3, 1)|lognormal(-0.5, $parameter / 2)|"
+        "gamma($parameter, 0.5)|gamma(2, $parameter / 2)|weibull(0.5 + $parameter, $parameter)|triangular(0, "
+        "$parameter, 4)|pareto(2 + $parameter, 0.5)|exponential(1) @ \"shared\""),
+
+    ROW("time", 4, "mark|time(2)|stamps[1]|head($queue).born"),
+    ROW("time", 3, "born", .needs = HAS_TOKEN),
+    ROW("time", 3, "now", .needs = HAS_NOW),
+    ROW("time", 1, "grid_time()", .needs = HAS_GRID),
+    ROW("time", 4,
+        "($time + $int)|($time - $time)|($time + $size)|(-$time)|min($time, 9)|max($time, "
+        "$time)|time($int)|time($bounded)|(if $bool then $time else 3)",
+        .needs = MAY_NEST),
+    ROW("time", 2, "half_of($time)", .needs = MAY_CALL | MAY_NEST),
+
+    ROW("bool", 4, "flag|not flag|r < 4|r % 2 == 0|count($queue) < 3|head($queue).b|few > 1"),
+    ROW("bool", 3, "now $relation mark + 2|now >= 3|now < 20|9 - now $relation mark"),
+    ROW("bool", 2, "open|not open", .needs = HAS_GATES),
+    ROW("bool", 1, "fits|both", .needs = HAS_GATES | HAS_TOKEN),
+    ROW("bool", 4, "$token_test", .needs = HAS_TOKEN),
+    ROW("bool", 8, "$int $relation $int|$int % 3 != 0|$real $relation $real|$time $relation $time|$real $relation $int",
+        .needs = MAY_NEST),
+    ROW("bool", 4,
+        "($bool and $bool)|($bool or $bool)|($bool or $bool)|not ($bool)|($bool) == ($bool)|($bool) != flag|(if $bool "
+        "then $bool else $truth)",
+        .needs = MAY_NEST),
+    ROW("bool", 2, "bernoulli(0.5)|bernoulli($size / 3)", .needs = MAY_DRAW | MAY_NEST),
+    ROW("bool", 2, "is_odd($int)", .needs = MAY_CALL | MAY_NEST),
+    ROW("token_test", 6,
+        "b|not b|k % 2 == 0|k $relation 4|k $relation r|k == r % 3|id $relation made - 3|x $relation y|x > 0.3|(k + r) "
+        "% 3 == 0|(k + id + s) % 2 == 0|cells[k % 4] > 0"),
+    ROW("token_test", 3,
+        "now >= born + 2|now - born $relation 1.5|now - born >= k|born + r $relation now|born $relation mark|now > "
+        "born + x"),
+    ROW("token_test", 2, "$attribute_value $relation $state_value", .needs = MAY_NEST),
+    ROW("attribute_value", 1, "k|id|x|k * x|-k"),
+    ROW("attribute_value", 1, "div(12, k - 7)|cells[k]|sqrt(x)", .needs = MAY_FAIL),
+    ROW("state_value", 1, "$int|$real", .denies = HAS_TOKEN),
+};
+
+const size_t grammar_size = sizeof grammar / sizeof *grammar;
