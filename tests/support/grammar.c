@@ -10,7 +10,7 @@ enum { IN_STATEMENTS = MAY_DRAW | HAS_NOW | HAS_TOKEN };
 const Production grammar[] = {
     /* The net. */
     ROW("file", 1, "$model", .shuns = HAS_PARTS),
-    ROW("file", 1, "$inner_nets$model", .needs = HAS_PARTS),
+    ROW("file", 1, "import \"delay.lan\"\n$inner_nets$model", .needs = HAS_PARTS),
     ROW("model", 1,
         "net generated(scale = 1.0, few = 2) "
         "{\n$resolution$grid$externs$state$flows$inputs$extras$sources\n$stages$end\n"
@@ -70,6 +70,8 @@ const Production grammar[] = {
     ROW("extras", 2, "transition $new { when r > 3 and $bool$priority; do { r -= 2; observe n1 = r } }\n"),
     ROW("extras", 1, "channel $new: real\n|register `odd name#` = 1; watch `größe#` = `odd name#` + r\n"),
     ROW("extras", 1, "transition $new { when $bool$priority; do { made += 1 } }\n", .needs = MAY_FAIL),
+    ROW("extras", 1, "transition $new { after 0.5; do { mark = now + exponential(1e-8) } }\n", .needs = MAY_FAIL),
+    ROW("extras", 1, "requires sealed source\n"),
     ROW("watch", 2, ""),
     ROW("watch", 3, "watch $new = $watched\n", .grants = IN_WATCH),
     ROW("watched", 1, "count($queue)|count($activity)|blocked($activity)|r|$int|$real|$bool|$time"),
@@ -93,6 +95,7 @@ const Production grammar[] = {
         "watch inside# = count(p#.work)",
         .needs = HAS_PARTS),
     ROW("stage", 8, "queue q#\npart p# = Pair { in = q#; for j in 1..2 { out[j] = $next } }", .needs = HAS_PARTS),
+    ROW("stage", 4, "queue q#\npart p# = Delay(mean = scale) { in = q#, out = $next }", .needs = HAS_PARTS),
     ROW("binding", 1, "|, r = r|, cells = cells, flag = flag"),
     ROW("sources", 2,
         "inline part stirrer = Stir { s = s }\nactivity source { to q0; servers 1; delay $gap; finish { $birth } }",
@@ -177,7 +180,7 @@ const Production grammar[] = {
     ROW("servers", 1, "1|1|2|3"),
     ROW("group", 1, "||| among all"),
     ROW("weight", 1, "1|2|0.3|k % 3|$size", .grants = HAS_TOKEN),
-    ROW("timing", 3, "after $gap|after $stay"),
+    ROW("timing", 3, "after $gap|after $gap|after 0.5 + $stay|after $stay"),
     ROW("timing", 2, "rate $rate|rate $rate|rate $rate @ \"shared\""),
     ROW("rate", 1, "1|0.5|2|count($queue) / 2|$size|$size", .grants = HAS_TOKEN),
     ROW("guard", 1, "$bool", .grants = HAS_TOKEN),

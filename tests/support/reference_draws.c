@@ -4,9 +4,9 @@
 #include "tests/support/reference_state.h"
 
 static uint64_t next_bits(Reference *run, const char *name) {
-    Stream *stream = g_hash_table_lookup(run->streams, name);
+    Value *stream = g_hash_table_lookup(run->streams, name);
     if (!stream) {
-        g_hash_table_insert(run->streams, (void *)name, stream = NEW(run->arena, Stream));
+        g_hash_table_insert(run->streams, (void *)name, stream = NEW_ARRAY(run->arena, Value, STREAM_WORDS));
         stream_name(stream, name);
         stream_seed(stream, run->options.seed, 0);
     }

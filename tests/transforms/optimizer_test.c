@@ -96,7 +96,7 @@ TEST(so_do_nets_that_use_the_whole_language) {
     assert_true(g_hash_table_size(fired) > 0);
 }
 
-TEST(so_do_nets_that_use_the_whole_language), T(the_original_is_left_as_it_was) {
+TEST(the_original_is_left_as_it_was) {
     const Net *net = keeping(read_net("tests/bench/centre.lan", ""), "response");
     const char *before = written(net);
     const Net *result = optimized(net)->net;
