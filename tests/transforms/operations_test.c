@@ -300,7 +300,7 @@ TEST(an_optimized_stage_serves_as_the_original_or_is_refused) {
         const Net *a = next_stage(&seed), *b = next_stage(&seed), *c = next_stage(&seed);
         const Net *lean = in_sequence(a, optimized(b)->net, c);
         if (lean) assert_equivalent(in_sequence(a, b, c), lean);
-        else assert_contains(failure->message, "assumption");
+        else assert_contains(failure ? failure->message : "no error", "assumption");
     }
 }
 
