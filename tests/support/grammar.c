@@ -70,7 +70,12 @@ const Production grammar[] = {
     ROW("extras", 2, "transition $new { when r > 3 and $bool$priority; do { r -= 2; observe n1 = r } }\n"),
     ROW("extras", 1, "channel $new: real\n|register `odd name#` = 1; watch `größe#` = `odd name#` + r\n"),
     ROW("extras", 1, "transition $new { when $bool$priority; do { made += 1 } }\n", .needs = MAY_FAIL),
-    ROW("extras", 1, "transition $new { after 0.5; do { mark = now + exponential(1e-8) } }\n", .needs = MAY_FAIL),
+    ROW("extras", 4, "transition $new { $failing }\n", .needs = MAY_FAIL),
+    ROW("failing", 1,
+        "after 0.5; do { mark = now + exponential(1e-8) }|rate 2 - made / 8|"
+        "from q0; when made > 9; weight 2 - count(q0) - made / 8; priority 3|"
+        "after 1; do { y = exponential(2 - made / 8) }|after 1; do { s = floor(exp(2 * made)) }|"
+        "after 1; do { for w in 0..made ^ 4 { y = 0 } }|after 1; to (2 - div(made, 6)) q0"),
     ROW("extras", 1, "requires sealed source\n"),
     ROW("watch", 2, ""),
     ROW("watch", 3, "watch $new = $watched\n", .grants = IN_WATCH),
