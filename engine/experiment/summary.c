@@ -7,7 +7,7 @@
  */
 enum { PATIENCE_WITH_GROWTH = 4000000, PATIENCE_WITH_RARITY = 100000000 };
 
-static const double HEAVY_TAIL_WIDENING = 1.6;
+static const double HEAVY_TAIL_WIDENING = 1.6, HEAVY_TAIL_FIRINGS = 50000;
 
 typedef struct {
     const Channel *channel;
@@ -208,7 +208,12 @@ static Interval figure_interval(const Summary *summary, const ChannelSummary *ch
         return withheld(LAN_DOUBT_NONE, NAN);
 
     /* Most runs have not met the rare, huge values on which the true figure rests, and show nothing of them. */
-    if (summary->has_heavy_tail) interval.half_width *= HEAVY_TAIL_WIDENING;
+    if (summary->has_heavy_tail && !interval.doubt) {
+        interval.half_width *= HEAVY_TAIL_WIDENING;
+        double shortfall = HEAVY_TAIL_FIRINGS / (double)results->firings;
+        if (shortfall > 1) interval = withheld(LAN_DOUBT_SHORT, 2 * shortfall);
+    }
+
     result->needed_until = fmax(result->needed_until, needed_until(summary, interval.shortfall));
     return interval;
 }

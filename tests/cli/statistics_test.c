@@ -27,6 +27,14 @@ TEST(a_short_run_names_a_length_that_does) {
     assert_int_equal(json_array_size(json_at(results, "notes")), 0);
 }
 
+TEST(a_heavy_tail_needs_a_longer_run) {
+    scratch_file("tail.lan", "net a(shape = 2.5) { transition t { rate 1; do { observe x = pareto(shape, 1) } } }");
+    assert_doubt(shell_json("lanfold run tail.lan --until 1e4 --json"), "x", "short", "try --until");
+    assert_true(
+        number_at(shell_json("lanfold run tail.lan --until 1e4 --set shape=5 --json"), "channels/x/half_width") > 0);
+    assert_true(number_at(shell_json("lanfold run tail.lan --until 1e5 --json"), "channels/x/half_width") > 0);
+}
+
 TEST(a_cycle_is_not_taken_for_a_long_memory) {
     scratch_file("cycle.lan",
                  "net a { transition t { rate 5; do { observe x = floor(now / 50) % 2 + uniform(0, 1) } } }");
@@ -163,10 +171,10 @@ TEST(limits_on_memory_and_threads_are_met_in_good_order) {
     assert_contains(run.err, "cannot start 500 threads");
 }
 
-RUN_TESTS(T(a_short_run_names_a_length_that_does), T(a_cycle_is_not_taken_for_a_long_memory),
-          T(replications_that_have_not_settled_say_so), T(a_run_that_ends_by_itself_is_not_cut),
-          T(precision_waits_for_a_rare_event), T(a_precision_that_is_not_reached_is_inconclusive),
-          T(precision_does_not_give_up_on_a_stable_queue), T(instability_is_seen_whatever_is_kept),
-          T(a_watch_has_quantiles_and_shares_of_time), T(values_that_are_not_finite_leave_the_others_in_order),
-          T(a_sweep_keeps_its_good_points), T(a_sweep_reads_its_input_for_each_kind_of_net),
-          T(limits_on_memory_and_threads_are_met_in_good_order))
+RUN_TESTS(T(a_short_run_names_a_length_that_does), T(a_heavy_tail_needs_a_longer_run),
+          T(a_cycle_is_not_taken_for_a_long_memory), T(replications_that_have_not_settled_say_so),
+          T(a_run_that_ends_by_itself_is_not_cut), T(precision_waits_for_a_rare_event),
+          T(a_precision_that_is_not_reached_is_inconclusive), T(precision_does_not_give_up_on_a_stable_queue),
+          T(instability_is_seen_whatever_is_kept), T(a_watch_has_quantiles_and_shares_of_time),
+          T(values_that_are_not_finite_leave_the_others_in_order), T(a_sweep_keeps_its_good_points),
+          T(a_sweep_reads_its_input_for_each_kind_of_net), T(limits_on_memory_and_threads_are_met_in_good_order))
