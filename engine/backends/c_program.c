@@ -37,7 +37,7 @@ static void print_main(const Program *program, GString *out) {
 }
 
 char *lan_net_c_program(const LanNet *net, LanError **error) {
-    if (!is_given(net, "the net", error)) return NULL;
+    if (!is_given(net, "net", error)) return NULL;
     EACH (external, net->externals)
         fail(error, external->location,
              "a program that builds on its own cannot hold extern `%s`\nrun it with the option `plugins`",

@@ -40,12 +40,8 @@ static void check_fineness(Lowering *lowering, const Element *event, Word delay)
 /* A time that a statement or a delay makes of varying reals is judged by its mean, as a delay is. One in a comparison
  * is not, as how often a test runs depends on the engine, and rules move tests into statements. */
 static bool may_be_too_fine(const Lowering *lowering, const Expression *real) {
-    if (!lowering->is_acting || real->type != TYPE_REAL || is_coarse_enough(real, lowering->net->resolution))
-        return false;
-
-    Variation variation = {lowering->uses, false};
-    visit_nodes(real, note_variation, &variation);
-    return variation.varies;
+    return lowering->is_acting && real->type == TYPE_REAL && !is_constant(real) &&
+           !is_coarse_enough(real, lowering->net->resolution);
 }
 
 Word lower_made_time(Lowering *lowering, const Expression *conversion) {

@@ -72,7 +72,7 @@ static void plan_steps(Space *space) {
 
         Step *step = &space->steps[index];
         *step = (Step){space->lowered.moves[index], priority_without_time(phase.event, lowest)};
-        step->holds_back = step->priority > lowest;
+        step->holds_back = takes_tokens(phase) && step->priority > lowest;
         space->has_priorities |= step->holds_back;
         PUSH(space->arena, space->triggers[trigger_of(space, &step->move)], index);
     }

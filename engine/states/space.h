@@ -39,7 +39,7 @@ bool space_walks_into_deadlock(Space *space, int64_t budget, LanError **error);
 /* An enabled start or untimed transition holds back whatever has a lower priority than this. The priority of a timed
  * transition only breaks ties, so it counts as the `lowest` in the net. */
 static inline int64_t priority_without_time(const Element *event, int64_t lowest) {
-    return MAX(lowest, event_priority(event));
+    return is_timed_transition(event) ? lowest : event_priority(event);
 }
 
 /* An expression that reads nothing but counts. */

@@ -17,12 +17,14 @@ const char *generate_petri_net(Arena *arena, uint64_t seed) {
                                ONE_OF(dice, "0", "0", "1", "1", "2"));
     for (unsigned i = 0; i < transitions; i++) {
         unsigned taken = chance(dice, 65) ? 1 : 2;
-        g_string_append_printf(source, "  transition t%u { rate 1", i);
+        bool is_urgent = noisy(dice);
+        g_string_append_printf(source, "  transition t%u { %s", i,
+                               is_urgent ? ONE_OF(dice, "priority 1", "priority 1", "priority 1; rate 1") : "rate 1");
         append_arcs(dice, source, "; from", taken, places);
         append_arcs(dice, source, "; to", chance(dice, 80) ? taken : below(dice, 3), places);
         if (noisy(dice))
             g_string_append_printf(source, "; when count(p%u) < %s", below(dice, places), ONE_OF(dice, "1", "2"));
-        g_string_append_printf(source, "%s; do { observe t%u = 1 } }\n", noisy(dice) ? "; priority 1" : "", i);
+        g_string_append_printf(source, "; do { observe t%u = 1 } }\n", i);
     }
     return arena_join(arena, source->str, "}\n");
 }

@@ -151,7 +151,7 @@ static const char *add_prefix(void *context, Space space G_GNUC_UNUSED, const ch
 
 Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     Net *net = editing->net;
-    if (!is_given(original, "the second net", editing->error)) return end_of(net);
+    if (!is_given(original, "second net", editing->error)) return end_of(net);
 
     Net *second = arena_own(net->arena, lan_net_copy(original), (GDestroyNotify)lan_net_free);
     net->untimed |= second->untimed;

@@ -8,7 +8,7 @@
 
 Editing editing_begin(const char *operation, const Net *net, LanError **error) {
     Arena *arena = arena_new();
-    Net *copy = is_given(net, "the net", error) ? lan_net_copy(net) : net_new();
+    Net *copy = is_given(net, "net", error) ? lan_net_copy(net) : net_new();
     copy->notes.count = 0;
     return (Editing){.operation = operation,
                      .net = copy,

@@ -129,7 +129,7 @@ static Net *remove_elements(const Net *net, Names names, LanError **error) {
 }
 
 LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, LanError **error) {
-    if (!is_given(operands, "the list of elements", error)) return NULL;
+    if (!is_given(operands, "list of elements", error)) return NULL;
 
     Editing editing = editing_begin("exclude", net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);

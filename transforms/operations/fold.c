@@ -122,7 +122,7 @@ static Net *as_one_activity(Editing *editing, const bool *chosen, const char *na
 }
 
 LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **error) {
-    if (!is_given(operands, "the list of elements", error)) return NULL;
+    if (!is_given(operands, "list of elements", error)) return NULL;
 
     Editing editing = editing_begin("convolve", net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);

@@ -156,7 +156,7 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
 }
 
 LanNet *lan_merge(const LanNet *net, const LanOperands *operands, LanError **error) {
-    if (!is_given(operands, "the list of elements", error)) return NULL;
+    if (!is_given(operands, "list of elements", error)) return NULL;
 
     Editing editing = editing_begin("merge", net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);

@@ -121,7 +121,7 @@ static const char *describe_obstacle(const Rewrite *rewrite) {
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
     static const LanOptimizeOptions defaults = {0};
     if (!options) options = &defaults;
-    if (!is_given(net, "the net", error) || !is_level(options->preserve, error)) return NULL;
+    if (!is_given(net, "net", error) || !is_level(options->preserve, error)) return NULL;
     if (options->preserve != LAN_TRACES && !has_timing(net, error)) return NULL;
     if (options->fixed_step && !allows_fixed_step(net, error)) return NULL;
 

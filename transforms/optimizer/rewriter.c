@@ -105,7 +105,7 @@ static bool apply_rule(Rewrite *rewrite, const Rule *rule, Element *subject, Lan
 }
 
 bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *subject_name, LanError **error) {
-    if (!is_given(rewriter, "the rewriter", error) || !is_given(name, "the rule's name", error)) return false;
+    if (!is_given(rewriter, "rewriter", error) || !is_given(name, "rule's name", error)) return false;
 
     Rewrite *rewrite = rewriter->rewrite;
     const Rule *rule = find_rule(name, error);

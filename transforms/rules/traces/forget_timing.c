@@ -99,11 +99,12 @@ static void untime_event(Rewrite *rewrite, Element *event, int64_t level, const 
 static void untime_events(Rewrite *rewrite) {
     Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
     const Expression *one = make_real(&rewrite->builder, 1);
-    int64_t level = 0, priority = events.count ? event_priority(LAST(events)) : 0;
+    int64_t lowest = events.count ? event_priority(LAST(events)) : 0, level = 0, reached = lowest;
     for (uint32_t i = events.count; i-- > 0;) {
-        level += event_priority(events.items[i]) != priority;
-        priority = event_priority(events.items[i]);
-        untime_event(rewrite, events.items[i], level, one);
+        int64_t priority = priority_without_time(events.items[i], lowest);
+        level += priority > reached;
+        reached = MAX(reached, priority);
+        untime_event(rewrite, events.items[i], priority == lowest ? 0 : level, one);
     }
 }
 
