@@ -4,12 +4,18 @@
 
 enum { CONTEXT_BYTES = 120, LONGEST_COMPARED = 96 };
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* Copies the line, or for a very long line the part around the location. */
 static void quote_line(LanError *error, Location location) {
-    const char *text = location.source->text, *at = text + location.offset, *start = at, *end = at;
+    const char *text = location.source->text, *at = text + location.offset;
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK) && at > text) text += strlen(BYTE_ORDER_MARK);
+
+    const char *start = at, *end = at;
     while (start > text && start[-1] != '\n' && start[-1] != '\r') start--;
     while (*end && *end != '\n' && *end != '\r' && end - at < CONTEXT_BYTES) end = g_utf8_find_next_char(end, NULL);
     error->column = (unsigned)g_utf8_strlen(start, at - start) + 1;
+
     if (at - start > CONTEXT_BYTES) start = g_utf8_find_next_char(at - CONTEXT_BYTES, NULL);
     error->excerpt = g_utf8_make_valid(start, end - start);
     error->excerpt_column = (unsigned)g_utf8_strlen(start, at - start) + 1;

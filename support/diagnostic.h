@@ -4,9 +4,12 @@
 #include "lanfold.h"
 #include "support/arena.h"
 
+typedef struct Ledger Ledger;
+
 typedef struct {
     const char *name;
     const char *text; /* NULL where lines are not worth showing, as in XML */
+    Ledger *ledger;   /* of a `.lan` text: what it declared */
 } Source;
 
 typedef struct {

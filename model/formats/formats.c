@@ -1,7 +1,9 @@
 /* Reading and writing nets, whatever their format. */
 #include "model/formats/lan/reader.h"
+#include "model/formats/lan/source.h"
 #include "model/formats/lan/writer.h"
 #include "model/formats/petri/petri.h"
+#include "support/cleanup.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -13,8 +15,42 @@ static bool is_xml(const char *text, size_t length) {
     return at < length && text[at] == '<';
 }
 
+static bool write_as_lan(const Net *net, GString *out, LanError **error G_GNUC_UNUSED) {
+    write_lan(net, out);
+    return true;
+}
+
+static bool write_as_pnml(const Net *net, GString *out, LanError **error) {
+    return write_petri(net, DIALECT_PNML, out, error);
+}
+
+static bool write_as_pnpro(const Net *net, GString *out, LanError **error) {
+    return write_petri(net, DIALECT_GREATSPN, out, error);
+}
+
+/* A text is read by the first that recognizes it. */
+static const struct {
+    bool (*recognizes)(const char *text, size_t length); /* NULL for any text */
+    bool (*read)(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
+                 LanError **error);
+} readers[] = {{is_xml, read_petri}, {NULL, read_lan}};
+
+static const struct {
+    const char *extension; /* in any letter case */
+    bool (*write)(const Net *net, GString *out, LanError **error);
+} writers[] = {
+    [LAN_FORMAT_LAN] = {"lan", write_as_lan},
+    [LAN_FORMAT_PNML] = {"pnml", write_as_pnml},
+    [LAN_FORMAT_PNPRO] = {"PNPRO", write_as_pnpro},
+};
+
+static bool is_dialect(const char *dialect, LanError **error) {
+    if (!dialect || g_str_equal(dialect, "prom") || g_str_equal(dialect, "pm4py")) return true;
+    return fail(error, NOWHERE, "unknown dialect `%s`\nthe dialects are prom and pm4py", dialect);
+}
+
 static bool are_settings_given(const LanReadOptions *options, LanError **error) {
-    for (size_t i = 0; options && i < options->setting_count; i++)
+    for (size_t i = 0; i < options->setting_count; i++)
         if (!options->settings || !options->settings[i].name || !options->settings[i].value)
             return fail(error, NOWHERE, "the name or the value of setting %zu is NULL", i);
     return true;
@@ -23,19 +59,17 @@ static bool are_settings_given(const LanReadOptions *options, LanError **error) 
 LanNet *lan_net_parse(const char *text, size_t length, const char *name, const LanReadOptions *options,
                       LanError **error) {
     static const LanReadOptions defaults = {0};
+    if (!options) options = &defaults;
+    if (!name) name = UNNAMED_TEXT;
     if (!is_given(text, "text", error) || !are_settings_given(options, error)) return NULL;
-    if (!name) name = "<text>";
+    if (!has_readable_length(name, length, error) || !is_dialect(options->dialect, error)) return NULL;
 
-    const char *dialect = options ? options->dialect : NULL;
+    size_t chosen = 0;
+    while (readers[chosen].recognizes && !readers[chosen].recognizes(text, length)) chosen++;
+
     Net *net = net_new();
-    if (length > LARGEST_FILE) fail(error, NOWHERE, "%s is over the limit of %d MiB", name, LARGEST_FILE >> 20);
-    else if (dialect && !g_str_equal(dialect, "prom") && !g_str_equal(dialect, "pm4py"))
-        fail(error, NOWHERE, "unknown dialect `%s`\nthe dialects are prom and pm4py", dialect);
-    else if ((is_xml(text, length) ? read_petri : read_lan)(net, name, text, length, options ? options : &defaults,
-                                                            error))
-        return net;
-    lan_net_free(net);
-    return NULL;
+    if (!readers[chosen].read(net, name, text, length, options, error)) g_clear_pointer(&net, lan_net_free);
+    return net;
 }
 
 LanNet *lan_net_read(const char *path, const LanReadOptions *options, LanError **error) {
@@ -43,21 +77,27 @@ LanNet *lan_net_read(const char *path, const LanReadOptions *options, LanError *
     return text ? lan_net_parse(text->str, text->len, g_str_equal(path, "-") ? "<stdin>" : path, options, error) : NULL;
 }
 
+/* A copy without them, or NULL if the net has none. */
+static Net *without_dropped_channels(const Net *net) {
+    bool has_dropped = false;
+    EACH (channel, net->channels) has_dropped |= channel->dropped;
+    if (!has_dropped) return NULL;
+
+    g_autoptr(LanNet) marked = lan_net_copy(net);
+    net_strip_dropped_channels(marked);
+    return lan_net_copy(marked);
+}
+
 char *lan_net_text(const LanNet *net, LanFormat format, LanError **error) {
     if (!is_given(net, "net", error)) return NULL;
-    Net *stripped = NULL;
-    EACH (channel, net->channels) {
-        if (!channel->dropped) continue;
-        Net *marked = lan_net_copy(net);
-        net_strip_dropped_channels(marked);
-        net = stripped = lan_net_copy(marked);
-        lan_net_free(marked);
-        break;
+    if ((size_t)format >= G_N_ELEMENTS(writers)) {
+        fail(error, NOWHERE, "there is no format %d to write", (int)format);
+        return NULL;
     }
+
+    g_autoptr(LanNet) stripped = without_dropped_channels(net);
     GString *out = g_string_new(NULL);
-    if (format == LAN_FORMAT_LAN) write_lan(net, out);
-    else write_petri(net, format == LAN_FORMAT_PNML ? DIALECT_PNML : DIALECT_GREATSPN, out, error);
-    lan_net_free(stripped);
+    writers[format].write(stripped ? stripped : net, out, error);
     return g_string_free(out, *error != NULL);
 }
 
@@ -76,12 +116,20 @@ void lan_text_free(char *text) { g_free(text); }
 
 bool lan_format_of(const char *path, LanFormat *format, LanError **error) {
     if (!is_given(path, "path", error) || !is_given(format, "format", error)) return false;
-    if (has_extension(path, "pnml")) *format = LAN_FORMAT_PNML;
-    else if (has_extension(path, "pnpro")) *format = LAN_FORMAT_PNPRO;
-    else if (has_extension(path, "lan") || g_str_equal(path, "-") || g_str_has_prefix(path, "/dev/"))
-        *format = LAN_FORMAT_LAN;
-    else return fail(error, NOWHERE, "cannot tell the format of %s\nend its name in .lan, .pnml or .PNPRO", path);
-    return true;
+
+    g_autoptr(GString) extensions = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++) {
+        if (has_extension(path, writers[i].extension)) {
+            *format = (LanFormat)i;
+            return true;
+        }
+        if (i) g_string_append(extensions, i + 1 < G_N_ELEMENTS(writers) ? ", " : " or ");
+        g_string_append_printf(extensions, ".%s", writers[i].extension);
+    }
+
+    bool is_stream = g_str_equal(path, "-") || g_str_has_prefix(path, "/dev/");
+    if (is_stream) *format = LAN_FORMAT_LAN;
+    return is_stream || fail(error, NOWHERE, "cannot tell the format of %s\nend its name in %s", path, extensions->str);
 }
 
 bool lan_net_write(const LanNet *net, const char *path, LanError **error) {

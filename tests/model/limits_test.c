@@ -56,6 +56,12 @@ TEST(deep_nesting_is_refused) {
     assert_refused(text("\n%s const c5000 = 1", numbered("const c$ = c&; ", 5000)), 2, "declare each before its use");
 }
 
+TEST(blocks_lower_the_depth_of_an_expression) {
+    const char *open = repeated("if true { ", 99), *close = repeated("}", 99);
+    parse(text("%s watch w = %s1 %s", open, repeated("- ", 1399), close));
+    assert_refused(text("%s watch w = %s1 %s", open, repeated("- ", 1400), close), 1, "so do the blocks around it");
+}
+
 TEST(expansion_is_bounded) {
     assert_refused("\nfor i in 1..9223372036854775807 { }", 2, "limit of 12000000 terms");
     assert_refused("net a { part p = b; part q = b }\nnet b { part p = a }\nnet c { part p = a }", 2, "include itself");
@@ -187,9 +193,9 @@ TEST(a_failure_of_igraph_is_an_error) {
     lan_error_free(error);
 }
 
-RUN_TESTS(T(nesting_within_the_limits_runs), T(deep_nesting_is_refused), T(expansion_is_bounded),
-          T(gates_count_wherever_they_are_read), T(files_that_import_each_other_are_read_once), T(large_xml_is_refused),
-          T(large_formulas_are_refused), T(xml_loads_nothing_from_outside), T(reading_stops_before_memory_runs_out),
-          T(memory_that_runs_out_after_reading_is_an_error), T(runs_stop_at_their_limits),
-          T(fusion_stops_at_a_thousand_statements), T(a_failure_of_glpk_spoils_only_its_own_question),
-          T(a_failure_of_igraph_is_an_error))
+RUN_TESTS(T(nesting_within_the_limits_runs), T(deep_nesting_is_refused), T(blocks_lower_the_depth_of_an_expression),
+          T(expansion_is_bounded), T(gates_count_wherever_they_are_read), T(files_that_import_each_other_are_read_once),
+          T(large_xml_is_refused), T(large_formulas_are_refused), T(xml_loads_nothing_from_outside),
+          T(reading_stops_before_memory_runs_out), T(memory_that_runs_out_after_reading_is_an_error),
+          T(runs_stop_at_their_limits), T(fusion_stops_at_a_thousand_statements),
+          T(a_failure_of_glpk_spoils_only_its_own_question), T(a_failure_of_igraph_is_an_error))

@@ -33,16 +33,16 @@ static void refuse_bound(Elaborator *elaborator, Symbol *binding) {
 
 /* A bare `requires sealed` stands for all of the net but its ports. */
 static void seal_net(Elaborator *elaborator, const Pending *line) {
-    count_step(elaborator, line->end - line->first, line->node->location);
-    for (uint32_t id = line->first; id < line->end && !*elaborator->error; id++) {
+    count_step(elaborator, line->extent->end - line->extent->first, line->node->location);
+    for (uint32_t id = line->extent->first; id < line->extent->end && !*elaborator->error; id++) {
         Element *element = elaborator->net->elements.items[id];
         const Symbol *symbol = find_symbol_in(elaborator, NULL, element->name);
         bool own_port = is_port_node(symbol->node) && element->part == line->scope->part;
         if (!own_port) add_claim(elaborator, line, element);
     }
 
-    EACH (binding, line->bindings)
-        if (!is_port_node(binding->inner)) refuse_bound(elaborator, binding);
+    EACH (binding, line->extent->bindings)
+        if (binding->inner && !is_port_node(binding->inner)) refuse_bound(elaborator, binding);
 }
 
 static void claim_named(Elaborator *elaborator, const Pending *line, const Node *name) {
@@ -54,7 +54,7 @@ static void claim_named(Elaborator *elaborator, const Pending *line, const Node 
         fail(elaborator->error, name->location, "only a position can be `%s`", requirement_word(requirement));
 
     Symbol *symbol = find_symbol(elaborator, line->scope, spell_name(elaborator, line->scope, name, NULL));
-    bool is_outer = element->id < line->first || element->id >= line->end;
+    bool is_outer = element->id < line->extent->first || element->id >= line->extent->end;
     if (requirement == REQUIRE_SEALED && is_outer) refuse_bound(elaborator, symbol);
     add_claim(elaborator, line, element);
 }

@@ -6,8 +6,10 @@ const Expression *read_condition(Net *net, const char *text, Element *owner, Lan
     Arena *scratch = arena_new();
     Source *source = NEW(net->arena, Source);
     *source = (Source){"<condition>", arena_own(net->arena, g_utf8_make_valid(text, -1), g_free)};
-    Elaborator elaborator = elaborator_new(net, scratch, error);
+    Mistakes mistakes = mistakes_new(scratch);
+    Elaborator elaborator = elaborator_new(net, scratch, &mistakes);
     elaborator.drawing = owner;
+
     const Scope scope = {.prefix = ""};
     EACH (attribute, net->attributes)
         g_hash_table_insert(elaborator.attributes, (void *)attribute->name, (void *)attribute);
@@ -15,16 +17,17 @@ const Expression *read_condition(Net *net, const char *text, Element *owner, Lan
     EACH (parameter, net->parameters)
         declare_symbol(&elaborator, &scope, parameter->name, SYMBOL_VALUE, NOWHERE)->value =
             make_parameter(&elaborator.builder, parameter);
-    EACH (element, net->elements) {
-        if (element->removed) continue;
+    EACH_PRESENT (element, net) {
         Symbol *symbol = declare_symbol(&elaborator, NULL, element->name, SYMBOL_ELEMENT, element->location);
         symbol->element = element;
         symbol->defined = true;
     }
-    const Node *node = parse_lone_expression(scratch, source, error);
+
+    const Node *node = parse_lone_expression(scratch, source, &mistakes);
     const Expression *condition =
         node ? elaborate_as(&elaborator, &scope, node, MAY_DRAW | MAY_READ_TOKEN | IS_CONDITION, TYPE_BOOL)
              : make_bool(&elaborator.builder, false);
+    mistakes_hand_over(&mistakes, error);
     arena_release(scratch);
     return condition;
 }

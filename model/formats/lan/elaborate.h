@@ -2,16 +2,19 @@
  * second gives each declaration its meaning. Constants, registers and gates are defined on first use. */
 #pragma once
 
+#include "model/formats/lan/source.h"
 #include "model/formats/lan/syntax.h"
 #include "model/requirements.h"
 
 enum { MOST_EXPANSION_STEPS = 12000000, DEEPEST_PART = 100, DEEPEST_EXPANSION = 1000, MOST_CELLS = 1 << 24 };
+enum { RECENT_USES = 8 };
 
 /* A net being instantiated, one turn of a `for`, or a block of statements. */
 typedef struct Scope {
     const struct Scope *parent; /* NULL at the edge of a net */
     const char *prefix;
     const Part *part; /* NULL in the outermost net */
+    const Expansion *expansion;
 } Scope;
 
 typedef enum { SYMBOL_VALUE, SYMBOL_ELEMENT, SYMBOL_BINDING, SYMBOL_PART } SymbolKind;
@@ -21,18 +24,24 @@ typedef struct {
     const char *name;
     SymbolKind kind;
     bool busy, defined;
+    bool broken; /* by a mistake, so that whatever uses it fails silently */
     Location location;
     const Node *node; /* what defines it, read in `scope` */
     const Scope *scope;
     const Expression *value;
     Element *element;
     Parameter *parameter;
-    const LanSetting *setting;
     const Node *inner; /* the declaration that a binding or an argument stands in for */
     Arena *outer;      /* in use when its definition began */
 } Symbol;
 
 typedef VECTOR(Symbol *) Symbols;
+
+/* The elements and bindings of one instance of a net. */
+typedef struct {
+    uint32_t first, end;
+    Symbols bindings;
+} Extent;
 
 /* A declaration that waits for the second pass. */
 typedef struct {
@@ -40,14 +49,26 @@ typedef struct {
     const Scope *scope;
     Symbol *symbol;
     Channel *channel;
-    uint32_t first, end; /* the elements of the net that an `order` or a `requires` stands in */
-    Symbols bindings;    /* and that net's bindings */
+    const Extent *extent; /* of the net that an `order` or a `requires` stands in */
 } Pending;
+
+/* What failures.c keeps from one error to the next. */
+typedef struct {
+    GHashTable *failed;              /* pieces */
+    GHashTable *passed_over;         /* pieces whose words are in doubt, and channels that got no type */
+    GHashTable *suspects;            /* the declarations that were used just before an error */
+    const void *recent[RECENT_USES]; /* those that this piece used last */
+    unsigned uses;
+    bool is_name_unknown; /* that is what the pending error says */
+} Failures;
 
 typedef struct {
     Builder builder;
     Net *net;
-    LanError **error;
+    const LanReadOptions *options;
+    Mistakes *mistakes;
+    LanError **error; /* the pending one */
+    Failures failures;
     Arena *scratch;
     Arena *lasting, *passing; /* the net's own, and one for indices and ranges, of which only the values count */
     unsigned structural_depth;
@@ -67,10 +88,36 @@ typedef struct {
 /* What an expression may do where it stands. */
 enum { MAY_DRAW = 1, MAY_READ_TOKEN = 2, IS_CONDITION = 4, MAY_READ_BLOCKED = 8 };
 
-Elaborator elaborator_new(Net *net, Arena *scratch, LanError **error);
-/* `nets` maps names to NODE_NETs. Returns false after an error. */
-bool elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, const LanReadOptions *options,
-               LanError **error);
+Elaborator elaborator_new(Net *net, Arena *scratch, Mistakes *mistakes);
+/* `nets` maps names to NODE_NETs. After a mistake the net is fit only to be freed. */
+void elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, const LanReadOptions *options,
+               Mistakes *mistakes);
+
+/* failures.c */
+/* Whether the piece is worth reading. It is not if it has failed before, in another turn or instance, and then fails
+ * silently. */
+bool begin_piece(Elaborator *elaborator, const Node *piece);
+/* Reports its error, if it has one, so that the next piece starts clean. Returns whether it had none. */
+bool end_piece(Elaborator *elaborator, const Node *piece);
+/* The same for a piece that declares names, which are in doubt if it fails. */
+bool end_declaring_piece(Elaborator *elaborator, const Node *piece);
+/* Fails silently if it is broken. */
+bool use_symbol(Elaborator *elaborator, const Symbol *symbol);
+/* Whether an unknown name is worth an error. It is not if it is in doubt, or if a lost declaration with the keyword
+ * `bringer` (which may be NULL) could have brought it; then the piece fails silently. */
+bool is_news(Elaborator *elaborator, const char *name, const char *bringer);
+/* Like fail_unknown, and puts the name's last word in doubt. */
+void refuse_unknown(Elaborator *elaborator, Location location, const char *what, const Suggestion *suggestion,
+                    const char *advice);
+/* The pending error may come from this word not being declared, so only the first such error counts. */
+void blame_word(Elaborator *elaborator, const char *word);
+/* Fails unless the net has a `step`. */
+void require_grid(Elaborator *elaborator, Location location, const char *refusal);
+
+static inline void note_use(Elaborator *elaborator, const void *declaration) {
+    Failures *failures = &elaborator->failures;
+    if (declaration) failures->recent[failures->uses++ % RECENT_USES] = declaration;
+}
 
 /* scope.c */
 GHashTable *symbol_table_new(Arena *arena);
@@ -83,7 +130,6 @@ Symbol *find_symbol(Elaborator *elaborator, const Scope *scope, const char *name
 const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *name, const Node *stop);
 /* The lasting name, with the scope's prefix. */
 const char *full_name(Elaborator *elaborator, const Scope *scope, const Node *name);
-void refuse_name(Elaborator *elaborator, const Scope *scope, const char *name, Location location);
 Element *symbol_element(Elaborator *elaborator, Symbol *symbol);
 Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node *name);
 const Attribute *resolve_attribute(Elaborator *elaborator, const Node *named);
@@ -108,7 +154,8 @@ const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *
 
 /* statements.c */
 Block elaborate_block(Elaborator *elaborator, const Scope *scope, const Node *block);
-Channel *declare_channel(Elaborator *elaborator, LanChannelKind kind, const char *name, Location location);
+Channel *declare_channel(Elaborator *elaborator, const Scope *scope, LanChannelKind kind, const char *name,
+                         Location location);
 void unify_channel_types(Elaborator *elaborator);
 
 /* elements.c */
@@ -123,4 +170,4 @@ void check_contact_from(Elaborator *elaborator, const Scope *scope, Contact cont
 void check_claims(Elaborator *elaborator);
 
 /* expand.c */
-void expand_model(Elaborator *elaborator, const Node *model, const LanReadOptions *options);
+void expand_model(Elaborator *elaborator, const Node *model);

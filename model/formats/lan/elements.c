@@ -47,6 +47,7 @@ static void define_arc(Definition it, const Node *node, Arcs *arcs) {
     if (!arc.position) return;
     if (name->next) arc.where = elaborate_as(it.elaborator, it.scope, name->next, CLAUSE_RIGHTS, TYPE_BOOL);
     if (*error) return; /* the name would be spelt with stand-ins for its indices */
+
     const Symbol *symbol = find_symbol(it.elaborator, it.scope, spell_name(it.elaborator, it.scope, name, NULL));
     bool own_output = symbol->kind == SYMBOL_BINDING
                           ? symbol->inner && symbol->inner->kind == NODE_OUTPUT && symbol->owner
@@ -99,28 +100,40 @@ static void define_clause(Definition it, const Node *clause) {
     }
 }
 
-static void define_clauses(Definition it, const Node *declaration) {
-    uint64_t seen = 0;
-    for (const Node *clause = declaration->child->next; clause && !*it.elaborator->error; clause = clause->next) {
-        if (seen >> clause->kind & 1 && clause->kind != NODE_FROM && clause->kind != NODE_TO)
-            fail(it.elaborator->error, clause->location, "`%s` has this clause already\njoin the two",
-                 it.element->name);
-        seen |= UINT64_C(1) << clause->kind;
-        define_clause(it, clause);
+/* Returns whether all are sound, so that they can be held against each other. */
+static bool define_clauses(Definition it, const Node *declaration) {
+    Elaborator *elaborator = it.elaborator;
+    bool seen[NODE_KINDS] = {0}, are_sound = true;
+    for (const Node *clause = declaration->child->next; clause && !elaborator->mistakes->halted;
+         clause = clause->next) {
+        bool repeats = seen[clause->kind] && clause->kind != NODE_FROM && clause->kind != NODE_TO;
+        seen[clause->kind] = true;
+        if (begin_piece(elaborator, clause) && !repeats) define_clause(it, clause);
+        else fail(elaborator->error, clause->location, "`%s` has this clause already\njoin the two", it.element->name);
+        are_sound &= end_piece(elaborator, clause);
     }
-    if (!*it.elaborator->error && marking_size(&it.element->initial) > element_capacity(it.element))
-        fail(it.elaborator->error, node_find(declaration, NODE_INITIAL)->location,
+
+    if (are_sound && marking_size(&it.element->initial) > element_capacity(it.element))
+        fail(elaborator->error, node_find(declaration, NODE_INITIAL)->location,
              "`%s` starts with more tokens than it can hold\nit holds %" G_GINT64_FORMAT, it.element->name,
              element_capacity(it.element));
+    return are_sound && !*elaborator->error;
+}
+
+static void define_position(Definition it, const Node *declaration) {
+    if (define_clauses(it, declaration) && it.element->lifo && it.element->key)
+        fail(it.elaborator->error, it.element->location, "`%s` is both `lifo` and ordered `by` a key\nkeep one",
+             it.element->name);
 }
 
 static void define_event(Definition it, const Node *declaration) {
     Element *event = it.elaborator->drawing = it.element;
     LanError **error = it.elaborator->error;
     it.elaborator->draws = 0;
-    define_clauses(it, declaration);
+    bool is_sound = define_clauses(it, declaration);
     it.elaborator->drawing = NULL;
-    if (*error) return;
+    if (!is_sound) return;
+
     if (event->weight && !event->group) event->group = event_default_group(event);
     if (event->kind == ELEMENT_ACTIVITY && !event->from.count && !event->capacity)
         fail(error, event->location, "activity `%s` has no `from`, so it would start without end\nadd `servers 1`",
@@ -135,27 +148,35 @@ static void define_event(Definition it, const Node *declaration) {
 
 static void define_array(Definition it, const Node *length_node) {
     int64_t length = elaborate_structural(it.elaborator, it.scope, length_node, "an array's length", TYPE_INT).integer;
-    if (length < 1 || length > MOST_CELLS || (it.elaborator->cells += (uint64_t)length) > MOST_CELLS)
-        fail(it.elaborator->error, length_node->location, "an array needs at least 1 cell, and all together at most %d",
-             MOST_CELLS);
-    else it.element->length = (uint32_t)length;
+    if (*it.elaborator->error) return;
+
+    static const char refusal[] = "an array needs at least 1 cell, and all together at most %d";
+    if (length < 1) fail(it.elaborator->error, length_node->location, refusal, MOST_CELLS);
+    else if ((uint64_t)length > MOST_CELLS - it.elaborator->cells)
+        fail_over_limit(it.elaborator->mistakes, length_node->location, refusal, MOST_CELLS);
+    if (*it.elaborator->error) return;
+
+    it.elaborator->cells += (uint64_t)length;
+    it.element->length = (uint32_t)length;
 }
 
 static void define_register(Definition it, const Node *declaration) {
     Elaborator *elaborator = it.elaborator;
     Element *variable = it.element;
-    const Node *value = declaration->child->next, *type = node_find(declaration, NODE_TYPE);
+    const Node *type = node_find(declaration, NODE_TYPE), *value = type ? type->next : declaration->child->next;
     bool flows = node_find(declaration, NODE_FLOW), listed = value->kind == NODE_LIST;
     if (type && type->child) define_array(it, type->child);
     if (listed && !variable->length) {
         fail(elaborator->error, value->location, "only an array takes a list\nwrite `register NAME: TYPE[LENGTH]`");
         return;
     }
+
     if (type || flows) variable->type = type ? type->type : TYPE_REAL;
     else variable->type = elaborate_constant(elaborator, it.scope, value, "an initial value")->type;
     for (const Node *node = listed ? value->child : value; node; node = listed ? node->next : NULL)
         PUSH(elaborator->net->arena, variable->values,
              elaborate_constant_as(elaborator, it.scope, node, "an initial value", variable->type));
+
     if (listed && variable->values.count != variable->length)
         fail(elaborator->error, value->location, "the list has %u values for %u cells", variable->values.count,
              variable->length);
@@ -165,21 +186,20 @@ static void define_register(Definition it, const Node *declaration) {
 
 void define_element(Elaborator *elaborator, Symbol *symbol) {
     if (!enter_definition(elaborator, symbol)) return;
+
     Definition it = {elaborator, symbol->scope, symbol->element};
     Element *element = symbol->element;
     if (is_event(element)) define_event(it, symbol->node);
-    else if (is_position(element)) define_clauses(it, symbol->node);
+    else if (is_position(element)) define_position(it, symbol->node);
     else if (element->kind == ELEMENT_REGISTER) define_register(it, symbol->node);
     else element->condition = elaborate_as(elaborator, it.scope, symbol->node->child->next, CLAUSE_RIGHTS, TYPE_BOOL);
-    if (is_position(element) && element->lifo && element->key)
-        fail(elaborator->error, element->location, "`%s` is both `lifo` and ordered `by` a key\nkeep one",
-             element->name);
     leave_definition(elaborator, symbol);
 }
 
 void check_binding(Elaborator *elaborator, Symbol *binding, const Scope *inner_scope) {
     const Element *outer = symbol_element(elaborator, binding);
     if (!outer) return;
+
     bool wants_register = binding->inner->kind == NODE_REGISTER;
     if (wants_register ? outer->kind != ELEMENT_REGISTER : !is_position(outer)) {
         fail(elaborator->error, binding->location, "`%s` is a %s, so it cannot be bound to %s `%s`", binding->name,
@@ -187,6 +207,7 @@ void check_binding(Elaborator *elaborator, Symbol *binding, const Scope *inner_s
         return;
     }
     if (!wants_register) return;
+
     Element inner = {.kind = ELEMENT_REGISTER, .location = binding->inner->location};
     define_register((Definition){elaborator, inner_scope, &inner}, binding->inner);
     if (inner.type != outer->type || !inner.length != !outer->length)

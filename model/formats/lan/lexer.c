@@ -2,22 +2,26 @@
 
 #include <string.h>
 
-bool word_is(Word word, const char *text) {
-    return (word.kind == WORD_NAME || word.kind == WORD_SYMBOL) && word.text[0] == text[0] &&
-           !strncmp(word.text, text, word.length) && !text[word.length];
+enum { BYTE_ORDER_MARK = 0xFEFF };
+
+bool lexeme_is(Lexeme lexeme, const char *text) {
+    return (lexeme.kind == LEXEME_WORD || lexeme.kind == LEXEME_SYMBOL) && lexeme.text[0] == text[0] &&
+           !strncmp(lexeme.text, text, lexeme.length) && !text[lexeme.length];
 }
 
-bool word_is_reserved(Word word) {
+bool lexeme_is_reserved(Lexeme lexeme) {
     static const char *const reserved[] = {"now", "true", "false", "and", "or", "not", "if", "then", "else"};
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        if (word_is(word, reserved[i])) return true;
+        if (lexeme_is(lexeme, reserved[i])) return true;
     return false;
 }
 
-const char *word_text(Arena *arena, Word word) {
-    if (word.kind != WORD_QUOTED_NAME && word.kind != WORD_STRING) return arena_text(arena, word.text, word.length);
-    char *text = arena_allocate(arena, word.length), *out = text;
-    for (size_t i = 1; i + 1 < word.length; i += word.text[i] == word.text[0] ? 2 : 1) *out++ = word.text[i];
+const char *lexeme_text(Arena *arena, Lexeme lexeme) {
+    if (lexeme.kind != LEXEME_QUOTED_NAME && lexeme.kind != LEXEME_STRING)
+        return arena_text(arena, lexeme.text, lexeme.length);
+
+    char quote = lexeme.text[0], *text = arena_allocate(arena, lexeme.length), *out = text;
+    for (size_t i = 1; i + 1 < lexeme.length; i += lexeme.text[i] == quote ? 2 : 1) *out++ = lexeme.text[i];
     return text;
 }
 
@@ -56,75 +60,97 @@ static size_t symbol_length(const char *text) {
     return strchr("{}()[],:=<>+-*/%^@.", text[0]) ? 1 : 0;
 }
 
-/* Passes spaces and comments. Returns whether a line ended, and where. */
-static bool skip_blanks(Lexer *lexer, Location *line_end) {
-    bool ended = false;
-    for (;;) {
-        const char *at = lexer->at;
-        lexer->location.offset = (uint32_t)(at - lexer->location.source->text);
-        if (*at == '\n' || *at == '\r') {
-            if (!ended) *line_end = lexer->location;
-            ended = true;
-            lexer->at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
-            lexer->location.line++;
-        } else if (*at == '#') lexer->at += strcspn(at, "\r\n");
-        else if (g_ascii_isspace(*at)) lexer->at++;
-        else if ((unsigned char)*at >= 0x80 &&
-                 (g_unichar_isspace(g_utf8_get_char(at)) || g_utf8_get_char(at) == 0xFEFF))
-            lexer->at = g_utf8_next_char(at);
-        else return ended;
-    }
+static size_t character_length(const char *text) { return (size_t)(g_utf8_next_char(text) - text); }
+
+static bool is_blank(const char *text) {
+    if ((unsigned char)*text < 0x80) return g_ascii_isspace(*text) && *text != '\n' && *text != '\r';
+    return g_unichar_isspace(g_utf8_get_char(text));
 }
 
-static void refuse_character(Lexer *lexer) {
-    const char *at = lexer->at, *advice = "write a name that holds it in backticks";
-    if (*at == '`' || *at == '"') {
-        fail(lexer->error, lexer->location,
-             "this %c is never closed\nclose it on the same line, with no tab or control character inside", *at);
-        return;
-    }
-    if (strchr("&|!", *at)) advice = "write `and`, `or` or `not`";
-    if (g_unichar_isgraph(g_utf8_get_char(at)))
-        fail(lexer->error, lexer->location, "unexpected character `%.*s`\n%s", (int)(g_utf8_next_char(at) - at), at,
-             advice);
-    else fail(lexer->error, lexer->location, "unexpected character U+%04X\ndelete it", g_utf8_get_char(at));
+static size_t blanks_length(const char *text) {
+    const char *at = text;
+    while (is_blank(at)) at = g_utf8_next_char(at);
+    return (size_t)(at - text);
 }
 
-static Word scan_word(Lexer *lexer) {
-    const char *at = lexer->at;
-    Word word = {WORD_NAME, at, name_length(at), lexer->location};
-    if (word.length) return word;
-    if (!*at) word.kind = WORD_END_OF_TEXT;
-    else if (*at == ';') word = (Word){WORD_END, at, 1, word.location};
-    else if (g_ascii_isdigit(at[at[0] == '.'])) word = (Word){WORD_NUMBER, at, number_length(at), word.location};
-    else if (*at == '`') word = (Word){WORD_QUOTED_NAME, at, quoted_length(at), word.location};
-    else if (*at == '"') word = (Word){WORD_STRING, at, quoted_length(at), word.location};
-    else word = (Word){WORD_SYMBOL, at, symbol_length(at), word.location};
-    if (*at && !word.length) refuse_character(lexer);
-    return word;
+typedef struct {
+    LexemeKind kind;
+    size_t length;
+} Shape;
+
+/* Has no length if something else stands here. */
+static inline Shape trivia_shape(const char *at) {
+    if (*at == '\n' || *at == '\r') return (Shape){LEXEME_LINE_END, at[0] == '\r' && at[1] == '\n' ? 2 : 1};
+    if (*at == '#') return (Shape){LEXEME_COMMENT, strcspn(at, "\r\n")};
+    if ((unsigned char)*at >= 0x80 && g_utf8_get_char(at) == BYTE_ORDER_MARK)
+        return (Shape){LEXEME_BYTE_ORDER_MARK, character_length(at)};
+    return (Shape){LEXEME_BLANK, blanks_length(at)};
 }
 
-static bool carries_on(Word before, Word after) {
-    if (before.kind == WORD_END || word_is(after, "else") || word_is(after, "then") || word_is(after, "{")) return true;
-    if (before.kind == WORD_SYMBOL) return !strchr(")]}", before.text[0]);
-    return word_is_reserved(before) && !word_is(before, "now") && !word_is(before, "true") && !word_is(before, "false");
+static Shape token_shape(const char *at) {
+    Shape shape = {LEXEME_WORD, name_length(at)};
+    if (shape.length) return shape;
+    if (!*at) return (Shape){LEXEME_END_OF_TEXT, 0};
+
+    if (*at == ';') shape = (Shape){LEXEME_END, 1};
+    else if (g_ascii_isdigit(at[at[0] == '.'])) shape = (Shape){LEXEME_NUMBER, number_length(at)};
+    else if (*at == '`') shape = (Shape){LEXEME_QUOTED_NAME, quoted_length(at)};
+    else if (*at == '"') shape = (Shape){LEXEME_STRING, quoted_length(at)};
+    else shape = (Shape){LEXEME_SYMBOL, symbol_length(at)};
+    return shape.length ? shape : (Shape){LEXEME_STRAY, character_length(at)};
+}
+
+static inline Lexeme take(Location *place) {
+    const char *at = place->source->text + place->offset;
+    Shape shape = trivia_shape(at);
+    if (!shape.length) shape = token_shape(at);
+
+    Lexeme lexeme = {shape.kind, (uint32_t)shape.length, at, *place};
+    place->offset += lexeme.length;
+    place->line += lexeme.kind == LEXEME_LINE_END;
+    return lexeme;
+}
+
+Lexeme lexeme_take(Location *place) { return take(place); }
+
+/* Whether a line end between the two is only a blank. */
+static bool carries_on(Lexeme before, Lexeme after) {
+    if (before.kind == LEXEME_END || lexeme_is(after, "else") || lexeme_is(after, "then") || lexeme_is(after, "{"))
+        return true;
+    if (before.kind == LEXEME_SYMBOL) return !strchr(")]}", before.text[0]);
+
+    bool is_value = lexeme_is(before, "now") || lexeme_is(before, "true") || lexeme_is(before, "false");
+    return lexeme_is_reserved(before) && !is_value;
 }
 
 void lexer_advance(Lexer *lexer) {
+    if (lexer->lexeme.kind > LEXEME_END) lexer->passed_end = lexer->rest.offset;
+    lexer->after_brace = lexeme_is(lexer->lexeme, "}");
+
     Location line_end = NOWHERE;
-    bool ended = skip_blanks(lexer, &line_end);
-    Word word = scan_word(lexer);
-    if (*lexer->error) word.kind = WORD_END_OF_TEXT;
-    else if (ended && !lexer->brackets && !carries_on(lexer->word, word)) word = (Word){WORD_END, "", 0, line_end};
-    if (word_is(word, "(") || word_is(word, "[")) lexer->brackets++;
-    if (lexer->brackets && (word_is(word, ")") || word_is(word, "]"))) lexer->brackets--;
-    lexer->at += word.length;
-    lexer->after_brace = word_is(lexer->word, "}");
-    lexer->word = word;
+    Lexeme next;
+    do {
+        next = take(&lexer->rest);
+        if (next.kind == LEXEME_LINE_END && !line_end.source) line_end = next.location;
+    } while (next.kind >= FIRST_TRIVIA);
+
+    if (line_end.source && !lexer->brackets && !carries_on(lexer->lexeme, next)) {
+        lexer->rest = next.location;
+        next = (Lexeme){LEXEME_END, 0, "", line_end};
+    }
+    if (lexeme_is(next, "(") || lexeme_is(next, "[")) lexer->brackets++;
+    if (lexer->brackets && (lexeme_is(next, ")") || lexeme_is(next, "]"))) lexer->brackets--;
+    lexer->lexeme = next;
 }
 
-Lexer lexer_start(const Source *source, LanError **error) {
-    Lexer lexer = {.at = source->text, .location = {source, 1, 0}, .word.kind = WORD_END, .error = error};
+Lexer lexer_start(const Source *source) {
+    Lexer lexer = {.lexeme.kind = LEXEME_END, .rest = {source, 1, 0}};
     lexer_advance(&lexer);
     return lexer;
+}
+
+Lexeme lexer_peek(const Lexer *lexer) {
+    Lexer ahead = *lexer;
+    lexer_advance(&ahead);
+    return ahead.lexeme;
 }

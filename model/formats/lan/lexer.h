@@ -1,41 +1,56 @@
-/* The words of a `.lan` text. */
+/* The lexemes of a `.lan` text. Every byte of a valid UTF-8 text belongs to one, so the lexer never fails. */
 #pragma once
 
 #include "support/diagnostic.h"
 
 typedef enum {
-    WORD_END_OF_TEXT, /* also what follows an error */
-    WORD_END,         /* a `;`, or a line end that counts */
-    WORD_NAME,
-    WORD_QUOTED_NAME,
-    WORD_NUMBER,
-    WORD_STRING,
-    WORD_SYMBOL,
-} WordKind;
+    LEXEME_END_OF_TEXT,
+    LEXEME_END, /* a `;`, or with no length a line end that counts */
+    LEXEME_WORD,
+    LEXEME_QUOTED_NAME,
+    LEXEME_NUMBER,
+    LEXEME_STRING,
+    LEXEME_SYMBOL,
+    LEXEME_STRAY, /* a character that the language has no use for, or a quote that is never closed */
+
+    /* Trivia, which the parser never sees. */
+    LEXEME_BLANK,
+    LEXEME_LINE_END,
+    LEXEME_COMMENT,
+    LEXEME_BYTE_ORDER_MARK,
+
+    LEXEME_KINDS,
+    FIRST_TRIVIA = LEXEME_BLANK,
+} LexemeKind;
 
 typedef struct {
-    WordKind kind;
+    LexemeKind kind;
+    uint32_t length;
     const char *text; /* not terminated; quotes included */
-    size_t length;
     Location location;
-} Word;
+} Lexeme;
 
+/* A copy is a place in the text that a parser can go back to. */
 typedef struct {
-    const char *at;
-    Location location;
-    unsigned brackets;
-    Word word;        /* the current one */
-    bool after_brace; /* it follows a `}` */
-    LanError **error;
+    Lexeme lexeme;       /* the current one */
+    Location rest;       /* where the text after it begins */
+    uint32_t passed_end; /* the end of the lexeme before it, a LEXEME_END apart */
+    unsigned brackets;   /* the open `(` and `[`, inside which line ends do not count */
+    bool after_brace;    /* it follows a `}` */
 } Lexer;
 
-/* The source's text must be valid UTF-8. */
-Lexer lexer_start(const Source *source, LanError **error);
-void lexer_advance(Lexer *lexer);
-/* Whether the word is this symbol or this unquoted name. */
-bool word_is(Word word, const char *text);
-bool word_is_reserved(Word word);
-/* The word's text, with quoting undone. */
-const char *word_text(Arena *arena, Word word);
+/* The lexeme at a place, trivia included. Moves the place past it. */
+Lexeme lexeme_take(Location *place);
+/* Whether the lexeme is this symbol or this word. */
+bool lexeme_is(Lexeme lexeme, const char *text);
+bool lexeme_is_reserved(Lexeme lexeme);
+/* Its text, with quoting undone. */
+const char *lexeme_text(Arena *arena, Lexeme lexeme);
 /* The length of the unquoted name at the start of `text`; 0 if there is none. */
 size_t name_length(const char *text);
+
+Lexer lexer_start(const Source *source);
+/* On to the next lexeme that is not trivia. */
+void lexer_advance(Lexer *lexer);
+/* What lexer_advance would come to. */
+Lexeme lexer_peek(const Lexer *lexer);

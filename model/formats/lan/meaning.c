@@ -15,19 +15,26 @@ static Builder *builder_at(Elaborator *elaborator, const Node *node) {
 
 static const Expression *placeholder(Elaborator *elaborator) { return make_int(&elaborator->builder, 0); }
 
+static bool is_real_literal(const Node *node) { return node->kind == NODE_LITERAL && node->type == TYPE_REAL; }
+
+static void define_value(Elaborator *elaborator, Symbol *symbol) {
+    Builder *builder = &elaborator->builder;
+    symbol->value = elaborate_constant(elaborator, symbol->scope, symbol->node, "this value");
+    builder->at = symbol->location;
+
+    /* An argument has the type of the default that it replaces, where that is a plain real. */
+    if (symbol->inner && is_real_literal(symbol->inner->child) && symbol->value->type == TYPE_INT)
+        symbol->value = make_converted(builder, symbol->value, TYPE_REAL);
+    if (!symbol->parameter) return;
+
+    const LanSetting *setting = setting_for(elaborator->options, symbol->name);
+    symbol->parameter->value = setting ? setting_value(builder, setting, symbol->value->type) : symbol->value;
+    symbol->value = make_parameter(builder, symbol->parameter);
+}
+
 const Expression *symbol_value(Elaborator *elaborator, Symbol *symbol) {
-    if (!symbol->value && enter_definition(elaborator, symbol)) {
-        symbol->value = elaborate_constant(elaborator, symbol->scope, symbol->node, "this value");
-        elaborator->builder.at = symbol->location;
-        if (symbol->setting) symbol->value = setting_value(&elaborator->builder, symbol->setting, symbol->value->type);
-        /* An argument has the type of the default that it replaces, where that is a plain real. */
-        if (symbol->inner && symbol->inner->child->kind == NODE_LITERAL && symbol->inner->child->type == TYPE_REAL &&
-            symbol->value->type == TYPE_INT)
-            symbol->value = make_converted(&elaborator->builder, symbol->value, TYPE_REAL);
-        if (symbol->parameter) {
-            symbol->parameter->value = symbol->value;
-            symbol->value = make_parameter(&elaborator->builder, symbol->parameter);
-        }
+    if (use_symbol(elaborator, symbol) && !symbol->value && enter_definition(elaborator, symbol)) {
+        define_value(elaborator, symbol);
         leave_definition(elaborator, symbol);
     }
     return symbol->value ? symbol->value : placeholder(elaborator);
@@ -37,10 +44,10 @@ const Expression *symbol_value(Elaborator *elaborator, Symbol *symbol) {
 static void count_gate_terms(Elaborator *elaborator, const Element *gate, Location location) {
     elaborator->gate_terms += gate->condition->size;
     if (elaborator->gate_terms > MOST_GATE_TERMS)
-        fail(elaborator->error, location,
-             "the gates, written out wherever they are read, are over the limit of %d terms\n"
-             "keep the value of a large condition in a register",
-             MOST_GATE_TERMS);
+        fail_over_limit(elaborator->mistakes, location,
+                        "the gates, written out wherever they are read, are over the limit of %d terms\n"
+                        "keep the value of a large condition in a register",
+                        MOST_GATE_TERMS);
 }
 
 static const Expression *element_meaning(Elaborator *elaborator, Element *element, const Node *name) {
@@ -75,20 +82,35 @@ static const Attribute *attribute_named(Elaborator *elaborator, const Node *name
     return spelt_out ? resolve_attribute(elaborator, name->child) : NULL;
 }
 
+/* Where an array is not declared, its cell is taken for an indexed name, and it is the index that fails. */
+static const char *spell_value_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
+    bool was_sound = !*elaborator->error;
+    const char *text = spell_name(elaborator, scope, name, NULL);
+    if (was_sound && *elaborator->error) blame_word(elaborator, name->text);
+    return text;
+}
+
 static const Expression *name_meaning(Elaborator *elaborator, const Scope *scope, const Node *name) {
     const Expression *cell = cell_meaning(elaborator, scope, name);
     if (cell) return cell;
-    const char *text = spell_name(elaborator, scope, name, NULL);
+
+    const char *text = spell_value_name(elaborator, scope, name);
     Symbol *symbol = find_symbol(elaborator, scope, text);
     if (symbol && symbol->kind == SYMBOL_VALUE) {
         Expression *here = expression_clone(elaborator->net->arena, symbol_value(elaborator, symbol));
         here->location = name->location;
         return here;
     }
+
     Element *element = symbol ? symbol_element(elaborator, symbol) : NULL;
     bool has_value = element && (element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER);
     const Attribute *attribute = has_value ? NULL : attribute_named(elaborator, name);
+    note_use(elaborator, attribute);
     if (attribute) return make_attribute(builder_at(elaborator, name), attribute);
+
+    /* A plain name may be an attribute of a part that was lost. */
+    if (!has_value && !name->child && !is_news(elaborator, text, symbol ? NULL : "part"))
+        return placeholder(elaborator);
     if (!element) element = resolve_element(elaborator, scope, name);
     return element ? element_meaning(elaborator, element, name) : placeholder(elaborator);
 }
@@ -139,20 +161,24 @@ static Expressions operand_meanings(Elaborator *elaborator, const Scope *scope, 
 }
 
 static void refuse_function(Elaborator *elaborator, const Node *call) {
+    if (!is_news(elaborator, call->text, NULL)) return;
+
     Suggestion suggestion = {.wanted = call->text};
     for (Operator op = FIRST_FUNCTION; op < OPERATOR_COUNT; op++)
         suggestion_offer(&suggestion, operator_facts(op)->spelling);
     EACH (external, elaborator->net->externals) suggestion_offer(&suggestion, external->name);
     suggestion_offer(&suggestion, "count");
     suggestion_offer(&suggestion, "head");
-    fail_unknown(elaborator->error, call->location, "function", &suggestion, "declare a C function with `extern`");
+
+    /* A part that was lost may have declared it. */
+    if (suggestion.nearest || is_news(elaborator, call->text, "part"))
+        refuse_unknown(elaborator, call->location, "function", &suggestion, "declare a C function with `extern`");
 }
 
 static const Expression *grid_time(Elaborator *elaborator, Location location) {
-    if (!elaborator->net->step)
-        fail(elaborator->error, location,
-             "this use of the clock changes all the time, so it needs a grid\n"
-             "declare one, as in `step 0.1`, or compare `now` once within sums and differences: `now - born >= 5`");
+    require_grid(elaborator, location,
+                 "this use of the clock changes all the time, so it needs a grid\n"
+                 "declare one, as in `step 0.1`, or compare `now` once within sums and differences: `now - born >= 5`");
     elaborator->builder.at = location;
     return make_clock(&elaborator->builder, OP_GRID_TIME);
 }
@@ -169,6 +195,7 @@ static const Expression *call_meaning(Elaborator *elaborator, const Scope *scope
     if (*elaborator->error) return placeholder(elaborator);
     const char *stream = is_draw(op) ? next_stream(elaborator, scope, call) : NULL;
     Expressions arguments = operand_meanings(elaborator, scope, call->child);
+    note_use(elaborator, external);
     if (external) return make_external(builder_at(elaborator, call), external, arguments);
     return make_operation(builder_at(elaborator, call), op, arguments, stream);
 }
@@ -197,10 +224,10 @@ static const Expression *node_meaning(Elaborator *elaborator, const Scope *scope
 static const Expression *meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
     unsigned depth = node->kind == NODE_NAME ? DEFINITION_DEPTH : 1;
     if (elaborator->depth > DEEPEST_MEANING)
-        fail(elaborator->error, node->location,
-             "this is nested over the limit of %d levels, with the definitions that it needs\n"
-             "split it up, or declare each before its use",
-             DEEPEST_MEANING);
+        fail_over_limit(elaborator->mistakes, node->location,
+                        "this is nested over the limit of %d levels, with the definitions that it needs\n"
+                        "split it up, or declare each before its use",
+                        DEEPEST_MEANING);
     if (!count_step(elaborator, 1, node->location)) return placeholder(elaborator);
     elaborator->depth += depth;
     const Expression *expression = node_meaning(elaborator, scope, node);
@@ -262,6 +289,10 @@ const Expression *elaborate_constant_as(Elaborator *elaborator, const Scope *sco
 }
 
 Value elaborate_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type) {
+    /* A flat net is full of indices that are plain numbers, and they need no expression. */
+    if (node->kind == NODE_LITERAL && node->type == type)
+        return count_step(elaborator, 1, node->location) ? node->value : (Value){0};
+
     Arena *outer = use_arena(elaborator, elaborator->passing);
     elaborator->structural_depth++;
     const Expression *constant = elaborate_constant_as(elaborator, scope, node, what, type);

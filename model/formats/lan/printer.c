@@ -49,7 +49,7 @@ static const char *quoted(Printer *printer, const char *text, char quote) {
 
 static size_t identifier_length(const char *text) {
     size_t length = name_length(text);
-    return length && word_is_reserved((Word){.kind = WORD_NAME, .text = text, .length = length}) ? 0 : length;
+    return lexeme_is_reserved((Lexeme){LEXEME_WORD, (uint32_t)length, text}) ? 0 : length;
 }
 
 /* The length of an index as reading would spell it, such as `[-12]`. */

@@ -14,16 +14,10 @@ typedef struct {
     Net *net;
     Arena *scratch;
     GHashTable *nets, *imported;
-    LanError **error;
+    Mistakes *mistakes;
+    LanError **error;  /* the pending one */
+    bool is_ambiguous; /* two nets have one name */
 } Reader;
-
-static const Source *make_source(Reader *reader, const char *name, const char *text, size_t length) {
-    Arena *arena = reader->net->arena;
-    Source *source = NEW(arena, Source);
-    const char *decoded = arena_own(arena, text_decode(name, text, length, reader->error), g_free);
-    *source = (Source){arena_join(arena, "", name), decoded};
-    return decoded ? source : NULL;
-}
 
 static const Node *gather(Reader *reader, const char *name, const char *text, size_t length);
 
@@ -52,6 +46,7 @@ static void import_file(Reader *reader, const Node *import) {
                                 ? g_strdup(import->text)
                                 : g_build_filename(folder, import->text, NULL);
     char *identity = file_identity(reader, path);
+
     /* A model named like a library file imports that file, not itself. */
     if (g_str_has_prefix(importer, LIBRARY_PREFIX) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         (!g_strcmp0(identity, file_identity(reader, importer)) && embedded_file(component_library, import->text))) {
@@ -59,36 +54,55 @@ static void import_file(Reader *reader, const Node *import) {
         return;
     }
     if (g_hash_table_size(reader->imported) > MOST_IMPORTS)
-        fail(reader->error, import->location, "the model is over the limit of %d imported files", MOST_IMPORTS);
+        fail_over_limit(reader->mistakes, import->location, "the model is over the limit of %d imported files",
+                        MOST_IMPORTS);
     if (*reader->error || !identity || !g_hash_table_add(reader->imported, identity)) return;
+
     g_autoptr(GString) text = read_whole_file(path, reader->error);
     if (text) gather(reader, path, text->str, text->len);
 }
 
+static void add_net(Reader *reader, const Node *net) {
+    const Node *earlier = g_hash_table_lookup(reader->nets, net->text);
+    if (!earlier) {
+        g_hash_table_insert(reader->nets, (void *)net->text, (void *)net);
+        return;
+    }
+
+    fail(reader->error, net->location, "there is already a net `%s`, at %s:%u\ngive one of them another name",
+         net->text, earlier->location.source->name, earlier->location.line);
+    reader->is_ambiguous = true;
+}
+
+/* Returns NULL, with the error pending, if the text cannot be decoded. */
 static const Node *gather(Reader *reader, const char *name, const char *text, size_t length) {
-    const Source *source = make_source(reader, name, text, length);
-    const Node *file = source ? parse_file(reader->scratch, source, reader->error) : NULL;
-    if (!file) return NULL;
+    const Source *source = source_new(reader->net->arena, name, text, length, reader->error);
+    if (!source) return NULL;
+
+    const Node *file = parse_file(reader->scratch, source, false, reader->mistakes);
     EACH_CHILD (node, file) {
-        const Node *earlier = g_hash_table_lookup(reader->nets, node->text);
+        if (reader->mistakes->halted || reader->mistakes->count == MOST_ERRORS) break;
+        if (node->kind == NODE_NET) add_net(reader, node);
         if (node->kind == NODE_IMPORT) import_file(reader, node);
-        else if (!earlier) g_hash_table_insert(reader->nets, (void *)node->text, (void *)node);
-        else
-            fail(reader->error, node->location, "there is already a net `%s`, at %s:%u\ngive one of them another name",
-                 node->text, earlier->location.source->name, earlier->location.line);
+        if (*reader->error || node->kind == NODE_ERROR) doubt_word(reader->mistakes, "import");
+        mistakes_report(reader->mistakes);
     }
     return file;
 }
 
+/* NULL if there is none, or if a mistake leaves open which it is. */
 static const Node *pick_model(Reader *reader, const Node *file, const LanReadOptions *options) {
     const Node *named = options->net ? g_hash_table_lookup(reader->nets, options->net) : NULL, *last = NULL;
     if (named) return named;
+
     Suggestion suggestion = {.wanted = options->net ? options->net : ""};
     EACH_CHILD (node, file) {
-        if (node->kind != NODE_NET) continue;
-        suggestion_offer(&suggestion, node->text);
-        last = node;
+        if (node->kind == NODE_NET) suggestion_offer(&suggestion, node->text);
+        if (node->kind != NODE_IMPORT) last = node;
     }
+    if (last && last->kind == NODE_ERROR) return NULL;
+    if (options->net && is_in_doubt(reader->mistakes, "import")) return NULL;
+
     if (!last) fail(reader->error, file->location, "there is no net here\nwrite one: `net NAME { ... }`");
     else if (options->net && !options->lenient)
         fail_unknown(reader->error, (Location){.source = file->location.source}, "net", &suggestion,
@@ -99,12 +113,17 @@ static const Node *pick_model(Reader *reader, const Node *file, const LanReadOpt
 bool read_lan(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
               LanError **error) {
     Arena *scratch = arena_new();
-    Reader reader = {net, scratch, arena_name_table(scratch), arena_name_table(scratch), error};
+    Mistakes mistakes = mistakes_new(scratch);
+    Reader reader = {net, scratch, arena_name_table(scratch), arena_name_table(scratch), &mistakes, &mistakes.pending};
     char *identity = file_identity(&reader, name);
     if (identity) g_hash_table_add(reader.imported, identity);
+
     const Node *file = gather(&reader, name, text, length);
-    const Node *model = file && !*error ? pick_model(&reader, file, options) : NULL;
-    bool done = model && elaborate(net, scratch, reader.nets, model, options, error);
+    bool may_go_on = !mistakes.pending && mistakes.count < MOST_ERRORS && !reader.is_ambiguous;
+    const Node *model = may_go_on ? pick_model(&reader, file, options) : NULL;
+    if (model && !model->unsound) elaborate(net, scratch, reader.nets, model, options, &mistakes);
+
+    bool done = mistakes_hand_over(&mistakes, error);
     arena_release(scratch);
     return done;
 }

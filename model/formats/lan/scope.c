@@ -1,6 +1,5 @@
 /* Declaring names and finding them again. */
 #include "model/formats/lan/elaborate.h"
-#include "support/budget.h"
 
 #include <string.h>
 
@@ -22,18 +21,19 @@ GHashTable *symbol_table_new(Arena *arena) {
 
 Scope *scope_inside(Elaborator *elaborator, const Scope *parent) {
     Scope *scope = NEW(elaborator->scratch, Scope);
-    *scope = (Scope){parent, parent->prefix, parent->part};
+    *scope = (Scope){parent, parent->prefix, parent->part, parent->expansion};
     return scope;
 }
 
 bool count_step(Elaborator *elaborator, uint64_t steps, Location location) {
     size_t bytes = arena_size(elaborator->scratch) + arena_size(elaborator->lasting) + arena_size(elaborator->passing);
-    if (bytes > elaborator->budget) return fail_over_budget(elaborator->error, location);
+    if (bytes > elaborator->budget) return is_within_budget(elaborator->mistakes, bytes, elaborator->budget, location);
+
     elaborator->steps += MIN(steps, MOST_EXPANSION_STEPS + 1);
     if (elaborator->steps <= MOST_EXPANSION_STEPS) return !*elaborator->error;
-    return fail(elaborator->error, location,
-                "the net expands to more than the limit of %d terms\ncheck the range of each `for`",
-                MOST_EXPANSION_STEPS);
+    return fail_over_limit(elaborator->mistakes, location,
+                           "the net expands to more than the limit of %d terms\ncheck the range of each `for`",
+                           MOST_EXPANSION_STEPS);
 }
 
 Symbol *find_symbol_in(Elaborator *elaborator, const Scope *owner, const char *name) {
@@ -45,9 +45,16 @@ Symbol *declare_symbol(Elaborator *elaborator, const Scope *owner, const char *n
                        Location location) {
     Symbol *symbol = NEW(elaborator->scratch, Symbol);
     *symbol = (Symbol){.owner = owner, .name = name, .kind = kind, .location = location};
-    const Symbol *earlier = g_hash_table_lookup(elaborator->symbols, symbol);
-    if (!earlier) g_hash_table_add(elaborator->symbols, symbol);
-    else if (earlier->location.source == location.source && earlier->location.offset == location.offset)
+    if (*elaborator->error) return symbol; /* its name may be spelt with stand-ins for its indices */
+
+    Symbol *earlier = g_hash_table_lookup(elaborator->symbols, symbol);
+    if (!earlier) {
+        g_hash_table_add(elaborator->symbols, symbol);
+        return symbol;
+    }
+
+    earlier->broken = true; /* a use may mean either */
+    if (earlier->location.source == location.source && earlier->location.offset == location.offset)
         fail(elaborator->error, location, "`%s` is declared more than once\ninside a `for`, give it an index: `%s[i]`",
              name, name);
     else
@@ -90,7 +97,7 @@ const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *n
 const char *full_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
     const char *full = arena_join(elaborator->net->arena, scope->prefix, spell_name(elaborator, scope, name, NULL));
     if (strlen(full) > LONGEST_NAME)
-        fail(elaborator->error, name->location, "this name is over the limit of %d bytes", LONGEST_NAME);
+        fail_over_limit(elaborator->mistakes, name->location, "this name is over the limit of %d bytes", LONGEST_NAME);
     return full;
 }
 
@@ -99,22 +106,36 @@ static bool encloses(const Scope *outer, const Scope *scope) {
     return scope;
 }
 
-void refuse_name(Elaborator *elaborator, const Scope *scope, const char *name, Location location) {
-    if (*elaborator->error) return;
-    Suggestion suggestion = {.wanted = name};
+/* The name that the symbol has in the scope, or NULL if it cannot be seen there. */
+static const char *visible_name(const Symbol *symbol, const Scope *scope) {
+    if (symbol->owner) return encloses(symbol->owner, scope) ? symbol->name : NULL;
+    return g_str_has_prefix(symbol->name, scope->prefix) ? symbol->name + strlen(scope->prefix) : NULL;
+}
+
+static bool begins_with_word(const char *name, const char *word) {
+    return g_str_has_prefix(name, word) && strchr(".[", name[strlen(word)]);
+}
+
+static void refuse_name(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text) {
+    if (!is_news(elaborator, text, "inline")) return;
+
+    Suggestion suggestion = {.wanted = text};
+    bool is_first_word_known = false;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, elaborator->symbols);
-    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
-        const Symbol *symbol = key;
-        if (symbol->owner && encloses(symbol->owner, scope)) suggestion_offer(&suggestion, symbol->name);
-        if (!symbol->owner && g_str_has_prefix(symbol->name, scope->prefix))
-            suggestion_offer(&suggestion, symbol->name + strlen(scope->prefix));
+    for (void *symbol; g_hash_table_iter_next(&iterator, &symbol, NULL);) {
+        const char *known = visible_name(symbol, scope);
+        if (!known) continue;
+        suggestion_offer(&suggestion, known);
+        is_first_word_known |= begins_with_word(known, name->text);
     }
     EACH (attribute, elaborator->net->attributes) suggestion_offer(&suggestion, attribute->name);
     suggestion_offer(&suggestion, "now");
     suggestion_offer(&suggestion, "true");
     suggestion_offer(&suggestion, "false");
-    fail_unknown(elaborator->error, location, "name", &suggestion, "declare it in this net");
+
+    refuse_unknown(elaborator, name->location, "name", &suggestion, "declare it in this net");
+    if (!is_first_word_known) doubt_word(elaborator->mistakes, name->text);
 }
 
 Arena *use_arena(Elaborator *elaborator, Arena *arena) {
@@ -124,7 +145,7 @@ Arena *use_arena(Elaborator *elaborator, Arena *arena) {
 }
 
 bool enter_definition(Elaborator *elaborator, Symbol *symbol) {
-    if (symbol->defined || *elaborator->error) return false;
+    if (symbol->defined || !begin_piece(elaborator, symbol->node)) return false;
     if (symbol->busy)
         return fail(elaborator->error, symbol->location, "`%s` is defined in terms of itself\nbreak the cycle",
                     symbol->name);
@@ -137,9 +158,15 @@ void leave_definition(Elaborator *elaborator, Symbol *symbol) {
     use_arena(elaborator, symbol->outer);
     symbol->busy = false;
     symbol->defined = true;
+
+    /* Others can use an event or a position, whatever is wrong with its clauses. */
+    bool has_clauses = symbol->kind == SYMBOL_ELEMENT && (is_event(symbol->element) || is_position(symbol->element));
+    if (*elaborator->error && !has_clauses) symbol->broken = true;
 }
 
 Element *symbol_element(Elaborator *elaborator, Symbol *symbol) {
+    if (!use_symbol(elaborator, symbol)) return NULL;
+
     if (symbol->kind == SYMBOL_BINDING && enter_definition(elaborator, symbol)) {
         symbol->element = resolve_element(elaborator, symbol->scope, symbol->node);
         leave_definition(elaborator, symbol);
@@ -155,18 +182,21 @@ Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node 
     Symbol *symbol = find_symbol(elaborator, scope, text);
     if (symbol && (symbol->kind == SYMBOL_ELEMENT || symbol->kind == SYMBOL_BINDING))
         return symbol_element(elaborator, symbol);
-    if (!symbol) refuse_name(elaborator, scope, text, name->location);
-    else if (symbol->kind == SYMBOL_VALUE)
-        fail(elaborator->error, name->location, "`%s` is a value, not an element", text);
+
+    if (!symbol) refuse_name(elaborator, scope, name, text);
+    if (!symbol || !use_symbol(elaborator, symbol)) return NULL;
+    if (symbol->kind == SYMBOL_VALUE) fail(elaborator->error, name->location, "`%s` is a value, not an element", text);
     else fail(elaborator->error, name->location, "`%s` is a part\nname one of its elements, as in `%s.in`", text, text);
     return NULL;
 }
 
 const Attribute *resolve_attribute(Elaborator *elaborator, const Node *named) {
     const Attribute *attribute = g_hash_table_lookup(elaborator->attributes, named->text);
-    if (attribute) return attribute;
+    note_use(elaborator, attribute);
+    if (attribute || !is_news(elaborator, named->text, "part")) return attribute;
+
     Suggestion suggestion = {.wanted = named->text};
     EACH (known, elaborator->net->attributes) suggestion_offer(&suggestion, known->name);
-    fail_unknown(elaborator->error, named->location, "attribute", &suggestion, "declare it in `token { ... }`");
+    refuse_unknown(elaborator, named->location, "attribute", &suggestion, "declare it in `token { ... }`");
     return NULL;
 }

@@ -1,25 +1,35 @@
-/* The syntax tree of a `.lan` text: what was written, before names mean anything. */
+/* The syntax tree of a `.lan` text: what was written, before names mean anything. Each node knows its span, and what
+ * lies between its children is left in the text, where tree.c finds it for the public tree.
+ *
+ * A new construct needs a kind here, its name in tree.c, a Form in grammar.c, and its meaning. */
 #pragma once
 
+#include "model/formats/lan/mistakes.h"
 #include "model/operators.h"
-#include "support/diagnostic.h"
 
-/* The comment on each kind lists its children; `text` holds a word that belongs to the node itself. */
+/* The comment on each kind lists its children, in the order of the text; `text` holds a word that belongs to the node
+ * itself. */
 typedef enum {
-    NODE_LITERAL,   /* type and value */
-    NODE_NAME,      /* text; INDEX and MEMBER suffixes */
-    NODE_INDEX,     /* expression */
-    NODE_MEMBER,    /* text */
-    NODE_CALL,      /* text; a BLOCK of arguments, then a MEMBER or a STREAM */
-    NODE_STREAM,    /* text */
-    NODE_OPERATION, /* op; operands */
-    NODE_LIST,      /* expressions, or BLOCKs of SETTINGs */
-    NODE_BLOCK,
-    NODE_SETTING, /* text; expression */
-    NODE_TYPE,    /* type; an array's length */
+    NODE_ERROR, /* a declaration, clause, statement or list of parameters that could not be parsed */
+    NODE_FILE,  /* IMPORTs and NETs */
+
+    NODE_LITERAL,     /* type and value */
+    NODE_NAME,        /* text; INDEX and MEMBER suffixes */
+    NODE_INDEX,       /* expression */
+    NODE_MEMBER,      /* text */
+    NODE_CALL,        /* text; ARGUMENTS, then a MEMBER or a STREAM */
+    NODE_STREAM,      /* text */
+    NODE_OPERATION,   /* op; operands */
+    NODE_PARENTHESES, /* expression; only where they are asked for */
+    NODE_ARGUMENTS,   /* expressions, or TYPEs */
+    NODE_LIST,        /* expressions, or SETTINGS */
+    NODE_BLOCK,       /* declarations, statements or bindings */
+    NODE_SETTINGS,    /* SETTINGs */
+    NODE_SETTING,     /* text; expression */
+    NODE_TYPE,        /* type; an array's length */
 
     NODE_IMPORT, /* text */
-    NODE_NET,    /* text; a BLOCK of SETTINGs, a BLOCK of declarations */
+    NODE_NET,    /* text; SETTINGS, a BLOCK of declarations */
 
     NODE_TOKEN,     /* ATTRIBUTEs */
     NODE_ATTRIBUTE, /* text; TYPE */
@@ -30,9 +40,9 @@ typedef enum {
     NODE_OUTPUT,
     NODE_TRANSITION,
     NODE_ACTIVITY,
-    NODE_REGISTER, /* NAME, expression or LIST, TYPE, FLOW */
+    NODE_REGISTER, /* NAME, TYPE, expression or LIST, FLOW */
     NODE_GATE,     /* NAME, expression */
-    NODE_PART,     /* NAME, NAME of the net, a BLOCK of SETTINGs, a BLOCK of BINDINGs and FORs */
+    NODE_PART,     /* NAME, NAME of the net, SETTINGS, a BLOCK of BINDINGs and FORs */
     NODE_INLINE_PART,
     NODE_BINDING, /* NAME, NAME */
     NODE_ORDER,   /* NAMEs */
@@ -44,7 +54,7 @@ typedef enum {
     NODE_STEP,
     NODE_REQUIRES, /* value is a Requirement; NAMEs, or none for a whole net that is sealed */
     NODE_REQUIRES_CLOCK,
-    NODE_EXTERN, /* text; a BLOCK of TYPEs, TYPE */
+    NODE_EXTERN, /* text; ARGUMENTS, TYPE */
     NODE_FOR,    /* text; first, last, BLOCK */
     NODE_IF,     /* condition, BLOCK, BLOCK */
 
@@ -70,10 +80,14 @@ typedef enum {
     NODE_UNTIL,
     NODE_PAUSE,
     NODE_FLOW,
+
+    NODE_KINDS,
 } NodeKind;
 
 typedef struct Node {
-    NodeKind kind;
+    NodeKind kind : 16;
+    bool implied : 1; /* not written, like the count 1 of an arc or the BLOCK around an `else if` */
+    bool unsound : 1; /* of a NET: its braces do not match, so what stands where is a guess */
     union {
         Operator op;
         Type type;
@@ -82,7 +96,8 @@ typedef struct Node {
         const char *text;
         Value value;
     };
-    Location location;
+    Location location;   /* where a message about it points, such as the operator of an operation */
+    uint32_t start, end; /* its span, in bytes */
     struct Node *child, *next;
 } Node;
 
@@ -94,6 +109,7 @@ static inline const Node *node_find(const Node *parent, NodeKind kind) {
     return NULL;
 }
 
-/* Both return NULL after an error. A file is a BLOCK of IMPORTs and NETs. */
-const Node *parse_file(Arena *arena, const Source *source, LanError **error);
-const Node *parse_lone_expression(Arena *arena, const Source *source, LanError **error);
+/* Always gives a FILE that spans the text, and reports what is wrong with it. */
+const Node *parse_file(Arena *arena, const Source *source, bool keeps_parentheses, Mistakes *mistakes);
+/* Returns NULL after an error, which is left pending. */
+const Node *parse_lone_expression(Arena *arena, const Source *source, Mistakes *mistakes);

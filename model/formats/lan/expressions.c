@@ -1,0 +1,160 @@
+/* The grammar of names and expressions. */
+#include "model/formats/lan/parser.h"
+
+#include <string.h>
+
+/* This leaves room for a few blocks around the deepest expression. */
+static const Nesting expressions = {2600,
+                                    "this expression is nested over the limit of 2500 levels\n"
+                                    "split it up; each operator of a chain counts, and so do the blocks around it"};
+
+static Node *parse_member(Parser *parser) {
+    Node *member = node_open(parser, NODE_MEMBER);
+    member->text = parse_identifier(parser);
+    return node_close(parser, member);
+}
+
+static Node *parse_index(Parser *parser) {
+    Node *index = node_open(parser, NODE_INDEX);
+    parser_advance(parser);
+    index->child = parse_expression(parser);
+    parser_expect(parser, "]");
+    return node_close(parser, index);
+}
+
+/* name: IDENTIFIER { "[" expression "]" | "." IDENTIFIER } */
+Node *parse_name(Parser *parser) {
+    Node *name = node_open(parser, NODE_NAME);
+    name->text = parse_identifier(parser);
+    for (Node **end = &name->child;; end = &(*end)->next) {
+        if (parser_accept(parser, ".")) *end = parse_member(parser);
+        else if (parser_at(parser, "[")) *end = parse_index(parser);
+        else return node_close(parser, name);
+    }
+}
+
+Node *parse_number(Parser *parser) {
+    Node *literal = node_open(parser, NODE_LITERAL);
+    const char *text = lexeme_text(parser->arena, parser->lexer.lexeme);
+    bool fits = value_parse_any(text, &literal->type, &literal->value);
+    if (!fits || (literal->type == TYPE_REAL && !strpbrk(text, ".eE")))
+        parser_fail(parser, "this number is too large\nan int has 64 bits, and a real goes up to 1.7e308");
+
+    parser_advance(parser);
+    return node_close(parser, literal);
+}
+
+Node *parse_stream(Parser *parser) {
+    if (!parser_at(parser, "@")) return NULL;
+
+    Node *stream = node_open(parser, NODE_STREAM);
+    parser_advance(parser);
+    stream->text = parse_string(parser);
+    return node_close(parser, stream);
+}
+
+Node *parse_parenthesized(Parser *parser) {
+    Node *parentheses = parser->keeps_parentheses ? node_open(parser, NODE_PARENTHESES) : NULL;
+    parser_advance(parser);
+    Node *inner = parse_expression(parser);
+    parser_expect(parser, ")");
+    return parentheses ? node_close(parser, node_add(parentheses, inner)) : inner;
+}
+
+/* call: IDENTIFIER "(" expressions ")" [ "." IDENTIFIER | "@" STRING ] */
+static Node *parse_name_or_call(Parser *parser) {
+    Node *node = parse_name(parser);
+    if (node->child || !parser_at(parser, "(")) return node;
+
+    node->kind = NODE_CALL;
+    node_add(node, parse_list(parser, NODE_ARGUMENTS, "()", parse_expression));
+    if (parser_accept(parser, ".")) node_add(node, parse_member(parser));
+    else if (is_draw(operator_named(node->text))) node_add(node, parse_stream(parser));
+    return node_close(parser, node);
+}
+
+static Node *open_operation(Parser *parser, Operator op) {
+    Node *node = node_open(parser, NODE_OPERATION);
+    node->op = op;
+    parser_advance(parser);
+    return node;
+}
+
+static Node *parse_if(Parser *parser) {
+    Node *node = open_operation(parser, OP_IF);
+    node_add(node, parse_expression(parser));
+    parser_expect(parser, "then");
+    node_add(node, parse_expression(parser));
+    parser_expect(parser, "else");
+    return node_close(parser, node_add(node, parse_expression(parser)));
+}
+
+static Node *parse_binding_at_least(Parser *parser, Precedence least);
+
+static Node *parse_unary(Parser *parser, Operator op) {
+    Node *node = open_operation(parser, op);
+    return node_close(parser, node_add(node, parse_binding_at_least(parser, operator_facts(op)->precedence)));
+}
+
+static Node *parse_truth(Parser *parser) {
+    Node *literal = node_open(parser, NODE_LITERAL);
+    literal->type = TYPE_BOOL;
+    literal->value.integer = parser_accept(parser, "true");
+    if (!literal->value.integer && !parser_accept(parser, "false")) parser_refuse(parser, "an expression");
+    return node_close(parser, literal);
+}
+
+static Node *parse_operand(Parser *parser) {
+    if (parser_at_kind(parser, LEXEME_NUMBER)) return parse_number(parser);
+    if (parser_at_name(parser)) return parse_name_or_call(parser);
+    if (parser_at(parser, "now")) return node_close(parser, open_operation(parser, OP_NOW));
+    if (parser_at(parser, "if")) return parse_if(parser);
+    if (parser_at(parser, "not")) return parse_unary(parser, OP_NOT);
+    if (parser_at(parser, "-")) return parse_unary(parser, OP_NEGATE);
+    if (parser_at(parser, "(")) return parse_parenthesized(parser);
+    return parse_truth(parser);
+}
+
+/* OP_CONSTANT if there is none. */
+static Operator binary_operator_here(const Parser *parser) {
+    if (parser_at_kind(parser, LEXEME_END)) return OP_CONSTANT;
+    for (Operator op = OP_OR; op <= OP_POWER; op++)
+        if (operator_facts(op)->arity == 2 && parser_at(parser, operator_facts(op)->spelling)) return op;
+    return OP_CONSTANT;
+}
+
+/* From the operator on. */
+static Node *parse_binary(Parser *parser, Operator op, Node *left, uint32_t start) {
+    Node *node = node_add(open_operation(parser, op), left);
+    node->start = start;
+    Precedence right = op == OP_POWER ? BINDS_NEGATION : operator_facts(op)->precedence + 1;
+    node_close(parser, node_add(node, parse_binding_at_least(parser, right)));
+
+    if (is_comparison(op) && is_comparison(binary_operator_here(parser)))
+        parser_fail(parser, "comparisons do not chain\nwrite `a < b and b < c`");
+    return node;
+}
+
+static Node *parse_binding_at_least(Parser *parser, Precedence least) {
+    unsigned depth = parser->depth;
+    uint32_t start = parser->lexer.lexeme.location.offset;
+    Node *left = parser_descend(parser, &expressions) ? parse_operand(parser) : node_implied(parser, NODE_LITERAL);
+
+    Operator op = binary_operator_here(parser);
+    while (op && operator_facts(op)->precedence >= least) {
+        left = parse_binary(parser, op, left, start);
+        parser_descend(parser, &expressions); /* a long chain makes a deep tree too */
+        op = binary_operator_here(parser);
+    }
+    parser->depth = depth;
+    return left;
+}
+
+Node *parse_expression(Parser *parser) { return parse_binding_at_least(parser, BINDS_IF); }
+
+const Node *parse_lone_expression(Arena *arena, const Source *source, Mistakes *mistakes) {
+    Parser parser = parser_start(arena, source, mistakes);
+    const Node *expression = parse_expression(&parser);
+    if (!parser_at_kind(&parser, LEXEME_END_OF_TEXT)) parser_refuse(&parser, "the end of the expression");
+    return parser_has_failed(&parser) ? NULL : expression;
+}
