@@ -107,8 +107,9 @@ TEST(a_call_centre_with_typical_mistakes) {
     assert_each_is_reported(call_centre, SLIPS({"8, patience", "8 patience"}, {"talk: real", "talk: float"},
                                                {"floor(u), 2)", "floor(u))"}, {"total += 0.5 }", "total += 0.5"},
                                                {"do { observe lost = true }", "delay 1"}));
-    assert_each_is_reported(call_centre, SLIPS({"register quantile", "register quantiles"}, {"let u =", "u ="},
-                                               {"agents = 8", "agents = 8.0"}, {"called = now", "called == now"}));
+    assert_each_is_reported(call_centre,
+                            SLIPS({"register quantile", "register quantiles"}, {"delay talk", "delay talks"},
+                                  {"agents = 8", "agents = 8.0"}, {"called = now", "called == now"}));
 }
 
 TEST(a_line_of_parts_with_typical_mistakes) {

@@ -24,7 +24,8 @@ typedef struct {
     const char *name;
     SymbolKind kind;
     bool busy, defined;
-    bool broken; /* by a mistake, so that whatever uses it fails silently */
+    bool began_in_passing; /* that arena was in use when its definition began */
+    bool broken;           /* by a mistake, so that whatever uses it fails silently */
     Location location;
     const Node *node; /* what defines it, read in `scope` */
     const Scope *scope;
@@ -32,7 +33,6 @@ typedef struct {
     Element *element;
     Parameter *parameter;
     const Node *inner; /* the declaration that a binding or an argument stands in for */
-    Arena *outer;      /* in use when its definition began */
 } Symbol;
 
 typedef VECTOR(Symbol *) Symbols;

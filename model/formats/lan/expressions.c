@@ -117,7 +117,8 @@ static Node *parse_operand(Parser *parser) {
 
 /* OP_CONSTANT if there is none. */
 static Operator binary_operator_here(const Parser *parser) {
-    if (parser_at_kind(parser, LEXEME_END)) return OP_CONSTANT;
+    if (parser_at_item_end(parser) || parser_at(parser, "]") || parser_at(parser, ")")) return OP_CONSTANT;
+
     for (Operator op = OP_OR; op <= OP_POWER; op++)
         if (operator_facts(op)->arity == 2 && parser_at(parser, operator_facts(op)->spelling)) return op;
     return OP_CONSTANT;

@@ -33,7 +33,7 @@ static void settle_error(Elaborator *elaborator) {
     else mistakes_report(mistakes);
 
     elaborator->failures.is_name_unknown = false;
-    if (mistakes->count < MOST_ERRORS) return;
+    if (mistakes->count < MOST_ERRORS && mistakes->dropped < MOST_DROPPED) return;
     mistakes->halted = true;
     fail_silently(mistakes);
 }

@@ -4,13 +4,10 @@
 
 enum { BYTE_ORDER_MARK = 0xFEFF };
 
-bool lexeme_is(Lexeme lexeme, const char *text) {
-    return (lexeme.kind == LEXEME_WORD || lexeme.kind == LEXEME_SYMBOL) && lexeme.text[0] == text[0] &&
-           !strncmp(lexeme.text, text, lexeme.length) && !text[lexeme.length];
-}
-
 bool lexeme_is_reserved(Lexeme lexeme) {
     static const char *const reserved[] = {"now", "true", "false", "and", "or", "not", "if", "then", "else"};
+    if (lexeme.kind != LEXEME_WORD) return false;
+
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
         if (lexeme_is(lexeme, reserved[i])) return true;
     return false;

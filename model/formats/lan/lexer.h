@@ -3,6 +3,8 @@
 
 #include "support/diagnostic.h"
 
+#include <string.h>
+
 typedef enum {
     LEXEME_END_OF_TEXT,
     LEXEME_END, /* a `;`, or with no length a line end that counts */
@@ -41,8 +43,13 @@ typedef struct {
 
 /* The lexeme at a place, trivia included. Moves the place past it. */
 Lexeme lexeme_take(Location *place);
+
 /* Whether the lexeme is this symbol or this word. */
-bool lexeme_is(Lexeme lexeme, const char *text);
+static inline bool lexeme_is(Lexeme lexeme, const char *text) {
+    return (lexeme.kind == LEXEME_WORD || lexeme.kind == LEXEME_SYMBOL) && lexeme.text[0] == text[0] &&
+           !strncmp(lexeme.text, text, lexeme.length) && !text[lexeme.length];
+}
+
 bool lexeme_is_reserved(Lexeme lexeme);
 /* Its text, with quoting undone. */
 const char *lexeme_text(Arena *arena, Lexeme lexeme);

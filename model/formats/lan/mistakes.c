@@ -20,7 +20,11 @@ bool is_failing_silently(const Mistakes *mistakes) { return mistakes->pending ==
 
 void mistakes_drop(Mistakes *mistakes) {
     assert(mistakes->count || !mistakes->pending); /* or a text with a mistake would be accepted */
-    if (!is_failing_silently(mistakes)) lan_error_free(mistakes->pending);
+    if (mistakes->pending && !is_failing_silently(mistakes)) {
+        lan_error_free(mistakes->pending);
+        mistakes->dropped++;
+    }
+
     mistakes->pending = NULL;
     if (mistakes->halted) fail_silently(mistakes);
 }

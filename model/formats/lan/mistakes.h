@@ -8,11 +8,13 @@
 #include "support/diagnostic.h"
 
 enum { MOST_ERRORS = 20 };
+/* An error costs a pass over its line even if it is dropped, so reading gives up after this many. */
+enum { MOST_DROPPED = 200 };
 
 typedef struct {
     LanError *pending; /* what `fail` is given */
     LanError *reported;
-    unsigned count;
+    unsigned count, dropped;
     bool halted; /* reading must end, so an error stays pending for good */
     Arena *arena;
     GHashTable *doubted;

@@ -32,7 +32,7 @@ typedef struct OpenBlock {
 
 /* What recovery.c keeps from one error to the next. */
 typedef struct {
-    unsigned failures;
+    bool has_counted; /* the braces */
     int unclosed;     /* the text's `{` less its `}`, but for those that have been made up for */
     bool is_lost;     /* in a net whose braces do not match, where further errors would mean nothing */
     uint32_t cut_at;  /* where the text goes on after an item that its line's end cut short */

@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* Each costs a pass over its item and its line, also where it is not reported. */
-enum { MOST_FAILURES = 200 };
-
 static int brace_change(Lexeme lexeme) { return lexeme_is(lexeme, "{") - lexeme_is(lexeme, "}"); }
 
 static int count_unclosed(const Source *source) {
@@ -19,11 +16,13 @@ static int count_unclosed(const Source *source) {
     return unclosed;
 }
 
-static void count_failure(Parser *parser) {
+static void begin_recovery(Parser *parser) {
     Recovery *recovery = &parser->recovery;
-    if (parser->mistakes->halted) return;
-    if (!recovery->failures++) recovery->unclosed = count_unclosed(parser->lexer.rest.source);
-    if (recovery->failures == MOST_FAILURES) parser->mistakes->halted = true;
+    if (parser->mistakes->dropped >= MOST_DROPPED) parser->mistakes->halted = true;
+    if (parser->mistakes->halted || recovery->has_counted) return;
+
+    recovery->unclosed = count_unclosed(parser->lexer.rest.source);
+    recovery->has_counted = true;
 }
 
 static void settle_error(Parser *parser, bool follows_from_another) {
@@ -153,7 +152,7 @@ static void doubt_missing_name(Parser *parser, const Lexer *start, uint32_t fail
 
 Node *recover_from_item(Parser *parser, Lexer start) {
     Recovery *recovery = &parser->recovery;
-    count_failure(parser);
+    begin_recovery(parser);
     if (parser->mistakes->halted) return give_up(parser, start);
     if (recovery->unclosed > 0 && begins_outer_form(&start, parser->block)) {
         cut_block_short(parser, start);
@@ -196,7 +195,7 @@ Node *recover_before_block(Parser *parser, Lexer start) {
     if (!lexeme_is(walk.lexer.lexeme, "{")) return NULL;
 
     /* Where braces do not match, this one may itself be the mistake, or belong to a later item. */
-    count_failure(parser);
+    begin_recovery(parser);
     if (parser->recovery.unclosed && !lexeme_is(walk.previous, ")")) return NULL;
 
     settle_error(parser, false);
@@ -206,7 +205,7 @@ Node *recover_before_block(Parser *parser, Lexer start) {
 }
 
 void recover_from_missing_open(Parser *parser, Lexer here) {
-    count_failure(parser);
+    begin_recovery(parser);
     if (parser->mistakes->halted || parser->recovery.unclosed >= 0) return;
 
     settle_error(parser, false);
@@ -218,7 +217,7 @@ void recover_from_missing_open(Parser *parser, Lexer here) {
 }
 
 void recover_from_missing_close(Parser *parser) {
-    count_failure(parser);
+    begin_recovery(parser);
     if (parser->mistakes->halted) return;
 
     settle_error(parser, parser->lexer.lexeme.location.offset == parser->recovery.cut_at);

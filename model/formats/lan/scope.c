@@ -150,12 +150,12 @@ bool enter_definition(Elaborator *elaborator, Symbol *symbol) {
         return fail(elaborator->error, symbol->location, "`%s` is defined in terms of itself\nbreak the cycle",
                     symbol->name);
     symbol->busy = true;
-    symbol->outer = use_arena(elaborator, elaborator->lasting);
+    symbol->began_in_passing = use_arena(elaborator, elaborator->lasting) == elaborator->passing;
     return true;
 }
 
 void leave_definition(Elaborator *elaborator, Symbol *symbol) {
-    use_arena(elaborator, symbol->outer);
+    use_arena(elaborator, symbol->began_in_passing ? elaborator->passing : elaborator->lasting);
     symbol->busy = false;
     symbol->defined = true;
 
