@@ -3,12 +3,9 @@
 #ifndef LANFOLD_SYNTAX_H
 #define LANFOLD_SYNTAX_H
 
-#include "../lanfold.h"
+#include "net.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-#pragma GCC visibility push(default)
+LAN_BEGIN_DECLARATIONS
 
 /* ---- The tree ---- */
 
@@ -66,21 +63,18 @@ typedef struct {
     const LanSyntaxNode *node; /* the declaration; for an observed channel that has none, the first `observe` */
     LanSpan span;
     const LanExpansion *expansion; /* the innermost of those that made it, or NULL */
-} LanOrigin;
+} LanDeclaration;
 
-typedef struct LanOrigins LanOrigins;
+typedef struct LanSourceMap LanSourceMap;
 
 /* For the net as it is now. Takes the time of parsing its files again, and may outlast the net. */
-LanOrigins *lan_net_origins(const LanNet *net, LanError **error);
-void lan_origins_free(LanOrigins *origins);
+LanSourceMap *lan_net_source_map(const LanNet *net, LanError **error);
+void lan_source_map_free(LanSourceMap *map);
 /* Both give NULL for what no `.lan` text declared under this name: what was imported from XML, or made or renamed by a
  * transformation. */
-const LanOrigin *lan_element_origin(const LanOrigins *origins, size_t element);
-const LanOrigin *lan_channel_origin(const LanOrigins *origins, const char *name);
+const LanDeclaration *lan_element_declaration(const LanSourceMap *map, size_t element);
+const LanDeclaration *lan_channel_declaration(const LanSourceMap *map, const char *name);
 
-#pragma GCC visibility pop
-#ifdef __cplusplus
-}
-#endif
+LAN_END_DECLARATIONS
 
 #endif

@@ -6,7 +6,7 @@
 typedef const LanSyntaxNode Node;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanSyntax, lan_syntax_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanOrigins, lan_origins_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanSourceMap, lan_source_map_free)
 
 static LanSyntax *tree_of(const char *bytes, size_t length) {
     LanError *error = NULL;
@@ -17,11 +17,11 @@ static LanSyntax *tree_of(const char *bytes, size_t length) {
 
 static LanSyntax *tree(const char *source) { return tree_of(source, strlen(source)); }
 
-static LanOrigins *origins_of(const Net *net) {
+static LanSourceMap *map_of(const Net *net) {
     LanError *error = NULL;
-    LanOrigins *origins = lan_net_origins(net, &error);
+    LanSourceMap *map = lan_net_source_map(net, &error);
     assert_no_error(error);
-    return origins;
+    return map;
 }
 
 static const char *spelling(const LanSyntax *syntax, Node *node) {
@@ -215,27 +215,28 @@ static Node *first_name(Node *declaration) {
     return lan_syntax_child(declaration, at);
 }
 
-static void assert_declares(const LanOrigin *origin, const char *name, Location location) {
-    assert_non_null(origin);
-    assert_string_equal(origin->file, location.source->name);
-    assert_in_range(location.offset, origin->span.start, origin->span.end - 1);
+static void assert_declares(const LanDeclaration *declaration, const char *name, Location location) {
+    assert_non_null(declaration);
+    assert_string_equal(declaration->file, location.source->name);
+    assert_in_range(location.offset, declaration->span.start, declaration->span.end - 1);
 
-    const char *word = spelling(origin->syntax, lan_syntax_child(first_name(origin->node), 0));
+    const char *word = spelling(declaration->syntax, lan_syntax_child(first_name(declaration->node), 0));
     if (*word != '`') assert_contains(name, word);
 }
 
 static void assert_all_are_traced(const Net *net) {
-    g_autoptr(LanOrigins) origins = origins_of(net);
+    g_autoptr(LanSourceMap) map = map_of(net);
     EACH (element, net->elements) {
-        const LanOrigin *origin = lan_element_origin(origins, element->id);
-        assert_declares(origin, element->name, element->location);
+        const LanDeclaration *declaration = lan_element_declaration(map, element->id);
+        assert_declares(declaration, element->name, element->location);
 
         /* The port of a part is a plain queue. */
-        bool is_inner_port = element->part && (is_kind(origin->node, "input") || is_kind(origin->node, "output"));
-        assert_string_equal(is_inner_port ? "queue" : lan_syntax_kind(origin->node), element_keyword(element));
+        bool is_inner_port =
+            element->part && (is_kind(declaration->node, "input") || is_kind(declaration->node, "output"));
+        assert_string_equal(is_inner_port ? "queue" : lan_syntax_kind(declaration->node), element_keyword(element));
 
         const Part *part = element->part;
-        for (const LanExpansion *expansion = origin->expansion; expansion; expansion = expansion->outer) {
+        for (const LanExpansion *expansion = declaration->expansion; expansion; expansion = expansion->outer) {
             if (!expansion->part) continue;
             assert_string_equal(expansion->part, part->name);
             part = part->parent;
@@ -243,7 +244,7 @@ static void assert_all_are_traced(const Net *net) {
         assert_null(part);
     }
     EACH (channel, net->channels)
-        assert_declares(lan_channel_origin(origins, channel->name), channel->name, channel->location);
+        assert_declares(lan_channel_declaration(map, channel->name), channel->name, channel->location);
 }
 
 TEST(each_element_and_channel_leads_to_its_declaration) {
@@ -259,14 +260,14 @@ TEST(each_element_and_channel_leads_to_its_declaration) {
 }
 
 /* Like "queue q < 2@3 < p@1": the declaration, and each turn or instance with its line. */
-static const char *chain(const LanOrigin *origin) {
-    const char *all = spelling(origin->syntax, origin->node);
-    for (const LanExpansion *at = origin->expansion; at; at = at->outer)
+static const char *chain(const LanDeclaration *declaration) {
+    const char *all = spelling(declaration->syntax, declaration->node);
+    for (const LanExpansion *at = declaration->expansion; at; at = at->outer)
         all = text("%s < %s@%u", all, at->part ? at->part : text("%d", (int)at->turn), lan_syntax_line(at->node));
     return all;
 }
 
-TEST(an_origin_has_its_parts_and_turns_and_survives_copying) {
+TEST(a_declaration_has_its_parts_and_turns_and_survives_copying) {
     const char *inner = scratch_file("inner.lan", "net Inner {\n for k in 5..6 { queue q[2 * k] }\n"
                                                   " transition t { do { observe seen = 1 } } }");
     const char *source = "import \"inner.lan\"\nnet outer {\n for i in 1..2 {\n part p[i] = Inner }\n output done }";
@@ -277,36 +278,36 @@ TEST(an_origin_has_its_parts_and_turns_and_survives_copying) {
     lan_net_free(original);
 
     uint32_t id = net_find_element(copy, "p[2].q[10]")->id;
-    g_autoptr(LanOrigins) origins = origins_of(copy);
+    g_autoptr(LanSourceMap) map = map_of(copy);
     lan_net_free(copy);
 
-    const LanOrigin *origin = lan_element_origin(origins, id);
-    assert_string_equal(chain(origin), "queue q[2 * k] < 5@2 < p[2]@4 < 2@3");
-    assert_string_equal(origin->file, inner);
-    assert_string_equal(origin->expansion->outer->file, scratch_path("outer.lan"));
-    assert_string_equal(chain(lan_channel_origin(origins, "p[1].seen")), "observe seen = 1 < p[1]@4 < 1@3");
-    assert_string_equal(chain(lan_channel_origin(origins, "done")), "output done");
+    const LanDeclaration *declaration = lan_element_declaration(map, id);
+    assert_string_equal(chain(declaration), "queue q[2 * k] < 5@2 < p[2]@4 < 2@3");
+    assert_string_equal(declaration->file, inner);
+    assert_string_equal(declaration->expansion->outer->file, scratch_path("outer.lan"));
+    assert_string_equal(chain(lan_channel_declaration(map, "p[1].seen")), "observe seen = 1 < p[1]@4 < 1@3");
+    assert_string_equal(chain(lan_channel_declaration(map, "done")), "output done");
 }
 
-TEST(what_no_text_declared_has_no_origin) {
-    g_autoptr(LanOrigins) imported = origins_of(parse("<pnml><net id='n'><place id='p'/></net></pnml>"));
-    assert_null(lan_element_origin(imported, 0));
+TEST(what_no_text_declared_is_not_in_the_map) {
+    g_autoptr(LanSourceMap) imported = map_of(parse("<pnml><net id='n'><place id='p'/></net></pnml>"));
+    assert_null(lan_element_declaration(imported, 0));
 
     Net *net = parse("queue q");
     lan_net_watch_all(net);
     net_add_element(net, ELEMENT_QUEUE, "made", net->elements.items[0]->location);
-    g_autoptr(LanOrigins) origins = origins_of(net);
-    assert_non_null(lan_element_origin(origins, 0));
-    assert_null(lan_element_origin(origins, 1));
+    g_autoptr(LanSourceMap) map = map_of(net);
+    assert_non_null(lan_element_declaration(map, 0));
+    assert_null(lan_element_declaration(map, 1));
     assert_true(lan_net_has_channel(net, "q.length"));
-    assert_null(lan_channel_origin(origins, "q.length"));
+    assert_null(lan_channel_declaration(map, "q.length"));
 }
 
 TEST(null_and_indices_out_of_range_give_empty_answers) {
     g_autoptr(LanError) no_text = NULL, no_net = NULL;
     assert_null(lan_syntax_parse(NULL, 0, NULL, &no_text));
     assert_contains(no_text->message, "NULL");
-    assert_null(lan_net_origins(NULL, &no_net));
+    assert_null(lan_net_source_map(NULL, &no_net));
     assert_contains(no_net->message, "NULL");
 
     size_t length = 1;
@@ -314,22 +315,22 @@ TEST(null_and_indices_out_of_range_give_empty_answers) {
     assert_false(lan_syntax_kind(NULL) || lan_syntax_span(NULL).end || lan_syntax_line(NULL));
     assert_false(lan_syntax_parent(NULL) || lan_syntax_child(NULL, 0) || lan_syntax_comment(NULL, 0));
     assert_false(lan_syntax_is_trivia(NULL) || lan_syntax_node_at(NULL, 0));
-    assert_false(lan_element_origin(NULL, 0) || lan_channel_origin(NULL, "x"));
+    assert_false(lan_element_declaration(NULL, 0) || lan_channel_declaration(NULL, "x"));
     lan_syntax_free(NULL);
-    lan_origins_free(NULL);
+    lan_source_map_free(NULL);
 
     g_autoptr(LanSyntax) syntax = tree("net a {}");
-    g_autoptr(LanOrigins) origins = origins_of(parse("queue q"));
+    g_autoptr(LanSourceMap) map = map_of(parse("queue q"));
     Node *root = lan_syntax_root(syntax);
     assert_false(lan_syntax_node_at(syntax, 8) || lan_syntax_node_at(syntax, SIZE_MAX));
     assert_false(lan_syntax_child(root, 1) || lan_syntax_comment(root, SIZE_MAX));
-    assert_false(lan_element_origin(origins, 1) || lan_channel_origin(origins, NULL) ||
-                 lan_channel_origin(origins, "q"));
+    assert_false(lan_element_declaration(map, 1) || lan_channel_declaration(map, NULL) ||
+                 lan_channel_declaration(map, "q"));
 }
 
 RUN_TESTS(T(every_model_comes_back_byte_for_byte), T(damaged_models_come_back_too_and_are_refused_alike),
           T(text_past_a_limit_comes_back_too), T(nodes_span_exactly_what_was_written),
           T(an_error_node_spans_only_the_item_that_failed), T(comments_belong_to_their_declarations),
           T(utf16_is_given_back_as_utf8), T(each_element_and_channel_leads_to_its_declaration),
-          T(an_origin_has_its_parts_and_turns_and_survives_copying), T(what_no_text_declared_has_no_origin),
+          T(a_declaration_has_its_parts_and_turns_and_survives_copying), T(what_no_text_declared_is_not_in_the_map),
           T(null_and_indices_out_of_range_give_empty_answers))

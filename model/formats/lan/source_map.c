@@ -7,9 +7,9 @@
 #include <assert.h>
 #include <string.h>
 
-struct LanOrigins {
+struct LanSourceMap {
     Arena *arena;
-    VECTOR(const LanOrigin *) elements;
+    VECTOR(const LanDeclaration *) elements;
     GHashTable *channels; /* by name */
 };
 
@@ -64,7 +64,7 @@ static const LanExpansion *trace_expansion(Tracer *tracer, const Expansion *expa
 }
 
 /* What a transformation makes borrows the location of something else, but is not in the ledger. */
-static const LanOrigin *trace(Tracer *tracer, const char *name, Location location) {
+static const LanDeclaration *trace(Tracer *tracer, const char *name, Location location) {
     if (!location.source || !location.source->ledger || *tracer->error) return NULL;
 
     const File *file = file_of(tracer, location.source);
@@ -72,39 +72,39 @@ static const LanOrigin *trace(Tracer *tracer, const char *name, Location locatio
     if (!declared) return NULL;
 
     const LanSyntaxNode *node = declaration_at(tracer, location);
-    LanOrigin *origin = NEW(tracer->arena, LanOrigin);
-    *origin = (LanOrigin){location.source->name, file->syntax, node, lan_syntax_span(node),
-                          trace_expansion(tracer, declared->expansion)};
-    return origin;
+    LanDeclaration *declaration = NEW(tracer->arena, LanDeclaration);
+    *declaration = (LanDeclaration){location.source->name, file->syntax, node, lan_syntax_span(node),
+                                    trace_expansion(tracer, declared->expansion)};
+    return declaration;
 }
 
-LanOrigins *lan_net_origins(const LanNet *net, LanError **error) {
+LanSourceMap *lan_net_source_map(const LanNet *net, LanError **error) {
     if (!is_given(net, "net", error)) return NULL;
 
     Arena *arena = arena_new(), *scratch = arena_new();
     arena_retain(arena, net->arena);
-    LanOrigins *origins = NEW(arena, LanOrigins);
-    *origins = (LanOrigins){arena, .channels = arena_name_table(arena)};
+    LanSourceMap *map = NEW(arena, LanSourceMap);
+    *map = (LanSourceMap){arena, .channels = arena_name_table(arena)};
 
     Tracer tracer = {arena, scratch, arena_pointer_table(scratch), arena_pointer_table(scratch), error};
-    EACH (element, net->elements) PUSH(arena, origins->elements, trace(&tracer, element->name, element->location));
+    EACH (element, net->elements) PUSH(arena, map->elements, trace(&tracer, element->name, element->location));
     EACH (channel, net->channels)
-        g_hash_table_insert(origins->channels, (void *)channel->name,
+        g_hash_table_insert(map->channels, (void *)channel->name,
                             (void *)trace(&tracer, channel->name, channel->location));
     arena_release(scratch);
 
-    if (*error) g_clear_pointer(&origins, lan_origins_free);
-    return origins;
+    if (*error) g_clear_pointer(&map, lan_source_map_free);
+    return map;
 }
 
-void lan_origins_free(LanOrigins *origins) {
-    if (origins) arena_release(origins->arena);
+void lan_source_map_free(LanSourceMap *map) {
+    if (map) arena_release(map->arena);
 }
 
-const LanOrigin *lan_element_origin(const LanOrigins *origins, size_t element) {
-    return origins && element < origins->elements.count ? origins->elements.items[element] : NULL;
+const LanDeclaration *lan_element_declaration(const LanSourceMap *map, size_t element) {
+    return map && element < map->elements.count ? map->elements.items[element] : NULL;
 }
 
-const LanOrigin *lan_channel_origin(const LanOrigins *origins, const char *name) {
-    return origins && name ? g_hash_table_lookup(origins->channels, name) : NULL;
+const LanDeclaration *lan_channel_declaration(const LanSourceMap *map, const char *name) {
+    return map && name ? g_hash_table_lookup(map->channels, name) : NULL;
 }
