@@ -6,16 +6,24 @@ enum { CONTEXT_BYTES = 120, LONGEST_COMPARED = 96 };
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+static const char *line_start(Location location) {
+    const char *text = location.source->text, *start = text + location.offset;
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK) && start > text) text += strlen(BYTE_ORDER_MARK);
+    while (start > text && start[-1] != '\n' && start[-1] != '\r') start--;
+    return start;
+}
+
+unsigned location_column(Location location) {
+    if (!location.source || !location.source->text || !location.line) return 0;
+
+    const char *start = line_start(location);
+    return (unsigned)g_utf8_strlen(start, location.source->text + location.offset - start) + 1;
+}
+
 /* Copies the line, or for a very long line the part around the location. */
 static void quote_line(LanError *error, Location location) {
-    const char *text = location.source->text, *at = text + location.offset;
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK) && at > text) text += strlen(BYTE_ORDER_MARK);
-
-    const char *start = at, *end = at;
-    while (start > text && start[-1] != '\n' && start[-1] != '\r') start--;
+    const char *at = location.source->text + location.offset, *start = line_start(location), *end = at;
     while (*end && *end != '\n' && *end != '\r' && end - at < CONTEXT_BYTES) end = g_utf8_find_next_char(end, NULL);
-    error->column = (unsigned)g_utf8_strlen(start, at - start) + 1;
-
     if (at - start > CONTEXT_BYTES) start = g_utf8_find_next_char(at - CONTEXT_BYTES, NULL);
     error->excerpt = g_utf8_make_valid(start, end - start);
     error->excerpt_column = (unsigned)g_utf8_strlen(start, at - start) + 1;
@@ -41,7 +49,8 @@ bool fail(LanError **error, Location location, const char *format, ...) {
     if (!location.source) return false;
     made->file = g_strdup(location.source->name);
     made->line = location.line;
-    if (location.source->text && location.line) quote_line(made, location);
+    made->column = location_column(location);
+    if (made->column) quote_line(made, location);
     return false;
 }
 

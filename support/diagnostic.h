@@ -19,6 +19,9 @@ typedef struct {
 
 #define NOWHERE ((Location){0})
 
+/* In characters, from 1; 0 if it is unknown. */
+unsigned location_column(Location location);
+
 /* Records an error unless one is recorded already, so that callers may carry on and check once. Whatever follows the
  * first line of the message is the likely fix. Returns false. */
 bool fail(LanError **error, Location location, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -238,6 +238,7 @@ static void assert_all_are_traced(const Net *net) {
         const Part *part = element->part;
         for (const LanExpansion *expansion = declaration->expansion; expansion; expansion = expansion->outer) {
             if (!expansion->part) continue;
+            if (!part) FAIL("`%s` does not lie in `%s`", element->name, expansion->part);
             assert_string_equal(expansion->part, part->name);
             part = part->parent;
         }
