@@ -50,6 +50,7 @@ LanNet *lan_net_copy(const LanNet *original) {
     net->arena = arena;
 
     net->elements.count = net->elements.capacity = net->channels.count = net->channels.capacity = 0;
+    net->vacated.count = net->vacated.capacity = 0;
     UNSHARE(arena, net->parameters);
     UNSHARE(arena, net->attributes);
     UNSHARE(arena, net->externals);

@@ -1,5 +1,6 @@
 #include "model/net.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 Net *net_new(void) {
@@ -54,9 +55,18 @@ Element *net_add_element(Net *net, ElementKind kind, const char *name, Location 
     return element;
 }
 
-void net_remove_element(Net *net G_GNUC_UNUSED, Element *element) { element->removed = true; }
+void net_remove_element(Net *net, Element *element) {
+    assert(element == net->elements.items[element->id]);
 
-void net_restore_element(Net *net G_GNUC_UNUSED, Element *element) { element->removed = false; }
+    while (net->vacated.count <= element->id) PUSH(net->arena, net->vacated, false);
+    net->vacated.items[element->id] = true;
+}
+
+void net_restore_element(Net *net, Element *element) {
+    assert(element == net->elements.items[element->id]);
+
+    if (!is_present(net, element)) net->vacated.items[element->id] = false;
+}
 
 Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Location location) {
     Channel *channel = NEW(net->arena, Channel);

@@ -86,7 +86,6 @@ struct Element {
     const char *name;
     Location location;
     const Part *part;
-    bool removed; /* by a transformation in progress; lan_net_copy leaves it out */
     bool required[REQUIREMENTS];
     const Expression *capacity; /* of a queue; the servers of an activity */
     Marking initial;
@@ -130,13 +129,16 @@ struct LanNet {
     VECTOR(const Attribute *) attributes;
     VECTOR(const External *) externals;
     Elements elements;
+    VECTOR(bool) vacated; /* by element id, as far as the last that was removed; see is_present */
     VECTOR(Channel *) channels;
     Expressions stops;
     Names notes; /* what a reader wants the user to know */
 };
 
 /* A transformation in progress removes elements without renumbering the others. lan_net_copy leaves them out. */
-static inline bool is_present(const Net *net G_GNUC_UNUSED, const Element *element) { return !element->removed; }
+static inline bool is_present(const Net *net, const Element *element) {
+    return element->id >= net->vacated.count || !net->vacated.items[element->id];
+}
 
 /* Passes over the elements that are not present. */
 #define EACH_PRESENT(element, net) \

@@ -17,12 +17,7 @@ static LanOrigin origin_of(Arena *arena, Location location) {
     const Source *source = location.source;
     if (!source) return (LanOrigin){0};
 
-    LanOrigin origin = {copied(arena, source->name), location.line, 0};
-    if (!source->text || !location.line) return origin;
-    const char *at = source->text + location.offset, *start = at;
-    while (start > source->text && start[-1] != '\n') start--;
-    origin.column = (unsigned)g_utf8_strlen(start, at - start) + 1;
-    return origin;
+    return (LanOrigin){copied(arena, source->name), location.line, location_column(location)};
 }
 
 /* What has been printed since the last call. */

@@ -127,7 +127,7 @@ TEST(only_safe_code_runs_ahead) {
                                          "erlang(2, 0) + 1",
                                          "gamma(1, 0) + 1",
                                          "gamma(0, 1) + 1",
-                                         "exponential(0) + 1",
+                                         "exponential(-1) + 2",
                                          "lognormal(0, -1)",
                                          "lognormal(r, 1) + time(1)",
                                          "triangular(-1, 2, 3)",

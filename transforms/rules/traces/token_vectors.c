@@ -133,7 +133,6 @@ Element *clone_transition(Rewrite *rewrite, const Element *original, const char 
     *clone = *original;
     clone->id = fresh.id;
     clone->name = fresh.name;
-    net_restore_element(rewrite->net, clone);
 
     clone->finish = copy_block(rewrite->net->arena, original->finish);
     if (clone->rate) clone->rate_stream = default_stream(rewrite->net->arena, clone, 1);
