@@ -20,6 +20,9 @@ typedef union Value {
     void *memory; /* an allocation that holds something other than Values */
 } Value;
 
+/* The end of the clock, which no run reaches. Every later time is this one. */
+#define NEVER INT64_MAX
+
 /* Model time per tick, as a fraction whose denominator is a power of ten. */
 typedef struct {
     int64_t numerator, denominator;
@@ -92,6 +95,13 @@ static ALWAYS_INLINE bool integer_to_ticks(int64_t units, Resolution resolution,
     return !__builtin_mul_overflow(units, resolution.denominator, ticks);
 }
 
+/* For a sum or a conversion that did not fit: returns whether it lies past the end of the clock, and not before its
+ * start. */
+static ALWAYS_INLINE bool becomes_never(bool is_late, int64_t *ticks) {
+    *ticks = NEVER;
+    return is_late;
+}
+
 static ALWAYS_INLINE int64_t floor_quotient(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
 
 static ALWAYS_INLINE int64_t floor_remainder(int64_t a, int64_t b) {
@@ -152,9 +162,13 @@ static inline double opaque(double real) {
     X(ADD, int64_t sum; REQUIRE(!__builtin_add_overflow(A.integer, B.integer, &sum), FAULT_OVERFLOW); D.integer = sum) \
     X(SUBTRACT, int64_t rest; REQUIRE(!__builtin_sub_overflow(A.integer, B.integer, &rest), FAULT_OVERFLOW); \
       D.integer = rest) \
-    X(ADD_TIME, int64_t sum; REQUIRE(!__builtin_add_overflow(A.integer, B.integer, &sum), FAULT_CLOCK); \
+    X(ADD_TIME, int64_t sum; \
+      REQUIRE(!UNLIKELY(__builtin_add_overflow(A.integer, B.integer, &sum)) || becomes_never(B.integer > 0, &sum), \
+              FAULT_CLOCK); \
       D.integer = sum) \
-    X(SUBTRACT_TIME, int64_t rest; REQUIRE(!__builtin_sub_overflow(A.integer, B.integer, &rest), FAULT_CLOCK); \
+    X(SUBTRACT_TIME, int64_t rest; \
+      REQUIRE(!UNLIKELY(__builtin_sub_overflow(A.integer, B.integer, &rest)) || becomes_never(B.integer < 0, &rest), \
+              FAULT_CLOCK); \
       D.integer = rest) \
     X(MULTIPLY, int64_t product; REQUIRE(!__builtin_mul_overflow(A.integer, B.integer, &product), FAULT_OVERFLOW); \
       D.integer = product) \
@@ -188,11 +202,16 @@ static inline double opaque(double real) {
     X(LOG, D.real = log(opaque(A.real))) \
     X(SIN, D.real = sin(opaque(A.real))) \
     X(COS, D.real = cos(opaque(A.real))) \
+    X(DURATION, REQUIRE(A.integer >= 0, FAULT_DELAY); D = A) \
+    X(DURATION_REAL, REQUIRE(A.real >= 0, FAULT_DELAY); D = A) \
     X(INT_TO_REAL, D.real = (double)A.integer) \
-    X(TIME_TO_REAL, D.real = units_of((double)A.integer, RESOLUTION)) \
-    X(INT_TO_TIME, int64_t ticks; REQUIRE(integer_to_ticks(A.integer, RESOLUTION, &ticks), FAULT_CLOCK); \
+    X(TIME_TO_REAL, D.real = UNLIKELY(A.integer == NEVER) ? INFINITY : units_of((double)A.integer, RESOLUTION)) \
+    X(INT_TO_TIME, int64_t ticks; \
+      REQUIRE(integer_to_ticks(A.integer, RESOLUTION, &ticks) || becomes_never(A.integer > 0, &ticks), FAULT_CLOCK); \
       D.integer = ticks) \
-    X(REAL_TO_TIME, int64_t ticks; REQUIRE(real_to_ticks(A.real, RESOLUTION, &ticks), FAULT_CLOCK); D.integer = ticks) \
+    X(REAL_TO_TIME, int64_t ticks; \
+      REQUIRE(real_to_ticks(A.real, RESOLUTION, &ticks) || becomes_never(A.real > 0, &ticks), FAULT_CLOCK); \
+      D.integer = ticks) \
     PARAMETER_CHECKS(X)
 
 /* What went wrong and, on a second line, the way out. */
@@ -204,7 +223,8 @@ static inline const char *fault_text(Fault fault) {
         [FAULT_NOT_AN_INT] = "this real is too large for an int, or not a number\nlimit it with `min` and `max`",
         [FAULT_CLOCK] = "clock overflow: the time is not a number or does not fit in 64 bits of ticks\n"
                         "declare a coarser `resolution`, such as `resolution 1e-6`",
-        [FAULT_INDEX] = "index out of range\narrays are indexed from 0 to their length less one",
+        [FAULT_INDEX] = "index out of range\narrays and tables are indexed from 0 to their length less one, and a "
+                        "family as it is declared",
         [FAULT_DELAY] = "the delay is negative or not a number\nwrite `max(0, ...)` if it may fall below zero",
         [FAULT_FINE_DELAY] = "this delay, or its mean, is under 1000 ticks, so rounding it would bias the results\n"
                              "declare a finer `resolution`",

@@ -1,16 +1,30 @@
 /* Choosing the channels that make up the reaction. */
 #include "model/walk.h"
 
+#include <string.h>
+
 const char *lan_channel_kind_name(LanChannelKind kind) {
     static const char *const names[] = {"output", "observe", "watch"};
     return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
 }
 
-bool lan_net_has_channel(const LanNet *net, const char *name) {
-    if (!net || !name) return false;
+/* `wait` and `wait[*]` stand for `wait[1]`, `wait[2]` and so on, and `desk[*].busy` for `desk[1].busy`. */
+static bool is_in_family(const char *name, const char *family) {
+    while (*family) {
+        bool is_wild = g_str_has_prefix(family, "[*]") && *name == '[' && strchr(name, ']');
+        if (!is_wild && *name != *family) return false;
+        name = is_wild ? strchr(name, ']') + 1 : name + 1;
+        family += is_wild ? strlen("[*]") : 1;
+    }
+    return !*name || *name == '[';
+}
 
-    const Channel *channel = net_find_channel(net, name);
-    return channel && !channel->dropped;
+bool lan_net_has_channel(const LanNet *net, const char *name) {
+    if (!net || !name || !*name) return false;
+
+    EACH (channel, net->channels)
+        if (!channel->dropped && is_in_family(channel->name, name)) return true;
+    return false;
 }
 
 static bool refuse_channel(const Net *net, const char *name, LanError **error) {
@@ -39,11 +53,17 @@ bool lan_net_keep(LanNet *net, const char *const *names, size_t count, LanError 
         if (!is_given(names[i], "name of a channel", error)) return false;
 
     g_autoptr(GHashTable) known = kept_channels(net);
-    for (size_t i = 0; i < count; i++)
-        if (!g_hash_table_contains(known, names[i])) return refuse_channel(net, names[i], error);
+    g_autofree bool *stays = g_new0(bool, net->channels.count);
+    for (size_t i = 0; i < count; i++) {
+        const Channel *named = g_hash_table_lookup(known, names[i]);
+        if (!named && !lan_net_has_channel(net, names[i])) return refuse_channel(net, names[i], error);
 
-    EACH (channel, net->channels) channel->dropped = true;
-    for (size_t i = 0; i < count; i++) ((Channel *)g_hash_table_lookup(known, names[i]))->dropped = false;
+        if (named) stays[named->id] = true;
+        else
+            EACH (channel, net->channels) stays[channel->id] |= is_in_family(channel->name, names[i]);
+    }
+
+    EACH (channel, net->channels) channel->dropped |= !stays[channel->id];
     return true;
 }
 

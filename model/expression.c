@@ -4,10 +4,25 @@
 
 enum { LARGEST_FORMULA = 200 };
 
-static Expression *new_node(Builder *builder, Operator op, Type type, unsigned traits, uint32_t count) {
+unsigned own_traits(Operator op) {
+    switch (op) {
+    case OP_NOW: return READS_NOW;
+    case OP_ATTRIBUTE: return READS_TOKEN;
+    case OP_LOCAL: return READS_LOCAL;
+    case OP_EXTERNAL: return CALLS;
+    case OP_BLOCKED: return READS_STATE | READS_BLOCKED;
+    case OP_TAKEN: return READS_STATE | READS_TOKEN | READS_TAKEN;
+    default: break;
+    }
+
+    if (is_draw(op)) return DRAWS;
+    return op > OP_PARAMETER && op < OP_IF ? READS_STATE : 0;
+}
+
+static Expression *new_node(Builder *builder, Operator op, Type type, uint32_t count) {
     Expression *node = arena_allocate(builder->net->arena, sizeof(Expression) + count * sizeof(Expression *));
     *node = (Expression){
-        .op = op, .type = type, .traits = (uint16_t)traits, .depth = 1, .size = 1, .location = builder->at};
+        .op = op, .type = type, .traits = (uint16_t)own_traits(op), .depth = 1, .size = 1, .location = builder->at};
     node->count = count;
     return node;
 }
@@ -17,7 +32,7 @@ Expression *expression_clone(Arena *arena, const Expression *expression) {
 }
 
 static Expression *new_constant(Builder *builder, Type type, Value value) {
-    Expression *node = new_node(builder, OP_CONSTANT, type, 0, 0);
+    Expression *node = new_node(builder, OP_CONSTANT, type, 0);
     node->value = value;
     return node;
 }
@@ -37,7 +52,7 @@ const Expression *make_bool(Builder *builder, bool truth) {
 }
 
 const Expression *make_parameter(Builder *builder, Parameter *parameter) {
-    Expression *name = new_node(builder, OP_PARAMETER, parameter->value->type, 0, 0);
+    Expression *name = new_node(builder, OP_PARAMETER, parameter->value->type, 0);
     Expression *constant = new_constant(builder, name->type, parameter->value->value);
     name->parameter = parameter;
     constant->formula = name;
@@ -52,21 +67,58 @@ void freeze_parameters(const Expression *constant) {
     freeze_parameters(constant->parameter->value);
 }
 
+static Fault evaluate_lookup(const Expression *node, const Evaluation *evaluation, Value *result) {
+    const Table *table = node->table;
+    for (uint32_t i = 0; i < node->count; i++) {
+        Value index = {0};
+        Fault fault = expression_evaluate(node->operands[i], evaluation, &index);
+        if (fault) return fault;
+        if (index.bits >= table->count) return FAULT_INDEX;
+
+        if (table->values) *result = table->values[index.bits];
+        else table = table->rows[index.bits];
+    }
+    return FAULT_NONE;
+}
+
+static Fault evaluate_extreme_index(const Expression *node, const Evaluation *evaluation, Value *result) {
+    Primitive beats = operator_primitive(node->op, node->operands[0]->type);
+    Value best = {0};
+    for (uint32_t i = 0; i < node->count; i++) {
+        Value value = {0}, is_better = {0};
+        Fault fault = expression_evaluate(node->operands[i], evaluation, &value);
+        if (fault) return fault;
+
+        primitive_apply(beats, value, best, evaluation->resolution, &is_better);
+        if (i && !is_better.integer) continue;
+        best = value;
+        result->integer = i;
+    }
+    return FAULT_NONE;
+}
+
 Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, Value *result) {
+    if (node->op == OP_LOOKUP) return evaluate_lookup(node, evaluation, result);
+    if (is_extreme_index(node->op)) return evaluate_extreme_index(node, evaluation, result);
     if (node->op == OP_GATE) return expression_evaluate(node->element->condition, evaluation, result);
     if (!node->count || node->op == OP_CELL || node->op == OP_EXTERNAL) {
         *result = is_constant(node) ? node->value : evaluation->leaf(evaluation->context, node);
         return FAULT_NONE;
     }
+
     Value a = {0}, b = {0};
     Fault fault = expression_evaluate(node->operands[0], evaluation, &a);
     if (fault) return fault;
     if (node->op == OP_IF) return expression_evaluate(node->operands[a.integer ? 1 : 2], evaluation, result);
+    if (node->op == OP_SELECT)
+        return a.bits < node->count - 1 ? expression_evaluate(node->operands[1 + a.bits], evaluation, result)
+                                        : FAULT_INDEX;
     if (node->op == OP_AND || node->op == OP_OR) {
         *result = a;
         return a.integer == (node->op == OP_AND) ? expression_evaluate(node->operands[1], evaluation, result)
                                                  : FAULT_NONE;
     }
+
     if (node->count > 1) fault = expression_evaluate(node->operands[1], evaluation, &b);
     if (fault) return fault;
     return primitive_apply(operator_primitive(node->op, node->operands[0]->type), a, b, evaluation->resolution, result);
@@ -88,7 +140,8 @@ static bool has_formula(const Expression *node) {
 /* A node that would fault stays as it is: only a run that reaches it is in error. */
 static const Expression *fold(Builder *builder, const Expression *node) {
     Value value = {0};
-    if (node->traits || evaluate(node, builder->net->resolution, &value)) return node;
+    if (node->op == OP_RANKED && !(node->operands[1]->traits & READS_TOKEN)) return node->operands[0];
+    if (node->traits || is_row(node) || evaluate(node, builder->net->resolution, &value)) return node;
     Expression *constant = new_constant(builder, node->type, value);
     constant->location = node->location;
     if (node->size > LARGEST_FORMULA) freeze_parameters(node);
@@ -125,53 +178,108 @@ const Expression *require_constant(Builder *builder, const Expression *expressio
     return make_constant(builder, expression->type, (Value){0});
 }
 
-const Expression *make_clock(Builder *builder, Operator op) {
-    return new_node(builder, op, TYPE_TIME, op == OP_NOW ? READS_NOW : READS_STATE, 0);
-}
+const Expression *make_clock(Builder *builder, Operator op) { return new_node(builder, op, TYPE_TIME, 0); }
 
 const Expression *make_read(Builder *builder, Element *element) {
     bool gate = element->kind == ELEMENT_GATE;
-    Expression *node =
-        new_node(builder, gate ? OP_GATE : OP_REGISTER, gate ? TYPE_BOOL : element->type, READS_STATE, 0);
+    Expression *node = new_node(builder, gate ? OP_GATE : OP_REGISTER, gate ? TYPE_BOOL : element->type, 0);
     node->element = element;
     if (gate) absorb(node, element->condition);
     return finish(builder, node);
 }
 
 const Expression *make_cell(Builder *builder, Element *array, const Expression *index) {
-    Expression *node = new_node(builder, OP_CELL, array->type, READS_STATE, 1);
+    Expression *node = new_node(builder, OP_CELL, array->type, 1);
     node->element = array;
     node->operands[0] = make_converted(builder, index, TYPE_INT);
     return finish(builder, node);
 }
 
 const Expression *make_count(Builder *builder, Element *holder) {
-    Expression *node = new_node(builder, OP_COUNT, TYPE_INT, READS_STATE, 0);
+    Expression *node = new_node(builder, OP_COUNT, TYPE_INT, 0);
     node->element = holder;
     return node;
 }
 
 const Expression *make_blocked(Builder *builder, Element *activity) {
-    Expression *node = new_node(builder, OP_BLOCKED, TYPE_INT, READS_STATE | READS_BLOCKED, 0);
+    Expression *node = new_node(builder, OP_BLOCKED, TYPE_INT, 0);
     node->element = activity;
     return node;
 }
 
 const Expression *make_head(Builder *builder, Element *position, const Attribute *attribute) {
-    Expression *node = new_node(builder, OP_HEAD, attribute->type, READS_STATE, 0);
+    Expression *node = new_node(builder, OP_HEAD, attribute->type, 0);
     node->element = position;
     node->attribute = attribute;
     return node;
 }
 
+const Expression *make_taken(Builder *builder, Element *position, const Attribute *attribute) {
+    Expression *node = new_node(builder, OP_TAKEN, attribute->type, 0);
+    node->element = position;
+    node->attribute = attribute;
+    return node;
+}
+
+const Expression *make_lookup(Builder *builder, const Table *table, Expressions indices) {
+    Expression *node = new_node(builder, OP_LOOKUP, table->type, indices.count);
+    node->table = table;
+    for (uint32_t i = 0; i < indices.count; i++)
+        node->operands[i] = make_converted(builder, indices.items[i], TYPE_INT);
+    return finish(builder, node);
+}
+
+Type wider_type(Type a, Type b) { return a == TYPE_INT || b == TYPE_REAL ? b : a; }
+
+const Expression *make_select(Builder *builder, const Expression *index, Expressions options) {
+    Type type = options.items[0]->type;
+    EACH (option, options) type = wider_type(type, option->type);
+
+    Expression *node = new_node(builder, OP_SELECT, type, 1 + options.count);
+    node->operands[0] = make_converted(builder, index, TYPE_INT);
+    for (uint32_t i = 0; i < options.count; i++)
+        node->operands[1 + i] = make_converted(builder, options.items[i], type);
+    return finish(builder, node);
+}
+
+const Expression *make_let(Builder *builder, const Local *local, const Expression *value, const Expression *body) {
+    Expression *node = new_node(builder, OP_LET, body->type, 2);
+    node->local = local;
+    node->operands[0] = value;
+    node->operands[1] = body;
+    return finish(builder, node);
+}
+
+const Expression *make_ranked(Builder *builder, const Expression *condition, const Expression *key) {
+    Expression *node = new_node(builder, OP_RANKED, TYPE_BOOL, 2);
+    node->operands[0] = condition ? condition : make_bool(builder, true);
+    node->operands[1] = key;
+    return finish(builder, node);
+}
+
+const Expression *make_empirical(Builder *builder, const Table *values, const char *stream) {
+    const Table *sorted = table_sorted(builder->net->arena, values);
+    double mean = sorted->count > 1 ? 0 : sorted->least.real;
+    for (uint32_t i = 1; i < sorted->count; i++)
+        mean += (sorted->values[i - 1].real + sorted->values[i].real) / 2 / (sorted->count - 1);
+
+    Expression *node = new_node(builder, OP_EMPIRICAL, TYPE_REAL, 3);
+    node->table = sorted;
+    node->stream = stream;
+    node->operands[0] = make_real(builder, sorted->least.real);
+    node->operands[1] = make_real(builder, mean);
+    node->operands[2] = make_real(builder, sorted->most.real);
+    return finish(builder, node);
+}
+
 const Expression *make_attribute(Builder *builder, const Attribute *attribute) {
-    Expression *node = new_node(builder, OP_ATTRIBUTE, attribute->type, READS_TOKEN, 0);
+    Expression *node = new_node(builder, OP_ATTRIBUTE, attribute->type, 0);
     node->attribute = attribute;
     return node;
 }
 
 const Expression *make_local(Builder *builder, const Local *local) {
-    Expression *node = new_node(builder, OP_LOCAL, local->type, READS_LOCAL, 0);
+    Expression *node = new_node(builder, OP_LOCAL, local->type, 0);
     node->local = local;
     return node;
 }
@@ -185,7 +293,7 @@ static const Expression *wrong_arity(Builder *builder, const char *name, int wan
 const Expression *make_external(Builder *builder, const External *external, Expressions arguments) {
     if (arguments.count != external->parameters.count)
         return wrong_arity(builder, external->name, (int)external->parameters.count, arguments.count);
-    Expression *node = new_node(builder, OP_EXTERNAL, external->result, CALLS, arguments.count);
+    Expression *node = new_node(builder, OP_EXTERNAL, external->result, arguments.count);
     node->external = external;
     for (uint32_t i = 0; i < arguments.count; i++)
         node->operands[i] = make_converted(builder, arguments.items[i], external->parameters.items[i]);
@@ -206,7 +314,7 @@ const Expression *make_converted(Builder *builder, const Expression *expression,
              type_name(expression->type), conversion_advice(expression->type, type));
         return make_constant(builder, type, (Value){0});
     }
-    Expression *node = new_node(builder, type == TYPE_TIME ? OP_TO_TIME : OP_TO_REAL, type, 0, 1);
+    Expression *node = new_node(builder, type == TYPE_TIME ? OP_TO_TIME : OP_TO_REAL, type, 1);
     node->location = expression->location;
     node->operands[0] = expression;
     return finish(builder, node);
@@ -235,8 +343,8 @@ static Type common_type(Operator op, Expressions operands) {
 
 const Expression *make_if(Builder *builder, const Expression *condition, const Expression *then,
                           const Expression *otherwise) {
-    Type type = then->type == TYPE_INT || otherwise->type == TYPE_REAL ? otherwise->type : then->type;
-    Expression *node = new_node(builder, OP_IF, type, 0, 3);
+    Type type = wider_type(then->type, otherwise->type);
+    Expression *node = new_node(builder, OP_IF, type, 3);
     node->operands[0] = make_converted(builder, condition, TYPE_BOOL);
     node->operands[1] = make_converted(builder, then, type);
     node->operands[2] = make_converted(builder, otherwise, type);
@@ -257,7 +365,7 @@ const Expression *make_operation(Builder *builder, Operator op, Expressions oper
     if (is_conversion(op)) return make_converted(builder, operands.items[0], op == OP_TO_TIME ? TYPE_TIME : TYPE_REAL);
     Type common = common_type(op, operands);
     const Type results[] = {common, TYPE_BOOL, TYPE_INT, TYPE_REAL, TYPE_TIME};
-    Expression *node = new_node(builder, op, results[facts->result], is_draw(op) ? DRAWS : 0, operands.count);
+    Expression *node = new_node(builder, op, results[facts->result], operands.count);
     node->stream = stream;
     for (uint32_t i = 0; i < operands.count; i++)
         node->operands[i] = make_converted(builder, operands.items[i], common);
@@ -274,7 +382,7 @@ const Expression *make_binary(Builder *builder, Operator op, const Expression *l
 
 const Expression *make_like(Builder *builder, const Expression *original, const Expression *const *operands) {
     Expression *node = expression_clone(builder->net->arena, original);
-    node->traits = is_draw(node->op) ? DRAWS : node->op == OP_CELL ? READS_STATE : node->op == OP_EXTERNAL ? CALLS : 0;
+    node->traits = (uint16_t)own_traits(node->op);
     node->size = node->depth = 1;
     for (uint32_t i = 0; i < node->count; i++) node->operands[i] = operands[i];
     return finish(builder, node);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/operators.h"
+#include "model/table.h"
 #include "support/diagnostic.h"
 
 typedef struct LanNet Net;
@@ -25,8 +26,8 @@ typedef struct {
 /* A parameter of the outermost net. */
 typedef struct {
     const char *name;
-    const Expression *value;
-    bool frozen; /* the net's structure depends on it, so the flat net cannot offer it any more */
+    const Expression *value; /* a constant; or, and then it is frozen, a table or a formula */
+    bool frozen;             /* the net's structure depends on it, so the flat net cannot offer it any more */
 } Parameter;
 
 typedef struct {
@@ -46,6 +47,7 @@ enum {
     DRAWS = 16,
     CALLS = 32,
     READS_BLOCKED = 64,
+    READS_TAKEN = 128, /* comes with READS_TOKEN */
 };
 
 enum { DEEPEST_EXPRESSION = 2500, LARGEST_EXPRESSION = 1000000 };
@@ -62,6 +64,7 @@ struct Expression {
         const Local *local;
         Parameter *parameter;
         const External *external;
+        const Table *table;
     };
     union {
         const Attribute *attribute;
@@ -94,6 +97,17 @@ const Expression *make_cell(Builder *builder, Element *array, const Expression *
 const Expression *make_count(Builder *builder, Element *holder);
 const Expression *make_blocked(Builder *builder, Element *activity);
 const Expression *make_head(Builder *builder, Element *position, const Attribute *attribute);
+const Expression *make_taken(Builder *builder, Element *position, const Attribute *attribute);
+/* With fewer indices than the table has levels it is a row, which only a reader may hold. */
+const Expression *make_lookup(Builder *builder, const Table *table, Expressions indices);
+const Expression *make_select(Builder *builder, const Expression *index, Expressions options);
+const Expression *make_let(Builder *builder, const Local *local, const Expression *value, const Expression *body);
+/* The condition may be NULL. A key that does not read the token picks nothing, and is left out. */
+const Expression *make_ranked(Builder *builder, const Expression *condition, const Expression *key);
+/* Of finite reals, in any order. */
+const Expression *make_empirical(Builder *builder, const Table *values, const char *stream);
+/* The type that both can become. */
+Type wider_type(Type a, Type b);
 const Expression *make_attribute(Builder *builder, const Attribute *attribute);
 const Expression *make_local(Builder *builder, const Local *local);
 const Expression *make_external(Builder *builder, const External *external, Expressions arguments);
@@ -129,8 +143,19 @@ Expression *expression_clone(Arena *arena, const Expression *expression);
 static inline bool is_constant(const Expression *expression) { return expression->op == OP_CONSTANT; }
 
 static inline bool reads_element(const Expression *node) {
-    return (node->op >= OP_REGISTER && node->op <= OP_GATE) || (node->op >= OP_COUNT && node->op <= OP_HEAD);
+    return (node->op >= OP_REGISTER && node->op <= OP_GATE) || (node->op >= OP_COUNT && node->op <= OP_TAKEN);
 }
+
+static inline bool reads_attribute(const Expression *node) {
+    return node->op == OP_ATTRIBUTE || node->op == OP_HEAD || node->op == OP_TAKEN;
+}
+
+static inline bool has_table(const Expression *node) { return node->op == OP_LOOKUP || node->op == OP_EMPIRICAL; }
+
+static inline bool is_row(const Expression *node) { return node->op == OP_LOOKUP && node->count < node->table->depth; }
+
+/* The traits that a node has whatever its operands are, and without those of a gate's condition. */
+unsigned own_traits(Operator op);
 
 /* The register that the node reads or assigns, unless it is an array; else NULL. */
 static inline Element *scalar_of(const Expression *node) {

@@ -2,7 +2,8 @@
 
 bool expression_equal(const Expression *a, const Expression *b) {
     if (!a || !b) return a == b;
-    if (a->op != b->op || a->type != b->type || a->count != b->count || a->value.bits != b->value.bits) return false;
+    if (a->op != b->op || a->type != b->type || a->count != b->count) return false;
+    if (has_table(a) ? !tables_equal(a->table, b->table) : a->value.bits != b->value.bits) return false;
     if (is_draw(a->op) ? !g_str_equal(a->stream, b->stream) : !is_constant(a) && a->attribute != b->attribute)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
@@ -11,7 +12,7 @@ bool expression_equal(const Expression *a, const Expression *b) {
 }
 
 uint32_t expression_hash(const Expression *expression) {
-    uint64_t hash = expression->op + 31 * expression->value.bits;
+    uint64_t hash = expression->op + 31 * (has_table(expression) ? expression->table->count : expression->value.bits);
     for (uint32_t i = 0; i < expression->count; i++) hash = hash * 1000003 + expression_hash(expression->operands[i]);
     return (uint32_t)(hash ^ hash >> 32);
 }
@@ -123,6 +124,8 @@ bool is_never_negative(const Expression *expression) {
     const Expression *const *operands = expression->operands;
     if (is_constant(expression)) return number_of(expression, DEFAULT_RESOLUTION) >= 0;
     if (expression->op == OP_COUNT) return true;
+    if (expression->op == OP_LOOKUP)
+        return value_as_real(expression->table->least, expression->type, DEFAULT_RESOLUTION) >= 0;
     if (expression->op == OP_IF) return is_never_negative(operands[1]) && is_never_negative(operands[2]);
 
     switch (operator_facts(expression->op)->support) {

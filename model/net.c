@@ -1,5 +1,7 @@
 #include "model/net.h"
 
+#include "model/settings.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -25,7 +27,7 @@ const char *lan_net_note(const LanNet *net, size_t index) {
 bool lan_net_has_parameter(const LanNet *net, const char *name) {
     if (!net || !name) return false;
     EACH (parameter, net->parameters)
-        if (g_str_equal(parameter->name, name)) return true;
+        if (is_setting_of(name, parameter->name)) return true;
     return false;
 }
 
@@ -43,6 +45,14 @@ bool is_usable_name(const char *name) {
     for (const char *at = name; *at; at++)
         if (g_ascii_iscntrl(*at)) return false;
     return *name && g_utf8_validate(name, -1, NULL);
+}
+
+const char *word_from_name(Arena *arena, const char *name) {
+    char *word = arena_join(arena, "", name), *end = word;
+    for (; *name; name++)
+        if (*name != ']') *end++ = (char)(*name == '.' || *name == '[' ? '_' : *name);
+    *end = 0;
+    return word;
 }
 
 Element *net_add_element(Net *net, ElementKind kind, const char *name, Location location) {
@@ -204,4 +214,39 @@ void check_picking(const Element *event, LanError **error) {
     }
     if (event->match && event->from.count < 2)
         fail(error, event->location, "`match` needs at least two `from` positions\nto pick from one, use `where`");
+}
+
+const Expression *changing_servers(const Element *activity) {
+    const Expression *test = activity->condition;
+    while (test && test->op == OP_AND) test = test->operands[0];
+    if (!test || test->op != OP_LESS || test->operands[1]->traits & READS_TOKEN) return NULL;
+
+    const Expression *busy = test->operands[0];
+    return busy->op == OP_COUNT && busy->element == activity ? test->operands[1] : NULL;
+}
+
+/* The traits of all that decides whether the event is enabled once that arc has its token. */
+static unsigned traits_after_pick(const Element *event, const Arc *pick) {
+    unsigned traits = 0;
+    const Expression *clauses[] = {event->condition, event->weight, event->rate};
+    for (size_t i = 0; i < G_N_ELEMENTS(clauses); i++) traits |= clauses[i] ? clauses[i]->traits : 0;
+    EACH_AT (arc, event->from)
+        traits |= arc->count->traits | (arc > pick && arc->where ? arc->where->traits & READS_TAKEN : 0);
+    EACH (arc, event->to)
+        if (event->kind == ELEMENT_TRANSITION && element_capacity(arc.position) != UNLIMITED)
+            traits |= arc.count->traits;
+    return traits;
+}
+
+void check_changing_keys(const Element *event, LanError **error) {
+    EACH_AT (arc, event->from) {
+        bool ages = arc->where && arc->where->op == OP_RANKED && arc->where->operands[1]->traits & READS_NOW;
+        unsigned of_pick =
+            READS_TAKEN | (arc == event->from.items || !always_takes(event->from.items) ? READS_TOKEN : 0);
+        if (ages && traits_after_pick(event, arc) & of_pick)
+            fail(error, arc->where->location,
+                 "this key changes all the time, so whether `%s` is enabled must not depend on the token that it "
+                 "picks\nmove that test into `where`, or use `grid_time()` in the key",
+                 event->name);
+    }
 }

@@ -66,6 +66,12 @@ typedef struct {
 
 typedef VECTOR(Arc) Arcs;
 
+static inline bool always_takes(const Arc *arc) { return is_constant(arc->count) && arc->count->value.integer > 0; }
+
+/* The count of a `to` arc may read the outermost variables of the statements, and then nothing else. It is worked out
+ * after them, so its position must always have room. */
+static inline bool is_late(const Arc *arc) { return arc->count->traits & READS_LOCAL; }
+
 typedef struct {
     const Attribute *attribute;
     const Expression *value;
@@ -172,9 +178,14 @@ int event_compare_order(const Element *a, const Element *b);
 
 /* Whether `.lan` can spell it. */
 bool is_usable_name(const char *name);
+/* `desk[1].agent` gives `desk_1_agent`. */
+const char *word_from_name(Arena *arena, const char *name);
 bool same_signature(const External *a, const External *b);
 /* Fails unless the event's `where` and `match` each pick a single token from a position of their own. */
 void check_picking(const Element *event, LanError **error);
+
+/* Fails if the event could become enabled just because another token gets the least key as time passes. */
+void check_changing_keys(const Element *event, LanError **error);
 
 const char *element_keyword(const Element *element);
 /* The capacity of a position or the servers of an activity; may be UNLIMITED. */
@@ -185,6 +196,9 @@ const char *event_default_group(const Element *event);
 /* The name of an element's n-th draw, counted from 1, unless it is given one. */
 const char *default_stream(Arena *arena, const Element *element, unsigned place);
 Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position);
+/* If an activity's condition begins with `count(itself) < SERVERS`, which is how a number of servers that changes is
+ * kept: that number. Else NULL. */
+const Expression *changing_servers(const Element *activity);
 /* Whether a ripe token can be kept waiting inside an activity. */
 bool activity_can_block(const Element *activity);
 

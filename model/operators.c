@@ -17,6 +17,7 @@ static double second(const double *given) { return given[1]; }
 static double product(const double *given) { return given[0] * given[1]; }
 static double midpoint(const double *given) { return (given[0] + given[1]) / 2; }
 static double centroid(const double *given) { return (given[0] + given[1] + given[2]) / 3; }
+static double beta_mean(const double *given) { return given[0] / (given[0] + given[1]); }
 static double lognormal_mean(const double *given) { return exp(given[0] + given[1] * given[1] / 2); }
 static double weibull_mean(const double *given) { return given[1] * tgamma(1 + 1 / given[0]); }
 static double pareto_mean(const double *given) {
@@ -50,6 +51,10 @@ static const OperatorFacts facts[OPERATOR_COUNT] = {
     [OP_NEGATE] = {"-", BINDS_NEGATION, 1, TAKES_TIMES, GIVES_SAME, BOTH(NEGATE)},
     [OP_POWER] = {"^", BINDS_POWER, 2, TAKES_NUMBERS, GIVES_SAME, BOTH(POWER), .failure = FAILS_ON_REALS,
                   .is_costly = true},
+    [OP_LOOKUP] = {"[]", BINDS_ATOM, ANY_ARITY, TAKES_OWN, GIVES_SAME, NO_PRIMITIVE, .failure = FAILS_ON_INDEX},
+    [OP_SELECT] = {"[]", BINDS_ATOM, ANY_ARITY, TAKES_OWN, GIVES_SAME, NO_PRIMITIVE, .failure = FAILS_ON_INDEX},
+    [OP_LET] = {"let", BINDS_IF, 2, TAKES_OWN, GIVES_SAME, NO_PRIMITIVE},
+    [OP_RANKED] = {"by", BINDS_IF, 2, TAKES_OWN, GIVES_BOOL, NO_PRIMITIVE},
     [OP_QUOTIENT] = {"div", BINDS_ATOM, 2, TAKES_NUMBERS, GIVES_INT, BOTH(QUOTIENT), LIES_FROM_ZERO_IF_ALL,
                      FAILS_ON_ZERO_DIVISOR},
     [OP_MIN] = {"min", BINDS_ATOM, 2, TAKES_TIMES, GIVES_SAME, BOTH(MIN), LIES_FROM_ZERO_IF_ALL},
@@ -67,6 +72,10 @@ static const OperatorFacts facts[OPERATOR_COUNT] = {
                     LIES_FROM_ZERO_IF_ALL},
     [OP_TO_REAL] = {"real", BINDS_ATOM, 1, TAKES_OWN, GIVES_REAL, PRIMITIVE_INT_TO_REAL, PRIMITIVE_MOVE,
                     LIES_FROM_ZERO_IF_ALL},
+    [OP_DURATION] = {"duration", BINDS_ATOM, 1, TAKES_TIMES, GIVES_SAME, PRIMITIVE_DURATION, PRIMITIVE_DURATION_REAL,
+                     LIES_FROM_ZERO, FAILS_OUTSIDE_DOMAIN},
+    [OP_ARGMIN] = {"argmin", BINDS_ATOM, ANY_ARITY, TAKES_TIMES, GIVES_INT, BOTH(LESS), LIES_AMONG_INDICES},
+    [OP_ARGMAX] = {"argmax", BINDS_ATOM, ANY_ARITY, TAKES_TIMES, GIVES_INT, BOTH(GREATER), LIES_AMONG_INDICES},
     [OP_UNIFORM] = DRAW("uniform", 2, REALS, REAL, BETWEEN_OPERANDS, .order = IN(BOUNDS), .mean = midpoint),
     [OP_UNIFORM_INT] = DRAW("uniform_int", 2, INTS, INT, BETWEEN_OPERANDS, .order = IN(INT_BOUNDS), .mean = midpoint),
     [OP_BERNOULLI] = DRAW("bernoulli", 1, REALS, BOOL, FROM_ZERO, {IN(CHANCE)}, .mean = first),
@@ -83,6 +92,8 @@ static const OperatorFacts facts[OPERATOR_COUNT] = {
         DRAW("pareto", 2, REALS, REAL, ABOVE_ZERO, {IN(POSITIVE), IN(POSITIVE)}, .mean = pareto_mean, pareto_is_heavy),
     [OP_POISSON] = DRAW("poisson", 1, REALS, INT, FROM_ZERO, {IN(POISSON_MEAN)}, .mean = first),
     [OP_DISCRETE] = DRAW("discrete", ANY_ARITY, REALS, INT, AMONG_INDICES, {IN(WEIGHT)}),
+    [OP_BETA] = DRAW("beta", 2, REALS, REAL, ABOVE_ZERO, {IN(SHAPE), IN(SHAPE)}, .mean = beta_mean),
+    [OP_EMPIRICAL] = DRAW("empirical", 3, REALS, REAL, BETWEEN_OPERANDS, .mean = second),
 };
 
 const OperatorFacts *operator_facts(Operator op) { return &facts[op]; }

@@ -17,6 +17,7 @@ typedef enum {
     OP_COUNT,
     OP_BLOCKED, /* the ripe tokens of an activity; only in watches */
     OP_HEAD,
+    OP_TAKEN, /* an attribute of the token that the event takes from a position */
     OP_EXTERNAL,
     /* Operators. */
     OP_IF,
@@ -36,6 +37,11 @@ typedef enum {
     OP_REMAINDER,
     OP_NEGATE,
     OP_POWER,
+    /* Forms with a syntax of their own. */
+    OP_LOOKUP, /* in a table; its operands are the indices */
+    OP_SELECT, /* the first operand is the index of one of the others, which alone is worked out */
+    OP_LET,    /* gives a variable the value of the first operand, for the second */
+    OP_RANKED, /* only as a whole `where`: the condition, and the key whose least value picks the token */
     /* Functions. */
     OP_QUOTIENT,
     OP_MIN,
@@ -51,6 +57,9 @@ typedef enum {
     OP_COS,
     OP_TO_TIME,
     OP_TO_REAL,
+    OP_DURATION, /* its operand, which must not be negative */
+    OP_ARGMIN,
+    OP_ARGMAX,
     /* Draws. */
     OP_UNIFORM,
     OP_UNIFORM_INT,
@@ -65,6 +74,8 @@ typedef enum {
     OP_PARETO,
     OP_POISSON,
     OP_DISCRETE,
+    OP_BETA,
+    OP_EMPIRICAL, /* of a sorted table; its operands are the least value, the mean and the greatest */
     OPERATOR_COUNT,
     FIRST_FUNCTION = OP_QUOTIENT,
     FIRST_DRAW = OP_UNIFORM,
@@ -101,7 +112,7 @@ typedef enum { ARITHMETIC_PRIMITIVES(PRIMITIVE_ENUMERATOR) } Primitive;
 enum { ANY_ARITY = -1, MOST_LAW_PARAMETERS = 3 };
 
 /* What can end a run, other than overflow. */
-typedef enum { FAILS_NEVER, FAILS_ON_ZERO_DIVISOR, FAILS_ON_REALS, FAILS_OUTSIDE_DOMAIN } Failure;
+typedef enum { FAILS_NEVER, FAILS_ON_ZERO_DIVISOR, FAILS_ON_REALS, FAILS_OUTSIDE_DOMAIN, FAILS_ON_INDEX } Failure;
 
 /* Where the result lies. */
 typedef enum {
@@ -147,4 +158,6 @@ bool is_in_domain(Primitive check, Value a, Value b);
 
 static inline bool is_draw(Operator op) { return op >= FIRST_DRAW; }
 static inline bool is_comparison(Operator op) { return op >= OP_EQUAL && op <= OP_AT_LEAST; }
+static inline bool is_form(Operator op) { return op >= OP_LOOKUP && op <= OP_RANKED; }
+static inline bool is_extreme_index(Operator op) { return op == OP_ARGMIN || op == OP_ARGMAX; }
 static inline bool is_conversion(Operator op) { return op == OP_TO_TIME || op == OP_TO_REAL; }

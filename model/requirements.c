@@ -55,7 +55,20 @@ bool has_required_shape(const Element *element) {
     return !can_block_against_requirement(element) && (is_plain || !element->required[REQUIRE_PRIVATE]);
 }
 
+static void check_arcs(const Element *event, LanError **error) {
+    check_changing_keys(event, error);
+    EACH (arc, event->to)
+        if (is_late(&arc) && element_capacity(arc.position) != UNLIMITED)
+            fail(error, arc.count->location,
+                 "`%s` can be full, but whether `%s` puts into it is known only after the statements\ndecide that "
+                 "earlier, in `start` or in the event before, and keep it in an attribute",
+                 arc.position->name, event->name);
+}
+
 void check_required_shapes(const Net *net, LanError **error) {
+    EACH_PRESENT (event, net)
+        if (is_event(event)) check_arcs(event, error);
+
     EACH_PRESENT (position, net) {
         if (has_required_shape(position)) continue;
 

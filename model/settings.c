@@ -2,6 +2,12 @@
 
 #include "model/net.h"
 
+#include <string.h>
+
+bool is_setting_of(const char *setting, const char *parameter) {
+    return g_str_has_prefix(setting, parameter) && (!setting[strlen(parameter)] || setting[strlen(parameter)] == '[');
+}
+
 const LanSetting *setting_for(const LanReadOptions *options, const char *name) {
     for (size_t i = options->setting_count; i-- > 0;)
         if (g_str_equal(options->settings[i].name, name)) return &options->settings[i];
@@ -14,7 +20,7 @@ bool settings_are_known(const LanReadOptions *options, Names parameters, Locatio
         g_autoptr(GString) advice = g_string_new(parameters.count ? "the parameters are" : "the net has no parameters");
         bool known = false;
         EACH (name, parameters) {
-            known |= g_str_equal(name, suggestion.wanted);
+            known |= is_setting_of(suggestion.wanted, name);
             suggestion_offer(&suggestion, name);
             g_string_append_printf(advice, " %s", name);
         }

@@ -10,7 +10,9 @@ typedef struct {
     LanError **error;
     const char *kind, *name; /* of what is being looked at */
     Location location;
-    GHashTable *locals; /* those in scope; made on first use */
+    GHashTable *locals;      /* those in scope */
+    Arcs taken;              /* the arcs whose tokens can be read */
+    const Expression *where; /* the one that is being looked at */
 } Validator;
 
 /* What an expression may be and do where it stands. */
@@ -31,16 +33,23 @@ enum {
 enum {
     WITHOUT_TOKEN = READS_STATE | READS_NOW | CALLS,
     WITH_TOKEN = WITHOUT_TOKEN | READS_TOKEN,
-    IN_STATEMENT = WITH_TOKEN | READS_LOCAL | DRAWS,
+    IN_EVENT = WITH_TOKEN | READS_TAKEN,
+    IN_STATEMENT = IN_EVENT | READS_LOCAL | DRAWS,
 };
 
 static const Rights clause_rights[] = {
-    [ROLE_CONSTANT] = {ANY_TYPE, 0, false},        [ROLE_CONDITION] = {A_BOOL, WITH_TOKEN, true},
-    [ROLE_WHERE] = {A_BOOL, WITH_TOKEN, true},     [ROLE_TAKE_COUNT] = {AN_INT, WITH_TOKEN, true},
-    [ROLE_PUT_COUNT] = {AN_INT, WITH_TOKEN, true}, [ROLE_WEIGHT] = {A_REAL, WITH_TOKEN, true},
-    [ROLE_RATE] = {A_REAL, WITH_TOKEN, true},      [ROLE_DELAY] = {A_NUMBER, WITH_TOKEN | DRAWS, false},
-    [ROLE_UNTIL] = {A_BOOL, WITH_TOKEN, true},     [ROLE_PAUSE] = {A_BOOL, WITHOUT_TOKEN, true},
-    [ROLE_KEY] = {ANY_TYPE, WITH_TOKEN, false},    [ROLE_FLOW] = {A_REAL, WITHOUT_TOKEN, false},
+    [ROLE_CONSTANT] = {ANY_TYPE, 0, false},
+    [ROLE_CONDITION] = {A_BOOL, IN_EVENT, true},
+    [ROLE_WHERE] = {A_BOOL, IN_EVENT, true},
+    [ROLE_TAKE_COUNT] = {AN_INT, IN_EVENT, true},
+    [ROLE_PUT_COUNT] = {AN_INT, IN_EVENT | READS_LOCAL, true},
+    [ROLE_WEIGHT] = {A_REAL, IN_EVENT, true},
+    [ROLE_RATE] = {A_REAL, IN_EVENT, true},
+    [ROLE_DELAY] = {A_NUMBER, IN_STATEMENT, false},
+    [ROLE_UNTIL] = {A_BOOL, WITH_TOKEN, true},
+    [ROLE_PAUSE] = {A_BOOL, WITHOUT_TOKEN, true},
+    [ROLE_KEY] = {ANY_TYPE, WITH_TOKEN, false},
+    [ROLE_FLOW] = {A_REAL, WITHOUT_TOKEN, false},
 };
 
 bool is_validating(void) {
@@ -109,14 +118,26 @@ static bool check_channel_reference(const Validator *validator, const Channel *c
            require(validator, channel->kind == kind, "a channel is fed as its kind says");
 }
 
+static bool is_taken(Arcs arcs, const Element *position) {
+    EACH (arc, arcs)
+        if (arc.position == position) return always_takes(&arc);
+    return false;
+}
+
 static bool check_references(const Validator *validator, const Expression *node) {
     if (reads_element(node) && !check_element_reference(validator, node->element)) return false;
 
     switch (node->op) {
+    case OP_TAKEN:
+        return check_attribute_reference(validator, node->attribute) &&
+               require(validator, is_taken(validator->taken, node->element),
+                       "`taken` reads a token that is sure to be chosen by then");
+    case OP_RANKED: return require(validator, node == validator->where, "a key stands only at the top of a `where`");
+    case OP_LOOKUP: return require(validator, node->table && !is_row(node), "a table is read down to a cell");
     case OP_HEAD:
     case OP_ATTRIBUTE: return check_attribute_reference(validator, node->attribute);
     case OP_LOCAL:
-        return require(validator, validator->locals && g_hash_table_contains(validator->locals, node->local),
+        return require(validator, g_hash_table_contains(validator->locals, node->local),
                        "a variable is used only in its scope");
     case OP_EXTERNAL:
         return require(validator,
@@ -180,6 +201,12 @@ static bool is_well_typed_call(const Expression *node) {
     return node->type == node->external->result;
 }
 
+static bool are_of_type(const Expression *node, uint32_t first, uint32_t end, Type type) {
+    for (uint32_t i = first; i < end; i++)
+        if (node->operands[i]->type != type) return false;
+    return true;
+}
+
 static bool is_well_typed(const Expression *node) {
     const Expression *const *operands = node->operands;
     switch (node->op) {
@@ -190,7 +217,13 @@ static bool is_well_typed(const Expression *node) {
     case OP_CELL: return node->type == node->element->type && operands[0]->type == TYPE_INT;
     case OP_GATE: return node->type == TYPE_BOOL;
     case OP_ATTRIBUTE:
+    case OP_TAKEN:
     case OP_HEAD: return node->type == node->attribute->type;
+    case OP_LOOKUP: return node->type == node->table->type && are_of_type(node, 0, node->count, TYPE_INT);
+    case OP_SELECT:
+        return node->count > 1 && operands[0]->type == TYPE_INT && are_of_type(node, 1, node->count, node->type);
+    case OP_LET: return operands[0]->type == node->local->type && operands[1]->type == node->type;
+    case OP_RANKED: return node->type == TYPE_BOOL && operands[0]->type == TYPE_BOOL;
     case OP_LOCAL: return node->type == node->local->type;
     case OP_COUNT:
     case OP_BLOCKED: return node->type == TYPE_INT;
@@ -201,21 +234,8 @@ static bool is_well_typed(const Expression *node) {
     }
 }
 
-static unsigned own_traits(const Expression *node) {
-    switch (node->op) {
-    case OP_NOW: return READS_NOW;
-    case OP_GRID_TIME: return READS_STATE;
-    case OP_ATTRIBUTE: return READS_TOKEN;
-    case OP_LOCAL: return READS_LOCAL;
-    case OP_EXTERNAL: return CALLS;
-    case OP_BLOCKED: return READS_STATE | READS_BLOCKED;
-    case OP_GATE: return READS_STATE | node->element->condition->traits;
-    default: return (reads_element(node) ? READS_STATE : 0) | (is_draw(node->op) ? DRAWS : 0);
-    }
-}
-
 static void check_summary(const Validator *validator, const Expression *node) {
-    unsigned traits = own_traits(node), depth = 1;
+    unsigned traits = own_traits(node->op) | (node->op == OP_GATE ? node->element->condition->traits : 0), depth = 1;
     uint64_t size = 1;
     for (uint32_t i = 0; i < node->count; i++) {
         traits |= node->operands[i]->traits;
@@ -239,7 +259,11 @@ static void check_node(const Validator *validator, const Expression *node) {
         require(validator, !reads_element(node) || is_rightly_read(node), "an element is read as its kind allows");
     if (!is_whole) return;
 
-    for (uint32_t i = 0; i < node->count; i++) check_node(validator, node->operands[i]);
+    for (uint32_t i = 0; i < node->count; i++) {
+        bool binds = node->op == OP_LET && i == 1 && g_hash_table_add(validator->locals, (void *)node->local);
+        check_node(validator, node->operands[i]);
+        if (binds) g_hash_table_remove(validator->locals, node->local);
+    }
     if (*validator->error) return;
 
     require(validator, is_well_typed(node), "the type of an expression fits its operator and operands");
@@ -247,6 +271,7 @@ static void check_node(const Validator *validator, const Expression *node) {
 }
 
 static bool is_linear_in_now(const Expression *node) {
+    if (node->op == OP_RANKED) return is_linear_in_now(node->operands[0]);
     if (!(node->traits & READS_NOW) || node->op == OP_GATE || comparison_slope(node)) return true;
 
     for (uint32_t i = 0; i < node->count; i++)
@@ -296,7 +321,6 @@ static bool is_assignable(const Expression *target) {
 static void declare_local(Validator *validator, const Expression *target, Type type) {
     if (!require(validator, target->op == OP_LOCAL && target->local, "`let` and `for` declare a variable")) return;
 
-    if (!validator->locals) validator->locals = g_hash_table_new(NULL, NULL);
     require(validator, g_hash_table_add(validator->locals, (void *)target->local),
             "a variable is declared once in its scope");
     check_value(validator, target, 1U << type);
@@ -338,12 +362,16 @@ static void check_statement(Validator *validator, const Statement *statement) {
     }
 }
 
-static void check_block(Validator *validator, Block block) {
-    EACH_AT (statement, block) check_statement(validator, statement);
+static void end_scope(Validator *validator, Block block) {
     if (*validator->error) return;
 
     EACH_AT (statement, block)
         if (statement->kind == STATEMENT_LET) g_hash_table_remove(validator->locals, statement->target->local);
+}
+
+static void check_block(Validator *validator, Block block) {
+    EACH_AT (statement, block) check_statement(validator, statement);
+    end_scope(validator, block);
 }
 
 /* ---- Elements ---- */
@@ -362,7 +390,13 @@ static bool has_only_its_clauses(const Element *element) {
 }
 
 static void check_clause(void *context, Role role, const Expression **slot) {
-    check_expression(context, *slot, clause_rights[role]);
+    Validator *validator = context;
+    if (role == ROLE_WHERE || role == ROLE_PUT_COUNT) return; /* they are checked with their arcs */
+
+    Arcs taken = validator->taken;
+    if (role == ROLE_UNTIL) validator->taken = (Arcs){0};
+    check_expression(validator, *slot, clause_rights[role]);
+    validator->taken = taken;
 }
 
 static bool check_amount(const Validator *validator, const Expression *amount) {
@@ -434,6 +468,31 @@ static bool picks_single_tokens(const Element *event) {
     return !event->match || event->from.count > 1;
 }
 
+static void check_wheres(Validator *validator, const Element *event) {
+    for (uint32_t i = 0; i < event->from.count; i++) {
+        validator->where = event->from.items[i].where;
+        validator->taken.count = i;
+        if (validator->where) check_expression(validator, validator->where, clause_rights[ROLE_WHERE]);
+    }
+    validator->where = NULL;
+    validator->taken = event->from;
+}
+
+static void check_putting(Validator *validator, const Element *event) {
+    if (event->kind == ELEMENT_ACTIVITY) validator->taken = (Arcs){0};
+    EACH_AT (statement, event->finish) check_statement(validator, statement);
+
+    EACH (arc, event->to) {
+        if (*validator->error || !check_expression(validator, arc.count, clause_rights[ROLE_PUT_COUNT]) ||
+            !is_late(&arc))
+            continue;
+        require(validator, arc.count->traits == READS_LOCAL, "a count that reads variables reads nothing else");
+        require(validator, element_capacity(arc.position) == UNLIMITED,
+                "a count that reads variables is for a position that always has room");
+    }
+    end_scope(validator, event->finish);
+}
+
 static void check_event(Validator *validator, const Element *event) {
     check_arcs(validator, event->from, true);
     check_arcs(validator, event->to, false);
@@ -444,15 +503,16 @@ static void check_event(Validator *validator, const Element *event) {
             "`where` and `match` each pick one token from a position of its own");
     if (event->priority) check_constant(validator, event->priority, TYPE_INT);
 
-    require(validator, event->kind != ELEMENT_ACTIVITY || event->from.count || event->capacity,
-            "an activity that takes nothing has servers");
+    require(validator, event->kind != ELEMENT_ACTIVITY || event->from.count || event->capacity || event->condition,
+            "an activity that takes nothing has servers or a condition");
     require(validator, !(event->delay && event->rate) && !(event->weight && is_timed_transition(event)),
             "a transition has at most one of `after`, `rate` and `weight`");
     require(validator, (!event->rate || event->rate_stream) && (!event->weight || event->group),
             "a rate names its stream, and a weight its group");
 
+    check_wheres(validator, event);
     check_block(validator, event->start);
-    check_block(validator, event->finish);
+    check_putting(validator, event);
 }
 
 static void check_element(Validator *validator, const Element *element) {
@@ -465,6 +525,7 @@ static void check_element(Validator *validator, const Element *element) {
             "only a position is `unblocked` or `private`");
     if (*validator->error) return;
 
+    validator->taken = is_event(element) ? element->from : (Arcs){0};
     visit_clauses((Element *)element, check_clause, validator);
     check_tokens(validator, element);
     if (*validator->error) return;
@@ -477,6 +538,7 @@ static void check_element(Validator *validator, const Element *element) {
 /* ---- The net as a whole ---- */
 
 static void check_watches_and_stops(Validator *validator) {
+    validator->taken = (Arcs){0};
     EACH (channel, validator->net->channels) {
         look_at_channel(validator, channel);
         require(validator, !channel->watched == (channel->kind != LAN_CHANNEL_WATCH),
@@ -519,8 +581,10 @@ static void check_elements_and_parameters(Validator *validator, Arena *arena) {
     GHashTable *names = arena_name_table(arena);
     EACH (parameter, net->parameters) {
         look_at(validator, "parameter", parameter->name, net->location);
+        if (parameter->frozen) continue;
+
         check_expression(validator, parameter->value, clause_rights[ROLE_CONSTANT]);
-        if (!parameter->frozen) check_name(validator, names, parameter->name);
+        check_name(validator, names, parameter->name);
     }
 
     for (uint32_t id = 0; id < net->elements.count; id++) {
@@ -591,13 +655,17 @@ static void check_requirements(Validator *validator) {
     }
 }
 
+static Validator start(const Net *net, const char *culprit, LanError **error) {
+    return (Validator){net, culprit, error, .locals = g_hash_table_new(NULL, NULL)};
+}
+
 static bool finish(Validator *validator) {
-    if (validator->locals) g_hash_table_unref(validator->locals);
+    g_hash_table_unref(validator->locals);
     return !*validator->error;
 }
 
 bool validate_net(const Net *net, const char *culprit, LanError **error) {
-    Validator validator = {net, culprit, error};
+    Validator validator = start(net, culprit, error);
     look_at_net(&validator);
     require(&validator, net->resolution.numerator > 0 && net->resolution.denominator > 0 && net->step >= 0,
             "the resolution is above zero, and the step is not below");
@@ -615,13 +683,13 @@ bool validate_net(const Net *net, const char *culprit, LanError **error) {
 }
 
 bool validate_element(const Net *net, const Element *element, const char *culprit, LanError **error) {
-    Validator validator = {net, culprit, error};
+    Validator validator = start(net, culprit, error);
     check_element(&validator, element);
     return finish(&validator);
 }
 
 bool validate_watches_and_stops(const Net *net, const char *culprit, LanError **error) {
-    Validator validator = {net, culprit, error};
+    Validator validator = start(net, culprit, error);
     check_watches_and_stops(&validator);
     return finish(&validator);
 }

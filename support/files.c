@@ -210,3 +210,8 @@ char *lan_lines_read(const char *path, LanError **error) {
     g_autoptr(GString) bytes = read_whole_file(path, error);
     return bytes ? lines_decode(path, bytes->str, bytes->len, error) : NULL;
 }
+
+char *path_beside(const char *file, const char *path) {
+    g_autofree char *folder = g_path_get_dirname(file);
+    return g_path_is_absolute(path) || g_str_equal(folder, ".") ? g_strdup(path) : g_build_filename(folder, path, NULL);
+}

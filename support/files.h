@@ -20,3 +20,5 @@ char *lines_decode(const char *name, const char *bytes, size_t length, LanError 
 bool write_whole_file(const char *path, const char *text, size_t length, LanError **error);
 /* Whether the path ends in this extension, in any letter case. */
 bool has_extension(const char *path, const char *extension);
+/* Where a path leads that is written in that file. The caller frees it. */
+char *path_beside(const char *file, const char *path);

@@ -154,15 +154,20 @@ static LanElementFacts element_facts(Inspector *inspector, const Element *elemen
     return facts;
 }
 
-static LanParameterFacts parameter_facts(Arena *arena, const Parameter *parameter, Resolution resolution) {
-    Type type = parameter->value->type;
-    Value value = parameter->value->value;
-    const char *truth = value.integer ? "true" : "false";
-    return (LanParameterFacts){.name = copied(arena, parameter->name),
-                               .type = type_name(type),
-                               .text = type == TYPE_BOOL ? truth
-                                                         : copied(arena, value_numeral(value, type, resolution).text),
-                               .value = value_as_real(value, type, resolution),
+static LanParameterFacts parameter_facts(Inspector *inspector, const Parameter *parameter) {
+    const Expression *value = parameter->value;
+    Resolution resolution = inspector->printer.net->resolution;
+    GString *out = inspector->printer.out;
+    printer_enter(&inspector->printer, &(Element){.name = ""});
+    if (is_row(value)) print_table(&inspector->printer, value->table);
+    else if (is_constant(value) && value->type != TYPE_BOOL)
+        g_string_append(out, value_numeral(value->value, value->type, resolution).text);
+    else print_expression(&inspector->printer, value);
+
+    return (LanParameterFacts){.name = copied(inspector->arena, parameter->name),
+                               .type = type_name(value->type),
+                               .text = take_text(inspector),
+                               .value = is_constant(value) ? value_as_real(value->value, value->type, resolution) : NAN,
                                .shapes_net = parameter->frozen};
 }
 
@@ -190,7 +195,7 @@ LanInspection *lan_inspect(const LanNet *net, LanError **error) {
     VECTOR(LanElementFacts) elements = {0};
     Names stops = {0};
     RESERVE(arena, elements, net->elements.count);
-    EACH (parameter, net->parameters) PUSH(arena, parameters, parameter_facts(arena, parameter, net->resolution));
+    EACH (parameter, net->parameters) PUSH(arena, parameters, parameter_facts(&inspector, parameter));
     EACH (attribute, net->attributes)
         PUSH(arena, attributes,
              (LanAttributeFacts){copied(arena, attribute->name), type_name(attribute->type),

@@ -15,6 +15,7 @@ static inline __attribute__((always_inline)) Effect described(const Expression *
     case OP_ATTRIBUTE: return (Effect){ACCESS_READ, OF_ATTRIBUTE, .attribute = node->attribute, .node = node};
     case OP_LOCAL: return (Effect){ACCESS_READ, OF_LOCAL, .local = node->local, .node = node};
     case OP_COUNT: return (Effect){ACCESS_READ, OF_TOKENS, node->element, .node = node};
+    case OP_TAKEN:
     case OP_HEAD: return (Effect){ACCESS_READ, OF_TOKENS, node->element, .attribute = node->attribute, .node = node};
     case OP_BLOCKED: return (Effect){ACCESS_READ, OF_RIPE_TOKENS, node->element, .node = node};
     default:
@@ -141,7 +142,8 @@ typedef struct {
 static void note_token(void *context, const Effect *effect) {
     TokenQuery *query = context;
     bool enables = is_in_test(query->phase.event, effect) && effect->origin.role != ROLE_DELAY;
-    query->reads_token |= effect->subject == OF_ATTRIBUTE && enables && effect->origin.at_start == query->phase.start;
+    bool is_of_token = effect->subject == OF_ATTRIBUTE || (effect->node && effect->node->op == OP_TAKEN);
+    query->reads_token |= is_of_token && enables && effect->origin.at_start == query->phase.start;
 }
 
 bool test_reads_token(Phase phase) {

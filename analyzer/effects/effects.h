@@ -30,7 +30,8 @@ typedef enum { ACCESS_READ, ACCESS_TAKE, ACCESS_PUT, ACCESS_WRITE } Access;
 
 typedef enum {
     OF_NOTHING,
-    OF_TOKENS,      /* of a position or an activity: their number, and the first one's `attribute` if that is set */
+    OF_TOKENS, /* of a position or an activity: their number, and the `attribute` of the first or the taken one if that
+                  is set */
     OF_RIPE_TOKENS, /* of an activity */
     OF_REGISTER,    /* or of one of its cells */
     OF_GATE,

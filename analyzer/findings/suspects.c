@@ -13,7 +13,7 @@ static void note_read(void *context, const Expression *node) {
     const Expression *target = reads->target;
     if (reads_element(node) && !(target && reads_element(target) && target->element == node->element))
         reads->elements[node->element->id] = true;
-    if (node->op == OP_HEAD || (node->op == OP_ATTRIBUTE && !expression_equal(node, target)))
+    if (node->op == OP_HEAD || node->op == OP_TAKEN || (node->op == OP_ATTRIBUTE && !expression_equal(node, target)))
         reads->attributes[node->attribute->index] = true;
 }
 

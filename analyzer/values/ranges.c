@@ -61,9 +61,15 @@ static Interval of_pair(Operator op, Interval a, Interval b) {
 }
 
 static const void *storage_of(const Expression *node) {
-    if (node->op == OP_ATTRIBUTE || node->op == OP_HEAD) return node->attribute;
+    if (reads_attribute(node)) return node->attribute;
     if (node->op == OP_REGISTER || node->op == OP_CELL) return node->element;
     return node->op == OP_LOCAL ? node->local : NULL;
+}
+
+static Interval of_options(const Ranges *ranges, const Expression *select) {
+    Interval all = range_of(ranges, select->operands[1]);
+    for (uint32_t i = 2; i < select->count; i++) all = hull(all, range_of(ranges, select->operands[i]));
+    return all;
 }
 
 static Interval of_node(const Ranges *ranges, const Expression *node) {
@@ -75,6 +81,9 @@ static Interval of_node(const Ranges *ranges, const Expression *node) {
     case OP_GATE: return range_of(ranges, node->element->condition);
     case OP_COUNT: return ranges->tokens(ranges->context, node->element);
     case OP_IF: return hull(range_of(ranges, operands[1]), range_of(ranges, operands[2]));
+    case OP_LOOKUP: return (Interval){node->table->least.integer, node->table->most.integer};
+    case OP_SELECT: return of_options(ranges, node);
+    case OP_LET: return range_of(ranges, operands[1]);
     case OP_NOT: return negation(range_of(ranges, operands[0]));
     case OP_NEGATE: return product(range_of(ranges, operands[0]), (Interval){-1, -1});
     default: break;

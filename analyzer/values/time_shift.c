@@ -19,6 +19,7 @@ static int drift(Inference *inference, const Expression *node) {
     case OP_NOW: return 1;
     case OP_REGISTER:
     case OP_CELL: return shift->registers[node->element->id];
+    case OP_TAKEN:
     case OP_ATTRIBUTE: return shift->attributes[node->attribute->index];
     case OP_LOCAL: return g_hash_table_contains(inference->locals, node->local);
     case OP_HEAD:
@@ -27,6 +28,7 @@ static int drift(Inference *inference, const Expression *node) {
     case OP_ADD: return drifts[0] + drifts[1];
     case OP_SUBTRACT: return drifts[0] - drifts[1];
     case OP_NEGATE: return -drifts[0];
+
     case OP_IF: shift->invariant &= drifts[1] == drifts[2]; return drifts[1];
     case OP_MIN:
     case OP_MAX: shift->invariant &= drifts[0] == drifts[1]; return drifts[0];

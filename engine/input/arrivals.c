@@ -2,9 +2,9 @@
 
 #include "engine/experiment/records.h"
 #include "engine/input/date_times.h"
-#include "engine/input/table.h"
 #include "engine/runtime/machine.h"
 #include "support/files.h"
+#include "support/sheet.h"
 
 enum { COLUMN_IGNORED = -1, COLUMN_UNNAMED = -2, MOST_LISTED = 8 };
 
@@ -12,14 +12,10 @@ typedef struct {
     const Net *net, *sibling;
     Arena *arena;
     const LanEngineOptions *options;
-    Table table;
+    Sheet sheet;
     Elements inputs;
     GHashTable *input_names;
     bool has_header, recorded;
-    char decimal_mark;    /* as the first number with a point or a comma has it */
-    bool mark_is_certain; /* some number has it where it cannot be grouping thousands */
-    const char *doubtful; /* that first number, and its place */
-    Location doubtful_at;
     VECTOR(int) columns; /* where each goes in a row */
     Names spare;         /* the columns that mean nothing to the net */
     GArray *rows;
@@ -40,9 +36,9 @@ static void tell(const Reader *reader, const char *format, ...) {
     va_end(arguments);
 
     const LanEngineOptions *options = reader->options;
-    if (options && options->note && !*reader->table.error)
+    if (options && options->note && !*reader->sheet.error)
         options->note(options->note_context,
-                      arena_printf(reader->arena, "%s: %s", reader->table.at.source->name, text));
+                      arena_printf(reader->arena, "%s: %s", reader->sheet.at.source->name, text));
 }
 
 static bool same_but_for_case(const char *a, const char *b) {
@@ -86,7 +82,7 @@ static int column_for(Reader *reader, const char *name) {
     const Attribute *attribute = attribute_for(reader->net, name);
     int column = attribute ? ARRIVAL_ATTRIBUTES + (int)attribute->index : COLUMN_IGNORED;
     if (attribute ? has_column(reader, column) : same_but_for_case(name, "time") || same_but_for_case(name, "input"))
-        fail(reader->table.error, reader->table.at, "there are two columns `%s`", name);
+        fail(reader->sheet.error, reader->sheet.at, "there are two columns `%s`", name);
     if (!attribute && !(reader->sibling && attribute_for(reader->sibling, name)))
         PUSH(reader->arena, reader->spare, arena_join(reader->arena, "", name));
     return column;
@@ -111,7 +107,7 @@ static void check_spare(const Reader *reader, const char *name, Names missing) {
     }
 
     if (!suggestion.nearest) suggestion.nearest = caseless.nearest;
-    if (suggestion.nearest) fail_unknown(reader->table.error, reader->table.at, "column", &suggestion, NULL);
+    if (suggestion.nearest) fail_unknown(reader->sheet.error, reader->sheet.at, "column", &suggestion, NULL);
 }
 
 static const char *listed(Arena *arena, Names names) {
@@ -130,9 +126,9 @@ static Names missing_attributes(const Reader *reader) {
 }
 
 static void tell_passed_over(const Reader *reader) {
-    if (reader->table.title_lines)
-        tell(reader, "passed over %u line%s above the header", reader->table.title_lines,
-             reader->table.title_lines > 1 ? "s" : "");
+    if (reader->sheet.title_lines)
+        tell(reader, "passed over %u line%s above the header", reader->sheet.title_lines,
+             reader->sheet.title_lines > 1 ? "s" : "");
     if (!reader->spare.count) return;
 
     Names missing = missing_attributes(reader);
@@ -143,8 +139,8 @@ static void tell_passed_over(const Reader *reader) {
 }
 
 static void read_header(Reader *reader) {
-    for (guint i = 0; i < reader->table.cells->len; i++)
-        PUSH(reader->arena, reader->columns, column_for(reader, trimmed(reader->table.cells->pdata[i])));
+    for (guint i = 0; i < reader->sheet.cells->len; i++)
+        PUSH(reader->arena, reader->columns, column_for(reader, trimmed(reader->sheet.cells->pdata[i])));
 
     Names missing = missing_attributes(reader);
     if (!has_column(reader, ARRIVAL_TIME)) PUSH(reader->arena, missing, "time");
@@ -152,7 +148,7 @@ static void read_header(Reader *reader) {
     EACH (name, reader->spare) check_spare(reader, name, missing);
 
     if (!has_column(reader, ARRIVAL_TIME) || (!has_column(reader, ARRIVAL_INPUT) && reader->inputs.count != 1))
-        fail(reader->table.error, reader->table.at,
+        fail(reader->sheet.error, reader->sheet.at,
              "the columns `time` and `input` are needed\nstart the file with the row `time,input`");
     reader->has_header = true;
 }
@@ -176,44 +172,13 @@ static int64_t input_for(Reader *reader, char *cell) {
     if (found && matches == 1) return found->id;
 
     suggestion.wanted = g_strdelimit(cell, "\n", ' ') + (name - cell);
-    fail_unknown(reader->table.error, reader->table.at, "input", &suggestion, "the net declares no such `input`");
+    fail_unknown(reader->sheet.error, reader->sheet.at, "input", &suggestion, "the net declares no such `input`");
     return 0;
-}
-
-static bool may_group_thousands(const char *number) {
-    number += *number == '-' || *number == '+';
-    size_t before = strspn(number, G_CSET_DIGITS);
-    return *number != '0' && before >= 1 && before <= 3 && strlen(number + before) == 4 &&
-           strspn(number + before + 1, G_CSET_DIGITS) == 3;
-}
-
-static void note_decimal_mark(Reader *reader, const char *number) {
-    const char *mark = strpbrk(number, ".,");
-    if (!mark) return;
-    if (!reader->decimal_mark) {
-        reader->decimal_mark = *mark;
-        reader->doubtful = arena_join(reader->arena, "", number);
-        reader->doubtful_at = reader->table.at;
-    }
-    if (*mark != reader->decimal_mark)
-        fail(reader->table.error, reader->table.at,
-             "`%s` and `%s` on line %u have different decimal marks\nuse one mark, and do not group thousands", number,
-             reader->doubtful, reader->doubtful_at.line);
-    reader->mark_is_certain |= !may_group_thousands(number);
-}
-
-/* Semicolons go with decimal commas, other separators with points. The other mark needs a number that shows it. */
-static void check_decimal_mark(const Reader *reader) {
-    if (reader->decimal_mark && !reader->mark_is_certain &&
-        (reader->decimal_mark == ',') != (reader->table.separator == ';'))
-        fail(reader->table.error, reader->doubtful_at,
-             "the `%c` in `%s` may mark decimals or thousands\nwrite decimals with `%c`, and do not group thousands",
-             reader->decimal_mark, reader->doubtful, reader->table.separator == ';' ? ',' : '.');
 }
 
 static void note_arrival_time(Reader *reader, const char *text, int64_t microseconds) {
     if (reader->dating == TIME_OF_DAY && reader->origin && microseconds < reader->latest)
-        fail(reader->table.error, reader->table.at,
+        fail(reader->sheet.error, reader->sheet.at,
              "`%s` is earlier than the row before, so its day is unclear\nwrite the date too, as in 2024-03-01 08:00",
              text);
     reader->latest = microseconds;
@@ -225,22 +190,22 @@ static void note_arrival_time(Reader *reader, const char *text, int64_t microsec
 
 /* Returns whether the text is a date or a time of day. */
 static bool read_date_time(Reader *reader, int column, const char *text, Value *row) {
-    Table *table = &reader->table;
+    Sheet *sheet = &reader->sheet;
     DateTimeKind kind = date_time_parse(text, &row[column].integer);
     if (kind == NO_DATE_TIME) return false;
 
     if (kind == UNCLEAR_DATE)
-        fail(table->error, table->at,
+        fail(sheet->error, sheet->at,
              "`%s` may have the day or the month first\nwrite the year first, as in 2024-03-01 08:00", text);
     else if (kind == TIME_OF_DAY && column != ARRIVAL_TIME)
-        fail(table->error, table->at, "`%s` may be a time of day or a duration\nwrite the date too, or a plain number",
+        fail(sheet->error, sheet->at, "`%s` may be a time of day or a duration\nwrite the date too, or a plain number",
              text);
     else if (reader->dating && kind != reader->dating)
-        fail(table->error, table->at,
+        fail(sheet->error, sheet->at,
              "`%s` is not written like the date-time on line %u\ngive all of them a date and a zone, or none", text,
              reader->dated_at.line);
 
-    if (!reader->dating) reader->dated_at = table->at;
+    if (!reader->dating) reader->dated_at = sheet->at;
     reader->dating = kind;
     size_t cell = (size_t)reader->rows->len * (ARRIVAL_ATTRIBUTES + reader->net->attributes.count) + (size_t)column;
     g_array_append_val(reader->dated, cell);
@@ -250,7 +215,7 @@ static bool read_date_time(Reader *reader, int column, const char *text, Value *
 
 /* Time 0 is the earliest arrival. */
 static void convert_date_times(const Reader *reader) {
-    LanError **error = reader->table.error;
+    LanError **error = reader->sheet.error;
     const char *name = reader->options ? reader->options->time_unit : NULL;
     int64_t unit = name ? time_unit_parse(name) : 0;
     if (name && !unit) fail(error, NOWHERE, "unknown time unit `%s`\nwrite ms, s, min, h or d", name);
@@ -281,7 +246,7 @@ static void read_field(Reader *reader, int column, char *text, Value *row) {
     if (column == ARRIVAL_INPUT) row[column].integer = input_for(reader, text);
     text = trimmed(text);
     if (column == COLUMN_UNNAMED && *text)
-        fail(reader->table.error, reader->table.at,
+        fail(reader->sheet.error, reader->sheet.at,
              "`%s` stands in a column that has no name\nif it is part of a number, write a point for decimals", text);
     if (column < 0 || column == ARRIVAL_INPUT || (column != ARRIVAL_TIME && !*text)) return;
     const Attribute *attribute =
@@ -293,30 +258,30 @@ static void read_field(Reader *reader, int column, char *text, Value *row) {
 
     reader->has_plain_times |= !attribute;
     if (!is_number)
-        fail(reader->table.error, reader->table.at,
+        fail(reader->sheet.error, reader->sheet.at,
              "`%s` in column `%s` is not %s %s\nwrite plain numbers, such as 12 or 0.5", text,
              attribute ? attribute->name : "time", type == TYPE_INT ? "an" : "a", type_name(type));
     else if (!attribute && row[column].integer < 0)
-        fail(reader->table.error, reader->table.at, "an arrival cannot come before time 0");
-    else note_decimal_mark(reader, text);
+        fail(reader->sheet.error, reader->sheet.at, "an arrival cannot come before time 0");
+    else note_decimal_mark(&reader->sheet, text);
 }
 
 static void read_row(Reader *reader) {
     guint width = ARRIVAL_ATTRIBUTES + reader->net->attributes.count;
-    if (reader->recorded && reader->table.cells->len > 2 &&
-        (*trimmed(reader->table.cells->pdata[2]) || !input_named(reader, reader->table.cells->pdata[1])))
+    if (reader->recorded && reader->sheet.cells->len > 2 &&
+        (*trimmed(reader->sheet.cells->pdata[2]) || !input_named(reader, reader->sheet.cells->pdata[1])))
         return;
     Value row[ARRIVAL_ATTRIBUTES + MOST_ATTRIBUTES];
     memset(row, 0, width * sizeof *row);
     if (reader->inputs.count) row[ARRIVAL_INPUT].integer = reader->inputs.items[0]->id;
-    for (guint i = 0; i < MAX(reader->table.cells->len, reader->columns.count); i++)
+    for (guint i = 0; i < MAX(reader->sheet.cells->len, reader->columns.count); i++)
         read_field(reader, i < reader->columns.count ? reader->columns.items[i] : COLUMN_UNNAMED,
-                   i < reader->table.cells->len ? reader->table.cells->pdata[i] : (char[]){""}, row);
+                   i < reader->sheet.cells->len ? reader->sheet.cells->pdata[i] : (char[]){""}, row);
     g_array_append_vals(reader->rows, row, 1);
 }
 
-static void on_row(Table *table) {
-    Reader *reader = table->context;
+static void on_row(Sheet *sheet) {
+    Reader *reader = sheet->context;
     (reader->has_header ? read_row : read_header)(reader);
 }
 
@@ -352,16 +317,15 @@ const Value *arrivals_parse(Arena *arena, const Net *net, const Net *sibling, co
                      .sibling = sibling,
                      .arena = arena,
                      .options = options,
-                     .table = {.at.source = &source, .error = error, .read_row = on_row, .context = &reader},
+                     .sheet = {.at.source = &source, .error = error, .read_row = on_row, .context = &reader},
                      .input_names = arena_name_table(arena),
                      .rows = rows,
                      .dated = dated};
     gather_inputs(&reader);
 
     g_autofree char *decoded = text_decode(name, text->str, text->len, error);
-    if (decoded) read_table(&reader.table, decoded, "time");
+    if (decoded) read_sheet(&reader.sheet, decoded, "time");
     if (!reader.has_header) fail(error, (Location){&source}, "the file is empty\nstart it with the row `time,input`");
-    check_decimal_mark(&reader);
     convert_date_times(&reader);
     tell_passed_over(&reader);
 

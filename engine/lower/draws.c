@@ -88,6 +88,20 @@ static Recipe discrete_recipe(Lowering *lowering, const char *stream, const Argu
     return recipe;
 }
 
+static void then_interpolate(Lowering *lowering, Recipe *recipe, const Table *sorted) {
+    Emitter *emitter = &lowering->emitter;
+    then(recipe, STEP_UNIT);
+    if (sorted->count == 1) {
+        Argument only = {value_word(emitter, sorted->least)};
+        then_by_both(recipe, STEP_UNIFORM, only, only);
+        return;
+    }
+
+    then_by(recipe, STEP_SCALE, (Argument){real_word(emitter, sorted->count - 1)});
+    then_by_both(recipe, STEP_INTERPOLATE, (Argument){table_values(lowering, sorted)},
+                 (Argument){integer_word(emitter, sorted->count)});
+}
+
 static Recipe recipe_of(Lowering *lowering, const Expression *draw, const Argument *given) {
     check_arguments(&lowering->emitter, draw, given);
     Argument a = given[0], b = given[1], c = given[2];
@@ -131,6 +145,8 @@ static Recipe recipe_of(Lowering *lowering, const Expression *draw, const Argume
         break;
     case OP_UNIFORM_INT: then_by_both(&recipe, STEP_UNIFORM_INT, a, b); break;
     case OP_POISSON: then_by(&recipe, STEP_POISSON, a); break;
+    case OP_BETA: then_by_both(&recipe, STEP_BETA, a, b); break;
+    case OP_EMPIRICAL: then_interpolate(lowering, &recipe, draw->table); break;
     default: g_assert_not_reached();
     }
     return recipe;

@@ -267,18 +267,37 @@ void repeat_item(Emitter *emitter) {
     items[next.index] = items[next.index - 1];
 }
 
-void emit_last_exit(Emitter *emitter, Opcode exit) {
+static void end_outcome(Emitter *emitter, Opcode exit) {
     EMIT(emitter, exit, (int32_t)++emitter->outcomes);
     PUSH(emitter->scratch, emitter->outcome_ends, emitter->raised.count);
 }
 
-void emit_exit(Emitter *emitter) { emit_last_exit(emitter, DO_EXIT); }
+static void raise_again(Emitter *emitter, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) raise_signal(emitter, emitter->raised.items[i]);
+}
 
 void emit_side_exit(Emitter *emitter, Opcode exit) {
     uint32_t first = raised_before(emitter), end = emitter->raised.count;
-    emit_last_exit(emitter, exit);
-    for (uint32_t i = first; i < end; i++) raise_signal(emitter, emitter->raised.items[i]);
+    for (uint32_t i = 0; i < emitter->one_of.count; i++) {
+        Label other = new_label(emitter);
+        emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, emitter->one_of.index, integer_word(emitter, i), other);
+        raise_signal(emitter, emitter->one_of.signals[i]);
+        end_outcome(emitter, exit);
+        raise_again(emitter, first, end);
+        place_label(emitter, other);
+    }
+
+    end_outcome(emitter, exit);
+    raise_again(emitter, first, end);
 }
+
+void emit_last_exit(Emitter *emitter, Opcode exit) {
+    emit_side_exit(emitter, exit);
+    emitter->raised.count = raised_before(emitter);
+    emitter->one_of.count = 0;
+}
+
+void emit_exit(Emitter *emitter) { emit_last_exit(emitter, DO_EXIT); }
 
 void need_tokens(Emitter *emitter, const Element *position) {
     if (!emitter->has_subscribed) emitter->program->needs.items[emitter->routine.index] = position->id + 1;

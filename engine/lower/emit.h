@@ -88,6 +88,11 @@ typedef struct {
     GHashTable *subscribers; /* by signal */
     Numbers subscribed;      /* the signals that the code has subscribed to since its last label */
     VECTOR(Keys *) tables;
+    struct {
+        Word index;
+        const Signal *signals;
+        uint32_t count;
+    } one_of;                     /* is raised by the next exit, which becomes one for each */
     Numbers raised, outcome_ends; /* the signals of all outcomes, one after another */
     VECTOR(Routine) routines[ROUTINE_KINDS];
     VECTOR(Instruction) code; /* of the routine */
@@ -190,6 +195,8 @@ void listen_to(Emitter *emitter, Signal signal);
 void listen_for(Emitter *emitter, const Element *holder, Change enabling);
 void listen_to_tokens(Emitter *emitter, const Element *holder);
 void raise_signal(Emitter *emitter, Signal signal);
+/* Raises the signal with that index, or none if it is out of range. */
+void raise_one_of(Emitter *emitter, Word index, const Signal *signals, uint32_t count);
 void listen_to_value(Emitter *emitter, Keys *keys, int64_t value);
 void raise_value(Emitter *emitter, Keys *keys, int64_t value);
 /* Raises the signals of all values from one word's to the other's. Returns how many there were. */

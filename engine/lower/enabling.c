@@ -1,6 +1,7 @@
 /* When an event is enabled. */
 #include "engine/lower/lowering.h"
 #include "model/inspect.h"
+#include "model/walk.h"
 
 enum { TAKEN, PUT };
 
@@ -11,7 +12,7 @@ static void add_amount(Lowering *lowering, const Element *position, int side, Wo
                       : count;
 }
 
-static Word lower_arc_count(Lowering *lowering, const Expression *count) {
+Word lower_arc_count(Lowering *lowering, const Expression *count) {
     if (is_integer(count, 1)) return integer_word(&lowering->emitter, 1);
 
     Word word = emit_snapshot(&lowering->emitter, lower_value(lowering, count));
@@ -110,12 +111,35 @@ static Token first_of_arc(Lowering *lowering, const Testing *testing, uint32_t i
     return always_takes(arc) ? store_first(lowering, store) : store_first_or_blank(lowering, store);
 }
 
+Token taken_token(Lowering *lowering, const Element *position) {
+    const Firing *firing = lowering->firing;
+    uint32_t arc = 0;
+    while (firing->event->from.items[arc].position != position) arc++;
+    return firing->picked[arc].values ? firing->picked[arc]
+                                      : store_first(lowering, &plan_of(lowering, position)->store);
+}
+
+static void note_taken(void *context, const Expression *node) { *(bool *)context |= node->op == OP_TAKEN; }
+
+/* Then the statements must not change the picked token itself, by way of the working token. */
+static bool reads_taken(const Element *event) {
+    bool reads = false;
+    visit_element_nodes(event, note_taken, &reads);
+    return reads;
+}
+
+static Token copy_of_token(Lowering *lowering, Token token) {
+    Token copy = token;
+    copy.values = NEW_ARRAY(lowering->emitter.scratch, Word, lowering->net->attributes.count);
+    EACH (attribute, lowering->net->attributes)
+        copy.values[attribute->index] = COMPUTE(&lowering->emitter, DO_MOVE, .a = token.values[attribute->index]);
+    return copy;
+}
+
 /* Where the first arc may take nothing, the working token comes from the first arc that does take. */
 static Token first_taken(Lowering *lowering, const Testing *testing) {
     Emitter *emitter = &lowering->emitter;
-    Token working = blank_token(lowering);
-    EACH (attribute, lowering->net->attributes)
-        working.values[attribute->index] = COMPUTE(emitter, DO_MOVE, .a = working.values[attribute->index]);
+    Token working = copy_of_token(lowering, blank_token(lowering));
     Label done = new_label(emitter);
     for (uint32_t i = 0; i < testing->test->from.count && lowering->net->attributes.count; i++) {
         Label next = new_label(emitter);
@@ -160,6 +184,8 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
     test_arcs(lowering, testing, COMPUTED_ARCS);
 
     if (from.count && !is_from_first) lowering->token = first_taken(lowering, testing);
+    else if (from.count && picked[0].values && reads_taken(event))
+        lowering->token = copy_of_token(lowering, lowering->token);
     testing->firing.working = lowering->token;
     note_working_token(lowering, lowering->token);
 }
@@ -185,6 +211,8 @@ void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
     firing->put = NEW_ARRAY(lowering->emitter.scratch, Word, to.count);
     lowering->token = firing->working;
     for (uint32_t i = 0; i < to.count; i++) {
+        if (is_late(&to.items[i])) continue;
+
         firing->put[i] = lower_arc_count(lowering, to.items[i].count);
         if (element_capacity(to.items[i].position) != UNLIMITED)
             add_amount(lowering, to.items[i].position, PUT, firing->put[i]);
@@ -246,6 +274,7 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
                        .disabled = failed,
                        .dispatched = listen_to_dispatch(lowering, test),
                        .counts = {failed, .is_listed = has_many_arcs(test->from) && !lowering->options.plain}};
+    lowering->firing = &testing.firing;
     emitter->site = &event->location;
     emitter->is_wide |= has_many_arcs(test->from) || has_many_arcs(test->to);
 
@@ -265,6 +294,7 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
     EACH (arc, test->from) plan_of(lowering, arc.position)->amounts[TAKEN] = 0;
     testing.firing.sources = lowering->token_sources;
     lowering->token_sources = (Arcs){0};
+    lowering->firing = NULL;
     return testing.firing;
 }
 
@@ -301,6 +331,7 @@ Word lower_rate(Lowering *lowering, const Firing *firing, Label disabled) {
     Emitter *emitter = &lowering->emitter;
     const Expression *rate = firing->event->rate;
     lowering->token_sources = firing->sources;
+    lowering->firing = firing;
     Word value = emit_snapshot(emitter, lower_value(lowering, rate));
     lowering->token_sources = (Arcs){0};
 

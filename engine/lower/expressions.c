@@ -1,7 +1,14 @@
 #include "engine/lower/lowering.h"
 #include "model/inspect.h"
 
-Word lower_local(Lowering *lowering, const Local *local) {
+Word declare_local(Lowering *lowering, const Local *local) {
+    Word *word = NEW(lowering->emitter.scratch, Word);
+    *word = new_temporary(&lowering->emitter);
+    g_hash_table_insert(lowering->locals, (void *)local, word);
+    return *word;
+}
+
+static Word lower_local(Lowering *lowering, const Local *local) {
     const Word *word = g_hash_table_lookup(lowering->locals, local);
     return *word;
 }
@@ -118,6 +125,12 @@ static Word lower_operation(Lowering *lowering, const Expression *node) {
     return emit_arithmetic(&lowering->emitter, (Opcode)primitive, operands.left, operands.right);
 }
 
+static Word lower_let(Lowering *lowering, const Expression *let) {
+    Word value = lower_value(lowering, let->operands[0]);
+    emit_move(&lowering->emitter, declare_local(lowering, let->local), value);
+    return lower_value(lowering, let->operands[1]);
+}
+
 Word lower_value(Lowering *lowering, const Expression *expression) {
     Emitter *emitter = &lowering->emitter;
     expression = settled_branch(expression);
@@ -140,6 +153,12 @@ Word lower_value(Lowering *lowering, const Expression *expression) {
     case OP_HEAD:
         return store_first_or_blank(lowering, &plan_of(lowering, expression->element)->store)
             .values[expression->attribute->index];
+    case OP_TAKEN: return taken_token(lowering, expression->element).values[expression->attribute->index];
+    case OP_LOOKUP: return lower_lookup(lowering, expression);
+    case OP_SELECT: return lower_select(lowering, expression);
+    case OP_ARGMIN:
+    case OP_ARGMAX: return lower_extreme_index(lowering, expression);
+    case OP_LET: return lower_let(lowering, expression);
     case OP_EXTERNAL: return lower_external(lowering, expression);
     case OP_IF:
     case OP_AND:

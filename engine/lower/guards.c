@@ -58,7 +58,12 @@ static bool can_be_parted(const Test *test) {
     bool is_plain = !test->event->match && test->from.count + test->to.count <= MOST_PARTED_ARCS;
     EACH (arc, test->from) is_plain &= always_takes(&arc) && !(arc.where && expression_can_fail(arc.where));
     EACH (arc, test->to) is_plain &= always_takes(&arc);
-    return is_plain;
+
+    /* What reads a taken token needs the arcs with it. */
+    unsigned traits = test->weight ? test->weight->traits : 0;
+    EACH (arc, test->from) traits |= arc.where ? arc.where->traits : 0;
+    EACH (conjunct, test->conjuncts) traits |= conjunct->traits;
+    return is_plain && !(traits & READS_TAKEN);
 }
 
 /* Arcs on one position are tested together. */

@@ -238,6 +238,7 @@ Lowering lowering_start(const Net *net, LoweringOptions options, Arena *scratch)
                       .plans = NEW_ARRAY(scratch, Plan, net->elements.count),
                       .streams = arena_name_table(scratch),
                       .locals = arena_pointer_table(scratch),
+                      .tables = arena_pointer_table(scratch),
                       .now = WORD_NOW};
 }
 

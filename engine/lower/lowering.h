@@ -37,9 +37,10 @@ struct Lowering {
     const Uses *uses;
     const bool *flow_inputs;
     Plan *plans; /* by element id */
-    GHashTable *streams, *locals;
-    Token token;        /* what attributes refer to */
-    Arcs token_sources; /* while a test reads that token: where another could come from */
+    GHashTable *streams, *locals, *tables;
+    const struct Firing *firing; /* whose tokens `taken` reads */
+    Token token;                 /* what attributes refer to */
+    Arcs token_sources;          /* while a test reads that token: where another could come from */
     Selectors *selectors;
     Word now;             /* what `now` refers to */
     const Element *event; /* whose statements are being lowered */
@@ -65,7 +66,16 @@ Word lower_value(Lowering *lowering, const Expression *expression);
 void lower_branch(Lowering *lowering, const Expression *condition, bool when, Label target);
 /* An int that sorts and compares as the value does. */
 Word lower_key(Lowering *lowering, const Expression *expression);
-Word lower_local(Lowering *lowering, const Local *local);
+Word declare_local(Lowering *lowering, const Local *local);
+
+/* indexing.c */
+/* The first of the words that hold a table whose depth is 1. */
+Word table_values(Lowering *lowering, const Table *table);
+Word lower_lookup(Lowering *lowering, const Expression *lookup);
+Word lower_select(Lowering *lowering, const Expression *select);
+Word lower_extreme_index(Lowering *lowering, const Expression *extreme);
+/* Jumps to the target with that index, which is in range. */
+void emit_switch(Emitter *emitter, Word index, const Label *targets, uint32_t count);
 
 /* tables.c: the formula's value, if it can be looked up; else 0. */
 Word lower_from_table(Lowering *lowering, const Expression *formula);
@@ -83,7 +93,7 @@ void listen_to_read(Lowering *lowering, Effect read);
 void raise_write(Lowering *lowering, Effect write, Word index);
 
 /* enabling.c */
-typedef struct {
+typedef struct Firing {
     const Element *event;
     Token working;
     Arcs sources;      /* where that may come from */
@@ -94,8 +104,6 @@ typedef struct {
 
 static inline bool has_many_arcs(Arcs arcs) { return arcs.count > 64; }
 
-static inline bool always_takes(const Arc *arc) { return is_constant(arc->count) && arc->count->value.integer > 0; }
-
 static inline bool is_fixed_weight(const Expression *weight) {
     return is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300;
 }
@@ -105,6 +113,8 @@ Expressions conjuncts_of(const Lowering *lowering, const Expression *condition);
 /* That of a transition or a start. */
 Test whole_test(const Lowering *lowering, const Element *event);
 void test_server(Lowering *lowering, const Element *activity, CountTests *counts);
+Word lower_arc_count(Lowering *lowering, const Expression *count);
+Token taken_token(Lowering *lowering, const Element *position);
 /* These jump to `disabled` if the test fails. */
 Firing lower_test(Lowering *lowering, const Element *event, Label disabled);
 /* For a test that the firing rule might not make yet, so that a fault is none: it jumps to `failed`, or if that is 0,

@@ -9,9 +9,9 @@
 
 struct Search {
     const Store *store;
-    const Expression *condition;
-    Expressions guards; /* conjuncts that do not look at the token */
-    const View *view;   /* if it has a matching, the search goes through the first token with each value */
+    const Expression *condition, *key; /* with a key it goes through all that pass, for the least */
+    Expressions guards;                /* conjuncts that do not look at the token */
+    const View *view; /* if it has a matching, the search goes through the first token with each value */
     const Expression *group;
     Sum bound;
     bool summarised; /* or else the bound is on 0 */
@@ -83,7 +83,9 @@ static const Attribute *deciding_attribute(const Expression *condition) {
 Search *plan_search(Lowering *lowering, Store *store, const Expression *condition) {
     Arena *arena = lowering->emitter.scratch;
     Search *search = NEW(arena, Search);
-    *search = (Search){.store = store, .condition = condition};
+    bool is_ranked = condition->op == OP_RANKED;
+    *search = (Search){.store = store, .key = is_ranked ? condition->operands[1] : NULL};
+    condition = search->condition = is_ranked ? condition->operands[0] : condition;
     if (store->kind != STORE_INDEX) return search;
     search->view = store->views.items[0];
     if (lowering->options.plain) return search;
@@ -103,7 +105,7 @@ Search *plan_search(Lowering *lowering, Store *store, const Expression *conditio
     }
 
     search->summarised = view.summary.count;
-    const Attribute *deciding = deciding_attribute(condition);
+    const Attribute *deciding = search->key ? NULL : deciding_attribute(condition);
     if (view.group || view.filters.count || view.summary.count) search->view = plan_view(lowering, store, view);
     else if (deciding) search->view = plan_leaders(lowering, store, deciding)->views.items[0];
     return search;
@@ -138,6 +140,20 @@ static void test_bare_bound(Emitter *emitter, const Search *search, Word bound, 
     place_label(emitter, reached);
 }
 
+/* Keeps the cursor if its token has the least key so far. */
+static void keep_if_least(Lowering *lowering, const Search *search, Word cursor, Word best, Word least, Label next) {
+    Emitter *emitter = &lowering->emitter;
+    Word key = lower_key(lowering, search->key);
+    Label better = new_label(emitter);
+    emit_jump_if_zero(emitter, best, better);
+    emit_jump_if(emitter, DO_JUMP_IF_AT_LEAST, key, least, next);
+
+    place_label(emitter, better);
+    emit_move(emitter, least, key);
+    emit_move(emitter, best, cursor);
+    emit_jump(emitter, next);
+}
+
 static Token search_index(Lowering *lowering, const Search *search, Label none) {
     Emitter *emitter = &lowering->emitter;
     const View *view = search->view;
@@ -149,17 +165,24 @@ static Token search_index(Lowering *lowering, const Search *search, Label none) 
                                 : find_index(lowering, view, search->group, none);
     Word cursor = start_cursor(emitter, index);
 
-    Label next = new_label(emitter);
+    Word zero = integer_word(emitter, 0), best = search->key ? COMPUTE(emitter, DO_MOVE, .a = zero) : 0;
+    Word least = search->key ? COMPUTE(emitter, DO_MOVE, .a = zero) : 0;
+    Label next = new_label(emitter), ended = search->key ? new_label(emitter) : none;
     place_label(emitter, next);
     EMIT(emitter, DO_COUNT_SEARCH);
     EMIT(emitter, search->summarised ? DO_INDEX_SEEK : DO_INDEX_NEXT, .d = cursor, .a = index, .b = cursor, .c = bound);
     if (search->summarised) await_summary(emitter, search, COMPUTE(emitter, DO_LOAD, INDEX_SKIPPED, .a = index), bound);
-    emit_jump_if_zero(emitter, cursor, none);
+    emit_jump_if_zero(emitter, cursor, ended);
 
     Token token = view->matching ? token_of_offer(lowering, view, cursor) : token_of_entry(lowering, view, cursor);
     lowering->token = token;
     lower_branch(lowering, search->condition, false, next);
-    return token;
+    if (!search->key) return token;
+
+    keep_if_least(lowering, search, cursor, best, least, next);
+    place_label(emitter, ended);
+    emit_jump_if_zero(emitter, best, none);
+    return token_of_entry(lowering, view, best);
 }
 
 Token lower_search(Lowering *lowering, const Search *search, Label none) {
@@ -168,6 +191,7 @@ Token lower_search(Lowering *lowering, const Search *search, Label none) {
     else {
         found = lowering->token = store_first(lowering, search->store);
         lower_branch(lowering, search->condition, false, none);
+        if (search->key) lower_value(lowering, search->key); /* for its errors */
     }
     lowering->token = outer;
     return found;

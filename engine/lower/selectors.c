@@ -91,7 +91,7 @@ static const Expression *equated_subject(const Expression *node) {
 static const Expression *find_equality(Expressions conjuncts) {
     EACH (conjunct, conjuncts) {
         const Expression *subject = equated_subject(conjunct);
-        if (subject && subject->traits & READS_TOKEN) return conjunct;
+        if (subject && (subject->traits & (READS_TOKEN | READS_TAKEN)) == READS_TOKEN) return conjunct;
         if (expression_can_fail(conjunct)) break;
     }
     return NULL;

@@ -3,13 +3,6 @@
 
 static void lower_block(Lowering *lowering, Block block);
 
-static Word declare_local(Lowering *lowering, const Expression *variable) {
-    Word *word = NEW(lowering->emitter.scratch, Word);
-    *word = new_temporary(&lowering->emitter);
-    g_hash_table_insert(lowering->locals, (void *)variable->local, word);
-    return *word;
-}
-
 static void lower_assignment(Lowering *lowering, const Statement *statement) {
     Emitter *emitter = &lowering->emitter;
     const Expression *target = statement->target;
@@ -21,7 +14,8 @@ static void lower_assignment(Lowering *lowering, const Statement *statement) {
              .b = index, .c = value);
     else
         emit_move(emitter,
-                  statement->kind == STATEMENT_LET ? declare_local(lowering, target) : lower_value(lowering, target),
+                  statement->kind == STATEMENT_LET ? declare_local(lowering, target->local)
+                                                   : lower_value(lowering, target),
                   value);
     raise_write(lowering, effect_of_node(target), index);
 }
@@ -49,7 +43,7 @@ static void lower_for(Lowering *lowering, const Statement *statement) {
     place_label(emitter, again);
     emitter->site = &statement->location;
     EMIT(emitter, DO_COUNT_TURN);
-    emit_move(emitter, declare_local(lowering, statement->target), turn);
+    emit_move(emitter, declare_local(lowering, statement->target->local), turn);
     lower_block(lowering, statement->body);
     emit_jump_if(emitter, DO_JUMP_IF_EQUAL, turn, last, done);
     emit_add(emitter, turn, 1);

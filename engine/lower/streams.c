@@ -117,7 +117,7 @@ static uint32_t steps_for_block(const Lowering *lowering, const StreamPlan *plan
 static bool same_step(const Value *words, DrawStep first, DrawStep second) {
     if (first.kind != second.kind || words[first.b].bits != words[second.b].bits) return false;
 
-    size_t words_from_a = first.kind == STEP_RANK ? words[first.b].bits : 1;
+    size_t words_from_a = first.kind == STEP_RANK || first.kind == STEP_INTERPOLATE ? words[first.b].bits : 1;
     return !memcmp(words + first.a, words + second.a, words_from_a * sizeof *words) &&
            words[first.c].bits == words[second.c].bits;
 }

@@ -10,24 +10,43 @@ enum {
 
 static bool is_costly(const Expression *node) { return node->type == TYPE_REAL && operator_facts(node->op)->is_costly; }
 
+static bool is_indexed(const Expression *node) {
+    return node->op == OP_CELL || (node->op == OP_LOOKUP && node->count == 1);
+}
+
+static uint32_t length_of(const Expression *cell) {
+    return cell->op == OP_CELL ? cell->element->length : cell->table->count;
+}
+
 /* Whether it reads only fixed arrays of one length, at one index. `first` becomes the cell that is read first. */
 static bool follows_one_index(const Uses *uses, const Expression *node, const Expression **first) {
-    if (node->op == OP_CELL) {
+    if (is_indexed(node)) {
         if (!*first) *first = node;
-        return !use_count(uses, node->element, USE_WRITES) && node->element->length == (*first)->element->length &&
+        bool is_fixed = node->op == OP_LOOKUP || !use_count(uses, node->element, USE_WRITES);
+        return is_fixed && length_of(node) == length_of(*first) &&
                expression_equal(node->operands[0], (*first)->operands[0]);
     }
 
-    bool reads_every_operand = node->op > OP_AND;
-    if (!reads_every_operand) return is_constant(node);
+    bool is_primitive = node->op > OP_AND && !is_form(node->op) && !is_extreme_index(node->op);
+    if (!is_primitive) return is_constant(node);
     for (uint32_t i = 0; i < node->count; i++)
         if (!follows_one_index(uses, node->operands[i], first)) return false;
     return true;
 }
 
-static Value initial_cell(const void *index, const Expression *cell) {
-    Expressions values = cell->element->values;
-    return values.items[*(const uint32_t *)index % values.count]->value;
+static Fault evaluate_at(const Expression *node, uint32_t index, Resolution resolution, Value *result) {
+    if (is_constant(node)) *result = node->value;
+    if (node->op == OP_LOOKUP) *result = node->table->values[index];
+    if (node->op == OP_CELL) *result = node->element->values.items[index % node->element->values.count]->value;
+    if (is_constant(node) || is_indexed(node)) return FAULT_NONE;
+
+    Value operands[2] = {0};
+    for (uint32_t i = 0; i < node->count; i++) {
+        Fault fault = evaluate_at(node->operands[i], index, resolution, &operands[i]);
+        if (fault) return fault;
+    }
+    return primitive_apply(operator_primitive(node->op, node->operands[0]->type), operands[0], operands[1], resolution,
+                           result);
 }
 
 Word lower_from_table(Lowering *lowering, const Expression *formula) {
@@ -35,15 +54,14 @@ Word lower_from_table(Lowering *lowering, const Expression *formula) {
 
     const Expression *cell = NULL;
     if (formula->traits & (DRAWS | CALLS) || !follows_one_index(lowering->uses, formula, &cell) || !cell) return 0;
-    uint32_t length = cell->element->length;
+    uint32_t length = length_of(cell);
     if ((uint64_t)length * lowering->net->elements.count > MOST_CELLS) return 0;
 
     /* A fault is left to the run that reaches it. */
     Emitter *emitter = &lowering->emitter;
     Value *values = NEW_ARRAY(emitter->scratch, Value, length);
     for (uint32_t i = 0; i < length; i++)
-        if (expression_evaluate(formula, &(Evaluation){lowering->net->resolution, initial_cell, &i}, &values[i]))
-            return 0;
+        if (evaluate_at(formula, i, lowering->net->resolution, &values[i])) return 0;
 
     Word table = new_state(emitter, length);
     memcpy(&emitter->program->words.items[table], values, length * sizeof *values);

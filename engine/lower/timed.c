@@ -38,7 +38,8 @@ static void lower_after_start(Lowering *lowering, const Element *transition) {
     Label done = new_label(emitter);
     listen_to(emitter, element_signal(transition, OWN));
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, plan->timing, integer_word(emitter, 0), done);
-    lower_test(lowering, transition, done);
+    Firing firing = lower_test(lowering, transition, done);
+    lowering->firing = &firing;
     emitter->hearing = DEAF;
     EMIT(emitter, DO_START_TIMER, plan->slot, .a = lower_due(lowering, transition, WORD_NOW));
     emit_move(emitter, plan->timing, integer_word(emitter, true));

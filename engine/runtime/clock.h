@@ -8,11 +8,13 @@ enum { SAMPLES_FOR_A_MEAN = 32 };
 /* No real converts to this time. */
 #define NOT_A_TIME INT64_MIN
 
-/* For ticks that are not negative, or are NOT_A_TIME, so that one test finds both faults. */
+/* For ticks that are not negative, or are NOT_A_TIME, so that one test finds both a fault and the end of the clock. */
 static ALWAYS_INLINE Fault due_after_span(int64_t now, int64_t ticks, int64_t *due) {
     *due = (int64_t)((uint64_t)now + (uint64_t)ticks);
-    if (UNLIKELY((uint64_t)*due >= NEVER)) return ticks < 0 ? FAULT_DELAY : FAULT_CLOCK;
-    return FAULT_NONE;
+    if (!UNLIKELY((uint64_t)*due > NEVER)) return FAULT_NONE;
+
+    *due = NEVER;
+    return ticks < 0 ? FAULT_DELAY : FAULT_NONE;
 }
 
 static ALWAYS_INLINE Fault due_after_ticks(int64_t now, int64_t ticks, int64_t *due) {
@@ -43,10 +45,10 @@ static ALWAYS_INLINE int64_t time_ticks(double units, Resolution resolution) {
     bool fits = fits_integer(exact_ticks(units, resolution));
     int64_t ticks = 0;
     real_to_ticks(fits ? units : 0, resolution, &ticks);
-    return fits ? ticks : NOT_A_TIME;
+    int64_t unless_it_fits = units > 0 ? NEVER : NOT_A_TIME;
+    return fits ? ticks : unless_it_fits;
 }
 
-/* A rate so low that its event lies past the end of the clock is no error: the event just never comes. */
 static ALWAYS_INLINE int64_t wait_ticks(double exact) {
     int64_t rounded = round_ticks(exact < 0x1p63 ? exact : 0);
     return exact < 0x1p63 ? rounded : NEVER;

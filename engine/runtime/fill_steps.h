@@ -198,6 +198,13 @@ static ALWAYS_INLINE void step_all(uint64_t *restrict values, size_t count, Draw
         LANE_STEPS(STEP_IN_EACH_LANE)
     case STEP_EXP_OF_QUOTIENT: exps_of_quotients(values, count, A.real); break;
     case STEP_LOGNORMAL: lognormals(values, count, A.real, B.real); break;
+    case STEP_BETA:
+        EACH_LANE (lane, count) values[lane] = (Value){.real = beta_of(values[lane], A.real, B.real)}.bits;
+        break;
+    case STEP_INTERPOLATE:
+        EACH_LANE (lane, count)
+            values[lane] = (Value){.real = interpolated(real_of(values[lane]), words + step.a, B.integer)}.bits;
+        break;
     case STEP_RANK: ranks(values, count, words + step.a, B.integer); break;
     default: sample_all(values, count, step.kind, A.real);
     }

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEVER INT64_MAX
 #define DEFAULT_FIRINGS_PER_INSTANT 50000000
 #define DEFAULT_MEMORY ((size_t)1 << 30)
 

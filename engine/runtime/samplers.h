@@ -122,6 +122,23 @@ static OUT_OF_LINE double standard_gamma(uint64_t taken, double shape) {
     return boost * law.d * attempt.value;
 }
 
+/* The share of one gamma in the sum of two. Each takes its attempts from bits of its own. */
+static OUT_OF_LINE double beta_of(uint64_t taken, double a, double b) {
+    uint64_t first = spawn_bits(&taken), second = spawn_bits(&taken);
+    double odds = standard_gamma(second, b < 1 ? b + 1 : b) / standard_gamma(first, a < 1 ? a + 1 : a);
+
+    /* The boosts of small shapes would underflow one by one. */
+    double log_boost = a < 1 ? -log_of_gamma_boost(spawn_bits(&taken), a) : 0;
+    if (b < 1) log_boost += log_of_gamma_boost(spawn_bits(&taken), b);
+    return positive(1 / (1 + odds * portable_exp(fmin(fmax(log_boost, -700), 700))));
+}
+
+/* On the line through `count` sorted values, which lie at 0, 1, 2 and so on. */
+static ALWAYS_INLINE double interpolated(double place, const Value *values, int64_t count) {
+    int64_t below = (int64_t)place < count - 2 ? (int64_t)place : count - 2;
+    return values[below].real + (place - (double)below) * (values[below + 1].real - values[below].real);
+}
+
 /* Under this mean, arrivals are counted. From it on, Hoermann's transformed rejection (PTRS) is used. */
 enum { LARGE_POISSON_MEAN = 10 };
 
@@ -200,13 +217,16 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(AS_DELAY, D.integer = delay_ticks(D.real, (Resolution){1, A.integer})) \
     X(AS_TIME, D.integer = time_ticks(D.real, (Resolution){1, A.integer}))
 
-/* These loop, so a block arranges their parts otherwise. RANK has the first of B running sums as A. */
+/* These loop, so a block arranges their parts otherwise. RANK has the first of B running sums as A, and INTERPOLATE the
+ * first of B values. */
 #define LOOPING_STEPS(X) \
     X(EXP_OF_QUOTIENT, D.real = portable_exp(D.real / A.real)) \
     X(LOGNORMAL, D.real = positive(portable_exp(normal_of(D.real, A.real, B.real)))) \
     X(STANDARD_NORMAL, D.real = standard_normal(D.bits)) \
     X(STANDARD_GAMMA, D.real = standard_gamma(D.bits, A.real)) \
     X(POISSON, D.integer = poisson_of(D.bits, A.real)) \
+    X(BETA, D.real = beta_of(D.bits, A.real, B.real)) \
+    X(INTERPOLATE, D.real = interpolated(D.real, &A, B.integer)) \
     X(RANK, D.integer = sums_reached(D.real, &A, B.integer))
 
 #define DRAW_STEPS(X) LANE_STEPS(X) LOOPING_STEPS(X)

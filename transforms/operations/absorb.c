@@ -58,7 +58,7 @@ static const Expression *adopt_formula(Absorption *absorption, const Expression 
 static const Expression *adopt_node(void *context, const Expression *node) {
     Absorption *absorption = context;
     if (is_constant(node)) return node->formula ? adopt_formula(absorption, node) : node;
-    if (node->op != OP_ATTRIBUTE && node->op != OP_HEAD && node->op != OP_EXTERNAL) return node;
+    if (!reads_attribute(node) && node->op != OP_EXTERNAL) return node;
     Expression *copy = expression_clone(absorption->editing->net->arena, node);
     if (node->op == OP_EXTERNAL) copy->external = absorption->externals[node->external->index];
     else copy->attribute = absorption->attributes[node->attribute->index];

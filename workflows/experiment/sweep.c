@@ -34,10 +34,21 @@ static bool add_range(Arena *arena, Names *values, const char *text) {
     return last >= 0;
 }
 
+/* At the commas that are outside brackets, so that a value may be a table or a draw. */
+static char **split_values(const char *text) {
+    g_autofree char *marked = g_strdup(text);
+    int depth = 0;
+    for (char *at = marked; *at; at++) {
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        if (*at == ',' && !depth) *at = '\n';
+    }
+    return g_strsplit(marked, "\n", -1);
+}
+
 static bool add_parameter(Axes *axes, const char *text, LanError **error) {
     Arena *arena = axes->arena;
     g_auto(GStrv) sides = g_strsplit(text, "=", 2);
-    g_auto(GStrv) items = g_strsplit(sides[0] && sides[1] ? sides[1] : "", ",", -1);
+    g_auto(GStrv) items = split_values(sides[0] && sides[1] ? sides[1] : "");
     Names values = {0};
     bool good = items[0];
     for (char **item = items; *item; item++)

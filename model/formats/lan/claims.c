@@ -53,7 +53,7 @@ static void claim_named(Elaborator *elaborator, const Pending *line, const Node 
     if (requirement != REQUIRE_SEALED && !is_position(element))
         fail(elaborator->error, name->location, "only a position can be `%s`", requirement_word(requirement));
 
-    Symbol *symbol = find_symbol(elaborator, line->scope, spell_name(elaborator, line->scope, name, NULL));
+    Symbol *symbol = find_symbol(elaborator, line->scope, spell_name(elaborator, line->scope, name));
     bool is_outer = element->id < line->extent->first || element->id >= line->extent->end;
     if (requirement == REQUIRE_SEALED && is_outer) refuse_bound(elaborator, symbol);
     add_claim(elaborator, line, element);
@@ -93,4 +93,6 @@ void check_claims(Elaborator *elaborator) {
         else if (pending->node->kind == NODE_STOP)
             visit_expression_contacts(elaborator->net->stops.items[stops++], check_contact, &user);
     }
+    EACH (helper, elaborator->helpers)
+        if (helper.scope) visit_contacts(helper.element, check_contact, &(User){elaborator, helper.scope});
 }

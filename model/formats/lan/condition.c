@@ -14,9 +14,12 @@ const Expression *read_condition(Net *net, const char *text, Element *owner, Lan
     EACH (attribute, net->attributes)
         g_hash_table_insert(elaborator.attributes, (void *)attribute->name, (void *)attribute);
     EACH (external, net->externals) g_hash_table_insert(elaborator.externals, (void *)external->name, (void *)external);
-    EACH (parameter, net->parameters)
-        declare_symbol(&elaborator, &scope, parameter->name, SYMBOL_VALUE, NOWHERE)->value =
-            make_parameter(&elaborator.builder, parameter);
+    EACH (parameter, net->parameters) {
+        if (parameter->value->traits) continue;
+        const Expression *value =
+            is_row(parameter->value) ? parameter->value : make_parameter(&elaborator.builder, parameter);
+        declare_symbol(&elaborator, &scope, parameter->name, SYMBOL_VALUE, NOWHERE)->value = value;
+    }
     EACH_PRESENT (element, net) {
         Symbol *symbol = declare_symbol(&elaborator, NULL, element->name, SYMBOL_ELEMENT, element->location);
         symbol->element = element;

@@ -1,5 +1,6 @@
 /* The second pass: gives each declaration its meaning. */
 #include "model/formats/lan/elaborate.h"
+#include "model/formats/lan/sugar/sugar.h"
 #include "support/budget.h"
 
 static void define_flow(Elaborator *elaborator, const Pending *pending) {
@@ -13,6 +14,7 @@ static void define_flow(Elaborator *elaborator, const Pending *pending) {
 static void define_symbol(Elaborator *elaborator, const Pending *pending) {
     Symbol *symbol = pending->symbol;
     if (symbol->kind == SYMBOL_VALUE) symbol_value(elaborator, symbol);
+    else if (symbol->kind == SYMBOL_FUNCTION) define_function(elaborator, symbol);
     else if (symbol->kind == SYMBOL_BINDING) check_binding(elaborator, symbol, pending->scope);
     else {
         define_element(elaborator, symbol);
@@ -97,7 +99,7 @@ static void apply_orders(Elaborator *elaborator) {
 static void freeze_clashing_parameters(Elaborator *elaborator) {
     EACH (parameter, elaborator->net->parameters) {
         const Symbol *symbol = find_symbol_in(elaborator, NULL, parameter->name);
-        if (symbol && symbol->kind == SYMBOL_ELEMENT)
+        if (symbol && symbol->kind == SYMBOL_ELEMENT && !parameter->frozen)
             freeze_parameters(make_parameter(&elaborator->builder, parameter));
     }
 }
@@ -133,10 +135,15 @@ void elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, co
     net->location = model->location;
 
     expand_model(&elaborator, model);
+    elaborator.declared_channels = net->channels.count;
     define_all(&elaborator);
     if (!mistakes->count) check_claims(&elaborator);
     end_piece(&elaborator, model);
     apply_orders(&elaborator);
+    if (mistakes->count) return;
+
+    complete_sugar(&elaborator);
+    end_piece(&elaborator, model);
     if (mistakes->count) return;
 
     freeze_clashing_parameters(&elaborator);

@@ -1,18 +1,14 @@
 /* The meaning of each kind of element, and the rules that its clauses must obey. */
-#include "model/formats/lan/elaborate.h"
+#include "model/formats/lan/sugar/sugar.h"
+#include "model/inspect.h"
 
-enum { CLAUSE_RIGHTS = MAY_READ_TOKEN | IS_CONDITION };
-
-typedef struct {
-    Elaborator *elaborator;
-    const Scope *scope;
-    Element *element;
-} Definition;
-
-static const Expression *amount(Definition it, const Node *node, const char *what) {
-    const Expression *constant = elaborate_constant_as(it.elaborator, it.scope, node, what, TYPE_INT);
+static const Expression *checked_amount(Definition it, const Expression *constant, const Node *node, const char *what) {
     if (constant->value.integer < 0) fail(it.elaborator->error, node->location, "%s cannot be negative", what);
     return constant;
+}
+
+static const Expression *amount(Definition it, const Node *node, const char *what) {
+    return checked_amount(it, elaborate_constant_as(it.elaborator, it.scope, node, what, TYPE_INT), node, what);
 }
 
 static InitialToken define_token(Definition it, const Node *node) {
@@ -30,36 +26,66 @@ static InitialToken define_token(Definition it, const Node *node) {
     return token;
 }
 
-static void define_marking(Definition it, const Node *node) {
-    Marking *marking = &it.element->initial;
-    if (node->kind != NODE_LIST) marking->count = amount(it, node, "an initial marking");
-    else
-        EACH_CHILD (token, node)
-            if (count_step(it.elaborator, 1, token->location))
-                PUSH(it.elaborator->net->arena, marking->tokens, define_token(it, token));
+static void add_initial_token(void *context, const Scope *turn, const Node *token, const Expression *filter,
+                              int64_t index G_GNUC_UNUSED) {
+    const Definition *it = context;
+    if (filter) require_constant(&it->elaborator->builder, filter, "a condition in a list");
+    if (count_step(it->elaborator, 1, token->location))
+        PUSH(it->elaborator->net->arena, it->element->initial.tokens,
+             define_token((Definition){it->elaborator, turn}, token));
 }
 
-static void define_arc(Definition it, const Node *node, Arcs *arcs) {
-    LanError **error = it.elaborator->error;
-    const Node *name = node->child->next;
-    Arc arc = {.count = elaborate_as(it.elaborator, it.scope, node->child, CLAUSE_RIGHTS, TYPE_INT),
-               .position = resolve_element(it.elaborator, it.scope, name)};
-    if (!arc.position) return;
-    if (name->next) arc.where = elaborate_as(it.elaborator, it.scope, name->next, CLAUSE_RIGHTS, TYPE_BOOL);
-    if (*error) return; /* the name would be spelt with stand-ins for its indices */
+static void define_marking(Definition it, const Node *node) {
+    if (node->kind != NODE_LIST) it.element->initial.count = amount(it, node, "an initial marking");
+    else
+        EACH_CHILD (token, node) visit_turns(it.elaborator, it.scope, token, add_initial_token, &it);
+}
 
-    const Symbol *symbol = find_symbol(it.elaborator, it.scope, spell_name(it.elaborator, it.scope, name, NULL));
-    bool own_output = symbol->kind == SYMBOL_BINDING
-                          ? symbol->inner && symbol->inner->kind == NODE_OUTPUT && symbol->owner
-                          : symbol->node->kind == NODE_OUTPUT && symbol->scope->part == it.scope->part;
-    if (!is_position(arc.position))
-        fail(error, name->location, "%s `%s` is not a position\nput a `queue` or a `place` between two events",
-             element_keyword(arc.position), arc.position->name);
-    else if (arcs == &it.element->from && (arc.position->port == PORT_OUTPUT || own_output))
-        fail(error, name->location, "nothing may take from output `%s`\ndeclare it as a `queue`", arc.position->name);
-    else if (is_constant(arc.count) && arc.count->value.integer < 0)
-        fail(error, node->location, "an arc's count cannot be negative");
-    PUSH(it.elaborator->net->arena, *arcs, arc);
+/* An element's clauses while they are read. */
+typedef struct {
+    Definition it;
+    const Expression *changing_servers;
+    const Scope *variables; /* of the statements that come before `to` */
+    bool seen[NODE_KINDS];
+} Clauses;
+
+static void define_servers(Clauses *clauses, const Node *node) {
+    Definition it = clauses->it;
+    const Expression *servers = elaborate_as(it.elaborator, it.scope, node, IS_CONDITION, TYPE_INT);
+    if (!servers->traits) {
+        it.element->capacity =
+            checked_amount(it, require_constant(&it.elaborator->builder, servers, "`servers`"), node, "`servers`");
+        return;
+    }
+
+    const Expression *peak = peak_of_schedule(it.elaborator, servers);
+    it.element->capacity = peak ? checked_amount(it, peak, node, "`servers`") : NULL;
+    clauses->changing_servers = servers;
+}
+
+/* See changing_servers. */
+static void limit_starts(Definition it, const Expression *servers) {
+    Builder *builder = &it.elaborator->builder;
+    builder->at = servers->location;
+    const Expression *condition = make_binary(builder, OP_LESS, make_count(builder, it.element), servers);
+
+    Expressions conjuncts = {0};
+    collect_conjuncts(it.elaborator->scratch, it.element->condition, &conjuncts);
+    EACH (conjunct, conjuncts) condition = make_binary(builder, OP_AND, condition, conjunct);
+    it.element->condition = condition;
+}
+
+static void define_finish(Clauses *clauses, const Node *block) {
+    Definition it = clauses->it;
+    if (node_find(block, NODE_LET)) clauses->variables = scope_inside(it.elaborator, it.scope);
+    it.element->finish = elaborate_statements(it.elaborator, clauses->variables ? clauses->variables : it.scope, block);
+}
+
+static void define_with_variables(const Clauses *clauses, void (*define)(Definition it, const Node *node),
+                                  const Node *node) {
+    clauses->it.elaborator->variables = clauses->variables;
+    define(clauses->it, node);
+    clauses->it.elaborator->variables = NULL;
 }
 
 static const Expression *number(Definition it, const Node *node, unsigned rights) {
@@ -67,29 +93,40 @@ static const Expression *number(Definition it, const Node *node, unsigned rights
     return value->type == TYPE_BOOL ? make_converted(&it.elaborator->builder, value, TYPE_REAL) : value;
 }
 
-static void define_clause(Definition it, const Node *clause) {
+static void define_clause(Clauses *clauses, const Node *clause) {
+    Definition it = clauses->it;
     Elaborator *elaborator = it.elaborator;
     Element *element = it.element;
     const Node *node = clause->child;
     switch (clause->kind) {
     case NODE_FROM:
-    case NODE_TO:
-        EACH_CHILD (arc, clause) define_arc(it, arc, clause->kind == NODE_FROM ? &element->from : &element->to);
+        EACH_CHILD (arc, clause) define_taking(it, arc);
         break;
+    case NODE_BORROW:
+        EACH_CHILD (arc, clause) define_borrowing(it, arc);
+        break;
+    case NODE_TO:
+        EACH_CHILD (arc, clause) define_with_variables(clauses, define_putting, arc);
+        break;
+    case NODE_LOAD: define_loading(it, clause); break;
+    case NODE_UNLOAD: define_with_variables(clauses, define_unloading, clause); break;
     case NODE_MATCH: element->match = resolve_attribute(elaborator, clause); break;
     case NODE_LIFO: element->lifo = true; break;
     case NODE_BY: element->key = elaborate_expression(elaborator, it.scope, node, MAY_READ_TOKEN); break;
     case NODE_INITIAL: define_marking(it, node); break;
-    case NODE_CAPACITY: element->capacity = amount(it, node, is_event(element) ? "`servers`" : "`capacity`"); break;
+    case NODE_CAPACITY:
+        if (is_event(element)) define_servers(clauses, node);
+        else element->capacity = amount(it, node, "`capacity`");
+        break;
     case NODE_PRIORITY:
         element->priority = elaborate_constant_as(elaborator, it.scope, node, "`priority`", TYPE_INT);
         break;
     case NODE_WHEN: element->condition = elaborate_as(elaborator, it.scope, node, CLAUSE_RIGHTS, TYPE_BOOL); break;
     case NODE_UNTIL: element->until = elaborate_as(elaborator, it.scope, node, CLAUSE_RIGHTS, TYPE_BOOL); break;
     case NODE_PAUSE: element->pause = elaborate_as(elaborator, it.scope, node, IS_CONDITION, TYPE_BOOL); break;
-    case NODE_DELAY: element->delay = number(it, node, MAY_DRAW | MAY_READ_TOKEN); break;
+    case NODE_DELAY: element->delay = number(it, node, STATEMENT_RIGHTS); break;
     case NODE_START: element->start = elaborate_block(elaborator, it.scope, node); break;
-    case NODE_FINISH: element->finish = elaborate_block(elaborator, it.scope, node); break;
+    case NODE_FINISH: define_finish(clauses, node); break;
     case NODE_WEIGHT:
         element->weight = elaborate_as(elaborator, it.scope, node, CLAUSE_RIGHTS, TYPE_REAL);
         if (node->next) element->group = full_name(elaborator, it.scope, node->next);
@@ -100,18 +137,46 @@ static void define_clause(Definition it, const Node *clause) {
     }
 }
 
+/* Some clauses add to what the others have made, so they are read in later rounds. */
+enum { PLAIN_ROUND, BORROW_ROUND, TO_ROUND, UNLOAD_ROUND, LOAD_ROUND };
+
+static unsigned round_of(NodeKind clause) {
+    switch (clause) {
+    case NODE_BORROW: return BORROW_ROUND;
+    case NODE_TO: return TO_ROUND;
+    case NODE_UNLOAD: return UNLOAD_ROUND;
+    case NODE_LOAD: return LOAD_ROUND;
+    default: return PLAIN_ROUND;
+    }
+}
+
+static bool read_clause(Clauses *clauses, const Node *clause) {
+    Elaborator *elaborator = clauses->it.elaborator;
+    bool has_arcs = clause->kind == NODE_FROM || clause->kind == NODE_TO || clause->kind == NODE_BORROW;
+    bool repeats = clauses->seen[clause->kind] && !has_arcs;
+    clauses->seen[clause->kind] = true;
+
+    if (begin_piece(elaborator, clause) && !repeats) define_clause(clauses, clause);
+    else
+        fail(elaborator->error, clause->location, "`%s` has this clause already\njoin the two",
+             clauses->it.element->name);
+    return end_piece(elaborator, clause);
+}
+
 /* Returns whether all are sound, so that they can be held against each other. */
 static bool define_clauses(Definition it, const Node *declaration) {
     Elaborator *elaborator = it.elaborator;
-    bool seen[NODE_KINDS] = {0}, are_sound = true;
-    for (const Node *clause = declaration->child->next; clause && !elaborator->mistakes->halted;
-         clause = clause->next) {
-        bool repeats = seen[clause->kind] && clause->kind != NODE_FROM && clause->kind != NODE_TO;
-        seen[clause->kind] = true;
-        if (begin_piece(elaborator, clause) && !repeats) define_clause(it, clause);
-        else fail(elaborator->error, clause->location, "`%s` has this clause already\njoin the two", it.element->name);
-        are_sound &= end_piece(elaborator, clause);
+    Clauses clauses = {it};
+    bool are_sound = true;
+    for (unsigned round = PLAIN_ROUND, last_round = round; round <= last_round; round++) {
+        for (const Node *clause = declaration->child->next; clause && !elaborator->mistakes->halted;
+             clause = clause->next) {
+            last_round = MAX(last_round, round_of(clause->kind));
+            bool can_be_read = are_sound || round != BORROW_ROUND;
+            if (round_of(clause->kind) == round && can_be_read) are_sound &= read_clause(&clauses, clause);
+        }
     }
+    if (clauses.changing_servers) limit_starts(it, clauses.changing_servers);
 
     if (are_sound && marking_size(&it.element->initial) > element_capacity(it.element))
         fail(elaborator->error, node_find(declaration, NODE_INITIAL)->location,
@@ -135,7 +200,8 @@ static void define_event(Definition it, const Node *declaration) {
     if (!is_sound) return;
 
     if (event->weight && !event->group) event->group = event_default_group(event);
-    if (event->kind == ELEMENT_ACTIVITY && !event->from.count && !event->capacity)
+    if (event->kind == ELEMENT_ACTIVITY && !event->from.count && !node_find(declaration, NODE_CAPACITY) &&
+        !node_find(declaration, NODE_LOAD))
         fail(error, event->location, "activity `%s` has no `from`, so it would start without end\nadd `servers 1`",
              event->name);
     if (event->delay && event->rate)
@@ -144,6 +210,7 @@ static void define_event(Definition it, const Node *declaration) {
         fail(error, event->weight->location,
              "a timed transition races and takes no `weight`\nchoose with untimed transitions before or after it");
     check_picking(event, error);
+    check_taken(it);
 }
 
 static void define_array(Definition it, const Node *length_node) {
@@ -160,26 +227,55 @@ static void define_array(Definition it, const Node *length_node) {
     it.element->length = (uint32_t)length;
 }
 
+static Expressions initial_values(Definition it, const Node *value, bool *is_list) {
+    Elaborator *elaborator = it.elaborator;
+    *is_list = value->kind == NODE_LIST;
+    if (*is_list) return list_items(elaborator, it.scope, value);
+
+    const Expression *single = any_meaning(elaborator, it.scope, value);
+    const Table *table = is_row(single) ? table_of_row(elaborator, single) : NULL;
+    *is_list = table;
+    if (table) return cells_of_table(elaborator, table);
+
+    Expressions values = {0};
+    PUSH(elaborator->scratch, values, single);
+    return values;
+}
+
+static void define_initial_values(Definition it, const Node *value, const Type *declared) {
+    Elaborator *elaborator = it.elaborator;
+    Element *variable = it.element;
+    bool is_list = false;
+    Expressions values = initial_values(it, value, &is_list);
+    if (is_list && !variable->length)
+        fail(elaborator->error, value->location,
+             "only an array takes a list\nwrite `register NAME: TYPE[LENGTH]`, or `const NAME` for a table");
+    if (is_list && values.count != variable->length)
+        fail(elaborator->error, value->location, "the list has %u values for %u cells", values.count, variable->length);
+    if (*elaborator->error) return;
+
+    variable->type = declared ? *declared : values.items[0]->type;
+    EACH (item, values) {
+        const Expression *converted =
+            make_converted(builder_at(elaborator, value), require_single(elaborator, item), variable->type);
+        PUSH(elaborator->net->arena, variable->values,
+             require_constant(&elaborator->builder, converted, "an initial value"));
+    }
+}
+
 static void define_register(Definition it, const Node *declaration) {
     Elaborator *elaborator = it.elaborator;
     Element *variable = it.element;
     const Node *type = node_find(declaration, NODE_TYPE), *value = type ? type->next : declaration->child->next;
-    bool flows = node_find(declaration, NODE_FLOW), listed = value->kind == NODE_LIST;
+    bool flows = node_find(declaration, NODE_FLOW), is_scheduled = is_schedule(elaborator, it.scope, value);
     if (type && type->child) define_array(it, type->child);
-    if (listed && !variable->length) {
-        fail(elaborator->error, value->location, "only an array takes a list\nwrite `register NAME: TYPE[LENGTH]`");
-        return;
-    }
+    if (is_scheduled && (flows || variable->length))
+        fail(elaborator->error, value->location, "a schedule is for a single register without a flow");
 
-    if (type || flows) variable->type = type ? type->type : TYPE_REAL;
-    else variable->type = elaborate_constant(elaborator, it.scope, value, "an initial value")->type;
-    for (const Node *node = listed ? value->child : value; node; node = listed ? node->next : NULL)
-        PUSH(elaborator->net->arena, variable->values,
-             elaborate_constant_as(elaborator, it.scope, node, "an initial value", variable->type));
+    const Type real = TYPE_REAL, *implied = flows ? &real : NULL, *declared = type ? &type->type : implied;
+    if (is_scheduled) define_schedule(it, value, declared);
+    else define_initial_values(it, value, declared);
 
-    if (listed && variable->values.count != variable->length)
-        fail(elaborator->error, value->location, "the list has %u values for %u cells", variable->values.count,
-             variable->length);
     if (flows && (variable->type != TYPE_REAL || variable->length))
         fail(elaborator->error, variable->location, "only a single real can flow\nwrite `register NAME: real`");
 }
@@ -192,7 +288,9 @@ void define_element(Elaborator *elaborator, Symbol *symbol) {
     if (is_event(element)) define_event(it, symbol->node);
     else if (is_position(element)) define_position(it, symbol->node);
     else if (element->kind == ELEMENT_REGISTER) define_register(it, symbol->node);
-    else element->condition = elaborate_as(elaborator, it.scope, symbol->node->child->next, CLAUSE_RIGHTS, TYPE_BOOL);
+    else
+        element->condition =
+            elaborate_as(elaborator, it.scope, symbol->node->child->next, MAY_READ_TOKEN | IS_CONDITION, TYPE_BOOL);
     leave_definition(elaborator, symbol);
 }
 

@@ -78,11 +78,30 @@ static Symbol *declare_value(Elaborator *elaborator, const Scope *owner, const c
     return symbol;
 }
 
+static void declare_function(Elaborator *elaborator, const Scope *scope, const Node *node) {
+    Symbol *symbol = declare_symbol(elaborator, scope, function_symbol_name(elaborator, node->text), SYMBOL_FUNCTION,
+                                    node->location);
+    symbol->node = node;
+    symbol->scope = scope;
+    elaborator->has_functions = true;
+    if (!*elaborator->error) postpone(elaborator, (Pending){.node = node, .symbol = symbol});
+}
+
+static Symbol *as_parameter(Symbol *symbol) {
+    symbol->is_parameter = true;
+    return symbol;
+}
+
 /* A plain constant inside a `for` belongs to that turn; one with an index belongs to the whole net. */
 static void declare_constant(Instance *instance, const Scope *scope, const Node *node) {
+    if (node->kind == NODE_FUNCTION) {
+        declare_function(instance->elaborator, scope, node);
+        return;
+    }
+
     const Node *name = node->child;
     declare_value(instance->elaborator, name->child ? instance->scope : scope,
-                  spell_name(instance->elaborator, scope, name, NULL), scope, name->next, name->location);
+                  spell_name(instance->elaborator, scope, name), scope, name->next, name->location);
 }
 
 static void declare_attribute(Instance *instance, const Scope *scope G_GNUC_UNUSED, const Node *node) {
@@ -107,6 +126,9 @@ static void declare_attribute(Instance *instance, const Scope *scope G_GNUC_UNUS
     g_hash_table_insert(elaborator->attributes, (void *)attribute->name, attribute);
 }
 
+/* Nets from before these were built in may have C functions of their names. */
+static bool yields_to_extern(Operator op) { return (op >= OP_DURATION && op < FIRST_DRAW) || op >= OP_BETA; }
+
 static void declare_external(Elaborator *elaborator, const Node *node) {
     Net *net = elaborator->net;
     External *external = NEW(net->arena, External);
@@ -118,7 +140,9 @@ static void declare_external(Elaborator *elaborator, const Node *node) {
 
     const External *known = g_hash_table_lookup(elaborator->externals, node->text);
     note_use(elaborator, known);
-    if (operator_named(node->text) || g_str_equal(node->text, "count") || g_str_equal(node->text, "head"))
+    Operator namesake = operator_named(node->text);
+    if ((namesake && !yields_to_extern(namesake)) || g_str_equal(node->text, "count") ||
+        g_str_equal(node->text, "head"))
         fail(elaborator->error, node->location, "`%s` is built in\ngive the C function another name", node->text);
     if (external->parameters.count > MOST_ARGUMENTS)
         fail_over_limit(elaborator->mistakes, node->location, "`%s` is over the limit of %d parameters", node->text,
@@ -256,7 +280,7 @@ static void expand_binding(Instance *inner, const Scope *outer, const Node *node
     if (node->kind == NODE_FOR) expand_for(inner, outer, node, expand_bindings);
     if (node->kind != NODE_BINDING) return;
 
-    const char *name = spell_name(elaborator, outer, node->child, NULL);
+    const char *name = spell_name(elaborator, outer, node->child);
     Symbol *binding = declare_symbol(elaborator, inner->scope, name, SYMBOL_BINDING, node->location);
     binding->node = node->child->next;
     binding->scope = outer;
@@ -273,8 +297,9 @@ static void declare_argument(Instance *inner, const Scope *outer, const Node *ar
     EACH_CHILD (parameter, parameters)
         if (g_str_equal(parameter->text, argument->text)) declared = parameter;
     if (declared) {
-        declare_value(elaborator, inner->scope, argument->text, outer, argument->child, argument->location)->inner =
-            declared;
+        as_parameter(
+            declare_value(elaborator, inner->scope, argument->text, outer, argument->child, argument->location))
+            ->inner = declared;
         return;
     }
 
@@ -288,8 +313,8 @@ static void declare_default(Instance *inner, const Scope *scope, const Node *par
     const Symbol *given = find_symbol_in(inner->elaborator, scope, parameter->text);
     if (given && given->inner == parameter) return;
 
-    declare_value(inner->elaborator, scope, parameter->text, scope, parameter->child, parameter->location)->broken =
-        inner->has_stray_argument;
+    as_parameter(declare_value(inner->elaborator, scope, parameter->text, scope, parameter->child, parameter->location))
+        ->broken = inner->has_stray_argument;
 }
 
 static void refuse_binding(Instance *instance, const Symbol *binding) {
@@ -400,7 +425,9 @@ static void declare_named_channel(Elaborator *elaborator, const Scope *scope, co
     else channel->type = node->child->next->type;
 }
 
-static bool is_plain_constant(const Node *node) { return node->kind == NODE_CONST && !node->child->child; }
+static bool is_plain_constant(const Node *node) {
+    return node->kind == NODE_FUNCTION || (node->kind == NODE_CONST && !node->child->child);
+}
 
 static void expand_declaration(Instance *instance, const Scope *scope, const Node *node) {
     Elaborator *elaborator = instance->elaborator;
@@ -408,6 +435,7 @@ static void expand_declaration(Instance *instance, const Scope *scope, const Nod
 
     Pending pending = {.node = node, .scope = scope};
     switch (node->kind) {
+    case NODE_FUNCTION:
     case NODE_CONST:
         if (!is_plain_constant(node)) declare_constant(instance, scope, node);
         break;
@@ -453,7 +481,8 @@ static void expand_block(Instance *instance, const Scope *scope, const Node *blo
 
 static void declare_parameter(Instance *model, const Scope *scope, const Node *node) {
     Net *net = model->elaborator->net;
-    Symbol *symbol = declare_value(model->elaborator, scope, node->text, scope, node->child, node->location);
+    Symbol *symbol =
+        as_parameter(declare_value(model->elaborator, scope, node->text, scope, node->child, node->location));
     symbol->parameter = NEW(net->arena, Parameter);
     symbol->parameter->name = arena_join(net->arena, "", node->text);
     PUSH(net->arena, net->parameters, symbol->parameter);

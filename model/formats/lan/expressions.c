@@ -61,13 +61,75 @@ Node *parse_parenthesized(Parser *parser) {
     return parentheses ? node_close(parser, node_add(parentheses, inner)) : inner;
 }
 
+/* each: item "for" IDENTIFIER "in" expression ".." expression [ "if" expression ] */
+Node *parse_repeatable(Parser *parser, ParseItem *parse) {
+    uint32_t start = parser->lexer.lexeme.location.offset;
+    Node *item = parse(parser);
+    if (!parser_at(parser, "for")) return item;
+
+    Node *each = node_add(node_open(parser, NODE_EACH), item);
+    each->start = start;
+    parser_advance(parser);
+    parse_range(parser, each);
+    if (parser_accept(parser, "if")) node_add(each, parse_expression(parser));
+    return node_close(parser, each);
+}
+
+void parse_range(Parser *parser, Node *loop) {
+    loop->text = parse_identifier(parser);
+    parser_expect(parser, "in");
+    node_add(loop, parse_expression(parser));
+    parser_expect(parser, "..");
+    node_add(loop, parse_expression(parser));
+}
+
+static Node *parse_list_item(Parser *parser) { return parse_repeatable(parser, parse_expression); }
+
+static Node *parse_argument(Parser *parser) {
+    if (!parser_at_kind(parser, LEXEME_STRING)) return parse_list_item(parser);
+
+    Node *string = node_open(parser, NODE_STRING);
+    string->text = parse_string(parser);
+    return node_close(parser, string);
+}
+
+/* pick: "[" items "]" { "[" expression "]" } */
+static Node *parse_list_or_pick(Parser *parser) {
+    Node *pick = node_open(parser, NODE_PICK), *list = parse_list(parser, NODE_LIST, "[]", parse_list_item);
+    if (!parser_at(parser, "[")) return list;
+
+    node_add(pick, list);
+    while (parser_at(parser, "[")) node_add(pick, parse_index(parser));
+    return node_close(parser, pick);
+}
+
+/* `let` is no reserved word. */
+static bool at_let(const Parser *parser) {
+    if (!parser_at(parser, "let")) return false;
+
+    Lexer ahead = parser->lexer;
+    lexer_advance(&ahead);
+    return lexeme_is_name(ahead.lexeme) && lexeme_is(lexer_peek(&ahead), "=");
+}
+
+/* let_in: "let" IDENTIFIER "=" expression "in" expression */
+static Node *parse_let(Parser *parser) {
+    Node *let = node_open(parser, NODE_LET_IN);
+    parser_advance(parser);
+    let->text = parse_identifier(parser);
+    parser_expect(parser, "=");
+    node_add(let, parse_expression(parser));
+    parser_expect(parser, "in");
+    return node_close(parser, node_add(let, parse_expression(parser)));
+}
+
 /* call: IDENTIFIER "(" expressions ")" [ "." IDENTIFIER | "@" STRING ] */
 static Node *parse_name_or_call(Parser *parser) {
     Node *node = parse_name(parser);
     if (node->child || !parser_at(parser, "(")) return node;
 
     node->kind = NODE_CALL;
-    node_add(node, parse_list(parser, NODE_ARGUMENTS, "()", parse_expression));
+    node_add(node, parse_list(parser, NODE_ARGUMENTS, "()", parse_argument));
     if (parser_accept(parser, ".")) node_add(node, parse_member(parser));
     else if (is_draw(operator_named(node->text))) node_add(node, parse_stream(parser));
     return node_close(parser, node);
@@ -106,12 +168,14 @@ static Node *parse_truth(Parser *parser) {
 
 static Node *parse_operand(Parser *parser) {
     if (parser_at_kind(parser, LEXEME_NUMBER)) return parse_number(parser);
+    if (at_let(parser)) return parse_let(parser);
     if (parser_at_name(parser)) return parse_name_or_call(parser);
     if (parser_at(parser, "now")) return node_close(parser, open_operation(parser, OP_NOW));
     if (parser_at(parser, "if")) return parse_if(parser);
     if (parser_at(parser, "not")) return parse_unary(parser, OP_NOT);
     if (parser_at(parser, "-")) return parse_unary(parser, OP_NEGATE);
     if (parser_at(parser, "(")) return parse_parenthesized(parser);
+    if (parser_at(parser, "[")) return parse_list_or_pick(parser);
     return parse_truth(parser);
 }
 

@@ -56,11 +56,7 @@ static Node *parse_inner_block(Parser *parser) { return parse_block(parser, pars
 
 /* for: "for" IDENTIFIER "in" expression ".." expression block */
 static void add_for(Parser *parser, Node *node) {
-    node->text = parse_identifier(parser);
-    parser_expect(parser, "in");
-    add_expression(parser, node);
-    parser_expect(parser, "..");
-    add_expression(parser, node);
+    parse_range(parser, node);
     node_add(node, parse_inner_block(parser));
 }
 
@@ -119,28 +115,53 @@ static Node *parse_arc_count(Parser *parser) {
     return one;
 }
 
-/* arc: [ NUMBER | "(" expression ")" ] name [ "where" expression ] */
+static void add_optional(Parser *parser, Node *parent, const char *keyword, NodeKind kind) {
+    if (!parser_at(parser, keyword)) return;
+
+    Node *node = node_open(parser, kind);
+    parser_advance(parser);
+    add_expression(parser, node);
+    node_add(parent, node_close(parser, node));
+}
+
+/* arc: [ NUMBER | "(" expression ")" ] name [ "where" expression ] [ "by" expression ] [ "if" expression ] */
+static Node *parse_arc(Parser *parser, NodeKind clause) {
+    Node *arc = node_open(parser, NODE_ARC);
+    node_add(arc, parse_arc_count(parser));
+    add_name(parser, arc);
+    if (clause != NODE_TO && clause != NODE_LOAD && parser_accept(parser, "where")) add_expression(parser, arc);
+    if (clause == NODE_FROM || clause == NODE_BORROW) add_optional(parser, arc, "by", NODE_BY);
+    if (clause == NODE_FROM || clause == NODE_TO) add_optional(parser, arc, "if", NODE_WHEN);
+    return node_close(parser, arc);
+}
+
 static void add_arcs(Parser *parser, Node *node) {
     Node **end = &node->child;
     do {
-        Node *arc = *end = node_open(parser, NODE_ARC);
-        end = &arc->next;
-        node_add(arc, parse_arc_count(parser));
-        add_name(parser, arc);
-        if (node->kind == NODE_FROM && parser_accept(parser, "where")) add_expression(parser, arc);
-        else if (parser_at_name(parser))
+        *end = parse_arc(parser, node->kind);
+        bool ends_with_position = !(*end)->child->next->next;
+        end = &(*end)->next;
+        if (ends_with_position && parser_at_name(parser))
             parser_fail(
                 parser,
                 "expected `,`, `;` or a line end after the position\n"
                 "separate clauses with `;`, and put a count that is not a number in parentheses: `from (n) parts`");
-        node_close(parser, arc);
     } while (parser_accept(parser, ","));
+}
+
+/* load: "load" arc "into" name; unload: "unload" arc "to" name */
+static void add_cargo(Parser *parser, Node *node) {
+    node_add(node, parse_arc(parser, node->kind));
+    parser_expect(parser, node->kind == NODE_LOAD ? "into" : "to");
+    add_name(parser, node);
 }
 
 static Node *parse_initial_token(Parser *parser) { return parse_list(parser, NODE_SETTINGS, "{}", parse_setting); }
 
+static Node *parse_initial_tokens(Parser *parser) { return parse_repeatable(parser, parse_initial_token); }
+
 static void add_marking(Parser *parser, Node *node) {
-    if (parser_at(parser, "[")) node_add(node, parse_list(parser, NODE_LIST, "[]", parse_initial_token));
+    if (parser_at(parser, "[")) node_add(node, parse_list(parser, NODE_LIST, "[]", parse_initial_tokens));
     else add_expression(parser, node);
 }
 
@@ -164,7 +185,7 @@ static void add_when(Parser *parser, Node *node) {
 #define EVENT_CLAUSES \
     {"from", NODE_FROM, add_arcs}, {"to", NODE_TO, add_arcs}, {"match", NODE_MATCH, add_identifier}, \
         {"when", NODE_WHEN, add_expression}, {"priority", NODE_PRIORITY, add_expression}, \
-        {"weight", NODE_WEIGHT, add_weight},
+        {"weight", NODE_WEIGHT, add_weight}, {"load", NODE_LOAD, add_cargo}, {"unload", NODE_UNLOAD, add_cargo},
 
 static const Form transition_forms[] = {EVENT_CLAUSES{"do", NODE_FINISH, add_statements},
                                         {"after", NODE_DELAY, add_expression},
@@ -174,6 +195,7 @@ static const Items transition_clauses = {"clause of a transition", transition_fo
 
 static const Form activity_forms[] = {EVENT_CLAUSES{"servers", NODE_CAPACITY, add_expression},
                                       {"delay", NODE_DELAY, add_expression},
+                                      {"borrow", NODE_BORROW, add_arcs},
                                       {"until", NODE_UNTIL, add_expression},
                                       {"pause", NODE_PAUSE, add_when},
                                       {"start", NODE_START, add_statements},
@@ -221,8 +243,7 @@ static void add_register(Parser *parser, Node *node) {
     if (parser_accept(parser, ":")) node_add(node, parse_register_type(parser));
 
     parser_expect(parser, "=");
-    if (parser_at(parser, "[")) node_add(node, parse_list(parser, NODE_LIST, "[]", parse_expression));
-    else add_expression(parser, node);
+    add_expression(parser, node);
     if (form_of(&register_clauses, parser->lexer.lexeme)) node_add(node, parse_form(parser, &register_clauses));
 }
 
@@ -313,6 +334,15 @@ static void add_extern(Parser *parser, Node *node) {
     add_type(parser, node);
 }
 
+/* function: "function" IDENTIFIER "(" attributes ")" [ ":" type ] "=" expression */
+static void add_function(Parser *parser, Node *node) {
+    add_identifier(parser, node);
+    node_add(node, parse_list(parser, NODE_ARGUMENTS, "()", parse_attribute));
+    if (parser_at(parser, ":")) add_type(parser, node);
+    parser_expect(parser, "=");
+    add_expression(parser, node);
+}
+
 static const Form declaration_forms[] = {{"queue", NODE_QUEUE, add_position},
                                          {"transition", NODE_TRANSITION, add_event},
                                          {"activity", NODE_ACTIVITY, add_event},
@@ -334,6 +364,7 @@ static const Form declaration_forms[] = {{"queue", NODE_QUEUE, add_position},
                                          {"untimed", NODE_UNTIMED, NULL},
                                          {"requires", NODE_REQUIRES, add_requirement},
                                          {"extern", NODE_EXTERN, add_extern},
+                                         {"function", NODE_FUNCTION, add_function},
                                          {"for", NODE_FOR, add_for},
                                          {"if", NODE_IF, add_if},
                                          {0}};

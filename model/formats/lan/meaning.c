@@ -1,44 +1,12 @@
 /* The meaning of expressions: names resolved, types checked, streams named. */
 #include "model/formats/lan/elaborate.h"
+#include "model/formats/lan/sugar/sugar.h"
 #include "model/inspect.h"
-#include "model/settings.h"
 #include "model/walk.h"
 
+#include <string.h>
+
 enum { DEEPEST_MEANING = 3000, DEFINITION_DEPTH = 3, MOST_GATE_TERMS = 50000000 };
-
-static const Expression *meaning(Elaborator *elaborator, const Scope *scope, const Node *node);
-
-static Builder *builder_at(Elaborator *elaborator, const Node *node) {
-    elaborator->builder.at = node->location;
-    return &elaborator->builder;
-}
-
-static const Expression *placeholder(Elaborator *elaborator) { return make_int(&elaborator->builder, 0); }
-
-static bool is_real_literal(const Node *node) { return node->kind == NODE_LITERAL && node->type == TYPE_REAL; }
-
-static void define_value(Elaborator *elaborator, Symbol *symbol) {
-    Builder *builder = &elaborator->builder;
-    symbol->value = elaborate_constant(elaborator, symbol->scope, symbol->node, "this value");
-    builder->at = symbol->location;
-
-    /* An argument has the type of the default that it replaces, where that is a plain real. */
-    if (symbol->inner && is_real_literal(symbol->inner->child) && symbol->value->type == TYPE_INT)
-        symbol->value = make_converted(builder, symbol->value, TYPE_REAL);
-    if (!symbol->parameter) return;
-
-    const LanSetting *setting = setting_for(elaborator->options, symbol->name);
-    symbol->parameter->value = setting ? setting_value(builder, setting, symbol->value->type) : symbol->value;
-    symbol->value = make_parameter(builder, symbol->parameter);
-}
-
-const Expression *symbol_value(Elaborator *elaborator, Symbol *symbol) {
-    if (use_symbol(elaborator, symbol) && !symbol->value && enter_definition(elaborator, symbol)) {
-        define_value(elaborator, symbol);
-        leave_definition(elaborator, symbol);
-    }
-    return symbol->value ? symbol->value : placeholder(elaborator);
-}
 
 /* Analyses and engines write a gate out wherever it is read. */
 static void count_gate_terms(Elaborator *elaborator, const Element *gate, Location location) {
@@ -63,15 +31,10 @@ static const Expression *element_meaning(Elaborator *elaborator, Element *elemen
     return placeholder(elaborator);
 }
 
-/* `name[index]`, if the name is that of an array; NULL otherwise. */
-static const Expression *cell_meaning(Elaborator *elaborator, const Scope *scope, const Node *name) {
-    const Node *last = name->child;
-    while (last && last->next) last = last->next;
-    if (!last || last->kind != NODE_INDEX) return NULL;
-    Symbol *symbol = find_symbol(elaborator, scope, spell_name(elaborator, scope, name, last));
-    Element *array = symbol ? symbol_element(elaborator, symbol) : NULL;
-    if (!array || array->kind != ELEMENT_REGISTER || !array->length) return NULL;
-    const Expression *index = meaning(elaborator, scope, last->child);
+static const Expression *cell_meaning(Elaborator *elaborator, const Scope *scope, Element *array, const Node *name,
+                                      const Node *suffix) {
+    if (suffix->next) fail(elaborator->error, suffix->next->location, "an array takes one index, and nothing after");
+    const Expression *index = meaning(elaborator, scope, suffix->child);
     return make_cell(builder_at(elaborator, name), array, index);
 }
 
@@ -82,67 +45,135 @@ static const Attribute *attribute_named(Elaborator *elaborator, const Node *name
     return spelt_out ? resolve_attribute(elaborator, name->child) : NULL;
 }
 
-/* Where an array is not declared, its cell is taken for an indexed name, and it is the index that fails. */
-static const char *spell_value_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
-    bool was_sound = !*elaborator->error;
-    const char *text = spell_name(elaborator, scope, name, NULL);
-    if (was_sound && *elaborator->error) blame_word(elaborator, name->text);
-    return text;
+/* `agent.skill`, if that names a position and an attribute; else NULL. */
+static const Expression *taken_meaning(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text) {
+    const char *dot = name->child ? strrchr(text, '.') : NULL;
+    const Attribute *attribute = dot ? g_hash_table_lookup(elaborator->attributes, dot + 1) : NULL;
+    Symbol *symbol =
+        attribute ? find_symbol(elaborator, scope, arena_text(elaborator->scratch, text, (size_t)(dot - text))) : NULL;
+    Element *holder = symbol && symbol->kind != SYMBOL_VALUE ? symbol_element(elaborator, symbol) : NULL;
+    if (!holder || (!is_position(holder) && holder->kind != ELEMENT_ACTIVITY)) return NULL;
+    return make_taken(builder_at(elaborator, name), holder, attribute);
 }
 
-static const Expression *name_meaning(Elaborator *elaborator, const Scope *scope, const Node *name) {
-    const Expression *cell = cell_meaning(elaborator, scope, name);
-    if (cell) return cell;
+/* What a name means where the net has nothing of that name; or NULL. */
+static const Expression *spare_meaning(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text) {
+    Symbol *variable = elaborator->variables ? find_symbol_in(elaborator, elaborator->variables, text) : NULL;
+    if (variable) return use_value(elaborator, variable, name);
 
-    const char *text = spell_value_name(elaborator, scope, name);
+    if (g_str_equal(text, "never")) return make_constant(builder_at(elaborator, name), TYPE_TIME, (Value){NEVER});
+    if (g_str_equal(text, "inf")) return make_real(builder_at(elaborator, name), INFINITY);
+    return taken_meaning(elaborator, scope, name, text);
+}
+
+static const Expression *member_meaning(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text,
+                                        const Node *rest) {
     Symbol *symbol = find_symbol(elaborator, scope, text);
     if (symbol && symbol->kind == SYMBOL_VALUE) {
-        Expression *here = expression_clone(elaborator->net->arena, symbol_value(elaborator, symbol));
-        here->location = name->location;
-        return here;
+        const Expression *value = use_value(elaborator, symbol, name);
+        if (rest && !is_row(value)) fail(elaborator->error, rest->location, "`%s` is no table", text);
+        return index_into(elaborator, scope, value, rest);
     }
 
     Element *element = symbol ? symbol_element(elaborator, symbol) : NULL;
     bool has_value = element && (element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER);
+    if (rest && has_value && element->kind == ELEMENT_REGISTER && element->length)
+        return cell_meaning(elaborator, scope, element, name, rest);
+    if (rest && symbol) fail(elaborator->error, rest->location, "`%s` is no array", text);
+
     const Attribute *attribute = has_value ? NULL : attribute_named(elaborator, name);
     note_use(elaborator, attribute);
     if (attribute) return make_attribute(builder_at(elaborator, name), attribute);
+    const Expression *spare = has_value ? NULL : spare_meaning(elaborator, scope, name, text);
+    if (spare) return spare;
 
     /* A plain name may be an attribute of a part that was lost. */
     if (!has_value && !name->child && !is_news(elaborator, text, symbol ? NULL : "part"))
         return placeholder(elaborator);
-    if (!element) element = resolve_element(elaborator, scope, name);
+    if (!element) element = resolve_spelt(elaborator, scope, name, text);
     return element ? element_meaning(elaborator, element, name) : placeholder(elaborator);
 }
 
-/* `count(holder)` and `head(position).attribute` */
-static const Expression *marking_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
-    bool head = g_str_equal(call->text, "head");
-    const Node *argument = call->child->child, *member = node_find(call, NODE_MEMBER);
-    Element *element = NULL;
-    if (argument && argument->kind == NODE_NAME && !argument->next)
-        element = resolve_element(elaborator, scope, argument);
-    if (element && !head && !member && (is_position(element) || element->kind == ELEMENT_ACTIVITY))
-        return make_count(builder_at(elaborator, call), element);
-    const Attribute *attribute = member ? resolve_attribute(elaborator, member) : NULL;
-    if (element && head && attribute && is_position(element))
-        return make_head(builder_at(elaborator, call), element, attribute);
-    fail(elaborator->error, call->location,
-         head ? "`head` reads an attribute of a position's first token\nwrite `head(POSITION).ATTRIBUTE`"
-              : "`count` counts the tokens of a position or an activity\nwrite `count(NAME)`");
-    return placeholder(elaborator);
+static const Expression *one_of(Elaborator *elaborator, const Node *node, Reference reference, Expressions values) {
+    if (*elaborator->error) return placeholder(elaborator);
+    return reference.index ? make_select(builder_at(elaborator, node), reference.index, values) : values.items[0];
 }
 
-/* `blocked(activity)` */
-static const Expression *blocked_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
-    const Node *argument = call->child->child;
-    bool is_one_name = argument && argument->kind == NODE_NAME && !argument->next && !node_find(call, NODE_MEMBER);
-    Element *element = is_one_name ? resolve_element(elaborator, scope, argument) : NULL;
-    if (element && element->kind == ELEMENT_ACTIVITY) return make_blocked(builder_at(elaborator, call), element);
+static const Expression *name_meaning(Elaborator *elaborator, const Scope *scope, const Node *name) {
+    /* Where an array is not declared, its cell is taken for an indexed name, and it is the index that fails. */
+    bool was_sound = !*elaborator->error;
+    Reference reference = read_reference(elaborator, scope, name, AMONG_VALUES);
+    if (was_sound && *elaborator->error) blame_word(elaborator, name->text);
+    if (*elaborator->error) return placeholder(elaborator);
+    if (!reference.index) return member_meaning(elaborator, scope, name, reference.members.items[0], reference.rest);
 
-    fail(elaborator->error, call->location,
-         "`blocked` counts the tokens that wait to leave an activity\nwrite `blocked(ACTIVITY)`");
-    return placeholder(elaborator);
+    Expressions values = {0};
+    EACH (member, reference.members) {
+        const Expression *value =
+            require_single(elaborator, member_meaning(elaborator, scope, name, member, reference.rest));
+        PUSH(fleeting_arena(elaborator), values, value);
+    }
+    return one_of(elaborator, name, reference, values);
+}
+
+/* A function whose argument is a position or an activity. */
+typedef struct {
+    const char *name;
+    Operator op; /* OP_NOW for `remaining` */
+    bool of_position, of_activity, has_attribute;
+    const char *refusal;
+} TokenReading;
+
+static const TokenReading token_readings[] = {
+    {"count", OP_COUNT, true, true, false,
+     "`count` counts the tokens of a position or an activity\nwrite `count(NAME)`"},
+    {"head", OP_HEAD, true, false, true,
+     "`head` reads an attribute of a position's first token\nwrite `head(POSITION).ATTRIBUTE`"},
+    {"taken", OP_TAKEN, true, true, true,
+     "`taken` reads an attribute of a token that the event takes\nwrite `taken(POSITION).ATTRIBUTE`"},
+    {"blocked", OP_BLOCKED, false, true, false,
+     "`blocked` counts the tokens that wait to leave an activity\nwrite `blocked(ACTIVITY)`"},
+    {"remaining", OP_NOW, false, true, false,
+     "`remaining` is the rest of the stay of a token that is taken from an activity\nwrite `remaining(ACTIVITY)`"}};
+
+static const Expression *read_tokens_of(Elaborator *elaborator, Operator op, Element *holder,
+                                        const Attribute *attribute) {
+    Builder *builder = &elaborator->builder;
+    switch (op) {
+    case OP_COUNT: return make_count(builder, holder);
+    case OP_HEAD: return make_head(builder, holder, attribute);
+    case OP_TAKEN: return make_taken(builder, holder, attribute);
+    case OP_BLOCKED: return make_blocked(builder, holder);
+    default: return remaining_stay(elaborator, holder);
+    }
+}
+
+static const Expression *token_meaning(Elaborator *elaborator, const Scope *scope, const Node *call,
+                                       const TokenReading *reading) {
+    const Node *argument = call->child->child, *member = node_find(call, NODE_MEMBER);
+    if (!argument || argument->kind != NODE_NAME || argument->next) {
+        fail(elaborator->error, call->location, "%s", reading->refusal);
+        return placeholder(elaborator);
+    }
+
+    Reference reference = read_reference(elaborator, scope, argument, AMONG_ELEMENTS);
+    Expressions values = {0};
+    EACH (name, reference.members) {
+        Element *holder = *elaborator->error ? NULL : resolve_spelt(elaborator, scope, argument, name);
+        const Attribute *attribute = holder && member ? resolve_attribute(elaborator, member) : NULL;
+        bool fits = holder && (is_position(holder) ? reading->of_position
+                                                   : reading->of_activity && holder->kind == ELEMENT_ACTIVITY);
+        if (!fits || reading->has_attribute != (attribute != NULL)) {
+            fail(elaborator->error, call->location, "%s", reading->refusal);
+            return placeholder(elaborator);
+        }
+
+        builder_at(elaborator, call);
+        const Expression *value = read_tokens_of(elaborator, reading->op, holder, attribute);
+        if (!reference.index) return value;
+        PUSH(fleeting_arena(elaborator), values, value);
+    }
+    return one_of(elaborator, call, reference, values);
 }
 
 const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *drawing) {
@@ -154,9 +185,7 @@ const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *
 
 static Expressions operand_meanings(Elaborator *elaborator, const Scope *scope, const Node *parent) {
     Expressions operands = {0};
-    EACH_CHILD (child, parent)
-        PUSH(elaborator->structural_depth ? elaborator->passing : elaborator->scratch, operands,
-             meaning(elaborator, scope, child));
+    EACH_CHILD (child, parent) PUSH(fleeting_arena(elaborator), operands, meaning(elaborator, scope, child));
     return operands;
 }
 
@@ -167,12 +196,15 @@ static void refuse_function(Elaborator *elaborator, const Node *call) {
     for (Operator op = FIRST_FUNCTION; op < OPERATOR_COUNT; op++)
         suggestion_offer(&suggestion, operator_facts(op)->spelling);
     EACH (external, elaborator->net->externals) suggestion_offer(&suggestion, external->name);
-    suggestion_offer(&suggestion, "count");
-    suggestion_offer(&suggestion, "head");
+    for (size_t i = 0; i < G_N_ELEMENTS(token_readings); i++) suggestion_offer(&suggestion, token_readings[i].name);
+    offer_aggregates(&suggestion);
+    suggestion_offer(&suggestion, "column");
+    suggestion_offer(&suggestion, "schedule");
 
     /* A part that was lost may have declared it. */
     if (suggestion.nearest || is_news(elaborator, call->text, "part"))
-        refuse_unknown(elaborator, call->location, "function", &suggestion, "declare a C function with `extern`");
+        refuse_unknown(elaborator, call->location, "function", &suggestion,
+                       "declare it with `function`, or a C function with `extern`");
 }
 
 static const Expression *grid_time(Elaborator *elaborator, Location location) {
@@ -183,18 +215,35 @@ static const Expression *grid_time(Elaborator *elaborator, Location location) {
     return make_clock(&elaborator->builder, OP_GRID_TIME);
 }
 
+/* NULL unless the call is of a built-in function that has a syntax of its own. */
+static const Expression *special_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
+    for (size_t i = 0; i < G_N_ELEMENTS(token_readings); i++)
+        if (g_str_equal(call->text, token_readings[i].name))
+            return token_meaning(elaborator, scope, call, &token_readings[i]);
+    if (node_find(call, NODE_MEMBER)) return NULL;
+
+    if (g_str_equal(call->text, "column")) return column_meaning(elaborator, call);
+    if (is_schedule(elaborator, scope, call)) return schedule_meaning(elaborator, scope, call);
+    return aggregate_meaning(elaborator, scope, call);
+}
+
+/* The net's own functions go before those that are built in. */
 static const Expression *call_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
-    if (g_str_equal(call->text, "count") || g_str_equal(call->text, "head"))
-        return marking_meaning(elaborator, scope, call);
     if (g_str_equal(call->text, "grid_time") && !call->child->child) return grid_time(elaborator, call->location);
-    Operator op = operator_named(call->text);
+    Symbol *function = own_function(elaborator, scope, call);
     const External *external = g_hash_table_lookup(elaborator->externals, call->text);
-    if (!external && g_str_equal(call->text, "blocked")) return blocked_meaning(elaborator, scope, call);
-    if (!op && !external) refuse_function(elaborator, call);
-    if (node_find(call, NODE_MEMBER)) fail(elaborator->error, call->location, "only `head(...)` has attributes");
+    const Expression *special = function || external ? NULL : special_meaning(elaborator, scope, call);
+    if (special) return special;
+
+    Operator op = function || external ? OP_CONSTANT : operator_named(call->text);
+    if (!op && !external && !function) refuse_function(elaborator, call);
+    if (node_find(call, NODE_MEMBER))
+        fail(elaborator->error, call->location, "only `head(...)` and `taken(...)` have attributes");
     if (*elaborator->error) return placeholder(elaborator);
+
     const char *stream = is_draw(op) ? next_stream(elaborator, scope, call) : NULL;
     Expressions arguments = operand_meanings(elaborator, scope, call->child);
+    if (function) return call_function(elaborator, function, call, arguments);
     note_use(elaborator, external);
     if (external) return make_external(builder_at(elaborator, call), external, arguments);
     return make_operation(builder_at(elaborator, call), op, arguments, stream);
@@ -213,15 +262,29 @@ static const Expression *literal_meaning(Elaborator *elaborator, const Node *nod
 }
 
 static const Expression *node_meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
-    if (node->kind == NODE_LITERAL) return literal_meaning(elaborator, node);
-    if (node->kind == NODE_NAME) return name_meaning(elaborator, scope, node);
-    if (node->kind == NODE_CALL) return call_meaning(elaborator, scope, node);
+    switch (node->kind) {
+    case NODE_LITERAL: return literal_meaning(elaborator, node);
+    case NODE_NAME: return name_meaning(elaborator, scope, node);
+    case NODE_CALL: return call_meaning(elaborator, scope, node);
+    case NODE_LIST: return list_meaning(elaborator, scope, node);
+    case NODE_PICK: return pick_meaning(elaborator, scope, node);
+    case NODE_LET_IN: return let_meaning(elaborator, scope, node);
+    case NODE_STRING:
+        fail(elaborator->error, node->location, "only `column` takes a text");
+        return placeholder(elaborator);
+    case NODE_EACH:
+        fail(elaborator->error, node->location,
+             "this function takes no `for`\n`sum`, `min`, `max`, `argmin`, `argmax`, `any`, `all` and `discrete` do");
+        return placeholder(elaborator);
+    default: break;
+    }
+
     if (node->op == OP_NOW) return make_clock(builder_at(elaborator, node), OP_NOW);
     Expressions operands = operand_meanings(elaborator, scope, node);
     return make_operation(builder_at(elaborator, node), node->op, operands, NULL);
 }
 
-static const Expression *meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
+const Expression *any_meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
     unsigned depth = node->kind == NODE_NAME ? DEFINITION_DEPTH : 1;
     if (elaborator->depth > DEEPEST_MEANING)
         fail_over_limit(elaborator->mistakes, node->location,
@@ -235,8 +298,20 @@ static const Expression *meaning(Elaborator *elaborator, const Scope *scope, con
     return expression;
 }
 
+const Expression *require_single(Elaborator *elaborator, const Expression *expression) {
+    if (!is_row(expression)) return expression;
+
+    fail(elaborator->error, expression->location,
+         "this is a table, where a single value is needed\ngive it one more index, as in `[0]`");
+    return placeholder(elaborator);
+}
+
+const Expression *meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
+    return require_single(elaborator, any_meaning(elaborator, scope, node));
+}
+
 /* In a condition, `now` is exact only in a comparison that is linear in it. Elsewhere it is the latest grid time. */
-static const Expression *settle_clock(Elaborator *elaborator, const Expression *node) {
+const Expression *settle_clock(Elaborator *elaborator, const Expression *node) {
     if (!(node->traits & READS_NOW) || node->op == OP_GATE || comparison_slope(node)) return node;
     if (node->op == OP_NOW) return grid_time(elaborator, node->location);
     const Expression **operands = NEW_ARRAY(elaborator->scratch, const Expression *, node->count);
@@ -257,19 +332,34 @@ static void refuse_attribute(void *context, const Expression *node) {
              "there is no token here to read an attribute of\nwrite `head(POSITION).ATTRIBUTE`");
 }
 
+static void refuse_taken(void *context, const Expression *node) {
+    if (node->op == OP_TAKEN)
+        fail(context, node->location, "no token is taken from `%s` here\nfor its first token, write `head(%s).%s`",
+             node->element->name, node->element->name, node->attribute->name);
+}
+
 static void refuse_blocked(void *context, const Expression *node) {
     if (node->op == OP_BLOCKED)
         fail(context, node->location, "only a `watch` can read `blocked`\ntest the position that has no room instead");
 }
 
-const Expression *elaborate_expression(Elaborator *elaborator, const Scope *scope, const Node *node, unsigned rights) {
-    const Expression *expression = meaning(elaborator, scope, node);
+const Expression *within_rights(Elaborator *elaborator, const Expression *expression, unsigned rights) {
+    if (expression->traits & READS_TAKEN && !(rights & MAY_READ_TAKEN))
+        visit_nodes(expression, refuse_taken, elaborator->error);
     if (expression->traits & DRAWS && !(rights & MAY_DRAW)) visit_nodes(expression, refuse_draw, elaborator->error);
     if (expression->traits & READS_TOKEN && !(rights & MAY_READ_TOKEN))
         visit_nodes(expression, refuse_attribute, elaborator->error);
     if (expression->traits & READS_BLOCKED && !(rights & MAY_READ_BLOCKED))
         visit_nodes(expression, refuse_blocked, elaborator->error);
     return rights & IS_CONDITION ? settle_clock(elaborator, expression) : expression;
+}
+
+const Expression *elaborate_expression(Elaborator *elaborator, const Scope *scope, const Node *node, unsigned rights) {
+    unsigned outer_rights = elaborator->rights;
+    elaborator->rights = rights;
+    const Expression *expression = meaning(elaborator, scope, node);
+    elaborator->rights = outer_rights;
+    return within_rights(elaborator, expression, rights);
 }
 
 const Expression *elaborate_as(Elaborator *elaborator, const Scope *scope, const Node *node, unsigned rights,
@@ -288,17 +378,39 @@ const Expression *elaborate_constant_as(Elaborator *elaborator, const Scope *sco
     return require_constant(&elaborator->builder, make_converted(builder_at(elaborator, node), expression, type), what);
 }
 
-Value elaborate_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type) {
+static bool read_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type,
+                            Value *value, bool may_vary) {
     /* A flat net is full of indices that are plain numbers, and they need no expression. */
-    if (node->kind == NODE_LITERAL && node->type == type)
-        return count_step(elaborator, 1, node->location) ? node->value : (Value){0};
+    if (node->kind == NODE_LITERAL && node->type == type) {
+        *value = count_step(elaborator, 1, node->location) ? node->value : (Value){0};
+        return true;
+    }
 
     Arena *outer = use_arena(elaborator, elaborator->passing);
+    unsigned draws = elaborator->draws;
     elaborator->structural_depth++;
-    const Expression *constant = elaborate_constant_as(elaborator, scope, node, what, type);
-    freeze_parameters(constant);
-    Value value = constant->value;
+    const Expression *expression = meaning(elaborator, scope, node);
+    expression = make_converted(builder_at(elaborator, node), expression, type);
+    bool varies = may_vary && expression->traits;
+    if (!varies) {
+        expression = require_constant(&elaborator->builder, expression, what);
+        freeze_parameters(expression);
+        *value = expression->value;
+    }
+
+    elaborator->draws = draws;
     use_arena(elaborator, outer);
     if (!--elaborator->structural_depth) arena_clear(elaborator->passing);
+    return !varies;
+}
+
+bool is_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type,
+                   Value *value) {
+    return read_structural(elaborator, scope, node, what, type, value, true);
+}
+
+Value elaborate_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type) {
+    Value value = {0};
+    read_structural(elaborator, scope, node, what, type, &value, false);
     return value;
 }

@@ -96,6 +96,10 @@ Node *parse_name(Parser *parser);
 Node *parse_number(Parser *parser);
 /* NULL if there is no `@`. */
 Node *parse_stream(Parser *parser);
+/* An item, or an EACH around it. */
+Node *parse_repeatable(Parser *parser, ParseItem *parse);
+/* What follows a `for`: its variable and its bounds. */
+void parse_range(Parser *parser, Node *loop);
 Node *parse_parenthesized(Parser *parser);
 Node *parse_expression(Parser *parser);
 

@@ -10,6 +10,7 @@ Printer printer_for_showing(const Net *net, GString *out) {
     Printer printer = {.net = net, .out = out, .arena = arena, .taken = arena_name_table(arena)};
     printer.locals = arena_pointer_table(arena);
     printer.local_names = arena_name_table(arena);
+    printer.all_local_names = arena_name_table(arena);
     printer.binds_parameters = true;
     return printer;
 }
@@ -75,16 +76,21 @@ void print_identifier(Printer *printer, const char *name) {
     print_text(printer, name[identifier_length(name)] ? quoted(printer, name, '`') : name);
 }
 
+/* Whether the word means something in the element that is being printed. */
+static bool is_in_use(const Printer *printer, const char *word) {
+    return g_hash_table_contains(printer->taken, word) || net_find_attribute(printer->net, word) ||
+           g_hash_table_contains(printer->local_names, word);
+}
+
 static void print_local(Printer *printer, const Local *local) {
     const char *name = g_hash_table_lookup(printer->locals, local);
     if (!name) {
         name = local->name;
-        for (unsigned i = 2; g_hash_table_contains(printer->taken, name) || net_find_attribute(printer->net, name) ||
-                             g_hash_table_contains(printer->local_names, name);
-             i++)
+        for (unsigned i = 2; is_in_use(printer, name); i++)
             name = arena_printf(printer->arena, "%s_%u", local->name, i);
         g_hash_table_insert(printer->locals, (void *)local, (void *)name);
         g_hash_table_add(printer->local_names, (void *)name);
+        g_hash_table_add(printer->all_local_names, (void *)name);
     }
     print_identifier(printer, name);
 }
@@ -141,6 +147,9 @@ static const char *time_text(Printer *printer, int64_t ticks) {
 static const char *constant_text(Printer *printer, const Expression *constant, bool loose) {
     Value value = constant->value;
     if (constant->type == TYPE_BOOL) return value.integer ? "true" : "false";
+    if (constant->type == TYPE_TIME && value.integer == NEVER)
+        return is_in_use(printer, "never") ? "time(exp(1000))" : "never";
+    if (constant->type == TYPE_REAL && value.real == INFINITY && !is_in_use(printer, "inf")) return "inf";
     if (constant->type == TYPE_TIME) {
         const char *number = loose ? time_as_number(printer, value.integer) : NULL;
         return number ? number : time_text(printer, value.integer);
@@ -166,7 +175,7 @@ static bool converts_by_itself(const Expression *parent, const Expression *opera
 static bool is_loose_operand(const Printer *printer, const Expression *parent, uint32_t index) {
     Signature signature = operator_facts(parent->op)->signature;
     if (signature == TAKES_REALS || parent->op == OP_EXTERNAL) return true;
-    if (signature != TAKES_NUMBERS && signature != TAKES_TIMES) return false;
+    if ((signature != TAKES_NUMBERS && signature != TAKES_TIMES) || is_extreme_index(parent->op)) return false;
     const Expression *operand = as_written(printer, parent->operands[index]);
     if (parent->count == 1)
         return signature == TAKES_NUMBERS && operand->op == OP_TO_REAL && operand->operands[0]->type == TYPE_TIME;
@@ -180,7 +189,8 @@ static void print_call(Printer *printer, const Expression *node) {
     const char *stream = is_draw(node->op) ? printer_next_stream(printer, node->stream) : "";
     print_identifier(printer, node->op == OP_EXTERNAL ? node->external->name : operator_facts(node->op)->spelling);
     print_text(printer, "(");
-    for (uint32_t i = 0; i < node->count; i++) {
+    if (node->op == OP_EMPIRICAL) print_table_name(printer, node->table);
+    for (uint32_t i = 0; i < node->count && node->op != OP_EMPIRICAL; i++) {
         print_text(printer, i ? ", " : "");
         print_node(printer, node->operands[i], BINDS_IF, is_loose_operand(printer, node, i));
     }
@@ -207,6 +217,42 @@ static void print_operation(Printer *printer, const Expression *node) {
     }
 }
 
+static void print_index(Printer *printer, const Expression *index) {
+    print_text(printer, "[");
+    print_expression(printer, index);
+    print_text(printer, "]");
+}
+
+static void print_form(Printer *printer, const Expression *node) {
+    const Expression *const *operands = node->operands;
+    switch (node->op) {
+    case OP_LOOKUP:
+        print_table_name(printer, node->table);
+        for (uint32_t i = 0; i < node->count; i++) print_index(printer, operands[i]);
+        break;
+    case OP_SELECT:
+        for (uint32_t i = 1; i < node->count; i++) {
+            print_text(printer, i == 1 ? "[" : ", ");
+            print_expression(printer, operands[i]);
+        }
+        print_text(printer, "]");
+        print_index(printer, operands[0]);
+        break;
+    case OP_LET:
+        print_text(printer, "let ");
+        print_local(printer, node->local);
+        print_text(printer, " = ");
+        print_node(printer, operands[0], BINDS_OR, false);
+        print_text(printer, " in ");
+        print_expression(printer, operands[1]);
+        break;
+    default:
+        print_expression(printer, operands[0]);
+        print_text(printer, " by ");
+        print_expression(printer, operands[1]);
+    }
+}
+
 static void print_leaf(Printer *printer, const Expression *node) {
     switch (node->op) {
     case OP_PARAMETER: print_identifier(printer, node->parameter->name); break;
@@ -221,17 +267,15 @@ static void print_leaf(Printer *printer, const Expression *node) {
         print_text(printer, ")");
         break;
     case OP_HEAD:
-        print_text(printer, "head(");
+    case OP_TAKEN:
+        print_text(printer, node->op == OP_HEAD ? "head(" : "taken(");
         print_name(printer, node->element->name);
         print_text(printer, ").");
         print_identifier(printer, node->attribute->name);
         break;
     default:
         print_name(printer, node->element->name);
-        if (node->op != OP_CELL) break;
-        print_text(printer, "[");
-        print_expression(printer, node->operands[0]);
-        print_text(printer, "]");
+        if (node->op == OP_CELL) print_index(printer, node->operands[0]);
     }
 }
 
@@ -247,6 +291,7 @@ static void print_node(Printer *printer, const Expression *node, Precedence leas
     print_text(printer, own < least ? "(" : "");
     if (constant) print_text(printer, constant);
     else if (node->op == OP_EXTERNAL || node->op >= FIRST_FUNCTION) print_call(printer, node);
+    else if (is_form(node->op)) print_form(printer, node);
     else if (node->op >= OP_IF) print_operation(printer, node);
     else print_leaf(printer, node);
     print_text(printer, own < least ? ")" : "");

@@ -7,9 +7,10 @@ typedef struct {
     const Net *net;
     GString *out;
     Arena *arena;
-    GHashTable *taken;  /* names that an attribute or a variable must not be confused with */
-    GHashTable *locals; /* the printed name of each variable of the element */
-    GHashTable *local_names;
+    GHashTable *taken;                         /* names that an attribute or a variable must not be confused with */
+    GHashTable *locals;                        /* the printed name of each variable of the element */
+    GHashTable *local_names, *all_local_names; /* of the element, and so far */
+    struct PrintedTables *tables;
     const Element *element;
     unsigned draws;
     bool binds_parameters; /* prints their values */
@@ -36,3 +37,10 @@ void print_block(Printer *printer, Block block, unsigned indent);
 void print_line_break(Printer *printer, unsigned indent);
 /* Whether the constant follows from a parameter that the written net still has. */
 bool is_symbolic(const Printer *printer, const Expression *constant);
+
+/* printed_tables.c */
+void print_table_name(Printer *printer, const Table *table);
+/* Its cells, on one line. */
+void print_table(Printer *printer, const Table *table);
+/* Inserts a `const` for each table that has been named since the last call. */
+void declare_used_tables(Printer *printer, size_t at);

@@ -41,10 +41,7 @@ static char *file_identity(Reader *reader, const char *path) {
 
 static void import_file(Reader *reader, const Node *import) {
     const char *importer = import->location.source->name;
-    g_autofree char *folder = g_path_get_dirname(importer);
-    g_autofree char *path = g_path_is_absolute(import->text) || g_str_equal(folder, ".")
-                                ? g_strdup(import->text)
-                                : g_build_filename(folder, import->text, NULL);
+    g_autofree char *path = path_beside(importer, import->text);
     char *identity = file_identity(reader, path);
 
     /* A model named like a library file imports that file, not itself. */

@@ -74,13 +74,14 @@ Symbol *find_symbol(Elaborator *elaborator, const Scope *scope, const char *name
     return find_symbol_in(elaborator, NULL, prefixed);
 }
 
-const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *name, const Node *stop) {
-    if (name->child == stop) return name->text;
+const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
+    if (!name->child) return name->text;
+
     /* An index may spell names of its own, so the text grows at the end of a shared buffer. */
     GString *buffer = elaborator->name;
     size_t start = buffer->len;
     g_string_append(buffer, name->text);
-    for (const Node *suffix = name->child; suffix != stop; suffix = suffix->next) {
+    for (const Node *suffix = name->child; suffix; suffix = suffix->next) {
         if (suffix->kind == NODE_MEMBER) {
             g_string_append(g_string_append_c(buffer, '.'), suffix->text);
             continue;
@@ -95,9 +96,13 @@ const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *n
 }
 
 const char *full_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
-    const char *full = arena_join(elaborator->net->arena, scope->prefix, spell_name(elaborator, scope, name, NULL));
+    return prefixed_name(elaborator, scope, spell_name(elaborator, scope, name), name->location);
+}
+
+const char *prefixed_name(Elaborator *elaborator, const Scope *scope, const char *text, Location location) {
+    const char *full = arena_join(elaborator->net->arena, scope->prefix, text);
     if (strlen(full) > LONGEST_NAME)
-        fail_over_limit(elaborator->mistakes, name->location, "this name is over the limit of %d bytes", LONGEST_NAME);
+        fail_over_limit(elaborator->mistakes, location, "this name is over the limit of %d bytes", LONGEST_NAME);
     return full;
 }
 
@@ -178,7 +183,18 @@ Element *symbol_element(Elaborator *elaborator, Symbol *symbol) {
 }
 
 Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node *name) {
-    const char *text = spell_name(elaborator, scope, name, NULL);
+    return resolve_spelt(elaborator, scope, name, spell_name(elaborator, scope, name));
+}
+
+const Node *declaration_of(Elaborator *elaborator, const Element *element) {
+    return find_symbol_in(elaborator, NULL, element->name)->node;
+}
+
+bool may_be_full(Elaborator *elaborator, const Element *position) {
+    return position->kind == ELEMENT_PLACE || node_find(declaration_of(elaborator, position), NODE_CAPACITY);
+}
+
+Element *resolve_spelt(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text) {
     Symbol *symbol = find_symbol(elaborator, scope, text);
     if (symbol && (symbol->kind == SYMBOL_ELEMENT || symbol->kind == SYMBOL_BINDING))
         return symbol_element(elaborator, symbol);

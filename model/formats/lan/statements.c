@@ -1,8 +1,7 @@
 /* The meaning of statements, and the channels that they feed. */
 #include "model/formats/lan/elaborate.h"
+#include "model/formats/lan/sugar/sugar.h"
 #include "model/walk.h"
-
-enum { STATEMENT_RIGHTS = MAY_DRAW | MAY_READ_TOKEN };
 
 Channel *declare_channel(Elaborator *elaborator, const Scope *scope, LanChannelKind kind, const char *name,
                          Location location) {
@@ -17,60 +16,126 @@ Channel *declare_channel(Elaborator *elaborator, const Scope *scope, LanChannelK
     return channel;
 }
 
-static const Expression *new_local(Elaborator *elaborator, const char *name, Type type) {
-    Local *local = NEW(elaborator->net->arena, Local);
-    *local = (Local){arena_join(elaborator->net->arena, "", name), type};
-    return make_local(&elaborator->builder, local);
-}
-
 static const Expression *declare_local(Elaborator *elaborator, const Scope *scope, const Node *node, Type type) {
     Symbol *symbol = declare_symbol(elaborator, scope, node->text, SYMBOL_VALUE, node->location);
     symbol->node = node;
-    return symbol->value = new_local(elaborator, node->text, type);
+    return symbol->value = new_variable(elaborator, node->text, type);
 }
 
-/* `cells[draw] += 1` names its target twice but must draw once. */
-static const Expression *hoist_index(Elaborator *elaborator, Block *block, const Expression *cell) {
-    const Expression *index = new_local(elaborator, "index", TYPE_INT);
+const Expression *hoist(Elaborator *elaborator, Block *block, const char *name, const Expression *value) {
+    const Expression *variable = new_variable(elaborator, name, value->type);
     PUSH(elaborator->net->arena, *block,
-         (Statement){.kind = STATEMENT_LET, .location = cell->location, .target = index, .value = cell->operands[0]});
-    return make_like(&elaborator->builder, cell, &index);
+         (Statement){.kind = STATEMENT_LET, .location = value->location, .target = variable, .value = value});
+    return variable;
 }
 
-static void elaborate_assignment(Elaborator *elaborator, const Scope *scope, const Node *node, Block *block,
-                                 Statement *statement) {
-    const Expression *target = elaborate_expression(elaborator, scope, node->child, STATEMENT_RIGHTS);
+const Expression *hoist_to_front(Elaborator *elaborator, Block *block, const char *name, const Expression *value) {
+    if (is_constant(value)) return value;
+
+    Block longer = {0};
+    const Expression *variable = hoist(elaborator, &longer, name, value);
+    EACH (statement, *block) PUSH(elaborator->net->arena, longer, statement);
+    *block = longer;
+    return variable;
+}
+
+/* Runs the statement whose number is in the variable `index`, found by halving. */
+static Statement one_statement_of(Elaborator *elaborator, const Expression *index, const Statement *cases,
+                                  uint32_t first, uint32_t end) {
+    if (end - first == 1) return cases[first];
+
+    Builder *builder = &elaborator->builder;
+    uint32_t middle = first + (end - first) / 2;
+    Statement choice = {STATEMENT_IF, cases->location,
+                        .value = make_binary(builder, OP_LESS, index, make_int(builder, middle))};
+    PUSH(builder->net->arena, choice.body, one_statement_of(elaborator, index, cases, first, middle));
+    PUSH(builder->net->arena, choice.otherwise, one_statement_of(elaborator, index, cases, middle, end));
+    return choice;
+}
+
+static Statement assignment_to(Elaborator *elaborator, const Node *node, const Expression *target,
+                               const Expression *value) {
     if (target->op != OP_REGISTER && target->op != OP_CELL && target->op != OP_ATTRIBUTE && target->op != OP_LOCAL)
         fail(elaborator->error, node->location,
              "`%s` cannot be assigned\nonly registers, attributes and `let` variables can", node->child->text);
-    if (node->op && target->traits & DRAWS) target = hoist_index(elaborator, block, target);
-    const Expression *value = elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS);
-    elaborator->builder.at = node->location;
-    if (node->op) value = make_binary(&elaborator->builder, node->op, target, value);
-    statement->target = target;
-    statement->value = make_converted(&elaborator->builder, value, target->type);
+    else if (target->op == OP_REGISTER) check_not_scheduled(elaborator, target->element, node->location);
+
+    Builder *builder = builder_at(elaborator, node);
+    if (node->op) value = make_binary(builder, node->op, target, value);
+    return (Statement){STATEMENT_ASSIGN, node->location, target, make_converted(builder, value, target->type)};
 }
 
-static void elaborate_observation(Elaborator *elaborator, const Scope *scope, const Node *node, Statement *statement) {
-    const char *name = full_name(elaborator, scope, node->child);
-    if (*elaborator->error) return;
+static Statement elaborate_assignment(Elaborator *elaborator, const Scope *scope, const Node *node, Block *block) {
+    const Expression *target = elaborate_expression(elaborator, scope, node->child, STATEMENT_RIGHTS);
+    const Expression *value = elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS);
 
-    uint32_t known = elaborator->net->channels.count;
-    Channel *channel = declare_channel(elaborator, scope, LAN_CHANNEL_OBSERVE, name, node->location);
-    statement->channel = channel;
-    statement->value = elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS);
+    /* `cells[draw] += 1` names its target twice but must draw once. */
+    if (node->op && target->op == OP_CELL && target->traits & DRAWS) {
+        const Expression *index = hoist(elaborator, block, "index", target->operands[0]);
+        target = make_like(&elaborator->builder, target, &index);
+    }
+    if (target->op != OP_SELECT) return assignment_to(elaborator, node, target, value);
 
+    uint32_t count = target->count - 1;
+    const Expression *index = hoist(elaborator, block, "index", checked_index(elaborator, target->operands[0], count));
+    value = hoist(elaborator, block, "value", value);
+    Statement *cases = NEW_ARRAY(elaborator->scratch, Statement, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Expression *member = target->operands[1 + i];
+        if (node->op && member->traits & DRAWS)
+            fail(elaborator->error, node->location,
+                 "this index draws, and would do so twice\ndraw it first, with `let`");
+        cases[i] = assignment_to(elaborator, node, member, value);
+    }
+    return one_statement_of(elaborator, index, cases, 0, count);
+}
+
+static void note_type(Elaborator *elaborator, Channel *channel, bool is_new, const Node *node, Type type) {
     /* A channel whose first value has failed has no type to hold the others against. */
     GHashTable *passed_over = elaborator->failures.passed_over;
-    if (*elaborator->error && channel->id == known) g_hash_table_add(passed_over, channel);
+    if (*elaborator->error && is_new) g_hash_table_add(passed_over, channel);
     if (elaborator->mistakes->count && g_hash_table_contains(passed_over, channel)) return;
 
-    Type type = statement->value->type;
     note_use(elaborator, channel);
-    if (channel->id != known && (channel->type == TYPE_BOOL) != (type == TYPE_BOOL))
+    if (!is_new && (channel->type == TYPE_BOOL) != (type == TYPE_BOOL))
         fail(elaborator->error, node->location,
              "`%s` gets both bools and numbers\nwrite the bools as `if ... then 1 else 0`", channel->name);
-    else if (channel->type == TYPE_INT || type == TYPE_REAL) channel->type = type;
+    else channel->type = wider_type(channel->type, type);
+}
+
+static Statement observe_one_of(Elaborator *elaborator, const Scope *scope, const Node *node, Reference channels,
+                                Block *block) {
+    const Expression *index =
+        hoist(elaborator, block, "index", checked_index(elaborator, channels.index, channels.members.count));
+    const Expression *value =
+        hoist(elaborator, block, "value", elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS));
+
+    Statement *cases = NEW_ARRAY(elaborator->scratch, Statement, channels.members.count);
+    for (uint32_t i = 0; i < channels.members.count; i++) {
+        const char *name = arena_join(elaborator->scratch, scope->prefix, channels.members.items[i]);
+        Channel *channel = g_hash_table_lookup(elaborator->channels, name);
+        if (channel && channel->kind == LAN_CHANNEL_OBSERVE) note_type(elaborator, channel, false, node, value->type);
+        else
+            fail(elaborator->error, node->location,
+                 "this may observe `%s`, which no `channel` declares\ndeclare the whole family, without gaps", name);
+        cases[i] = (Statement){STATEMENT_OBSERVE, node->location, .value = value, .channel = channel};
+    }
+    return one_statement_of(elaborator, index, cases, 0, channels.members.count);
+}
+
+static Statement elaborate_observation(Elaborator *elaborator, const Scope *scope, const Node *node, Block *block) {
+    Statement statement = {STATEMENT_OBSERVE, node->location};
+    Reference channels = read_reference(elaborator, scope, node->child, AMONG_CHANNELS);
+    if (channels.index && !*elaborator->error) return observe_one_of(elaborator, scope, node, channels, block);
+
+    const char *name = prefixed_name(elaborator, scope, channels.members.items[0], node->child->location);
+    if (*elaborator->error) return statement;
+
+    uint32_t known = elaborator->net->channels.count;
+    statement.channel = declare_channel(elaborator, scope, LAN_CHANNEL_OBSERVE, name, node->location);
+    statement.value = elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS);
+    note_type(elaborator, statement.channel, statement.channel->id == known, node, statement.value->type);
+    return statement;
 }
 
 /* A condition or a bound is a piece of its own, so that the block after it is read whatever is wrong with it. */
@@ -98,10 +163,7 @@ static Statement elaborate_statement(Elaborator *elaborator, const Scope *scope,
         statement.value = elaborate_expression(elaborator, scope, node->child, STATEMENT_RIGHTS);
         statement.target = declare_local(elaborator, scope, node, statement.value->type);
         break;
-    case NODE_OBSERVE:
-        statement.kind = STATEMENT_OBSERVE;
-        elaborate_observation(elaborator, scope, node, &statement);
-        break;
+    case NODE_OBSERVE: return elaborate_observation(elaborator, scope, node, block);
     case NODE_IF:
         statement.kind = STATEMENT_IF;
         statement.value = elaborate_head(elaborator, scope, node->child, TYPE_BOOL);
@@ -112,7 +174,7 @@ static Statement elaborate_statement(Elaborator *elaborator, const Scope *scope,
         statement.kind = STATEMENT_FOR;
         elaborate_loop(elaborator, scope, node, &statement);
         break;
-    default: elaborate_assignment(elaborator, scope, node, block, &statement);
+    default: return elaborate_assignment(elaborator, scope, node, block);
     }
     return statement;
 }
@@ -124,9 +186,12 @@ static void declare_broken_local(Elaborator *elaborator, const Scope *scope, con
 }
 
 Block elaborate_block(Elaborator *elaborator, const Scope *scope, const Node *block) {
-    Block statements = {0};
-    if (node_find(block, NODE_LET)) scope = scope_inside(elaborator, scope);
+    return elaborate_statements(elaborator, node_find(block, NODE_LET) ? scope_inside(elaborator, scope) : scope,
+                                block);
+}
 
+Block elaborate_statements(Elaborator *elaborator, const Scope *scope, const Node *block) {
+    Block statements = {0};
     EACH_CHILD (node, block) {
         if (count_step(elaborator, 2, node->location) && begin_piece(elaborator, node))
             PUSH(elaborator->net->arena, statements, elaborate_statement(elaborator, scope, node, &statements));

@@ -23,6 +23,10 @@ typedef enum {
     NODE_PARENTHESES, /* expression; only where they are asked for */
     NODE_ARGUMENTS,   /* expressions, or TYPEs */
     NODE_LIST,        /* expressions, or SETTINGS */
+    NODE_STRING,      /* text */
+    NODE_PICK,        /* LIST, INDEXes */
+    NODE_EACH,        /* text; an item of a list, first, last, condition */
+    NODE_LET_IN,      /* text; value, expression */
     NODE_BLOCK,       /* declarations, statements or bindings */
     NODE_SETTINGS,    /* SETTINGs */
     NODE_SETTING,     /* text; expression */
@@ -54,9 +58,10 @@ typedef enum {
     NODE_STEP,
     NODE_REQUIRES, /* value is a Requirement; NAMEs, or none for a whole net that is sealed */
     NODE_REQUIRES_CLOCK,
-    NODE_EXTERN, /* text; ARGUMENTS, TYPE */
-    NODE_FOR,    /* text; first, last, BLOCK */
-    NODE_IF,     /* condition, BLOCK, BLOCK */
+    NODE_EXTERN,   /* text; ARGUMENTS, TYPE */
+    NODE_FUNCTION, /* text; ARGUMENTS of ATTRIBUTEs, TYPE, expression */
+    NODE_FOR,      /* text; first, last, BLOCK */
+    NODE_IF,       /* condition, BLOCK, BLOCK */
 
     NODE_ASSIGN,  /* op is OP_ADD, OP_SUBTRACT or OP_CONSTANT; NAME, expression */
     NODE_LET,     /* text; expression */
@@ -64,7 +69,10 @@ typedef enum {
 
     NODE_FROM, /* ARCs; and so the next */
     NODE_TO,
-    NODE_ARC,   /* count, NAME, condition */
+    NODE_ARC,    /* count, NAME, condition, BY, WHEN */
+    NODE_BORROW, /* ARC */
+    NODE_LOAD,   /* ARC, NAME; and so the next */
+    NODE_UNLOAD,
     NODE_MATCH, /* text */
     NODE_LIFO,
     NODE_WEIGHT, /* expression, NAME */

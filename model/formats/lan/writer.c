@@ -31,21 +31,47 @@ static void write_statements(Clauses *clauses, const char *keyword, Block block)
     print_block(clauses->printer, block, clauses->broken ? 2 : 0);
 }
 
+static void write_suffix(Printer *printer, const char *keyword, const Expression *expression) {
+    if (!expression) return;
+    print_text(printer, keyword);
+    print_expression(printer, expression);
+}
+
+static bool is_plain_number(const Printer *printer, const Expression *count) {
+    return is_constant(count) && !is_symbolic(printer, count) && count->value.integer >= 0;
+}
+
+static void write_picking(Printer *printer, const Expression *where) {
+    bool is_ranked = where && where->op == OP_RANKED;
+    const Expression *condition = is_ranked ? where->operands[0] : where;
+    bool goes_unsaid = is_ranked && is_plain_number(printer, condition) && condition->value.integer;
+    if (!goes_unsaid) write_suffix(printer, " where ", condition);
+    if (is_ranked) write_suffix(printer, " by ", where->operands[1]);
+}
+
+static void write_arc(Printer *printer, const Arc *arc) {
+    const Expression *count = arc->count;
+    bool has_condition = is_late(arc) && count->op == OP_IF && is_plain_number(printer, count->operands[2]) &&
+                         !count->operands[2]->value.integer && count->operands[0]->traits &&
+                         (count->operands[1]->traits || is_plain_number(printer, count->operands[1]));
+    if (has_condition) count = count->operands[1];
+
+    bool is_number = is_plain_number(printer, count);
+    if (!is_number || count->value.integer != 1) {
+        print_text(printer, is_number ? "" : "(");
+        print_expression(printer, count);
+        print_text(printer, is_number ? " " : ") ");
+    }
+    print_name(printer, arc->position->name);
+    write_picking(printer, arc->where);
+    if (has_condition) write_suffix(printer, " if ", arc->count->operands[0]);
+}
+
 static void write_arcs(Clauses *clauses, const char *keyword, Arcs arcs) {
-    Printer *printer = clauses->printer;
     EACH_AT (arc, arcs) {
         if (arc == arcs.items) start_clause(clauses, keyword);
-        else print_text(printer, ", ");
-        bool number = is_constant(arc->count) && !is_symbolic(printer, arc->count) && arc->count->value.integer >= 0;
-        if (!number || arc->count->value.integer != 1) {
-            print_text(printer, number ? "" : "(");
-            print_expression(printer, arc->count);
-            print_text(printer, number ? " " : ") ");
-        }
-        print_name(printer, arc->position->name);
-        if (!arc->where) continue;
-        print_text(printer, " where ");
-        print_expression(printer, arc->where);
+        else print_text(clauses->printer, ", ");
+        write_arc(clauses->printer, arc);
     }
 }
 
@@ -120,12 +146,6 @@ static void write_event(Printer *printer, const Element *event, size_t line_star
     if (printer->out->len - line_start <= LINE_WIDTH) return;
     g_string_truncate(printer->out, clauses_start);
     write_clauses(printer, event, true);
-}
-
-static void write_suffix(Printer *printer, const char *keyword, const Expression *expression) {
-    if (!expression) return;
-    print_text(printer, keyword);
-    print_expression(printer, expression);
 }
 
 static void write_position(Printer *printer, const Element *position) {
@@ -265,6 +285,7 @@ static void write_section(Printer *printer, const Section *section) {
     EACH (member, section->members)
         if (is_event(member)) write_element(printer, member);
     separate(printer, start, paragraph);
+    declare_used_tables(printer, start);
     print_text(printer, "\n}\n\n");
 }
 
@@ -360,6 +381,7 @@ void write_lan(const Net *net, GString *out) {
     paragraph = out->len;
     write_requirements(&printer);
     separate(&printer, start, paragraph);
+    declare_used_tables(&printer, start);
     print_text(&printer, "\n}\n");
     printer_end(&printer);
 }

@@ -3,19 +3,26 @@
 
 #include "support/diagnostic.h"
 
-typedef struct Table {
+typedef struct Sheet {
     Location at; /* where the present row starts */
     LanError **error;
     GPtrArray *cells;
     char separator;
     unsigned title_lines; /* that stand above the header, and are not blank */
-    void (*read_row)(struct Table *table);
+    char decimal_mark;    /* as the first number with a point or a comma has it */
+    bool mark_is_certain; /* some number has it where it cannot be grouping thousands */
+    char *doubtful;       /* that first number, and its place */
+    Location doubtful_at;
+    void (*read_row)(struct Sheet *sheet);
     void *context;
-} Table;
+} Sheet;
 
 /* Calls `read_row` for the header and each row after it that is not blank, until there is an error. The header is the
  * first line that has the `key` for a cell, or else the first of all. */
-void read_table(Table *table, const char *text, const char *key);
+void read_sheet(Sheet *sheet, const char *text, const char *key);
+
+/* For each number that a row has, as it is written. Fails unless all can have one decimal mark. */
+void note_decimal_mark(Sheet *sheet, const char *number);
 
 /* In place, and of every kind of space. */
 char *trimmed(char *text);
