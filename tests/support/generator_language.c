@@ -76,10 +76,11 @@ static void write_symbol(Writer *writer, const char *symbol, Scope scope) {
 }
 
 static Scope scope_of_net(Dice *dice) {
-    static const unsigned percents[][2] = {{MAY_FAIL, 30},          {MAY_CLUTTER, 50},
-                                           {MAY_CROWD, 15},         {MAY_CALL, 8},
-                                           {HAS_GRID | HAS_NOW, 8}, {HAS_GRID | HAS_NOW | HAS_FLOWS, 12},
-                                           {HAS_INPUTS, 25},        {HAS_PARTS, 15}};
+    static const unsigned percents[][2] = {
+        {MAY_FAIL, 30},      {MAY_CLUTTER, 50},       {MAY_CROWD, 15},
+        {MAY_CALL, 8},       {HAS_GRID | HAS_NOW, 8}, {HAS_GRID | HAS_NOW | HAS_FLOWS, 12},
+        {HAS_INPUTS, 25},    {HAS_PARTS, 15},         {HAS_TABLES, 50},
+        {HAS_SCHEDULES, 30}, {MAY_PICK, 50},          {MAY_WAIT_FOREVER, 20}};
     Scope scope = {.flags = MAY_NEST | HAS_GATES};
     for (size_t i = 0; i < G_N_ELEMENTS(percents); i++)
         if (chance(dice, percents[i][1])) scope.flags |= percents[i][0];

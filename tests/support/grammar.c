@@ -12,14 +12,14 @@ const Production grammar[] = {
     ROW("file", 1, "$model", .shuns = HAS_PARTS),
     ROW("file", 1, "import \"delay.lan\"\n$inner_nets$model", .needs = HAS_PARTS),
     ROW("model", 1,
-        "net generated(scale = 1.0, few = 2) "
+        "net generated(scale = 1.0, few = 2$formulas$shifts) "
         "{\n$resolution$grid$externs$state$flows$inputs$extras$sources\n$stages$end\n"
         "$extras$watch$watch$watch$stop}\n"),
     ROW("state", 1,
         "token { k: int, id: int, x: real, born: time, b: bool }\n"
         "register r = $digit; register s: int = 1; register made = 0; register y = 0.5; register flag = $truth\n"
         "register mark: time = $digit; register cells: int[4] = $cell_values; register reals: real[3] = [0.5, 1, 2.5]\n"
-        "register stamps: time[2] = 1; const two = 2\n$gates"),
+        "register stamps: time[2] = 1; const two = 2\n$tables$schedules$gates"),
     ROW("cell_values", 1, "0|2|[0, 1, 2, 3]|[3, 1, 0, 1]"),
     ROW("gates", 1, "gate open = $bool\ngate fits = $token_test\ngate both = open $junction fits\n",
         .denies = HAS_GATES),
@@ -88,20 +88,21 @@ const Production grammar[] = {
 
     /* Parts. */
     ROW("inner_nets", 1,
-        "net Station(few = 1, scale = 0.5) {\n$state input in; output out; queue mid$order$capacity\n"
+        "net Station(few = 1, scale = 0.5$formulas$shifts) {\n$state input in; output out; queue mid$order$capacity\n"
         "transition enter { from in; to mid$priority$do }\n"
-        "activity work { from mid; to out; servers few$priority$delay$until$pause$start$finish }\n$watch}\n"
+        "activity work { from mid; to out; servers $station_size$priority$delay$until$pause$start$finish }\n$watch}\n"
         "net Pair() { input in; output out[1]; output out[2]; queue link; part first = Station { in = in, out = link "
         "}\n"
         "for j in 1..2 { transition deal[j] { from link; to out[j]; weight j } } }\n"
         "net Stir() { register s = 0; transition stir { after 1.5; do { s = uniform_int(0, 4) } } }\n",
         .grants = IN_PART, .denies = HAS_FLOWS | HAS_NOW | HAS_GRID | MAY_CALL | HAS_INPUTS),
     ROW("stage", 20,
-        "queue q#$order\npart p# = Station(few = $servers, scale = scale / 2) { in = q#, out = $next$binding }\n"
+        "queue q#$order\npart p# = Station(few = $few, scale = scale / 2$arguments) { in = q#, out = $next$binding }\n"
         "watch inside# = count(p#.work)",
         .needs = HAS_PARTS),
     ROW("stage", 8, "queue q#\npart p# = Pair { in = q#; for j in 1..2 { out[j] = $next } }", .needs = HAS_PARTS),
     ROW("stage", 4, "queue q#\npart p# = Delay(mean = scale) { in = q#, out = $next }", .needs = HAS_PARTS),
+    ROW("station_size", 1, "few|few|$servers"),
     ROW("binding", 1, "|, r = r|, cells = cells, flag = flag"),
     ROW("sources", 2,
         "inline part stirrer = Stir { s = s }\nactivity source { to q0; servers 1; delay $gap; finish { $birth } }",
@@ -183,7 +184,8 @@ const Production grammar[] = {
     ROW("copies", 1, "1|2|($count)"),
     ROW("count", 8, "$int % 3|k % 2|if $bool then 1 else 0", .grants = HAS_TOKEN),
     ROW("count", 1, "($int + r) % 9 - 1", .needs = MAY_FAIL, .grants = HAS_TOKEN),
-    ROW("servers", 1, "1|1|2|3"),
+    ROW("few", 1, "1|1|2|3"),
+    ROW("servers", 8, "$few"),
     ROW("group", 1, "||| among all"),
     ROW("weight", 1, "1|2|0.3|k % 3|$size", .grants = HAS_TOKEN),
     ROW("timing", 3, "after $gap|after $gap|after 0.5 + $stay|after $stay"),
@@ -246,6 +248,251 @@ const Production grammar[] = {
     ROW("own_test", 1,
         "turn# == i|turn# != i|turn# >= i|i > turn#|own#[i] < 2|own#[turn#] == i % 3|count(q#) > i % 4|y < i / 8|now "
         ">= i|head(q#).k == i|turn# + own#[i] > 9"),
+
+    /* Tables, functions, formulas as parameters, and families with computed indices. */
+    ROW("formulas", 1, "", .shuns = HAS_TABLES),
+    ROW("formulas", 1, ", sizes = [2, 0, 1], talk = $talk, bulk = $bulk", .needs = HAS_TABLES),
+    ROW("talk", 1, "exponential(1)|lognormal(-0.5, 0.5)|0.5|uniform(0, 1) + k % 2|empirical([0.25, 2, 1])"),
+    ROW("bulk", 1, "k % 3|(k + id) % 2|1"),
+    ROW("arguments", 1, ""),
+    ROW("arguments", 3, ", talk = talk|, talk = $talk, sizes = [1, 1, 3]|, sizes = sizes, bulk = bulk",
+        .needs = HAS_TABLES),
+    ROW("arguments", 3, ", staff = staff|, staff = $staff", .needs = HAS_SCHEDULES),
+    ROW("tables", 1, "", .shuns = HAS_TABLES),
+    ROW("tables", 1,
+        "const route = [[2, 0, 1], [1], [0, 2]]; const means = [[0.5, 1], [2, 0.25]]; const truths = [true, false, "
+        "true]\n"
+        "const squares = [n * n for n in 0..4 if n != 2]; const dates = [time(1), time(4.5), time(9)]\n"
+        "register copied: int[3] = $row\n"
+        "function wrap(n: int): int = let m = n % 3 in m * m - m\n"
+        "function blend(a: real, n: int): real = if n > 1 then a + a else a * means[n % 2][1]\n"
+        "for n in 1..3 { register tally[n] = n; channel noted[n]: int; queue bay[n] initial [{k = m + n} for m in "
+        "0..1] }\n$shunt",
+        .needs = HAS_TABLES),
+    ROW("shunt", 1,
+        "|transition shunt { from bay[1 + made % 3]; to bay[$slot]; after 1.5; do { k = (k + 3) % 10 } }\n|"
+        "transition shunt { from bay[argmax(count(bay[n]) for n in 1..3)]; to bay[uniform_int(1, 3)]; rate 1 }\n",
+        .denies = HAS_GATES),
+    ROW("row", 1, "sizes|route[0]|[n + 1 for n in 0..2]"),
+    ROW("slot", 12, "1 + $int % 3", .denies = HAS_REMAINING),
+    ROW("slot", 1, "1 + r|k", .needs = MAY_FAIL | HAS_TOKEN),
+    ROW("values", 1,
+        "cells|copied|sizes|route[$int % 3]|$int, $int, $int|[$int, $int]|$indexed for v in 1..3|$indexed for v in "
+        "0..3 if v != 1",
+        .shuns = HAS_VARIABLE),
+    ROW("values", 1, "cells|route[v % 3]|v, $int", .needs = HAS_VARIABLE),
+    ROW("indexed", 1, "$int|$int|count(bay[1 + v % 3])|tally[1 + v % 3]|cells[v % 4]", .grants = HAS_VARIABLE),
+    ROW("indexed_real", 1, "$real|$real + v", .grants = HAS_VARIABLE),
+    ROW("filter", 1, "cells[v % 4] > 0|v != r % 3|v == 2 or $indexed_test"),
+    ROW("indexed_test", 1, "$bool|cells[v % 4] > 0|v != r % 3", .grants = HAS_VARIABLE),
+    ROW("int", 10,
+        "squares[$int % 4]|sizes[$int % 3]|route[$int % 3][0]|route[r % 3][$int % len(route[r % 3])]|[$int, $int, "
+        "2][$int % 3]|"
+        "wrap($int)|copied[$int % 3]|tally[1 + $int % 3]|count(bay[1 + $int % 3])|head(bay[1 + $int % 3]).k|"
+        "sum($values)|min($values)|max($values)|argmin($values)|argmax($values)|argmin($real, $real, "
+        "y)|argmax(reals)|argmin($time, mark)|len(squares)",
+        .needs = HAS_TABLES | MAY_NEST),
+    ROW("int", 3,
+        "(let v = $int in $indexed + v)|sum($indexed for v in 0..2 if $indexed_test)|sum($indexed_test for v in 0..2)|"
+        "argmin($indexed for v in 1..3 if $filter)|argmax($indexed_real for v in 1..3 if $filter)",
+        .needs = HAS_TABLES | MAY_NEST, .shuns = HAS_VARIABLE),
+    ROW("int", 2, "bulk", .needs = HAS_TABLES | HAS_TOKEN),
+    ROW("int", 2,
+        "discrete(means[$int % 2])|discrete(reals[0] * reals[0], 1)|discrete(n + $size for n in "
+        "1..3)|wrap(uniform_int(0, 5))|"
+        "(let drawn = poisson(2) in drawn * drawn - $int)|[uniform_int(0, 3), poisson(1)][$int % 2]",
+        .needs = HAS_TABLES | MAY_DRAW | MAY_NEST),
+    ROW("int", 1, "squares[r]|route[r % 3][made % 2]|[$int, 1][r]|tally[r]|count(bay[s])",
+        .needs = HAS_TABLES | MAY_FAIL | MAY_NEST),
+    ROW("real", 5,
+        "means[$int % 2][$int % 2]|[$real, $int][$int % 2]|blend($real, $int)|sum(reals)|max(means[$int % "
+        "2])|duration($size)",
+        .needs = HAS_TABLES | MAY_NEST),
+    ROW("real", 1, "sum($indexed_real for v in 0..2)|min($indexed_real for v in 0..2 if $filter)",
+        .needs = HAS_TABLES | MAY_NEST, .shuns = HAS_VARIABLE),
+    ROW("real", 2, "talk|blend(talk, $int)", .needs = HAS_TABLES | MAY_DRAW | HAS_TOKEN | MAY_NEST),
+    ROW("time", 2, "dates[$int % 3]|[mark, $time][$int % 2]|max(stamps)", .needs = HAS_TABLES | MAY_NEST),
+    ROW("bool", 3, "truths[$int % 3]|[flag, $bool][$int % 2]|any($bool, flag)|now >= dates[r % 3]",
+        .needs = HAS_TABLES | MAY_NEST),
+    ROW("bool", 2, "any($indexed_test for v in 0..2)|all($indexed_test for v in 0..2 if $indexed_test)",
+        .needs = HAS_TABLES | MAY_NEST, .shuns = HAS_VARIABLE),
+    ROW("token_test", 2,
+        "truths[k % 3]|squares[k % 4] $relation r|bulk == r % 2|k == sizes[r % 3]|[k, id][r % 2] > 2|now >= born + "
+        "sizes[k % 3]",
+        .needs = HAS_TABLES),
+    ROW("positive_draw", 1,
+        "beta($parameter, 2)|beta(0.5, $parameter)|empirical([2, 0.25, 1, 0.5])|empirical(means[r % 2])|empirical(n / "
+        "2 for n in 1..4)",
+        .needs = HAS_TABLES),
+    ROW("stay", 4,
+        "talk|talk|talk + talk|means[k % 2][r % 2]|sizes[k % 3]|duration($size)|let drawn = talk in drawn * drawn + "
+        "0.25",
+        .needs = HAS_TABLES, .grants = IN_STATEMENTS),
+    ROW("statement", 6,
+        "tally[$slot] = $int % 5|tally[$slot] += 1|observe noted[$slot] = $int|copied[$int % 3] = $digit",
+        .needs = HAS_TABLES),
+
+    /* Computed arcs. Where the position may be full, the reader works them back through the statements. */
+    ROW("stage", 14, "$position\nfor n in 1..3 { queue lane#[n]$order }\n$router\n$overflow\n$lane_takers",
+        .needs = HAS_TABLES),
+    ROW("stage", 6, "$position\nfor n in 1..3 { queue lane#[n] capacity n }\n$careful_router\n$overflow\n$lane_takers",
+        .needs = HAS_TABLES),
+    ROW("router", 1,
+        "transition $new { from $from; to $ways$when$priority$do }|transition $new { from q#; to $ways; $timing$do }|"
+        "activity $new { from $from; to $ways$capacity_inside$delay$until$start$finish }|"
+        "transition $new { from q#; to (if w > 1 then 2 else 1) lane#[1 + w % 3], lane#[1] if w == 2; do { let w = "
+        "$late_int % 4; $statements } }|"
+        "activity $new { from q#; to lane#[1 + w % 3] if w != 3$delay; finish { let w = k; $statements; w += $late_int "
+        "% 2 } }"),
+    ROW("ways", 1, "$way|$way|$way, $way|$way, $next"),
+    ROW("way", 1,
+        "lane#[$slot]|lane#[$slot] if $bool|$early_copies lane#[$slot]|lane#[2] if $bool|lane#[argmin(count(lane#[n]) "
+        "for n in 1..3)]|lane#[1 + route[k % 3][0]]",
+        .grants = IN_STATEMENTS),
+    ROW("early_copies", 1, "2|($count)", .denies = MAY_DRAW | HAS_NOW),
+    ROW("late_int", 1, "$int", .grants = IN_STATEMENTS),
+    ROW("careful_router", 1,
+        "transition $new { from q#; to $careful_way$priority; do { $plain_statement; $plain_statement } }|"
+        "activity $new { from q#; to $careful_way$capacity_inside$delay; finish { $plain_statement } }"),
+    ROW("careful_way", 1,
+        "lane#[1 + k % 3]|lane#[1 + (r + cells[1]) % 3] if flag|lane#[1] if b, lane#[2] if not b|lane#[3] if k > 4, "
+        "$next if $token_test",
+        .grants = HAS_TOKEN),
+    ROW("plain_statement", 1,
+        "k = $int % 10|r = (r + 1) % 7|cells[k % 4] += 1|if $bool { k = (k + 1) % 10 } else { flag = not flag }|b = "
+        "$bool|observe n1 = $int",
+        .grants = HAS_TOKEN),
+    ROW("lane_takers", 1,
+        "for n in 1..3 { activity run#[n] { from lane#[n]; to $next; servers $servers$delay$finish } }|"
+        "activity $new { from lane#[argmax(count(lane#[n]) for n in 1..3)]; to $next; servers $servers$delay }|"
+        "transition $new { from lane#[1 + $int % 3]; to $next$when$do }\nfor n in 1..3 { transition run#[n] { from "
+        "lane#[n]; to $next; after 2 } }"),
+    ROW("from", 2, "q#, q# if $bool|q#, $later if count(q#) > 3|q#, bay[1 + $int % 3] if flag", .needs = HAS_TABLES),
+    ROW("to", 2, "$next if count($queue) < 3, $later if count(q#) > 1|$next, $later if count($queue) % 2 == 0",
+        .needs = HAS_TABLES),
+
+    /* Schedules, and servers that change. */
+    ROW("shifts", 1, "", .shuns = HAS_SCHEDULES),
+    ROW("shifts", 1, ", staff = $staff", .needs = HAS_SCHEDULES),
+    ROW("staff", 1,
+        "schedule([0, 3, 5], [1, 3, 0], 7)|schedule([0, 2.5], [0, 2], 4)|schedule([0, 6, 20], [2, 1, 3])|schedule([0], "
+        "[2])"),
+    ROW("schedules", 1, "", .shuns = HAS_SCHEDULES),
+    ROW("schedules", 1,
+        "register pace = schedule([0, 2, 4.5], [0.5, 2, 0], 6); register is_day = schedule([0, 5], [true, false], 8)\n",
+        .needs = HAS_SCHEDULES),
+    ROW("servers", 6, "staff|staff|staff + 1|$staff|max(1, staff - r % 2)", .needs = HAS_SCHEDULES),
+    ROW("servers", 1, "1 + r % 3|if flag then 2 else 1|1 + min(count($queue), 2)|if now >= 6 then 3 else 1"),
+    ROW("int", 3, "staff|staff|$staff", .needs = HAS_SCHEDULES),
+    ROW("real", 2, "pace", .needs = HAS_SCHEDULES),
+    ROW("bool", 2, "is_day|staff > 1", .needs = HAS_SCHEDULES),
+    ROW("rate", 1, "pace|staff / 2|schedule([0, 3], [2, 0.25], 5)", .needs = HAS_SCHEDULES),
+    ROW("pause", 3, "; pause when not is_day|; pause when staff == 0", .needs = HAS_SCHEDULES),
+
+    /* Picking by a key, and reading the tokens that are taken. */
+    ROW("from", 5, "q# $ranking", .needs = MAY_PICK),
+    ROW("ranking", 1, "by $rank|by $rank|where $where by $rank"),
+    ROW("rank", 3, "k|-id|x|born|k % 3|abs(k - r)|x * y|b"),
+    ROW("rank", 2, "$int|$int * k - $int|$real * x + $int|max($time, born)", .grants = HAS_TOKEN,
+        .denies = MAY_NEST | HAS_NOW),
+    ROW("rank", 1, "sqrt(x - 0.3)|log(k)"),
+    ROW("ageing", 1, "by (born - now) * (1 + k)|by k - real(now - born)|where $where by abs(now - born - 2)|by $key"),
+    ROW("stage", 6,
+        "$position\nactivity $new { from q# $ageing; to $next; servers $servers$priority$delay$start$finish }|"
+        "$position\ntransition $new { from q# $ageing; to sorted#; after $gap$do }\nqueue sorted#\ntransition $new { "
+        "from sorted#; to $next }",
+        .needs = MAY_PICK),
+    ROW("stage", 10,
+        "$position\n$staffed_pool\n$pairer\n$overflow|$position\n$staffed_pool\n$pairer\n$pairer\n$overflow",
+        .needs = MAY_PICK),
+    ROW("staffed_pool", 1,
+        "$resource|queue pool#$order initial [{k = 3 * n, x = 1 / n, id = n} for n in 1..3]|"
+        "queue pool# initial [{k = 9, b = true}, {k = 4, born = 2}]"),
+    ROW("pairer", 1,
+        "transition $new { from $both; to $next, pool#$paired_when$priority$paired_do }|"
+        "transition $new { from $both; to $next, pool#; $paired_clause$paired_when$paired_do }|"
+        "activity $new { from $both; to $next, pool#$paired_when$paired_delay$paired_start$finish }"),
+    ROW("both", 1,
+        "q#, pool#|q#, pool#; match b|q# $ranking, pool#|q#, pool# $second_pick|q#, pool# $second_pick|q# where "
+        "$where, pool# $second_pick|2 q#, pool#"),
+    ROW("second_pick", 1,
+        "where $where|where k $relation q#.k|where b == taken(q#).b and $token_test|$ranking|by abs(k - q#.k)",
+        .grants = HAS_TAKEN),
+    ROW("paired_when", 1, "$when|; when $guard|; when pool#.k $relation k", .grants = HAS_TAKEN | HAS_RESOURCE),
+    ROW("paired_clause", 1, "$timing|weight $weight|rate 1 + pool#.k % 3|weight pool#.k % 3|after pool#.k % 3 + 0.5",
+        .grants = HAS_TAKEN | HAS_RESOURCE),
+    ROW("paired_do", 1, "$do|; do { k = (k + 1) % 10; observe n1 = 10 * q#.k + pool#.k }",
+        .grants = HAS_TAKEN | HAS_RESOURCE),
+    ROW("paired_delay", 1, "$delay|; delay 1 + pool#.k % 2", .grants = HAS_TAKEN | HAS_RESOURCE),
+    ROW("paired_start", 1, "$start|; start { $statements }", .grants = HAS_TAKEN | HAS_RESOURCE),
+    ROW("int", 8, "taken(q#).k|q#.id", .needs = HAS_TAKEN),
+    ROW("real", 4, "taken(q#).x", .needs = HAS_TAKEN),
+    ROW("time", 3, "q#.born", .needs = HAS_TAKEN),
+    ROW("int", 10, "pool#.k|taken(pool#).id", .needs = HAS_RESOURCE),
+    ROW("real", 5, "pool#.x", .needs = HAS_RESOURCE),
+    ROW("bool", 4, "pool#.b|now >= pool#.born + 1", .needs = HAS_RESOURCE),
+
+    /* Borrowing, groups and interruption. */
+    ROW("stage", 12,
+        "$position\n$staffed_pool\n$borrower\n$maybe_interrupter$overflow|$position\n$staffed_pool\n$borrower\n$maybe_"
+        "interrupter\n"
+        "activity $new { from q#; borrow pool#; to $next$delay }\nwatch $new = head(pool#).k",
+        .needs = MAY_PICK),
+    ROW("borrower", 1,
+        "activity a# { from $one_token; borrow pool#$loan; to $next$open_servers$priority$pause$with_loan }"),
+    ROW("one_token", 1, "q#|q#|q# where $where|q# $ranking"),
+    ROW("loan", 1,
+        "|| where pool#.k >= k| by pool#.k| where pool#.k $relation k by -pool#.x| where $loan_test| by abs(pool#.k - "
+        "k)"),
+    ROW("loan_test", 1, "$bool", .grants = HAS_TOKEN | HAS_RESOURCE),
+    ROW("with_loan", 1, "$when$delay$until$start$finish|$delay; finish { observe n2 = pool#.k; $statements }",
+        .grants = HAS_RESOURCE),
+    ROW("open_servers", 1, "|; servers $servers"),
+    ROW("stage", 12,
+        "$position\nactivity a# { from $from; to $to$capacity_inside$when$priority$delay$until$pause$start$finish "
+        "}\n$interrupter$maybe_interrupter$overflow",
+        .needs = MAY_PICK),
+    ROW("stage", 3,
+        "$position\nactivity a# { from q#; to $next$open_servers$delay$until$finish }\n"
+        "transition $new { from a# where remaining(a#) $relation 0.5; to $later$when$interrupted }",
+        .needs = MAY_PICK),
+    ROW("maybe_interrupter", 1, "|$interrupter"),
+    ROW("interrupter", 1,
+        "transition $new { from a#$victim; to $later; when $guard$priority$interrupted }\n|"
+        "transition $new { from a#$victim; to $any; after $gap$interrupted }\n|transition $new { from a#$victim; to "
+        "$later; rate $rate$interrupted }\n|"
+        "transition $new { from a# where k > head(q#).k; to $later; when count(q#) > 0$interrupted }\n|"
+        "transition $new { from a# where now >= born + 3; to $later$interrupted }\n"),
+    ROW("victim", 1, "|| where $where| $ranking"),
+    ROW("interrupted", 1, "$do|; do { observe t1 = remaining(a#) }|; do { x = min(3, remaining(a#)); $statements }",
+        .grants = HAS_REMAINING),
+    ROW("time", 6, "remaining(a#)", .needs = HAS_REMAINING | MAY_DRAW),
+    ROW("stage", 12,
+        "$position\n$resource\nqueue hold#$order; queue off#$order; queue back#\n$loader\n$unloader\n"
+        "transition $new { from off#; to $next$priority$do }",
+        .needs = MAY_PICK),
+    ROW("loader", 1,
+        "activity a# { from pool#; to back#; load $members q# into hold#$when$priority; delay "
+        "$gap$pause$start$finish$first_stop }|"
+        "transition $new { from q#; to back#; load $members q# into hold#$priority$do }|"
+        "activity a# { from pool#; to back#; load $members q# into hold#; delay $gap$first_stop }\n"
+        "transition $new { from a#$victim; to back#; after $gap$interrupted }"),
+    ROW("members", 1, "1|2|(min(count(q#), 3))|(1 + r % 2)"),
+    ROW("first_stop", 1, "|; unload hold# to off#|; unload hold# where $where to off#"),
+    ROW("unloader", 1,
+        "activity $new { from back#; to $carrier_goal; unload hold# to off#; delay $gap$finish }|"
+        "transition $new { from back#; to $carrier_goal; unload hold# to off#; after $gap$do }"),
+    ROW("carrier_goal", 1, "pool#|pool#|pool#, $next"),
+
+    /* The end of the clock. */
+    ROW("stay", 3,
+        "if $bool then never else 1|if k == 3 then inf else $positive_draw|if k % 4 == 0 then 1e30 else 0.5|[1, 2, 10 "
+        "^ 15][k % 3]|never",
+        .needs = MAY_WAIT_FOREVER, .grants = IN_STATEMENTS),
+    ROW("statement", 2,
+        "mark = never|stamps[1] = now + 1e30|mark += never|observe t1 = never|observe f1 = real(stamps[1])",
+        .needs = MAY_WAIT_FOREVER),
+    ROW("time", 1, "never|time(inf)", .needs = MAY_WAIT_FOREVER),
 
     /* Statements. */
     ROW("statements", 1, "$statement|$statement|$statement; $statement|$statement; $statement; $statement",
@@ -326,7 +573,7 @@ const Production grammar[] = {
     ROW("size", 1, "$bounded|$real", .needs = MAY_FAIL),
     ROW("parameter", 3, "0.5|1.5|2|scale"),
     ROW("parameter", 2, "(0.5 + $size)", .needs = MAY_NEST),
-    ROW("positive_draw", 1,
+    ROW("positive_draw", 3,
         "exponential($parameter)|exponential($size)|uniform(0.25, 0.25 + $parameter)|erlang(2, $parameter)|erlang(1 + "
         "r % 3, 1)|lognormal(-0.5, $parameter / 2)|"
         "gamma($parameter, 0.5)|gamma(2, $parameter / 2)|weibull(0.5 + $parameter, $parameter)|triangular(0, "

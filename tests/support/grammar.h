@@ -14,16 +14,23 @@ enum {
     HAS_FLOWS = 1 << 5,
     HAS_INPUTS = 1 << 6,
     HAS_PARTS = 1 << 7,
+    HAS_TABLES = 1 << 8, /* with functions, formulas as parameters, and families that are indexed at run time */
+    HAS_SCHEDULES = 1 << 9,
+    MAY_PICK = 1 << 10, /* by keys, and to borrow, load and interrupt */
+    MAY_WAIT_FOREVER = 1 << 11,
 
-    MAY_NEST = 1 << 8, /* until a few productions that need it stand inside each other */
-    MAY_DRAW = 1 << 9,
-    HAS_NOW = 1 << 10, /* in any way, and not just in comparisons */
-    HAS_TOKEN = 1 << 11,
-    HAS_GATES = 1 << 12,
-    HAS_VARIABLE = 1 << 13, /* the int `v` */
-    IN_FAMILY = 1 << 14,    /* of the index `i`, from 1 to `size` */
-    IN_WATCH = 1 << 15,
-    IN_PART = 1 << 16,
+    MAY_NEST = 1 << 12, /* until a few productions that need it stand inside each other */
+    MAY_DRAW = 1 << 13,
+    HAS_NOW = 1 << 14, /* in any way, and not just in comparisons */
+    HAS_TOKEN = 1 << 15,
+    HAS_GATES = 1 << 16,
+    HAS_VARIABLE = 1 << 17, /* the int `v` */
+    IN_FAMILY = 1 << 18,    /* of the index `i`, from 1 to `size` */
+    IN_WATCH = 1 << 19,
+    IN_PART = 1 << 20,
+    HAS_TAKEN = 1 << 21,     /* a token from the queue of the stage */
+    HAS_RESOURCE = 1 << 22,  /* one from its pool */
+    HAS_REMAINING = 1 << 23, /* one from its activity */
 };
 
 /* In the text, `$name` is a production of that symbol, and `|` parts equally likely texts. The net is a row of stages,

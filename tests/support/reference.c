@@ -170,7 +170,7 @@ typedef struct {
 } Item;
 
 static Item first_item(const Reference *run) {
-    Item first = {.due = run->arrived < run->arrivals.count ? run->arrivals.items[run->arrived].time : NO_TIME};
+    Item first = {.due = run->arrived < run->arrivals.count ? run->arrivals.items[run->arrived].time : NEVER};
     EACH (event, run->events) {
         const ElementState *state = state_of(run, event);
         if (state->has_timer && state->due < first.due) first = (Item){state->due, event, 0};
@@ -199,7 +199,7 @@ static void handle(Reference *run, Item item) {
 static void run_instant(Reference *run) {
     run->work_in_instant = 0;
     for (;;) {
-        do run->next_change = NO_TIME;
+        do run->next_change = NEVER;
         while (fire_first(run));
         come_to_rest(run);
 
@@ -263,7 +263,7 @@ ReferenceRun reference_run(Arena *arena, const Net *net, ReferenceOptions option
                      .locals = arena_pointer_table(scratch),
                      .means = arena_pointer_table(scratch),
                      .entries = g_string_new("time,channel,value"),
-                     .result.too_fine_since = NO_TIME};
+                     .result.too_fine_since = NEVER};
     EACH (attribute, net->attributes) g_string_append_printf(run.entries, ",%s", attribute->name);
     g_string_append_c(run.entries, '\n');
 

@@ -26,7 +26,7 @@ uint32_t reference_choice(Reference *run, const char *stream, const Value *weigh
 
 int64_t reference_due_at_rate(Reference *run, const char *stream, double rate) {
     double ticks = exact_ticks(exponential_of(next_bits(run, stream)), run->net->resolution) / rate;
-    return fits_integer(ticks) ? clamped_sum(run->now, round_ticks(ticks)) : NO_TIME;
+    return fits_integer(ticks) ? clamped_sum(run->now, round_ticks(ticks)) : NEVER;
 }
 
 static bool is_in_range(Operator op, const Value *parameters) {
@@ -43,6 +43,8 @@ static bool is_in_range(Operator op, const Value *parameters) {
     case OP_WEIBULL:
     case OP_PARETO: return a > 0 && b > 0;
     case OP_TRIANGULAR: return a <= b && b <= c;
+    case OP_BETA: return a > 0 && isfinite(a) && b > 0 && isfinite(b);
+    case OP_EMPIRICAL: return true;
     case OP_POISSON: return a >= 0 && a < 1e12;
     default: g_assert_not_reached();
     }
@@ -58,9 +60,18 @@ static double real_variate(Operator op, uint64_t bits, double a, double b, doubl
     case OP_GAMMA: return positive(standard_gamma(bits, a) * b);
     case OP_WEIBULL: return positive(portable_exp(portable_log(exponential_of(bits)) / a) * b);
     case OP_TRIANGULAR: return triangular_of(unit_of(bits), a, b, c);
+    case OP_BETA: return beta_of(bits, a, b);
     case OP_PARETO: return portable_exp(exponential_of(bits) / a) * b;
     default: g_assert_not_reached();
     }
+}
+
+/* The sorted values lie evenly from 0 to 1, with straight lines between them. */
+static double quantile(const Table *sorted, double share) {
+    double place = share * (sorted->count - 1);
+    uint32_t below = (uint32_t)place, above = MIN(below + 1, sorted->count - 1);
+    double low = sorted->values[below].real, high = sorted->values[above].real;
+    return low + (place - below) * (high - low);
 }
 
 Value reference_draw(Reference *run, const Expression *node, const Value *parameters) {
@@ -77,6 +88,7 @@ Value reference_draw(Reference *run, const Expression *node, const Value *parame
     case OP_UNIFORM_INT: return (Value){.integer = integer_between(bits, a.integer, b.integer)};
     case OP_BERNOULLI: return (Value){.integer = unit_of(bits) < a.real};
     case OP_POISSON: return (Value){.integer = poisson_of(bits, a.real)};
+    case OP_EMPIRICAL: return (Value){.real = quantile(node->table, unit_of(bits))};
     default: return (Value){.real = real_variate(node->op, bits, a.real, b.real, c.real)};
     }
 }

@@ -16,14 +16,26 @@ static Value whole(Reference *run, double real) {
 
 static int64_t ticks_of(Reference *run, Value value, Type type) {
     int64_t ticks = value.integer;
-    if (type == TYPE_INT) require(run, integer_to_ticks(value.integer, run->net->resolution, &ticks), FAULT_CLOCK);
-    if (type == TYPE_REAL) require(run, real_to_ticks(value.real, run->net->resolution, &ticks), FAULT_CLOCK);
-    return ticks;
+    if (type == TYPE_TIME) return ticks;
+
+    bool fits = type == TYPE_INT ? integer_to_ticks(value.integer, run->net->resolution, &ticks)
+                                 : real_to_ticks(value.real, run->net->resolution, &ticks);
+    if (fits) return ticks;
+    require(run, type == TYPE_INT ? value.integer > 0 : value.real > 0, FAULT_CLOCK);
+    return NEVER;
+}
+
+/* A time past the end of the clock is `never`; one before its start is an error. */
+static Value time_sum(Reference *run, __int128 ticks) {
+    require(run, ticks >= INT64_MIN, FAULT_CLOCK);
+    return of_int((int64_t)MIN(ticks, NEVER));
 }
 
 /* Also for bools and times. */
 static Value on_integers(Reference *run, const Expression *node, int64_t a, int64_t b) {
-    Fault overflow = node->type == TYPE_TIME && node->count == 2 ? FAULT_CLOCK : FAULT_OVERFLOW;
+    if (node->type == TYPE_TIME && node->op == OP_ADD) return time_sum(run, (__int128)a + b);
+    if (node->type == TYPE_TIME && node->op == OP_SUBTRACT) return time_sum(run, (__int128)a - b);
+
     int64_t result = 0;
     switch (node->op) {
     case OP_NOT: return of_int(!a);
@@ -33,22 +45,23 @@ static Value on_integers(Reference *run, const Expression *node, int64_t a, int6
     case OP_AT_MOST: return of_int(a <= b);
     case OP_GREATER: return of_int(a > b);
     case OP_AT_LEAST: return of_int(a >= b);
-    case OP_ADD: require(run, !__builtin_add_overflow(a, b, &result), overflow); return of_int(result);
-    case OP_SUBTRACT: require(run, !__builtin_sub_overflow(a, b, &result), overflow); return of_int(result);
-    case OP_MULTIPLY: require(run, !__builtin_mul_overflow(a, b, &result), overflow); return of_int(result);
-    case OP_POWER: require(run, integer_power(a, b, &result), overflow); return of_int(result);
-    case OP_NEGATE: require(run, a != INT64_MIN, overflow); return of_int(-a);
-    case OP_ABS: require(run, a != INT64_MIN, overflow); return of_int(ABS(a));
+    case OP_ADD: require(run, !__builtin_add_overflow(a, b, &result), FAULT_OVERFLOW); return of_int(result);
+    case OP_SUBTRACT: require(run, !__builtin_sub_overflow(a, b, &result), FAULT_OVERFLOW); return of_int(result);
+    case OP_MULTIPLY: require(run, !__builtin_mul_overflow(a, b, &result), FAULT_OVERFLOW); return of_int(result);
+    case OP_POWER: require(run, integer_power(a, b, &result), FAULT_OVERFLOW); return of_int(result);
+    case OP_NEGATE: require(run, a != INT64_MIN, FAULT_OVERFLOW); return of_int(-a);
+    case OP_ABS: require(run, a != INT64_MIN, FAULT_OVERFLOW); return of_int(ABS(a));
     case OP_REMAINDER: require(run, b != 0, FAULT_DIVISION); return of_int(floor_remainder(a, b));
     case OP_QUOTIENT:
         require(run, b != 0, FAULT_DIVISION);
-        require(run, a != INT64_MIN || b != -1, overflow);
+        require(run, a != INT64_MIN || b != -1, FAULT_OVERFLOW);
         return of_int(floor_quotient(a, b));
     case OP_MIN: return of_int(MIN(a, b));
     case OP_MAX: return of_int(MAX(a, b));
     case OP_FLOOR:
     case OP_CEIL:
     case OP_ROUND: return of_int(a);
+    case OP_DURATION: require(run, a >= 0, FAULT_DELAY); return of_int(a);
     default: g_assert_not_reached();
     }
 }
@@ -83,6 +96,7 @@ static Value on_reals(Reference *run, Operator op, double a, double b) {
     case OP_LOG: return of_real(log(a));
     case OP_SIN: return of_real(sin(a));
     case OP_COS: return of_real(cos(a));
+    case OP_DURATION: require(run, a >= 0, FAULT_DELAY); return of_real(a);
     default: g_assert_not_reached();
     }
 }
@@ -142,9 +156,7 @@ int64_t reference_due(Reference *run, const Expression *delay, Token token) {
     if (delay->type != TYPE_TIME) require_coarse(run, delay, units, FAULT_FINE_DELAY);
 
     require(run, units >= 0, FAULT_DELAY);
-    int64_t due = clamped_sum(run->now, ticks_of(run, value, delay->type));
-    require(run, due != NO_TIME, FAULT_CLOCK);
-    return due;
+    return time_sum(run, (__int128)run->now + ticks_of(run, value, delay->type)).integer;
 }
 
 static Value call_plugin(Reference *run, const External *external, const Value *given) {
@@ -153,14 +165,19 @@ static Value call_plugin(Reference *run, const External *external, const Value *
     void *function = dlsym(plugin, external->name);
     assert(plugin && function);
 
-    Resolution resolution = run->net->resolution;
     if (g_str_equal(external->name, "distance"))
         return of_real(((double (*)(double, double))function)(given[0].real, given[1].real));
     if (g_str_equal(external->name, "is_odd")) return of_int(((bool (*)(int64_t))function)(given[0].integer));
 
     assert(g_str_equal(external->name, "half_of"));
-    double units = ((double (*)(double))function)(value_as_real(given[0], TYPE_TIME, resolution));
+    double units = ((double (*)(double))function)(as_real(run, given[0], TYPE_TIME));
     return of_int(ticks_of(run, of_real(units), TYPE_REAL));
+}
+
+static Value *variable_of(Reference *run, const Local *local) {
+    Value *variable = g_hash_table_lookup(run->locals, local);
+    if (!variable) g_hash_table_insert(run->locals, (void *)local, variable = NEW(run->arena, Value));
+    return variable;
 }
 
 Value *reference_variable(Reference *run, const Expression *node, Token token) {
@@ -171,10 +188,40 @@ Value *reference_variable(Reference *run, const Expression *node, Token token) {
         require(run, index >= 0 && index < node->element->length, FAULT_INDEX);
         return &state_of(run, node->element)->cells[index];
     }
+    return variable_of(run, node->local);
+}
 
-    Value *local = g_hash_table_lookup(run->locals, node->local);
-    if (!local) g_hash_table_insert(run->locals, (void *)node->local, local = NEW(run->arena, Value));
-    return local;
+static Value cell_of_table(Reference *run, const Expression *node, Token token) {
+    const Table *table = node->table;
+    for (uint32_t level = 0;; level++) {
+        int64_t index = reference_value(run, node->operands[level], token).integer;
+        require(run, index >= 0 && index < table->count, FAULT_INDEX);
+        if (table->depth == 1) return table->values[index];
+        table = table->rows[index];
+    }
+}
+
+static Value selected_value(Reference *run, const Expression *node, Token token) {
+    int64_t index = reference_value(run, node->operands[0], token).integer;
+    require(run, index >= 0 && index < node->count - 1, FAULT_INDEX);
+    return reference_value(run, node->operands[1 + index], token);
+}
+
+/* The first of the least, or of the greatest. */
+static Value extreme_index(const Expression *node, const Value *given) {
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < node->count; i++) {
+        Value low = given[node->op == OP_ARGMIN ? i : best], high = given[node->op == OP_ARGMIN ? best : i];
+        if (node->operands[0]->type == TYPE_REAL ? low.real < high.real : low.integer < high.integer) best = i;
+    }
+    return of_int(best);
+}
+
+static Value taken_value(const Reference *run, const Expression *node) {
+    EACH (pick, run->move->picks)
+        if (pick.holder == node->element)
+            return state_of(run, pick.holder)->tokens.items[pick.index].token[node->attribute->index];
+    g_assert_not_reached();
 }
 
 /* An operation that needs all of its operands, from left to right. */
@@ -187,9 +234,10 @@ static Value operation_value(Reference *run, const Expression *node, Token token
 
     if (node->op == OP_EXTERNAL) return call_plugin(run, node->external, given);
     if (is_draw(node->op)) return reference_draw(run, node, given);
+    if (is_extreme_index(node->op)) return extreme_index(node, given);
 
     Type type = node->operands[0]->type;
-    if (node->op == OP_TO_REAL) return of_real(value_as_real(given[0], type, run->net->resolution));
+    if (node->op == OP_TO_REAL) return of_real(as_real(run, given[0], type));
     if (node->op == OP_TO_TIME) {
         if (keeps_times && type == TYPE_REAL) require_coarse(run, node, fabs(given[0].real), FAULT_FINE_TIME);
         return of_int(ticks_of(run, given[0], type));
@@ -218,6 +266,15 @@ Value reference_value(Reference *run, const Expression *node, Token token) {
         Line line = state_of(run, node->element)->tokens;
         return line.count ? line.items[0].token[node->attribute->index] : of_int(0);
     }
+    case OP_TAKEN: return taken_value(run, node);
+    case OP_LOOKUP: return cell_of_table(run, node, token);
+    case OP_SELECT: return selected_value(run, node, token);
+    case OP_LET: {
+        Value value = reference_value(run, operands[0], token);
+        *variable_of(run, node->local) = value;
+        return reference_value(run, operands[1], token);
+    }
+    case OP_RANKED: /* the key is for whoever picks */ return reference_value(run, operands[0], token);
     case OP_IF: return reference_value(run, operands[holds(run, operands[0], token) ? 1 : 2], token);
     case OP_OR: return of_int(holds(run, operands[0], token) || holds(run, operands[1], token));
     case OP_AND: return of_int(holds(run, operands[0], token) && holds(run, operands[1], token));

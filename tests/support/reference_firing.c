@@ -17,8 +17,38 @@ static int64_t arc_count(Reference *run, Arc arc, Token token) {
     return count;
 }
 
+static bool is_less(Value a, Value b, Type type) {
+    if (type != TYPE_REAL) return a.integer < b.integer;
+    return a.real < b.real || (isnan(b.real) && !isnan(a.real));
+}
+
+static void add_pick(Reference *run, Move *move, const Element *holder, uint32_t index) {
+    PUSH(run->arena, move->picks, (Pick){holder, index});
+    if (!move->token) move->token = state_of(run, holder)->tokens.items[index].token;
+}
+
+/* Picks the first token with the least key among those that will do. */
+static bool pick_by_key(Reference *run, Move *move, Arc arc) {
+    const Expression *key = arc.where->operands[1];
+    Line line = state_of(run, arc.position)->tokens;
+    uint32_t best = line.count;
+    Value least = {0};
+    for (uint32_t i = 0; i < line.count; i++) {
+        if (!holds(run, arc.where, line.items[i].token)) continue;
+        Value value = reference_value(run, key, line.items[i].token);
+        if (best < line.count && !is_less(value, least, key->type)) continue;
+        best = i;
+        least = value;
+    }
+
+    if (best < line.count) add_pick(run, move, arc.position, best);
+    return best < line.count;
+}
+
 /* Picks the first tokens of the arc's position that are still free and will do. */
 static bool pick_along(Reference *run, Move *move, Arc arc, int64_t count) {
+    if (arc.where && arc.where->op == OP_RANKED) return pick_by_key(run, move, arc);
+
     const Attribute *match = move->token ? move->event->match : NULL;
     Line line = state_of(run, arc.position)->tokens;
     for (uint32_t i = 0; i < line.count && count > 0; i++) {
@@ -26,8 +56,7 @@ static bool pick_along(Reference *run, Move *move, Arc arc, int64_t count) {
         if (is_picked(move, arc.position, i) || !holds(run, arc.where, candidate)) continue;
         if (match && !are_equal(candidate[match->index], move->token[match->index], match->type)) continue;
 
-        PUSH(run->arena, move->picks, (Pick){arc.position, i});
-        if (!move->token) move->token = candidate;
+        add_pick(run, move, arc.position, i);
         count--;
     }
     return count == 0;
@@ -85,14 +114,16 @@ static bool pick_leaver(Reference *run, Move *move) {
 }
 
 static bool finds_room(Reference *run, Move *move) {
-    EACH (arc, move->event->to)
-        for (int64_t copies = arc_count(run, arc, move->token); copies > 0; copies--)
-            PUSH(run->arena, move->puts, arc.position);
+    Arcs to = move->event->to;
+    move->copies = NEW_ARRAY(run->arena, int64_t, to.count);
+    for (uint32_t i = 0; i < to.count; i++)
+        if (!is_late(&to.items[i])) move->copies[i] = arc_count(run, to.items[i], move->token);
 
-    EACH (arc, move->event->to) {
+    EACH (arc, to) {
         int64_t afterwards = tokens_in(run, arc.position);
         EACH (pick, move->picks) afterwards -= pick.holder == arc.position;
-        EACH (position, move->puts) afterwards += position == arc.position;
+        for (uint32_t i = 0; i < to.count; i++)
+            afterwards += to.items[i].position == arc.position ? move->copies[i] : 0;
         if (afterwards > element_capacity(arc.position)) return false;
     }
     return true;
@@ -100,6 +131,7 @@ static bool finds_room(Reference *run, Move *move) {
 
 bool reference_enabled(Reference *run, const Element *event, Phase phase, Move *move) {
     *move = (Move){.event = event, .phase = phase};
+    run->move = move;
     if (phase == PHASE_FINISH) return pick_leaver(run, move) && finds_room(run, move);
 
     if (phase == PHASE_START && tokens_in(run, event) >= element_capacity(event)) return false;
@@ -162,9 +194,7 @@ static void execute(Reference *run, Block block, Token token) {
 }
 
 static bool goes_before(const Element *position, Value key, Value other) {
-    if (!position->key) return position->lifo;
-    if (position->key->type != TYPE_REAL) return key.integer < other.integer;
-    return key.real < other.real || (isnan(other.real) && !isnan(key.real));
+    return position->key ? is_less(key, other, position->key->type) : position->lifo;
 }
 
 void reference_put(Reference *run, const Element *position, Token token) {
@@ -200,6 +230,7 @@ static void take_picks(Reference *run, const Move *move) {
 
 void reference_fire(Reference *run, const Move *move) {
     const Element *event = move->event;
+    run->move = move;
     run->result.firings++;
     count_work(run, FAULT_ENDLESS);
     if (reference_disturbs_flows(run, move)) reference_flow(run);
@@ -207,8 +238,13 @@ void reference_fire(Reference *run, const Move *move) {
     Token token = arena_duplicate(run->arena, move->token, (run->net->attributes.count + 1) * sizeof(Value));
     execute(run, move->phase == PHASE_START ? event->start : event->finish, token);
 
+    Arcs to = move->phase == PHASE_START ? (Arcs){0} : event->to;
+    for (uint32_t i = 0; i < to.count; i++)
+        if (is_late(&to.items[i])) move->copies[i] = arc_count(run, to.items[i], token);
     if (move->phase == PHASE_START) reference_stay(run, event, token);
+
     take_picks(run, move);
-    EACH (position, move->puts) reference_put(run, position, token);
+    for (uint32_t i = 0; i < to.count; i++)
+        for (int64_t copy = 0; copy < move->copies[i]; copy++) reference_put(run, to.items[i].position, token);
     state_of(run, event)->has_timer = false;
 }

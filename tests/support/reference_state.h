@@ -5,8 +5,6 @@
 
 #include <setjmp.h>
 
-#define NO_TIME INT64_MAX
-
 /* Its attributes by index. A token that stands in a list is never changed. */
 typedef Value *Token;
 
@@ -55,6 +53,7 @@ typedef struct {
     int64_t lag;         /* how far `now` lies back, for a flow that is evaluated on its way here */
     int64_t next_change; /* the first tick at which a comparison with `now` that was just made may come out otherwise */
     bool keeps_times;    /* the value at hand is to be stored or waited for, and not just compared or observed */
+    const struct Move *move; /* that is being tested or made: `taken` reads its picks */
 
     int64_t work_in_instant;
     GString *entries;
@@ -98,8 +97,12 @@ static inline bool holds(Reference *run, const Expression *condition, Token toke
     return !condition || reference_value(run, condition, token).integer;
 }
 
+static inline double as_real(const Reference *run, Value value, Type type) {
+    return type == TYPE_TIME && value.integer == NEVER ? INFINITY : value_as_real(value, type, run->net->resolution);
+}
+
 static inline double real_value(Reference *run, const Expression *node, Token token) {
-    return value_as_real(reference_value(run, node, token), node->type, run->net->resolution);
+    return as_real(run, reference_value(run, node, token), node->type);
 }
 
 /* reference_draws.c */
@@ -117,12 +120,12 @@ typedef struct {
 } Pick;
 
 /* An enabled event, and what it would do. */
-typedef struct {
+typedef struct Move {
     const Element *event;
     Phase phase;
     Token token; /* the working token */
     VECTOR(Pick) picks;
-    VECTOR(const Element *) puts; /* a position for each copy */
+    int64_t *copies; /* for each `to` arc; a late one has none until the statements have run */
     double weight, rate;
 } Move;
 
