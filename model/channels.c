@@ -1,4 +1,5 @@
 /* Choosing the channels that make up the reaction. */
+#include "model/service.h"
 #include "model/walk.h"
 
 #include <string.h>
@@ -125,51 +126,56 @@ static void add_level(Net *net, GHashTable *taken, const Element *element, const
     channel->type = level->type;
 }
 
-static bool has_servers(const Element *activity) { return activity->capacity && element_capacity(activity); }
-
-static void add_share(Builder *builder, GHashTable *taken, const Element *activity, const char *suffix,
+/* Those who finish their work after the servers have fallen count as servers too. */
+static void add_share(Builder *builder, GHashTable *taken, const Service *service, const char *suffix,
                       const Expression *tokens) {
-    const Expression *level =
-        has_servers(activity) ? make_binary(builder, OP_DIVIDE, tokens, activity->capacity) : tokens;
-    add_level(builder->net, taken, activity, suffix, level);
+    const Expression *servers = service->servers;
+    if (service->servers_change)
+        servers = make_operation(builder, OP_MAX,
+                                 OPERANDS(servers, make_count(builder, service->holder), make_int(builder, 1)), NULL);
+    add_level(builder->net, taken, service->holder, suffix,
+              servers ? make_binary(builder, OP_DIVIDE, tokens, servers) : tokens);
 }
 
 /* Each token inside is being worked on, paused or blocked. */
-static void watch_servers(Builder *builder, GHashTable *taken, Element *activity) {
-    const Expression *none = make_int(builder, 0), *unripe = make_count(builder, activity);
-    const Expression *blocked = activity_can_block(activity) ? make_blocked(builder, activity) : NULL;
+static void watch_states(Builder *builder, GHashTable *taken, const Service *service) {
+    const Expression *none = make_int(builder, 0), *unripe = make_count(builder, service->holder);
+    const Expression *blocked = service->can_block ? make_blocked(builder, service->holder) : NULL;
     if (blocked) unripe = make_binary(builder, OP_SUBTRACT, unripe, blocked);
 
-    if (!has_servers(activity)) add_share(builder, taken, activity, ".busy", make_count(builder, activity));
-    else
-        add_share(builder, taken, activity, ".utilisation",
-                  activity->pause ? make_if(builder, activity->pause, none, unripe) : unripe);
-    if (activity->pause)
-        add_share(builder, taken, activity, ".paused", make_if(builder, activity->pause, unripe, none));
-    if (blocked) add_share(builder, taken, activity, ".blocked", blocked);
+    if (service->servers)
+        add_share(builder, taken, service, ".utilisation",
+                  service->pause ? make_if(builder, service->pause, none, unripe) : unripe);
+    if (service->pause) add_share(builder, taken, service, ".paused", make_if(builder, service->pause, unripe, none));
+    if (blocked) add_share(builder, taken, service, ".blocked", blocked);
 }
 
-static void watch_element(Builder *builder, GHashTable *taken, Element *element) {
+static void watch_service(Builder *builder, GHashTable *taken, const Service *service) {
     Net *net = builder->net;
-    bool activity = element->kind == ELEMENT_ACTIVITY;
-    if (activity) watch_servers(builder, taken, element);
-    else add_level(net, taken, element, ".length", make_count(builder, element));
+    Element *holder = service->holder;
+    bool hides_blocked = service->can_block && holder->kind != ELEMENT_ACTIVITY;
+    if (!service->servers || service->servers_change || hides_blocked)
+        add_level(net, taken, holder, ".busy", make_count(builder, holder));
+    if (service->servers_change) add_level(net, taken, holder, ".servers", service->servers);
+    if (!hides_blocked) watch_states(builder, taken, service);
 
-    Channel *flow = activity ? add_gauge(net, taken, LAN_CHANNEL_OBSERVE, element, ".throughput") : NULL;
+    Channel *flow = add_gauge(net, taken, LAN_CHANNEL_OBSERVE, holder, ".throughput");
     if (flow)
-        PUSH(net->arena, element->finish,
-             (Statement){.kind = STATEMENT_OBSERVE,
-                         .location = element->location,
-                         .value = make_int(builder, 1),
-                         .channel = flow});
+        PUSH(net->arena, service->finish->finish,
+             (Statement){STATEMENT_OBSERVE, holder->location, .value = make_int(builder, 1), .channel = flow});
 }
 
 void lan_net_watch_all(LanNet *net) {
     if (!net) return;
 
     LanError *error = NULL;
+    Builder builder = {net, &error, NOWHERE};
+    const Service *services = services_of(net, net->arena);
     g_autoptr(GHashTable) taken = kept_channels(net);
-    EACH (element, net->elements)
-        if (is_position(element) ? element->port != PORT_OUTPUT : element->kind == ELEMENT_ACTIVITY)
-            watch_element(&(Builder){net, &error, element->location}, taken, element);
+    EACH (element, net->elements) {
+        builder.at = element->location;
+        if (services[element->id].holder) watch_service(&builder, taken, &services[element->id]);
+        else if (is_position(element) && element->port != PORT_OUTPUT)
+            add_level(net, taken, element, ".length", make_count(&builder, element));
+    }
 }

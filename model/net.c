@@ -216,15 +216,6 @@ void check_picking(const Element *event, LanError **error) {
         fail(error, event->location, "`match` needs at least two `from` positions\nto pick from one, use `where`");
 }
 
-const Expression *changing_servers(const Element *activity) {
-    const Expression *test = activity->condition;
-    while (test && test->op == OP_AND) test = test->operands[0];
-    if (!test || test->op != OP_LESS || test->operands[1]->traits & READS_TOKEN) return NULL;
-
-    const Expression *busy = test->operands[0];
-    return busy->op == OP_COUNT && busy->element == activity ? test->operands[1] : NULL;
-}
-
 /* The traits of all that decides whether the event is enabled once that arc has its token. */
 static unsigned traits_after_pick(const Element *event, const Arc *pick) {
     unsigned traits = 0;

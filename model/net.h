@@ -196,9 +196,6 @@ const char *event_default_group(const Element *event);
 /* The name of an element's n-th draw, counted from 1, unless it is given one. */
 const char *default_stream(Arena *arena, const Element *element, unsigned place);
 Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position);
-/* If an activity's condition begins with `count(itself) < SERVERS`, which is how a number of servers that changes is
- * kept: that number. Else NULL. */
-const Expression *changing_servers(const Element *activity);
 /* Whether a ripe token can be kept waiting inside an activity. */
 bool activity_can_block(const Element *activity);
 

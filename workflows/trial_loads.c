@@ -3,6 +3,7 @@
 #include "analyzer/structure/structure.h"
 #include "engine/simulator.h"
 #include "model/inspect.h"
+#include "model/service.h"
 
 enum {
     MOST_ELEMENTS_TRIED = 20000,
@@ -14,24 +15,26 @@ enum {
 
 /* By element id, NULL where there is none. */
 typedef struct {
-    const Channel *work;  /* an entry for each firing or start, with the delay of a station */
-    const Channel *level; /* the tokens in a pool, or whether a station is paused */
+    const Channel *work;   /* an entry for each firing or start, with the delay of a station */
+    const Channel *level;  /* the tokens in a pool, or those being worked on in a station that can be interrupted */
+    const Channel *supply; /* the servers of a station that are at work or ready for it */
 } Gauges;
 
 typedef struct {
-    double tokens, firings, work, area;
+    double tokens, firings, work, area, supply;
 } Reading;
 
 typedef struct {
     const Net *net;
     const Uses *uses;
+    const Service *services;
     Reading *readings; /* by element id: what the measured part of the run added */
     double duration;
 } Trial;
 
-static bool is_station(const Element *event) {
-    return event->kind == ELEMENT_ACTIVITY && event->from.count && event->delay && event->capacity &&
-           element_capacity(event);
+static bool is_station(const Service *service) {
+    if (!service->servers || !service->start->from.count) return false;
+    return service->holder->kind == ELEMENT_ACTIVITY ? service->holder->delay != NULL : !service->can_block;
 }
 
 static bool is_shared_pool(const Uses *uses, const Element *position) {
@@ -49,11 +52,11 @@ static const Channel *add_watch(Net *net, const Expression *watched) {
 }
 
 /* The delay goes through a register, so that it is worked out once. */
-static const Channel *add_work(Builder *builder, Element *event) {
+static const Channel *add_work(Builder *builder, Element *event, bool is_of_station) {
     Net *net = builder->net;
     Block *block = event->kind == ELEMENT_ACTIVITY ? &event->start : &event->finish;
     const Expression *work = make_real(builder, 0);
-    if (is_station(event)) {
+    if (is_of_station) {
         Element *held = net_add_element(net, ELEMENT_REGISTER, "", event->location);
         held->type = event->delay->type;
         PUSH(net->arena, held->values, make_constant(builder, held->type, (Value){0}));
@@ -69,21 +72,36 @@ static const Channel *add_work(Builder *builder, Element *event) {
     return channel;
 }
 
+static const Channel *watch_unless_paused(Builder *builder, const Service *service, const Expression *number) {
+    return add_watch(builder->net,
+                     service->pause ? make_if(builder, service->pause, make_int(builder, 0), number) : number);
+}
+
 static const Gauges *add_gauges(Net *gauged, const Trial *trial, Arena *arena) {
     Gauges *gauges = NEW_ARRAY(arena, Gauges, trial->net->elements.count);
     LanError *error = NULL;
     EACH (channel, gauged->channels) channel->dropped = true;
+    const Service *services = services_of(gauged, arena);
 
     EACH (original, trial->net->elements) {
         Element *element = gauged->elements.items[original->id];
         Builder builder = {gauged, &error, element->location};
-        if (is_event(element)) gauges[element->id].work = add_work(&builder, element);
-        if (is_station(element) && element->pause) gauges[element->id].level = add_watch(gauged, element->pause);
+        const Service *service = &services[original->id];
+        if (is_event(element)) gauges[element->id].work = add_work(&builder, element, is_station(service));
+        if (is_station(service)) gauges[element->id].supply = watch_unless_paused(&builder, service, service->servers);
+        if (is_station(service) && !is_event(element))
+            gauges[element->id].level = watch_unless_paused(&builder, service, make_count(&builder, element));
         if (is_shared_pool(trial->uses, original))
             gauges[element->id].level = add_watch(gauged, make_count(&builder, element));
     }
     lan_error_free(error);
     return gauges;
+}
+
+static double area_of(const Channel *watch, const Program *program, const Machine *machine) {
+    return watch ? units_of(tally_area(machine->words + program->tallies[watch->id], run_now(machine)),
+                            program->net->resolution)
+                 : 0;
 }
 
 static void add_readings(Trial *trial, const Gauges *gauges, const Program *program, const Machine *machine,
@@ -92,13 +110,11 @@ static void add_readings(Trial *trial, const Gauges *gauges, const Program *prog
     trial->duration += sign * units_of((double)run_now(machine), resolution);
     EACH (element, trial->net->elements) {
         Reading *reading = &trial->readings[element->id];
-        const Channel *work = gauges[element->id].work, *level = gauges[element->id].level;
+        const Channel *work = gauges[element->id].work;
         if (is_position(element))
             reading->tokens += sign * (double)machine->words[program->counts[element->id]].integer;
-        if (level) {
-            const Value *tally = machine->words + program->tallies[level->id];
-            reading->area += sign * units_of(tally_area(tally, run_now(machine)), resolution);
-        }
+        reading->area += sign * area_of(gauges[element->id].level, program, machine);
+        reading->supply += sign * area_of(gauges[element->id].supply, program, machine);
         if (work) {
             const Value *tally = machine->words + program->tallies[work->id];
             reading->firings += sign * (double)tally[TALLY_COUNT].integer;
@@ -163,9 +179,10 @@ static void add_backlog(const Trial *trial, Station *station, const Element *tak
 static Station measured_station(const Trial *trial, const Element *element) {
     const Reading *reading = &trial->readings[element->id];
     Station station = {element};
-    if (is_station(element)) {
-        double available = (double)element_capacity(element) * (trial->duration - reading->area);
-        add_backlog(trial, &station, element, reading->work / available);
+    const Service *service = &trial->services[element->id];
+    if (is_station(service)) {
+        double work = is_event(element) ? reading->work : reading->area;
+        add_backlog(trial, &station, service->start, work / reading->supply);
     } else if (is_timed_transition(element) && element->from.count)
         add_backlog(trial, &station, element, reading->firings * mean_time(trial->net, element) / trial->duration);
     else if (is_shared_pool(trial->uses, element)) {
@@ -183,10 +200,10 @@ static const bool *covered_by(Loads loads, const Net *net, Arena *arena) {
     return covered;
 }
 
-static bool lacks_loads(const Net *net, const Uses *uses, const bool *covered) {
-    EACH (element, net->elements) {
-        bool has_load = is_station(element) || (is_timed_transition(element) && element->from.count) ||
-                        is_shared_pool(uses, element);
+static bool lacks_loads(const Trial *trial, const bool *covered) {
+    EACH (element, trial->net->elements) {
+        bool has_load = is_station(&trial->services[element->id]) ||
+                        (is_timed_transition(element) && element->from.count) || is_shared_pool(trial->uses, element);
         if (has_load && !covered[element->id]) return true;
     }
     return false;
@@ -196,9 +213,9 @@ static Loads all_loads(const Net *net, Arena *arena) {
     const Uses *uses = uses_new(net, arena);
     Loads loads = offered_loads(net, uses, arena);
     const bool *covered = covered_by(loads, net, arena);
-    Trial trial = {net, uses, NEW_ARRAY(arena, Reading, net->elements.count)};
+    Trial trial = {net, uses, services_of(net, arena), NEW_ARRAY(arena, Reading, net->elements.count)};
     bool can_try = net->elements.count <= MOST_ELEMENTS_TRIED && !net_has_inputs(net);
-    if (!can_try || !lacks_loads(net, uses, covered) || !run_trial(&trial, arena)) return loads;
+    if (!can_try || !lacks_loads(&trial, covered) || !run_trial(&trial, arena)) return loads;
 
     /* The loads of a closed net are relative, so they must all come from one source. */
     if (loads.closed) loads.stations.count = 0;

@@ -61,8 +61,8 @@ void find_overwritten_attributes(Checker *checker) {
                 "`%s` puts copies of the first token from `%s` into `%s`, so the `%s` that is read there is not "
                 "each token's own\n%s",
                 event->name, event->from.items->position->name, position->name, lost->name,
-                refills ? "keep it in an attribute of the working token meanwhile, and assign it back"
-                        : "move the tokens one at a time");
+                refills ? "`borrow` it in an activity, which gives it back as it was"
+                        : "`load` them as a group, and `unload` them later");
         }
     }
 }
@@ -100,7 +100,8 @@ void find_changing_keys(Checker *checker) {
             report_style(
                 checker, position->location,
                 "the key of `%s` reads `%s`, but is worked out only when a token is put, so waiting tokens keep "
-                "their order\nif that is meant, assign the value to an attribute and order by that",
+                "their order\nput `by` on the arc that takes from it, as in `from waiting by ...`; or, if that is "
+                "meant, order by an attribute",
                 position->name, reads.changing);
     }
 }

@@ -165,7 +165,7 @@ static void share_jobs(const LanCluster *cluster, Job *jobs, size_t count) {
 /* Runs are repeatable, so any process can find out what went wrong in one. */
 static void explain_failure(Experiment *experiment, const Job *job, LanError **error) {
     Replication *again = replicate(experiment, job->point, job->replication, false);
-    if (again->last == RUN_FAILED) run_fail(job->point->setup.simulator, again->machine, error);
+    if (again->last == RUN_FAILED) replication_fail(again, error);
     else fail(error, NOWHERE, "a replication failed");
     replication_free(again);
 }

@@ -70,6 +70,20 @@ void replication_series(const Replication *replication, const Channel *channel, 
     }
 }
 
+void replication_fail(const Replication *replication, LanError **error) {
+    if (replication->machine->fault) {
+        run_fail(replication->setup.simulator, replication->machine, error);
+        return;
+    }
+
+    const Net *net = replication->net;
+    fail(error, net->location,
+         "at time %s: clock overflow: the clock ran out before a `stop` held\ndeclare a coarser `resolution`, such as "
+         "`resolution 1e-6`",
+         time_numeral(run_now(replication->machine), net->resolution).text);
+    (*error)->in_run = true;
+}
+
 /* Adds the time for which a watch has held its value, as far as that lies after the warm-up. */
 static void hold_until(Replication *replication, size_t channel, int64_t now) {
     Held *held = &replication->held[channel];
@@ -176,8 +190,16 @@ static void run_in_batches(Replication *replication, int64_t until) {
     advance_to(replication, until);
 }
 
+/* A delay past the end of the clock is `never`, so a run that uses the clock up would seem to have come to rest. */
+static void check_clock(Replication *replication, int64_t until) {
+    bool has_run_out =
+        until == NEVER - 1 && replication_is_dead(replication) && run_now(replication->machine) > NEVER / 2;
+    if (has_run_out) replication->last = RUN_FAILED;
+}
+
 void replication_run(Replication *replication, int64_t until) {
     run_in_batches(replication, until);
+    check_clock(replication, until);
     if (!replication->setup.time_shares) return;
     EACH (channel, replication->net->channels)
         if (channel->kind == LAN_CHANNEL_WATCH && !channel->dropped)

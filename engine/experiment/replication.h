@@ -51,6 +51,8 @@ void replication_free(Replication *replication);
 
 /* Whether nothing more can happen. */
 bool replication_is_dead(const Replication *replication);
+/* Says why its last state is RUN_FAILED. */
+void replication_fail(const Replication *replication, LanError **error);
 /* 0 for an element that holds none. */
 int64_t replication_tokens(const Replication *replication, const Element *element);
 /* An empty one, or NULL if the channel is to have none. */

@@ -13,8 +13,9 @@ TEST(an_error_in_a_clause_ends_its_checks) {
     assert_refused("\nqueue q capacity -1", 2, "cannot be negative");
 }
 
-TEST(a_time_worked_out_ahead_overflows_as_the_clock_does) {
-    assert_run_fails("transition t { after 1\ndo { observe x = now + time(9e9) + time(9e9) } }", 2, "clock overflow");
+TEST(a_time_worked_out_ahead_saturates_as_the_clock_does) {
+    assert_reaction("transition t { after 1; do { observe x = now + time(9e9) + time(9e9) == never } }", 1,
+                    "x: 1=true");
     const Net *net = parse("queue a; queue b; queue c; queue first\n"
                            "transition source { to first; after 1; do { observe y = 1 } }\n"
                            "activity send { from first; to a; delay 0.5 }\n"
@@ -22,7 +23,7 @@ TEST(a_time_worked_out_ahead_overflows_as_the_clock_does) {
                            "activity travel { from b; to c; delay 5 }\n"
                            "transition leave { from c; do { observe x = 1 } }");
     const Net *folded = optimized(net)->net;
-    assert_contains(reaction(folded, LAN_ENGINE_INTERPRET, 100), "clock overflow");
+    assert_string_equal(reaction(folded, LAN_ENGINE_INTERPRET, 100), reaction(net, LAN_ENGINE_INTERPRET, 100));
     LanVerifyOptions options = {.engine.engine = LAN_ENGINE_INTERPRET, .effort = 1e-3};
     assert_int_not_equal(verdict_with(net, folded, options)->verdict, LAN_DIFFERENT);
 }
@@ -59,5 +60,5 @@ TEST(an_imported_constant_needs_a_name_that_can_be_written) {
 
 RUN_TESTS(T(an_imported_constant_needs_a_name_that_can_be_written),
           T(an_inline_element_may_have_the_name_of_a_parameter), T(only_densities_that_can_be_read_are_written),
-          T(a_time_worked_out_ahead_overflows_as_the_clock_does), T(reals_of_any_size_are_printed),
+          T(a_time_worked_out_ahead_saturates_as_the_clock_does), T(reals_of_any_size_are_printed),
           T(an_error_in_a_clause_ends_its_checks))

@@ -258,11 +258,12 @@ TEST(a_sweep_goes_on_past_a_point_that_fails) {
 static void keep_note(void *kept, const char *text) { snprintf(kept, 256, "%s", text); }
 
 /* The fold works out a departure past the clock's end, which the plain run never comes to. */
+/* The original only counts its backlog, but the folded line keeps a time for each token. */
 TEST(a_failed_optimized_run_is_made_again_from_the_start) {
     char note[256] = "", *events[2] = {0};
     LanModel model = {.text = "net n { queue a; queue b; output done; watch w = 1; register n = 0\n"
-                              "transition t { to a; when n < 4; after 5e8; do { n = n + 1 } }\n"
-                              "activity one { from a; to b; servers 1; delay 2.5e9 }\n"
+                              "transition t { to a; when n < 100000; after 1; do { n = n + 1 } }\n"
+                              "activity one { from a; to b; servers 1; delay 1000 }\n"
                               "activity two { from b; to done; servers 1; delay 1 } }",
                       .listener = {.note = keep_note, .context = note}};
     for (int optimize = 0; optimize < 2; optimize++) {
@@ -270,7 +271,10 @@ TEST(a_failed_optimized_run_is_made_again_from_the_start) {
         FILE *stream = open_memstream(&events[optimize], &length);
         fputs("# before\n", stream);
         LanExperiment *experiment = lan_experiment_new(
-            &model, &(LanExperimentOptions){.run = {.until = 4e9, .events = stream}, .optimize = optimize}, &error);
+            &model,
+            &(LanExperimentOptions){.run = {.engine.max_memory = 200000, .until = 2e5, .events = stream},
+                                    .optimize = optimize},
+            &error);
         lan_experiment_run(experiment, &error);
         assert_succeeded();
         lan_experiment_free(experiment);

@@ -99,8 +99,10 @@ static void add_edge(Viewer *viewer, ViewEdge edge) {
 }
 
 static const char *arc_label(Viewer *viewer, Arc arc) {
-    if (arc.where) return "where";
-    if (!is_constant(arc.count)) return "n";
+    if (arc.where) return arc.where->op == OP_RANKED ? "by" : "where";
+    bool is_one_or_none =
+        arc.count->op == OP_IF && is_integer(arc.count->operands[1], 1) && is_integer(arc.count->operands[2], 0);
+    if (!is_constant(arc.count)) return is_one_or_none ? "if" : "n";
     return is_integer(arc.count, 1) ? NULL : arena_printf(viewer->arena, "%" G_GINT64_FORMAT, arc.count->value.integer);
 }
 

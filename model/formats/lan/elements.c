@@ -63,7 +63,7 @@ static void define_servers(Clauses *clauses, const Node *node) {
     clauses->changing_servers = servers;
 }
 
-/* See changing_servers. */
+/* In the form that service.c knows. */
 static void limit_starts(Definition it, const Expression *servers) {
     Builder *builder = &it.elaborator->builder;
     builder->at = servers->location;

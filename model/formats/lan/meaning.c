@@ -100,10 +100,7 @@ static const Expression *one_of(Elaborator *elaborator, const Node *node, Refere
 }
 
 static const Expression *name_meaning(Elaborator *elaborator, const Scope *scope, const Node *name) {
-    /* Where an array is not declared, its cell is taken for an indexed name, and it is the index that fails. */
-    bool was_sound = !*elaborator->error;
     Reference reference = read_reference(elaborator, scope, name, AMONG_VALUES);
-    if (was_sound && *elaborator->error) blame_word(elaborator, name->text);
     if (*elaborator->error) return placeholder(elaborator);
     if (!reference.index) return member_meaning(elaborator, scope, name, reference.members.items[0], reference.rest);
 
