@@ -141,6 +141,7 @@ static bool has_formula(const Expression *node) {
 static const Expression *fold(Builder *builder, const Expression *node) {
     Value value = {0};
     if (node->op == OP_RANKED && !(node->operands[1]->traits & READS_TOKEN)) return node->operands[0];
+    if (node->op == OP_LET && !node->traits) return node->operands[1];
     if (node->traits || is_row(node) || evaluate(node, builder->net->resolution, &value)) return node;
     Expression *constant = new_constant(builder, node->type, value);
     constant->location = node->location;

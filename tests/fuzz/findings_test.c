@@ -14,8 +14,7 @@ TEST(an_error_in_a_clause_ends_its_checks) {
 }
 
 TEST(a_time_worked_out_ahead_saturates_as_the_clock_does) {
-    assert_reaction("transition t { after 1; do { observe x = now + time(9e9) + time(9e9) == never } }", 1,
-                    "x: 1=true");
+    assert_reaction("transition t { after 1; do { observe x = now + time(9e9) + time(9e9) == never } }", 1, "x: 1=1");
     const Net *net = parse("queue a; queue b; queue c; queue first\n"
                            "transition source { to first; after 1; do { observe y = 1 } }\n"
                            "activity send { from first; to a; delay 0.5 }\n"

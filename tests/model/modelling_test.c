@@ -38,9 +38,10 @@ TEST(only_the_chosen_position_blocks) {
              "%sregister c: int[2] = 0\ntransition t { from q; to l[c[1]]; do { c[k %% 2] = 1; observe done = k } }",
              lines),
         5, "done: 0=1");
-    assert_refused(text("%stransition t { after 1; to l[uniform_int(0, 1)] }", lines), 2, "decide it earlier");
-    assert_refused(text("%sregister r = 0; transition t { after 1; to l[r]; do { for i in 0..2 { r = i } } }", lines),
-                   2, "a draw or a loop");
+    assert_refused(text(THREE "%stransition t { after 1; to l[uniform_int(0, 1)] }", lines), 3, "decide it earlier");
+    assert_refused(
+        text(THREE "%sregister r = 0; transition t { after 1; to l[r]; do { for i in 0..2 { r = i } } }", lines), 3,
+        "a draw or a loop");
 }
 
 TEST(an_arc_of_from_may_be_computed_or_conditional) {
@@ -77,7 +78,7 @@ TEST(a_taken_token_is_read_as_it_was) {
 TEST(a_schedule_changes_at_its_very_times) {
     assert_reaction("register s = schedule([0, 2, 2.5], [1, 5, 3], 4); watch w = s", 8,
                     "w: 0=1 2=5 2.5=3 4=1 6=5 6.5=3 8=1");
-    assert_reaction("watch w = schedule([0, 2], [true, false])", 1e9, "w: 0=true 2=false");
+    assert_reaction("watch w = schedule([0, 2], [true, false])", 1e9, "w: 0=1 2=0");
     assert_reaction("register s: real = schedule([0, 1], [1, 3], 2)\ntransition t { after 1; priority 9; do { observe "
                     "x = s / 2 } }",
                     2, "x: 1=1.5 2=0.5");
@@ -176,6 +177,11 @@ TEST(a_token_can_be_taken_out_with_its_remaining_time) {
                            "from a; after 1; do { observe cut = k } }\nwatch free = count(agent)",
                     9, "cut: 1=2 2=1 3=1; free: 0=1 3=2");
 
+    assert_reaction(THREE SERVE "pause when now >= 1 and now < 5 }; for i in 0..1 { channel c[i]: int }\n"
+                                "transition early { from a where remaining(a) <= 1 and k == 2; do { observe c[if "
+                                "remaining(a) == 1 then 1 else 0] = k } }",
+                    30, "c[1]: 11=2; done: 8=1 20=3");
+
     assert_run_fails(THREE "activity a { from q; delay k - 2 }; transition t { from a; after 9 }", 2, "negative");
     assert_refused(THREE SERVE "}\nactivity b { from a }", 3, "not a position");
     assert_refused(THREE SERVE "}\ntransition t { from q; do { observe x = remaining(a) } }", 3,
@@ -210,7 +216,7 @@ TEST(a_delay_past_the_end_of_the_clock_never_ends) {
                     1e9, "x: 1=1 3=3");
     assert_reaction("register due: time = 0\ntransition t { after 1; when due == 0; do { due = now + inf } }; watch w "
                     "= due > 0 and now >= due",
-                    1e9, "w: 0=false");
+                    1e9, "w: 0=0");
 }
 
 TEST(a_run_that_uses_up_the_clock_says_so) {

@@ -35,22 +35,22 @@ TEST(a_written_table_keeps_clear_of_other_names) {
     assert_reaction("net A { transition t { after 1; do { observe x = now < never and 2.0 * now < inf } } }\n"
                     "net b { register never = 1; register inf = 2; part a = A; watch w = a_long > 5; register a_long: "
                     "time = 1e30 }",
-                    1, "a.x: 1=true; w: 0=true");
+                    1, "a.x: 1=1; w: 0=1");
 }
 
 TEST(functions_of_many_values) {
-    const char *state = "register a: int[4] = [5, 2, 9, 2]; const t = [[3, 1], [4, 8, 6]]; register i = 1\n"
+    const char *names = "register a: int[4] = [5, 2, 9, 2]; const t = [[3, 1], [4, 8, 6]]; register i = 1\n"
                         "for k in 3..5 { queue q[k] initial (k - 4) ^ 2 }";
-    assert_value(state, "sum(a)", "18");
-    assert_value(state, "argmin(a) * 10 + argmax(a)", "12");
-    assert_value(state, "max(t[i]) + sum(t[0])", "12");
-    assert_value(state, "argmin(count(q[k]) for k in 3..5)", "4");
-    assert_value(state, "argmax(count(q[k]) for k in 3..5 if k > 3)", "5");
-    assert_value(state, "min(a[k] for k in 0..3 if a[k] > 2)", "5");
-    assert_value(state, "sum(a[k] == 2 for k in 0..3)", "2");
-    assert_value(state, "any(a[k] > 8 for k in 0..3) and not all(a[k] > 2 for k in 0..3)", "true");
-    assert_value(state, "sum(k for k in 1..0)", "0");
-    assert_value(state, "sum(i for k in 1..5000)", "5000");
+    assert_value(names, "sum(a)", "18");
+    assert_value(names, "argmin(a) * 10 + argmax(a)", "12");
+    assert_value(names, "max(t[i]) + sum(t[0])", "12");
+    assert_value(names, "argmin(count(q[k]) for k in 3..5)", "4");
+    assert_value(names, "argmax(count(q[k]) for k in 3..5 if k > 3)", "5");
+    assert_value(names, "min(a[k] for k in 0..3 if a[k] > 2)", "5");
+    assert_value(names, "sum(a[k] == 2 for k in 0..3)", "2");
+    assert_value(names, "any(a[k] > 8 for k in 0..3) and not all(a[k] > 2 for k in 0..3)", "1");
+    assert_value(names, "sum(k for k in 1..0)", "0");
+    assert_value(names, "sum(i for k in 1..5000)", "5000");
 }
 
 TEST(a_function_is_pure_and_an_argument_draws_once) {
@@ -102,7 +102,15 @@ TEST(a_formula_draws_as_if_it_stood_at_each_use) {
         "net S(time_ = 1) { input in; activity a { from in; delay time_; finish { observe x = 1 } } }\n"
         "net b { token { size: int }; queue q initial [{size = 2}]; part s = S(time_ = size * 3) { in = q } }",
         9, "s.x: 6=1");
-    assert_refused("net n(d = exponential(2)) {\nqueue q capacity floor(d) }", 1, "must be a constant");
+    assert_refused("net n(d = exponential(2)) {\nqueue q capacity floor(d) }", 2, "must be a constant");
+}
+
+TEST(a_net_can_ask_whether_a_parameter_is_given) {
+    const char *source =
+        "net A(d = 1) { watch w = given(d) }\nnet b(n = 1) { part x = A; part y = A(d = n); watch w = given(n) }";
+    assert_string_equal(first_instant(source, ""), "w: 0=0; x.w: 0=0; y.w: 0=1");
+    assert_string_equal(first_instant(source, "n=1"), "w: 0=1; x.w: 0=0; y.w: 0=1");
+    assert_refused("const c = 1\nwatch w = given(c)", 2, "name of a parameter");
 }
 
 static const char *column_sum(const char *csv) {
@@ -174,6 +182,6 @@ RUN_TESTS(T(tables_have_any_depth_and_rows_of_any_length), T(tables_add_nothing_
           T(a_written_table_keeps_clear_of_other_names), T(functions_of_many_values),
           T(a_function_is_pure_and_an_argument_draws_once), T(functions_that_double_are_refused_quickly),
           T(a_table_can_be_set_whole_or_in_part), T(a_formula_draws_as_if_it_stood_at_each_use),
-          T(a_column_is_read_as_people_save_it), T(a_written_net_carries_its_columns),
-          T(an_index_into_a_family_may_be_computed), T(bad_tables_and_families_are_refused),
-          T(keep_takes_the_name_of_a_family))
+          T(a_net_can_ask_whether_a_parameter_is_given), T(a_column_is_read_as_people_save_it),
+          T(a_written_net_carries_its_columns), T(an_index_into_a_family_may_be_computed),
+          T(bad_tables_and_families_are_refused), T(keep_takes_the_name_of_a_family))

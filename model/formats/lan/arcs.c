@@ -41,16 +41,12 @@ Arc plain_arc(Definition it, const Node *node, ArcUse use) {
 Branching read_branching(Definition it, const Node *arc, ArcUse use) {
     Elaborator *elaborator = it.elaborator;
     const Node *name = arc->child->next, *condition = node_find(arc, NODE_WHEN);
-    unsigned rights = use == ARC_PUTS ? STATEMENT_RIGHTS : CLAUSE_RIGHTS, outer_rights = elaborator->rights;
+    unsigned rights = use == ARC_PUTS ? STATEMENT_RIGHTS : CLAUSE_RIGHTS;
     Branching branching = {.count = arc_count(it, arc)};
     if (condition) branching.condition = elaborate_as(elaborator, it.scope, condition->child, rights, TYPE_BOOL);
 
-    elaborator->rights = rights;
-    Reference reference = read_reference(elaborator, it.scope, name, AMONG_ELEMENTS);
-    elaborator->rights = outer_rights;
-    if (reference.index)
-        branching.index =
-            checked_index(elaborator, within_rights(elaborator, reference.index, rights), reference.members.count);
+    Reference reference = reference_within(elaborator, it.scope, name, AMONG_ELEMENTS, rights);
+    branching.index = reference.index;
 
     if (!reference.index) branching.only = arc_end(it, name, reference.members.items[0], use);
     else

@@ -30,6 +30,9 @@ const Expression *read_condition(Net *net, const char *text, Element *owner, Lan
     const Expression *condition =
         node ? elaborate_as(&elaborator, &scope, node, MAY_DRAW | MAY_READ_TOKEN | IS_CONDITION, TYPE_BOOL)
              : make_bool(&elaborator.builder, false);
+    if (elaborator.sugar)
+        fail(elaborator.error, condition->location,
+             "a schedule cannot be made here\ndeclare it as a register of the net, and read that");
     mistakes_hand_over(&mistakes, error);
     arena_release(scratch);
     return condition;

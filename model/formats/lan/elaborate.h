@@ -190,6 +190,8 @@ typedef struct {
 } Reference;
 
 Reference read_reference(Elaborator *elaborator, const Scope *scope, const Node *name, Among among);
+/* The same outside an expression, with an index that is checked. */
+Reference reference_within(Elaborator *elaborator, const Scope *scope, const Node *name, Among among, unsigned rights);
 /* Its index, which ends the run if it is out of range. */
 const Expression *checked_index(Elaborator *elaborator, const Expression *index, uint32_t count);
 
@@ -197,6 +199,8 @@ const Expression *checked_index(Elaborator *elaborator, const Expression *index,
 const Expression *symbol_value(Elaborator *elaborator, Symbol *symbol);
 /* The same at a use, where a formula draws from streams of its own. */
 const Expression *use_value(Elaborator *elaborator, Symbol *symbol, const Node *name);
+
+const Expression *given_meaning(Elaborator *elaborator, const Scope *scope, const Node *call);
 
 /* functions.c */
 const char *function_symbol_name(Elaborator *elaborator, const char *name);

@@ -200,8 +200,7 @@ static void define_event(Definition it, const Node *declaration) {
     if (!is_sound) return;
 
     if (event->weight && !event->group) event->group = event_default_group(event);
-    if (event->kind == ELEMENT_ACTIVITY && !event->from.count && !node_find(declaration, NODE_CAPACITY) &&
-        !node_find(declaration, NODE_LOAD))
+    if (event->kind == ELEMENT_ACTIVITY && !event->from.count && !event->capacity && !event->condition)
         fail(error, event->location, "activity `%s` has no `from`, so it would start without end\nadd `servers 1`",
              event->name);
     if (event->delay && event->rate)

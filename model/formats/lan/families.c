@@ -173,3 +173,15 @@ Reference read_reference(Elaborator *elaborator, const Scope *scope, const Node 
     }
     return reference;
 }
+
+Reference reference_within(Elaborator *elaborator, const Scope *scope, const Node *name, Among among, unsigned rights) {
+    unsigned outer_rights = elaborator->rights;
+    elaborator->rights = rights;
+    Reference reference = read_reference(elaborator, scope, name, among);
+    elaborator->rights = outer_rights;
+
+    if (reference.index)
+        reference.index =
+            checked_index(elaborator, within_rights(elaborator, reference.index, rights), reference.members.count);
+    return reference;
+}

@@ -197,6 +197,7 @@ static void refuse_function(Elaborator *elaborator, const Node *call) {
     offer_aggregates(&suggestion);
     suggestion_offer(&suggestion, "column");
     suggestion_offer(&suggestion, "schedule");
+    suggestion_offer(&suggestion, "given");
 
     /* A part that was lost may have declared it. */
     if (suggestion.nearest || is_news(elaborator, call->text, "part"))
@@ -220,6 +221,7 @@ static const Expression *special_meaning(Elaborator *elaborator, const Scope *sc
     if (node_find(call, NODE_MEMBER)) return NULL;
 
     if (g_str_equal(call->text, "column")) return column_meaning(elaborator, call);
+    if (g_str_equal(call->text, "given")) return given_meaning(elaborator, scope, call);
     if (is_schedule(elaborator, scope, call)) return schedule_meaning(elaborator, scope, call);
     return aggregate_meaning(elaborator, scope, call);
 }
@@ -348,7 +350,7 @@ const Expression *within_rights(Elaborator *elaborator, const Expression *expres
         visit_nodes(expression, refuse_attribute, elaborator->error);
     if (expression->traits & READS_BLOCKED && !(rights & MAY_READ_BLOCKED))
         visit_nodes(expression, refuse_blocked, elaborator->error);
-    return rights & IS_CONDITION ? settle_clock(elaborator, expression) : expression;
+    return rights & IS_CONDITION ? settle_clock(elaborator, split_on_pauses(elaborator, expression)) : expression;
 }
 
 const Expression *elaborate_expression(Elaborator *elaborator, const Scope *scope, const Node *node, unsigned rights) {

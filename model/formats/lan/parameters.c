@@ -160,3 +160,24 @@ const Expression *use_value(Elaborator *elaborator, Symbol *symbol, const Node *
     here->location = name->location;
     return here;
 }
+
+static bool is_set(const LanReadOptions *options, const char *parameter) {
+    for (size_t i = 0; i < options->setting_count; i++)
+        if (is_setting_of(options->settings[i].name, parameter)) return true;
+    return false;
+}
+
+const Expression *given_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
+    const Node *name = call->child->child;
+    bool is_plain_name = name && !name->next && name->kind == NODE_NAME && !name->child;
+    Symbol *symbol = is_plain_name ? find_symbol(elaborator, scope, name->text) : NULL;
+    if (!symbol || !symbol->is_parameter) {
+        fail(elaborator->error, call->location, "`given` takes the name of a parameter of this net");
+        return placeholder(elaborator);
+    }
+
+    /* A written net could not tell any more. */
+    if (symbol->parameter) freeze_parameters(symbol_value(elaborator, symbol));
+    return make_bool(builder_at(elaborator, call),
+                     symbol->parameter ? is_set(elaborator->options, symbol->name) : symbol->inner != NULL);
+}

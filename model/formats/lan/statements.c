@@ -105,8 +105,7 @@ static void note_type(Elaborator *elaborator, Channel *channel, bool is_new, con
 
 static Statement observe_one_of(Elaborator *elaborator, const Scope *scope, const Node *node, Reference channels,
                                 Block *block) {
-    const Expression *index =
-        hoist(elaborator, block, "index", checked_index(elaborator, channels.index, channels.members.count));
+    const Expression *index = hoist(elaborator, block, "index", channels.index);
     const Expression *value =
         hoist(elaborator, block, "value", elaborate_expression(elaborator, scope, node->child->next, STATEMENT_RIGHTS));
 
@@ -125,7 +124,7 @@ static Statement observe_one_of(Elaborator *elaborator, const Scope *scope, cons
 
 static Statement elaborate_observation(Elaborator *elaborator, const Scope *scope, const Node *node, Block *block) {
     Statement statement = {STATEMENT_OBSERVE, node->location};
-    Reference channels = read_reference(elaborator, scope, node->child, AMONG_CHANNELS);
+    Reference channels = reference_within(elaborator, scope, node->child, AMONG_CHANNELS, STATEMENT_RIGHTS);
     if (channels.index && !*elaborator->error) return observe_one_of(elaborator, scope, node, channels, block);
 
     const char *name = prefixed_name(elaborator, scope, channels.members.items[0], node->child->location);

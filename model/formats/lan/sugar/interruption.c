@@ -27,6 +27,7 @@ static Clock *clock_of(Elaborator *elaborator, const Element *activity) {
         clock->stopped_at = add_helper_register(elaborator, activity, ".stopped_at", TYPE_TIME);
         clock->running = make_binary(builder, OP_SUBTRACT, clock->running, clock->lag);
         clock->reading = make_if(builder, clock->is_paused, clock->stopped_at, clock->running);
+        g_hash_table_insert(clocks, (void *)clock->reading, clock);
     }
 
     use_arena(elaborator, outer);
@@ -63,6 +64,39 @@ const Expression *remaining_stay(Elaborator *elaborator, Element *activity) {
     /* A condition must stay linear in the clock. */
     return elaborator->rights & IS_CONDITION ? rest
                                              : make_binary(builder, OP_MAX, rest, zero_of(elaborator, TYPE_TIME));
+}
+
+typedef struct {
+    GHashTable *clocks;
+    const Clock *found;
+    const Expression *replacement;
+} Splitting;
+
+static void find_clock(void *context, const Expression *node) {
+    Splitting *splitting = context;
+    if (!splitting->found && node->op == OP_IF) splitting->found = g_hash_table_lookup(splitting->clocks, node);
+}
+
+static const Expression *replace_clock(void *context, const Expression *node) {
+    const Splitting *splitting = context;
+    return node == splitting->found->reading ? splitting->replacement : node;
+}
+
+const Expression *split_on_pauses(Elaborator *elaborator, const Expression *condition) {
+    if (!elaborator->sugar || !(condition->traits & READS_TAKEN)) return condition;
+
+    Splitting splitting = {elaborator->sugar->clocks};
+    visit_nodes(condition, find_clock, &splitting);
+    const Clock *clock = splitting.found;
+    if (!clock || !count_step(elaborator, condition->size, condition->location)) return condition;
+
+    Builder *builder = &elaborator->builder;
+    const Expression *paused = map_expression(builder, condition, replace_clock,
+                                              &(Splitting){.found = clock, .replacement = clock->stopped_at});
+    const Expression *running =
+        map_expression(builder, condition, replace_clock, &(Splitting){.found = clock, .replacement = clock->running});
+    return make_if(builder, clock->is_paused, split_on_pauses(elaborator, paused),
+                   split_on_pauses(elaborator, running));
 }
 
 static void add_pausing(Elaborator *elaborator, const Element *activity, const Clock *clock) {

@@ -18,7 +18,7 @@ typedef struct Sugar {
     GHashTable *schedules;  /* by register */
     GHashTable *unnamed;    /* by node: the schedules that stand inside expressions, for each scope */
     GHashTable *serials;    /* by hold: the register that numbers its groups */
-    GHashTable *clocks;     /* by activity */
+    GHashTable *clocks;     /* by activity, and by the expression that reads one that can be paused */
     VECTOR(struct Schedule *) timetables;
     VECTOR(Loan) loans;
     Elements interrupted, interrupters;
@@ -69,4 +69,6 @@ void define_unloading(Definition it, const Node *clause);
 /* interruption.c */
 void note_interruption(Elaborator *elaborator, Element *taker, Element *activity);
 const Expression *remaining_stay(Elaborator *elaborator, Element *activity);
+/* Makes a condition that reads `remaining` linear in the clock, by asking first whether the activity is paused. */
+const Expression *split_on_pauses(Elaborator *elaborator, const Expression *condition);
 void complete_interruptions(Elaborator *elaborator);
