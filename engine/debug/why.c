@@ -9,7 +9,7 @@
 typedef struct {
     const LanStepper *stepper;
     Element *event;
-    const Value *token; /* the working one */
+    const Inquiry *inquiry;
     Printer printer;
 } Answer;
 
@@ -22,10 +22,20 @@ static void say(Answer *answer, const char *format, ...) {
     va_end(arguments);
 }
 
+static bool is_set(const Answer *answer, Word word) { return word && answer->stepper->machine->words[word].bits; }
+
+static bool read_value(const Answer *answer, const Expression *node, Value *value) {
+    const Value *words = answer->stepper->machine->words;
+    if (node->op != OP_TAKEN) return evaluate_now(answer->stepper, node, words + answer->inquiry->token, value);
+
+    *value = words[answer->inquiry->taken[arc_from(answer->event, node->element)] + node->attribute->index];
+    return true;
+}
+
 static void say_value(void *context, const Effect *read) {
     Answer *answer = context;
     Value value;
-    if (read->subject == OF_GATE || !evaluate_now(answer->stepper, read->node, answer->token, &value)) return;
+    if (read->subject == OF_GATE || !read_value(answer, read->node, &value)) return;
 
     say(answer, "; ");
     print_expression(&answer->printer, read->node);
@@ -46,7 +56,8 @@ static void say_due(Answer *answer, const char *words) {
 
 static void say_why_none_is_ripe(Answer *answer) {
     if (!lan_stepper_count(answer->stepper, answer->event->id)) say(answer, "no token is inside");
-    else if (timer_due(answer->stepper, answer->event) == NEVER) say(answer, "it is paused");
+    else if (is_set(answer, answer->inquiry->is_paused)) say(answer, "it is paused");
+    else if (timer_due(answer->stepper, answer->event) == NEVER) say(answer, "what is inside never ripens");
     else say_due(answer, "no token is ripe before");
 }
 
@@ -82,8 +93,9 @@ static void say_hindrance(Answer *answer, const Hindrance *hindrance) {
 
 static void say_enabled(Answer *answer) {
     if (!is_timed_transition(answer->event)) say(answer, "it is enabled, and waits for its turn in this instant");
-    else if (timer_due(answer->stepper, answer->event) == NEVER)
+    else if (!is_set(answer, answer->inquiry->has_timer))
         say(answer, "it is enabled, and waits for its timer to start");
+    else if (timer_due(answer->stepper, answer->event) == NEVER) say(answer, "it is enabled, but its timer never ends");
     else say_due(answer, "it is enabled, and its timer runs until");
     say(answer, "\n");
 }
@@ -97,7 +109,7 @@ static void explain(Answer *answer, Phase phase) {
     interpret_routine(machine, ROUTINE_SHARED, inquiry->routine);
 
     size_t said = answer->printer.out->len;
-    answer->token = words + inquiry->token;
+    answer->inquiry = inquiry;
     EACH_AT (hindrance, inquiry->hindrances)
         if (words[hindrance->found].integer) say_hindrance(answer, hindrance);
     if (words[inquiry->faulted].integer) say(answer, "one of its clauses cannot be worked out here\n");

@@ -113,19 +113,13 @@ static Token first_of_arc(Lowering *lowering, const Testing *testing, uint32_t i
 
 Token taken_token(Lowering *lowering, const Element *position) {
     const Firing *firing = lowering->firing;
-    uint32_t arc = 0;
-    while (firing->event->from.items[arc].position != position) arc++;
-    return firing->picked[arc].values ? firing->picked[arc]
-                                      : store_first(lowering, &plan_of(lowering, position)->store);
-}
 
-static void note_taken(void *context, const Expression *node) { *(bool *)context |= node->op == OP_TAKEN; }
+    /* A change in any position of a match can bring other partners. */
+    if (firing->event->match)
+        EACH (arc, firing->event->from) listen_to_tokens(&lowering->emitter, arc.position);
 
-/* Then the statements must not change the picked token itself, by way of the working token. */
-static bool reads_taken(const Element *event) {
-    bool reads = false;
-    visit_element_nodes(event, note_taken, &reads);
-    return reads;
+    Token picked = firing->picked[arc_from(firing->event, position)];
+    return picked.values ? picked : store_first(lowering, &plan_of(lowering, position)->store);
 }
 
 static Token copy_of_token(Lowering *lowering, Token token) {
@@ -154,10 +148,12 @@ static Token first_taken(Lowering *lowering, const Testing *testing) {
     return working;
 }
 
-static const Search *search_in(const Lowering *lowering, const Element *event, const Element *position) {
-    uint32_t arc = 0;
-    while (event->from.items[arc].position != position) arc++;
-    return plan_of(lowering, event)->searches[arc];
+/* If the test fails after a search has found its token, the loss of that token has the search try more, and one of
+ * those may be at fault. */
+static bool loss_may_bring_fault(const Element *event, const Arc *arc) {
+    bool may_fail_later = event->condition || event->weight || event->from.count > 1;
+    EACH (output, event->to) may_fail_later |= element_capacity(output.position) != UNLIMITED;
+    return may_fail_later && expression_can_fail(arc->where);
 }
 
 static void pick_tokens(Lowering *lowering, Testing *testing) {
@@ -173,8 +169,9 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
 
         Label none =
             hindered(lowering, (Hindrance){NO_TOKEN_PASSES, position, "where", from.items[i].where}, testing->disabled);
-        picked[i] = lower_search(lowering, search_in(lowering, event, position), none);
-        if (lowering->emitter.hearing == TO_ALL) listen_to(&lowering->emitter, element_signal(position, LOSS));
+        picked[i] = lower_search(lowering, plan_of(lowering, event)->searches[arc_from(event, position)], none);
+        if (lowering->emitter.hearing == TO_ALL || loss_may_bring_fault(event, &from.items[i]))
+            listen_to(&lowering->emitter, element_signal(position, LOSS));
     }
 
     bool is_from_first = from.count && always_takes(from.items);
@@ -184,10 +181,8 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
     test_arcs(lowering, testing, COMPUTED_ARCS);
 
     if (from.count && !is_from_first) lowering->token = first_taken(lowering, testing);
-    else if (from.count && picked[0].values && reads_taken(event))
-        lowering->token = copy_of_token(lowering, lowering->token);
     testing->firing.working = lowering->token;
-    note_working_token(lowering, lowering->token);
+    note_tokens(lowering, &testing->firing);
 }
 
 static void test_room(Lowering *lowering, const Element *position, Label full) {

@@ -13,6 +13,21 @@ static Word lower_local(Lowering *lowering, const Local *local) {
     return *word;
 }
 
+/* Jumps if a sum that rises with the clock has reached `never`, as all that is made of it then stands still. */
+static void jump_if_saturated(Lowering *lowering, const Expression *node, int slope, Label target) {
+    if (node->op == OP_NOW) return;
+
+    bool is_in_first = node->operands[0]->traits & READS_NOW;
+    const Expression *addend = node->op == OP_ADD ? node->operands[is_in_first] : NULL;
+    bool may_saturate = addend && slope > 0 && !(is_constant(addend) && addend->value.integer < NEVER / 2);
+    if (may_saturate)
+        emit_jump_if(&lowering->emitter, DO_JUMP_IF_EQUAL, lower_value(lowering, node),
+                     integer_word(&lowering->emitter, NEVER), target);
+
+    bool is_negated = node->op == OP_NEGATE || (!is_in_first && node->op != OP_ADD);
+    jump_if_saturated(lowering, node->operands[!is_in_first], is_negated ? -slope : slope, target);
+}
+
 /* With d = (left - right) * slope, which grows with time, the comparison can change only as d reaches 0 or 1. */
 static void set_alarm_for(Lowering *lowering, const Expression *comparison, Word left, Word right) {
     Emitter *emitter = &lowering->emitter;
@@ -24,6 +39,11 @@ static void set_alarm_for(Lowering *lowering, const Expression *comparison, Word
     Word one = integer_word(emitter, 1);
     Label past = new_label(emitter);
     emit_jump_if(emitter, DO_JUMP_IF_LESS, wait, integer_word(emitter, at_zero && !equality), past);
+    Hearing hearing = emitter->hearing;
+    emitter->hearing = DEAF;
+    jump_if_saturated(lowering, comparison, slope, past);
+    emitter->hearing = hearing;
+
     if (equality) EMIT(emitter, DO_MAX, .d = wait, .a = wait, .b = one);
     else if (!at_zero) EMIT(emitter, DO_CLAMPED_PLUS, .d = wait, .a = wait, .b = one);
     emit_alarm(emitter, COMPUTE(emitter, DO_CLAMPED_PLUS, .a = WORD_NOW, .b = wait));

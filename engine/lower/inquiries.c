@@ -1,5 +1,6 @@
 /* The tests of the firing rule, made to say why they fail. */
 #include "engine/lower/lowering.h"
+#include "model/walk.h"
 
 /* Code that notes a hindrance, and stands after the test. */
 typedef struct {
@@ -34,11 +35,31 @@ void leave_if_hindered(Lowering *lowering, Label target) {
         emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, lowering->inquiring->any_found, integer_word(emitter, false), target);
 }
 
-void note_working_token(Lowering *lowering, Token token) {
+static void note_token(Lowering *lowering, Token token, Word words) {
+    Attributes all = {lowering->net->attributes.items, lowering->net->attributes.count, 0};
+    save_token(lowering, all, token, words, IN_WORDS);
+}
+
+static void note_if_taken(void *context, const Expression *node) {
+    Lowering *lowering = context;
+    if (node->op != OP_TAKEN) return;
+
+    Word *words = &lowering->inquiring->inquiry->taken[arc_from(lowering->firing->event, node->element)];
+    if (*words) return;
+    *words = new_state(&lowering->emitter, lowering->net->attributes.count);
+    note_token(lowering, taken_token(lowering, node->element), *words);
+}
+
+void note_tokens(Lowering *lowering, const Firing *firing) {
     if (!lowering->inquiring) return;
 
-    Attributes all = {lowering->net->attributes.items, lowering->net->attributes.count, 0};
-    save_token(lowering, all, token, lowering->inquiring->inquiry->token, IN_WORDS);
+    const Element *event = firing->event;
+    Inquiry *inquiry = lowering->inquiring->inquiry;
+    note_token(lowering, firing->working, inquiry->token);
+
+    inquiry->taken = NEW_ARRAY(lowering->emitter.program->arena, Word, event->from.count);
+    const Expression *clauses[] = {event->condition, event->weight, event->rate};
+    for (size_t i = 0; i < G_N_ELEMENTS(clauses); i++) visit_nodes(clauses[i], note_if_taken, lowering);
 }
 
 void note_shortage(Lowering *lowering, Hindrance hindrance, Word have, Word need) {
@@ -66,6 +87,10 @@ static void lower_inquiry(Lowering *lowering, Phase phase, Word token) {
     begin_routine(emitter, ROUTINE_SHARED, DEAF);
     Inquiry *inquiry = &emitter->program->inquiries[2 * phase.event->id + phase.start];
     *inquiry = (Inquiry){.routine = emitter->routine.index, .faulted = new_state(emitter, 1), .token = token};
+    const Plan *plan = plan_of(lowering, phase.event);
+    inquiry->is_paused = plan->pause ? plan->pause + PAUSE_HOLDS : 0;
+    inquiry->has_timer = plan->timing;
+
     Inquiring inquiring = {inquiry, COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, false))};
     Label done = new_label(emitter), faulted = new_label(emitter);
 

@@ -133,7 +133,7 @@ Word lower_rate(Lowering *lowering, const Firing *firing, Label disabled);
 Label hindered(Lowering *lowering, Hindrance hindrance, Label then);
 /* Jumps if any hindrance has been found. */
 void leave_if_hindered(Lowering *lowering, Label target);
-void note_working_token(Lowering *lowering, Token token);
+void note_tokens(Lowering *lowering, const Firing *firing);
 /* For an inquiry, which goes on past a count that is short. */
 void note_shortage(Lowering *lowering, Hindrance hindrance, Word have, Word need);
 void lower_inquiries(Lowering *lowering, Elements events);

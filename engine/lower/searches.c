@@ -46,6 +46,23 @@ static bool split_terms(Arena *arena, const Expression *node, bool negated, Sum 
     return true;
 }
 
+/* A sum of times stops at `never`, so `born + never <= never` holds though its terms say otherwise. For that, the terms
+ * on the greater side must reach `never` together, and so one of them its share of it. */
+static void limit_terms(Arena *arena, Sum summary, Sum bound) {
+    VECTOR(Term *) greater = {0};
+    EACH_AT (term, summary)
+        if (term->negated) PUSH(arena, greater, term);
+    EACH_AT (term, bound)
+        if (!term->negated) PUSH(arena, greater, term);
+
+    int64_t share = NEVER / MAX(greater.count, 1);
+    EACH (term, greater) {
+        const Expression *value = term->value;
+        bool stays_below = is_constant(value) ? value->value.integer < share : value->op == OP_NOW && share == NEVER;
+        if (!stays_below) term->limit = share;
+    }
+}
+
 static void plan_range(Arena *arena, Search *search, View *view, const Expression *test) {
     int slope = comparison_slope(test);
     if (view->summary.count || !is_comparison(test->op) || test->op == OP_UNEQUAL || (test->op == OP_EQUAL && !slope))
@@ -55,6 +72,8 @@ static void plan_range(Arena *arena, Search *search, View *view, const Expressio
     if (!split_terms(arena, test->operands[0], reversed, &summary, &bound) ||
         !split_terms(arena, test->operands[1], !reversed, &summary, &bound))
         return;
+
+    if (test->operands[0]->type == TYPE_TIME && summary.count + bound.count > 2) limit_terms(arena, summary, bound);
     view->summary = summary;
     search->bound = bound;
     search->strict = test->op == OP_LESS || test->op == OP_GREATER;

@@ -61,7 +61,8 @@ void plan_first_view(Lowering *lowering, Store *store) {
 static bool sums_equal(Sum a, Sum b) {
     bool equal = a.count == b.count;
     for (uint32_t i = 0; equal && i < a.count; i++)
-        equal = a.items[i].negated == b.items[i].negated && expression_equal(a.items[i].value, b.items[i].value);
+        equal = a.items[i].negated == b.items[i].negated && a.items[i].limit == b.items[i].limit &&
+                expression_equal(a.items[i].value, b.items[i].value);
     return equal;
 }
 
@@ -129,11 +130,19 @@ const Matching *plan_leaders(Lowering *lowering, Store *store, const Attribute *
 }
 
 Word lower_sum(Lowering *lowering, Sum sum, int64_t start) {
-    Word total = integer_word(&lowering->emitter, start);
+    Emitter *emitter = &lowering->emitter;
+    Word total = integer_word(emitter, start), is_past_limit = 0, extreme = 0;
     EACH (term, sum) {
         Word value = lower_key(lowering, term.value);
-        total = COMPUTE(&lowering->emitter, term.negated ? DO_CLAMPED_MINUS : DO_CLAMPED_PLUS, .a = total, .b = value);
+        total = COMPUTE(emitter, term.negated ? DO_CLAMPED_MINUS : DO_CLAMPED_PLUS, .a = total, .b = value);
+        if (!term.limit) continue;
+
+        Word is_past = COMPUTE(emitter, DO_AT_LEAST, .a = value, .b = integer_word(emitter, term.limit));
+        is_past_limit = is_past_limit ? COMPUTE(emitter, DO_MAX, .a = is_past_limit, .b = is_past) : is_past;
+        extreme = integer_word(emitter, term.negated ? INT64_MIN : NEVER);
     }
+
+    if (is_past_limit) EMIT(emitter, DO_MOVE_IF, .d = total, .a = extreme, .b = is_past_limit);
     return total;
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     const Expression *value;
     bool negated;
+    int64_t limit; /* if not 0: from this value on, the sum rules no token out */
 } Term;
 
 typedef VECTOR(Term) Sum;

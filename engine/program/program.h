@@ -48,6 +48,13 @@ static inline const char *firing_word(const Net *net, int64_t tag) {
     return firing_event(net, tag)->kind == ELEMENT_TRANSITION ? "fire" : (-1 - tag) % 2 ? "start" : "finish";
 }
 
+/* The index of the event's first arc from a position that it takes from. */
+static inline uint32_t arc_from(const Element *event, const Element *position) {
+    uint32_t arc = 0;
+    while (event->from.items[arc].position != position) arc++;
+    return arc;
+}
+
 typedef struct {
     const char *name;
     Word header, grain; /* the second, if not 0, coarsens the draws of a program that is being checked */
@@ -95,8 +102,10 @@ typedef struct {
 typedef struct {
     uint32_t routine;
     VECTOR(Hindrance) hindrances;
-    Word faulted; /* set if a clause could not be worked out */
-    Word token;   /* the attributes of the working token, if there was one */
+    Word faulted;              /* set if a clause could not be worked out */
+    Word token;                /* the attributes of the working token, if there was one */
+    Word *taken;               /* by `from` arc: those of its token, if the test reads them; else 0 */
+    Word is_paused, has_timer; /* 0 where the event cannot pause, or is no timed transition */
 } Inquiry;
 
 typedef struct {

@@ -4,6 +4,7 @@
  * unsorted in radix buckets: a row's level is the highest byte in which its time differs from `base`, and its bucket is
  * that byte. A small bucket is sorted into the ring. A large one is dealt out to the levels below, but only once the
  * clock has reached it, so that no later row can fall before `base`; until then its start stands in for the first time.
+ * Rows that are never due have a bucket past all times, which stays shut.
  */
 #pragma once
 
@@ -13,6 +14,7 @@ enum { SCHEDULE_DUE, SCHEDULE_VALUES };
 enum {
     RADIX = 256,
     RADIX_BUCKETS = 8 * RADIX,
+    NEVER_BUCKET = RADIX_BUCKETS - RADIX / 2,
     CHUNK_ROWS = 16,
     SLAB_CHUNKS = 64,
     SMALL_BUCKET = 24,
@@ -88,6 +90,9 @@ static ALWAYS_INLINE Value *radix_push(Machine *machine, Radix *radix, uint64_t 
     return bucket->end - width;
 }
 
+/* One tick more takes NEVER to the start of its own bucket. */
+static ALWAYS_INLINE uint64_t radix_time(int64_t due) { return (uint64_t)due + (due == NEVER); }
+
 static ALWAYS_INLINE Value *front_push(Machine *machine, Value *front, int64_t due, size_t width) {
     Value *gap = ring_push(machine, front, width);
     if (!gap) return NULL;
@@ -120,7 +125,7 @@ static OUT_OF_LINE bool schedule_spill(Machine *machine, Value *schedule, size_t
 
     while (schedule[RING_COUNT].bits) {
         const Value *row = ring_row(schedule, 0, width);
-        Value *moved = radix_push(machine, radix, row[SCHEDULE_DUE].bits, width);
+        Value *moved = radix_push(machine, radix, radix_time(row[SCHEDULE_DUE].integer), width);
         if (!moved) return false;
         copy_row(moved, row, width);
         ring_drop_front(schedule, 1);
@@ -143,7 +148,7 @@ static ALWAYS_INLINE Value *schedule_push(Machine *machine, Value *schedule, int
     }
 
     Value *row = near ? front_push(machine, schedule, due, width)
-                      : radix_push(machine, schedule[SCHEDULE_RADIX].memory, (uint64_t)due, width);
+                      : radix_push(machine, schedule[SCHEDULE_RADIX].memory, radix_time(due), width);
     if (row) row[SCHEDULE_DUE].integer = due;
     return row;
 }
@@ -195,6 +200,8 @@ static OUT_OF_LINE int64_t schedule_refill(Machine *machine, Value *schedule, in
     while (radix->any) {
         size_t word = (size_t)__builtin_ctzll(radix->any);
         size_t index = 64 * word + (size_t)__builtin_ctzll(radix->filled[word]), shift = 8 * (index / RADIX);
+        if (index == NEVER_BUCKET) break;
+
         int64_t start = (int64_t)(((radix->base >> shift & ~(uint64_t)(RADIX - 1)) | index % RADIX) << shift);
         bool small = radix->buckets[index].count <= SMALL_BUCKET;
         schedule[SCHEDULE_LIMIT].integer = -1;
@@ -202,13 +209,15 @@ static OUT_OF_LINE int64_t schedule_refill(Machine *machine, Value *schedule, in
 
         if (small || !shift) {
             if (!schedule_open(machine, schedule, index, true, width)) return -1;
-            schedule[SCHEDULE_LIMIT].integer = radix->any ? start + ((int64_t)1 << shift) : 0;
+            schedule[SCHEDULE_LIMIT].integer = radix->any ? clamped_sum(start, (int64_t)1 << shift) : 0;
             return ring_row(schedule, 0, width)[SCHEDULE_DUE].integer;
         }
 
         radix->base = (uint64_t)start;
         if (!schedule_open(machine, schedule, index, false, width)) return -1;
     }
+
+    schedule[SCHEDULE_LIMIT].integer = radix->any ? NEVER : 0;
     return NEVER;
 }
 

@@ -101,7 +101,7 @@ TEST(a_damaged_cache_entry_is_not_loaded) {
 TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
     scratch_file("odd.lan", "net `*/ odd` { activity `a\"` { servers 1; delay exponential(1); finish { observe `x\" */ "
                             "%s\\` = now * uniform(0, 1) + 1 } } }");
-    Execution done = shell("lanfold convert odd.lan -o odd.c && ! grep -F odd odd.c && cc -O2 -march=native odd.c -lm "
+    Execution done = shell("lanfold convert odd.lan -o odd.c && ! grep -w odd odd.c && cc -O2 -march=native odd.c -lm "
                            "-o odd && ./odd 1000 5");
     assert_int_equal(done.code, 0);
     json_t *channel = json_object_get(

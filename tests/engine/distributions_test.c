@@ -40,6 +40,11 @@ static double table_law(double x, double first, double second) {
     return x < 0 ? 0 : x < 1 ? first : x < 3 ? first + second : 1;
 }
 
+/* Half of it lies evenly from 0 to the median, and half from there to the greatest value. */
+static double two_slopes_law(double x, double median, double high) {
+    return x < median ? x / median / 2 : 0.5 + (x - median) / (high - median) / 2;
+}
+
 TEST(continuous_draws_fit_their_laws) {
     assert_fits("uniform(2, 5)", gsl_cdf_flat_P, 2, 5, 0);
     assert_fits("exponential(3)", gsl_cdf_gamma_P, 1, 3, 0);
@@ -51,6 +56,12 @@ TEST(continuous_draws_fit_their_laws) {
     assert_fits("weibull(0.7, 3)", gsl_cdf_weibull_P, 3, 0.7, 0);
     assert_fits("triangular(0, 1, 4)", triangular_law, 1, 4, 0);
     assert_fits("pareto(2.5, 3)", gsl_cdf_pareto_P, 2.5, 3, 0);
+    assert_fits("beta(2, 5)", gsl_cdf_beta_P, 2, 5, 0);
+    assert_fits("beta(0.5, 0.4)", gsl_cdf_beta_P, 0.5, 0.4, 0);
+    assert_fits("beta(0.02, 3)", gsl_cdf_beta_P, 0.02, 3, 0);
+    assert_fits("beta(300, 0.7 + 0 * now)", gsl_cdf_beta_P, 300, 0.7, 0);
+    assert_fits("empirical([9, 0, 1])", two_slopes_law, 1, 9, 0);
+    assert_fits("empirical(i / 8 for i in 16..40)", gsl_cdf_flat_P, 2, 5, 0);
 }
 
 TEST(discrete_draws_fit_their_laws) {
@@ -62,7 +73,15 @@ TEST(discrete_draws_fit_their_laws) {
     assert_fits("poisson(3000)", poisson_law, 3000, 0, 1);
 }
 
-TEST(positive_draws_are_never_zero) { assert_true(gsl_stats_min(sample("gamma(0.001, 1)", 1), 1, DRAWS_TAKEN) > 0); }
+TEST(positive_draws_are_never_zero) {
+    assert_true(gsl_stats_min(sample("gamma(0.001, 1)", 1), 1, DRAWS_TAKEN) > 0);
+    assert_true(gsl_stats_min(sample("beta(0.001, 1)", 1), 1, DRAWS_TAKEN) > 0);
+}
+
+/* Nearly all of such a law lies at its two ends, where a gamma of either shape is too small for a double. */
+TEST(a_beta_with_tiny_shapes_keeps_its_mean) {
+    assert_near(gsl_stats_mean(sample("beta(0.0001, 0.0003)", 1), 1, DRAWS_TAKEN), 0.25, 0.007);
+}
 
 TEST(a_stream_depends_on_its_name_and_the_seed_alone) {
     double *base = sample("uniform(0, 1) @ \"s1\"", 1), limit = 4 / sqrt(DRAWS_TAKEN);
@@ -76,7 +95,13 @@ TEST(a_stream_depends_on_its_name_and_the_seed_alone) {
 TEST(streams_keep_their_values) {
     assert_reaction("transition t { after exponential(1); do { observe x = uniform(0, 1) } }", 2,
                     "x: 1.313460554=0.2389076396703972 1.83841416=0.45159389513913506 1.923002411=0.685773569832841");
+    assert_reaction("register k = 0; transition t { after 1; do { k += 1; observe b = beta(2, 0.5)\n"
+                    "observe v = beta(1 + k, 3); observe e = empirical([1, 2, 9]) } }",
+                    2,
+                    "b: 1=0.8855250876156955 2=0.9925328667882276; e: 1=1.2974691122710171 2=6.626554034861529; "
+                    "v: 1=0.7078663149834424 2=0.6225829914948395");
 }
 
 RUN_TESTS(T(continuous_draws_fit_their_laws), T(discrete_draws_fit_their_laws), T(positive_draws_are_never_zero),
-          T(a_stream_depends_on_its_name_and_the_seed_alone), T(streams_keep_their_values))
+          T(a_beta_with_tiny_shapes_keeps_its_mean), T(a_stream_depends_on_its_name_and_the_seed_alone),
+          T(streams_keep_their_values))

@@ -96,6 +96,7 @@ TEST(samplers_give_the_same_bits_in_vectors) {
     assert_same_in_vectors((StepCase){STEP_UNIFORM_INT, {-3}, {INT64_MAX}}, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
         assert_same_in_vectors(by(STEP_STANDARD_GAMMA, shapes[i], 0, 0), NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) assert_same_in_vectors(by(STEP_BETA, shapes[i], 0.7, 0), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(means); i++) assert_same_in_vectors(by(STEP_POISSON, means[i], 0, 0), NULL);
 }
 
@@ -133,9 +134,7 @@ static const char *fault_of(const char *source, LanEngine engine) {
 TEST(a_fault_comes_at_the_draw_that_has_it) {
     static const char *const cases[][2] = {
         {"after uniform(-0.001, 1)", "at time 198.567410032: the delay is negative"},
-        {"after pareto(0.3, 1)", "at time 518030698.07203659: clock overflow"},
-        {"after exponential(3e9)", "at time 5769007233.724754976: clock overflow"},
-        {"after 1; do { observe x = time(pareto(0.3, 1)) }", "at time 142: clock overflow"},
+        {"after 1; do { observe x = time(-pareto(0.3, 1)) }", "at time 142: clock overflow"},
         {"after exponential(1e-7)", "at time 0: this delay, or its mean"},
         {"after 1; do { if now > 700 { observe x = gamma(0, 1) } }", "at time 701: a parameter"},
         {"after 1; do { observe x = lognormal(0, if now < 700 then 1 else -1) }", "at time 700: a parameter"},
@@ -146,6 +145,24 @@ TEST(a_fault_comes_at_the_draw_that_has_it) {
         const char *source = text("transition t { %s }", cases[i][0]);
         assert_contains(fault_of(source, LAN_ENGINE_SCAN), cases[i][1]);
         assert_contains(fault_of(source, LAN_ENGINE_INTERPRET), cases[i][1]);
+    }
+}
+
+TEST(a_drawn_time_past_the_end_of_the_clock_is_never) {
+    static const struct {
+        const char *delay;
+        double last_firing;
+    } cases[] = {{"pareto(0.3, 1)", 518030698.07203659}, {"exponential(3e9)", 5769007233.724754976}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ENGINES); i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(cases); j++) {
+            const Net *net = parse(text("transition t { after %s; do { observe x = 1 } }", cases[j].delay));
+            const LanResults *results =
+                results_with(net, (LanRunOptions){.engine.engine = ENGINES[i], .until = 9e9, .seed = 1});
+            assert_near(results->dead_since, cases[j].last_firing, 1e-5);
+        }
+
+        const Net *net = parse("transition t { after 1; do { if time(pareto(0.3, 1)) == never { observe x = 1 } } }");
+        assert_string_equal(reaction(net, ENGINES[i], 142), "x: 142=1");
     }
 }
 
@@ -214,5 +231,5 @@ TEST(a_few_classes_earn_variants_and_a_continuum_does_not) {
 
 RUN_TESTS(T(every_distribution_keeps_its_values), T(samplers_give_the_same_bits_in_vectors),
           T(other_steps_give_the_same_bits_in_vectors), T(rounding_and_scaling_are_those_of_the_c_library),
-          T(a_fault_comes_at_the_draw_that_has_it), T(blocks_distort_draws_as_single_draws_do),
-          T(a_few_classes_earn_variants_and_a_continuum_does_not))
+          T(a_fault_comes_at_the_draw_that_has_it), T(a_drawn_time_past_the_end_of_the_clock_is_never),
+          T(blocks_distort_draws_as_single_draws_do), T(a_few_classes_earn_variants_and_a_continuum_does_not))

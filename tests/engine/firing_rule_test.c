@@ -178,6 +178,21 @@ TEST(every_hindrance_is_named) {
     assert_contains(why(stepper, net_find_element(net, "broken")), "cannot be worked out");
 }
 
+TEST(why_tells_never_from_a_pause_and_gives_what_is_taken) {
+    const Net *net = parse("token { k: int }; queue a initial [{k = 1}]; queue b initial [{k = 7}, {k = 2}]\n"
+                           "activity stuck { servers 1; initial 1; delay never }; transition late { after never }\n"
+                           "activity held { servers 1; initial 1; delay 1; pause when count(a) > 0 }\n"
+                           "transition pair { from a, b by k; when b.k < k }; transition tick { after 1 }");
+    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanStepper) stepper = lan_stepper_new(net, NULL, 1, &error);
+    assert_true(lan_stepper_next(stepper, INFINITY, &(LanFiring){0}, &error));
+
+    assert_contains(why(stepper, net_find_element(net, "stuck")), "finish: what is inside never ripens");
+    assert_contains(why(stepper, net_find_element(net, "held")), "finish: it is paused");
+    assert_string_equal(why(stepper, net_find_element(net, "late")), "it is enabled, but its timer never ends");
+    assert_contains(why(stepper, net_find_element(net, "pair")), "taken(b).k is 2; k is 1");
+}
+
 /* The first start or untimed transition in order that `why` calls enabled, or NULL. */
 static const Element *first_enabled(const LanStepper *stepper, Elements events) {
     EACH (event, events) {
@@ -222,4 +237,5 @@ TEST(what_why_calls_enabled_fires_in_its_turn) {
 
 RUN_TESTS(T(what_takes_time_holds_nothing_back), T(successors_have_their_rates_and_weights),
           T(every_run_is_a_path_of_the_explorer), T(the_working_token_comes_from_the_first_arc_that_takes_one),
-          T(every_hindrance_is_named), T(what_why_calls_enabled_fires_in_its_turn))
+          T(every_hindrance_is_named), T(why_tells_never_from_a_pause_and_gives_what_is_taken),
+          T(what_why_calls_enabled_fires_in_its_turn))

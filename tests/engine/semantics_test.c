@@ -189,7 +189,7 @@ TEST(errors_name_the_line_and_the_time) {
         {"register n = 2; transition t { after 1\ndo { n = n * n } }", "at time 6: overflow"},
         {"register a: int[2] = 0; transition t { after 1\ndo { a[round(now)] = 1 } }", "at time 2: index out of range"},
         {"activity a { servers 1\ndelay normal(0, 1) }", "negative"},
-        {"activity a { servers 1\ndelay 1e10 }", "coarser `resolution`"},
+        {"transition t { after 1; do {\nobserve x = time(-1e10 * now) } }", "coarser `resolution`"},
         {"activity a { servers 1\ndelay 1.5e-9 }", "finer `resolution`"},
         {"resolution 1; activity a { servers 1\ndelay exponential(1) }", "finer `resolution`"},
         {"token { w: real }; activity a { servers 1; start { w = exponential(1e-8) }\ndelay w }", "finer `resolution`"},
@@ -207,6 +207,19 @@ TEST(errors_name_the_line_and_the_time) {
     results_with(parse("token { w: real }; activity a { servers 1; start { w = exponential(1e-4) }; delay w }"),
                  (LanRunOptions){.until = 10});
     assert_reaction("resolution 0.1; transition t { after 0.3; do { observe x = 1 } }", 0.6, "x: 0.3=1 0.6=1");
+}
+
+TEST(a_loss_in_one_position_of_a_match_brings_another_partner) {
+    assert_reaction("token { k: int, ok: bool }; queue a initial [{k = 1}, {k = 2}]\n"
+                    "queue b initial [{k = 1}, {k = 2, ok = true}]; transition drop { from a where k == 1; after 1 }\n"
+                    "transition pair { from a, b; match k; when b.ok; do { observe x = k } }",
+                    5, "x: 1=2");
+}
+
+TEST(a_search_meets_the_fault_behind_a_token_that_has_gone) {
+    assert_run_fails("token { k: int }; register open = false; queue q initial [{k = 1}, {k = 0}]\n"
+                     "transition t { from q where 1 / k > 0; when open }; transition drop { from q; after 1 }",
+                     2, "at time 1: division by zero");
 }
 
 static const char *with_input(const char *csv) {
@@ -236,4 +249,5 @@ RUN_TESTS(T(queues_have_their_disciplines), T(statements_see_the_marking_before_
           T(where_takes_from_anywhere), T(match_takes_the_first_token_with_partners),
           T(long_queues_are_not_searched_token_by_token), T(a_pause_holds_the_delays), T(flows_follow_their_solutions),
           T(the_fixed_step_clock_rounds_up), T(externs_come_only_from_plugins), T(errors_name_the_line_and_the_time),
-          T(arrivals_are_read_as_people_save_them))
+          T(a_loss_in_one_position_of_a_match_brings_another_partner),
+          T(a_search_meets_the_fault_behind_a_token_that_has_gone), T(arrivals_are_read_as_people_save_them))

@@ -414,7 +414,7 @@ const Production grammar[] = {
         "activity $new { from $both; to $next, pool#$paired_when$paired_delay$paired_start$finish }"),
     ROW("both", 1,
         "q#, pool#|q#, pool#; match b|q# $ranking, pool#|q#, pool# $second_pick|q#, pool# $second_pick|q# where "
-        "$where, pool# $second_pick|2 q#, pool#"),
+        "$where, pool# $second_pick|2 q#, pool#|q#, pool#, (pool#.k % 2) q#"),
     ROW("second_pick", 1,
         "where $where|where k $relation q#.k|where b == taken(q#).b and $token_test|$ranking|by abs(k - q#.k)",
         .grants = HAS_TAKEN),
@@ -491,6 +491,11 @@ const Production grammar[] = {
         .needs = MAY_WAIT_FOREVER, .grants = IN_STATEMENTS),
     ROW("statement", 2,
         "mark = never|stamps[1] = now + 1e30|mark += never|observe t1 = never|observe f1 = real(stamps[1])",
+        .needs = MAY_WAIT_FOREVER),
+    ROW("statement", 3, "born = never|mark = never", .needs = MAY_WAIT_FOREVER),
+    ROW("token_test", 3,
+        "born + mark $relation stamps[1]|mark + stamps[1] - born $relation 0|now + born $relation mark|now + mark - "
+        "born $relation 0",
         .needs = MAY_WAIT_FOREVER),
     ROW("time", 1, "never|time(inf)", .needs = MAY_WAIT_FOREVER),
 

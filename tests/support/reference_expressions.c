@@ -112,6 +112,12 @@ static int slope_of(const Expression *node) {
     }
 }
 
+static bool has_reached_never(Reference *run, const Expression *node, Token token) {
+    if (!slope_of(node) || node->op == OP_NOW) return false;
+    if (slope_of(node) > 0 && reference_value(run, node, token).integer == NEVER) return true;
+    return has_reached_never(run, node->operands[slope_of(node->operands[0]) ? 0 : 1], token);
+}
+
 /* A comparison can change only at the tick at which its sides meet, and at the next. */
 static void note_next_change(Reference *run, const Expression *comparison, int64_t left, int64_t right) {
     int slope = slope_of(comparison->operands[0]) - slope_of(comparison->operands[1]);
@@ -244,7 +250,10 @@ static Value operation_value(Reference *run, const Expression *node, Token token
     }
     if (type == TYPE_REAL) return on_reals(run, node->op, given[0].real, given[1].real);
 
-    if (is_comparison(node->op)) note_next_change(run, node, given[0].integer, given[1].integer);
+    bool may_change = is_comparison(node->op) && !(node->traits & DRAWS) &&
+                      !has_reached_never(run, node->operands[0], token) &&
+                      !has_reached_never(run, node->operands[1], token);
+    if (may_change) note_next_change(run, node, given[0].integer, given[1].integer);
     return on_integers(run, node, given[0].integer, given[1].integer);
 }
 
