@@ -69,12 +69,14 @@ static bool picks_tokens(const Element *event) {
     return picks;
 }
 
-/* A condition on the first shows that the second is meant to get what it leaves. */
+/* A condition on the first shows that the second is meant to get what it leaves. So does one on the second, if the
+ * first has few servers. */
 static bool only_order_decides(const Element *first, const Element *second) {
     if (event_priority(first) != event_priority(second) ||
         (first->weight && second->weight && g_str_equal(first->group, second->group)))
         return false;
-    return !picks_tokens(first) && !picks_tokens(second) &&
+    bool overflows = first->capacity && !first->condition && second->condition;
+    return !picks_tokens(first) && !picks_tokens(second) && !overflows &&
            (!first->condition || expression_equal(first->condition, second->condition));
 }
 

@@ -109,7 +109,7 @@ TEST(a_call_centre_with_typical_mistakes) {
                                                {"do { observe lost = true }", "delay 1"}));
     assert_each_is_reported(call_centre,
                             SLIPS({"register quantile", "register quantiles"}, {"delay talk", "delay talks"},
-                                  {"agents = 8", "agents = 8.0"}, {"called = now", "called == now"}));
+                                  {"agents = 8", "agents = 8.5"}, {"called = now", "called == now"}));
 }
 
 TEST(a_line_of_parts_with_typical_mistakes) {

@@ -112,6 +112,14 @@ TEST(those_in_service_finish_when_the_servers_fall) {
     assert_refused("queue q\nactivity a { from q; servers schedule([0, 1], [-2, -1]) }", 2, "negative");
 }
 
+TEST(a_limit_of_inf_is_none) {
+    const char *source = "net n(room = inf) { queue q capacity room; transition t { to q; after 1 }\nactivity a { from "
+                         "q; servers room; delay 9 }; watch w = count(q) + count(a) }";
+    assert_string_equal(reaction(parse(source), LAN_ENGINE_INTERPRET, 3), "w: 0=0 1=1 2=2 3=3");
+    assert_string_equal(reaction(parse_with(source, "room=1"), LAN_ENGINE_INTERPRET, 3), "w: 0=0 1=1 2=2");
+    assert_refused("\nqueue q capacity 1.5", 2, "expected an int");
+}
+
 #define AGENTS \
     "token { k: int, skill: int }; queue q initial [{k = 2}, {k = 1}, {k = 1}]\nqueue agent initial [{skill = 3}, " \
     "{skill = 1}]\n"
@@ -229,7 +237,7 @@ RUN_TESTS(T(the_arcs_of_to_are_read_after_the_statements), T(a_drawn_route_draws
           T(only_the_chosen_position_blocks), T(an_arc_of_from_may_be_computed_or_conditional),
           T(a_key_on_an_arc_is_worked_out_at_each_taking), T(a_taken_token_is_read_as_it_was),
           T(a_schedule_changes_at_its_very_times), T(those_in_service_finish_when_the_servers_fall),
-          T(a_borrowed_token_comes_back_unchanged), T(members_of_a_group_keep_their_attributes),
-          T(a_token_can_be_taken_out_with_its_remaining_time),
+          T(a_limit_of_inf_is_none), T(a_limit_of_inf_is_none), T(a_borrowed_token_comes_back_unchanged),
+          T(members_of_a_group_keep_their_attributes), T(a_token_can_be_taken_out_with_its_remaining_time),
           T(an_activity_that_can_be_interrupted_has_a_utilisation_and_a_load),
           T(a_delay_past_the_end_of_the_clock_never_ends), T(a_run_that_uses_up_the_clock_says_so))

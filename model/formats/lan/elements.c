@@ -11,6 +11,21 @@ static const Expression *amount(Definition it, const Node *node, const char *wha
     return checked_amount(it, elaborate_constant_as(it.elaborator, it.scope, node, what, TYPE_INT), node, what);
 }
 
+/* A real will do if it is whole, since a parameter or an `if` that may be `inf` is a real. NULL for `inf`. */
+static const Expression *limit_of(Definition it, const Expression *limit, const Node *node, const char *what) {
+    Builder *builder = builder_at(it.elaborator, node);
+    limit = require_constant(builder, limit, what);
+    bool is_whole_real =
+        limit->type == TYPE_REAL && fits_integer(limit->value.real) && floor(limit->value.real) == limit->value.real;
+    bool is_infinite = limit->type == TYPE_REAL && limit->value.real == INFINITY;
+    if (is_whole_real || is_infinite) freeze_parameters(limit);
+    if (is_infinite) return NULL;
+
+    return checked_amount(
+        it, is_whole_real ? make_int(builder, (int64_t)limit->value.real) : make_converted(builder, limit, TYPE_INT),
+        node, what);
+}
+
 static InitialToken define_token(Definition it, const Node *node) {
     InitialToken token = {0};
     EACH_CHILD (setting, node) {
@@ -51,13 +66,13 @@ typedef struct {
 
 static void define_servers(Clauses *clauses, const Node *node) {
     Definition it = clauses->it;
-    const Expression *servers = elaborate_as(it.elaborator, it.scope, node, IS_CONDITION, TYPE_INT);
+    const Expression *servers = elaborate_expression(it.elaborator, it.scope, node, IS_CONDITION);
     if (!servers->traits) {
-        it.element->capacity =
-            checked_amount(it, require_constant(&it.elaborator->builder, servers, "`servers`"), node, "`servers`");
+        it.element->capacity = limit_of(it, servers, node, "`servers`");
         return;
     }
 
+    servers = make_converted(builder_at(it.elaborator, node), servers, TYPE_INT);
     const Expression *peak = peak_of_schedule(it.elaborator, servers);
     it.element->capacity = peak ? checked_amount(it, peak, node, "`servers`") : NULL;
     clauses->changing_servers = servers;
@@ -116,7 +131,7 @@ static void define_clause(Clauses *clauses, const Node *clause) {
     case NODE_INITIAL: define_marking(it, node); break;
     case NODE_CAPACITY:
         if (is_event(element)) define_servers(clauses, node);
-        else element->capacity = amount(it, node, "`capacity`");
+        else element->capacity = limit_of(it, meaning(elaborator, it.scope, node), node, "`capacity`");
         break;
     case NODE_PRIORITY:
         element->priority = elaborate_constant_as(elaborator, it.scope, node, "`priority`", TYPE_INT);
