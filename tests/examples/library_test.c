@@ -86,6 +86,89 @@ TEST(breakdowns_take_their_share) {
     assert_near(channel_result(results, "sink.sojourn")->rate, 0.8, 0.01);
 }
 
+/* One token goes round, from `a` through the part to `b`. */
+static void assert_stay_is_uniform_from_1_to_5(const char *part) {
+    const LanResults *results = simulate(text("queue first initial 1; transition begin { from first; to a }\n"
+                                              "part p = %s; part m = Meter { in = b, out = a }",
+                                              part),
+                                         1e4);
+    const LanChannelResult *stay = channel_result(results, "m.leg");
+    assert_mean(results, "m.leg", 3, 0.03);
+    assert_near(stay->min, 1, 0.02);
+    assert_near(stay->max, 5, 0.02);
+}
+
+TEST(every_time_may_have_any_distribution) {
+    static const char *const parts[] = {
+        "Delay(stay = uniform(1, 5))",
+        "Station(service = uniform(1, 5))",
+        "LossStation(service = uniform(1, 5))",
+        "Machine(service = uniform(1, 5), uptime = never)",
+        "Processor(service = uniform(1, 5), slice = 1)",
+        "SharedProcessor(service = uniform(1, 5))",
+        "PreemptiveStation(service = uniform(1, 5))",
+        "SkillPool(service = uniform(1, 5))",
+        "Disk(seeking = uniform(0, 4), latency = 1, transfer = 0)",
+        "Disk(seek = 0, latency = uniform(0, 4), transfer = 1)",
+        "LossyLink(send = uniform(1, 5), loss = 0)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        assert_stay_is_uniform_from_1_to_5(text("%s { in = a, out = b }", parts[i]));
+    assert_stay_is_uniform_from_1_to_5("Terminals(users = 0, thinking = uniform(1, 5)) { in = a, out = b }");
+
+    const LanResults *results = simulate("part s = Source(gap = uniform(1, 5)) { out = a }; register last: time = 0\n"
+                                         "transition t { from a; do { observe gap = now - last; last = now } }",
+                                         1e4);
+    assert_mean(results, "gap", 3, 0.03);
+    assert_near(channel_result(results, "gap")->max, 5, 0.02);
+}
+
+TEST(failures_and_demands_may_be_any_formula) {
+    assert_reaction(with_parts("part m = Machine(uptime = 4, downtime = 1)"), 9, "m.available: 0=1 4=0 5=1 9=0");
+    assert_mean(simulate("part m = Breakdowns(uptime = uniform(0, 6), down = 1)", 1e5), "m.available", 0.75, 0.01);
+    assert_reaction(with_parts("token { size: int }; queue jobs initial [{size = 3}, {size = 4}]\n"
+                               "part m = Memory(demand = 2 * size) { allocate = jobs }"),
+                    1, "m.in_use: 0=14");
+    assert_refused(with_parts("part p = Processor(slice = exponential(1))"), 3, "must be a constant");
+}
+
+/* Users' results must not move. The sums are those of the library before its parts took distributions. */
+TEST(mean_and_scv_keep_their_streams) {
+    static const struct {
+        const char *scv, *sum;
+    } cases[] = {{"0", "1102707508 1680253"}, {"1", "1240974304 1521560"}, {"0.3", "526787410 1666305"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(
+            shell("lanfold run $ROOT/tests/examples/models/by_mean.lan --set scv=%s --until 5000 --events - "
+                  "| LC_ALL=C sort -s -t, -k2,2 | cksum",
+                  cases[i].scv)
+                .out,
+            cases[i].sum);
+
+    /* `after exponential(up)` would round otherwise, but too seldom for a sum to show it. */
+    assert_lacks(written(parse(with_parts("part m = Machine; part n = Breakdowns"))), "after");
+}
+
+TEST(the_optimizer_sees_through_the_parts) {
+    static const struct {
+        const char *model, *kept;
+        double complexity;
+    } cases[] = {{"examples/line.lan", "lead_time", 37},
+                 {"examples/centre.lan", "response", 504},
+                 {"examples/studies/kanban.lan", "lead_time", 208}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Net *net = keeping(read_net(cases[i].model, ""), cases[i].kept);
+        assert_true(complexity_of(optimized(net)->net) <= cases[i].complexity);
+    }
+}
+
+TEST(nothing_is_found_in_any_part) {
+    Execution done =
+        shell("for file in $ROOT/examples/library/*.lan; do for net in $(grep -oP '^net \\K\\w+' $file); do "
+              "lanfold check $file --net $net 2>&1; done; done | sort -u");
+    assert_string_equal(done.out, "nothing found\n");
+}
+
 TEST(the_five_styles_are_one_model) {
     static const char *const styles[] = {"scanning", "processes", "transactions", "aggregates"};
     for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
@@ -113,4 +196,7 @@ TEST(the_examples_give_what_they_promise) {
 RUN_TESTS(T(delays_meters_and_batchers_do_as_worked_out), T(a_pool_makes_a_station), T(routers_share_out_the_tokens),
           T(a_lossy_link_is_a_server_with_geometric_tries), T(a_disk_is_a_server_with_uniform_parts),
           T(short_slices_approach_processor_sharing), T(memory_admits_in_order_what_fits),
-          T(breakdowns_take_their_share), T(the_five_styles_are_one_model), T(the_examples_give_what_they_promise))
+          T(breakdowns_take_their_share), T(every_time_may_have_any_distribution),
+          T(failures_and_demands_may_be_any_formula), T(mean_and_scv_keep_their_streams),
+          T(the_optimizer_sees_through_the_parts), T(nothing_is_found_in_any_part), T(the_five_styles_are_one_model),
+          T(the_examples_give_what_they_promise))
