@@ -33,6 +33,11 @@ TEST(the_commands_at_the_top_of_each_study_work) {
     assert_contains(done.out, "turnaround");
 }
 
+TEST(nothing_is_found_in_the_studies) {
+    assert_string_equal(shell("for f in $ROOT/examples/studies/*.lan; do lanfold check $f 2>&1; done | sort -u").out,
+                        "nothing found\n");
+}
+
 static const LanResults *simulate(const char *name, const char *settings, double until) {
     return results_with(read_net(text("examples/studies/%s.lan", name), settings),
                         (LanRunOptions){.until = until, .seed = 1});
@@ -62,4 +67,5 @@ TEST(the_port_loses_no_ship_and_storms_delay_it) {
 }
 
 RUN_TESTS(T(each_study_is_exactly_its_plain_form), T(the_commands_at_the_top_of_each_study_work),
-          T(the_emergency_department_loses_nobody_and_preemption_helps), T(the_port_loses_no_ship_and_storms_delay_it))
+          T(nothing_is_found_in_the_studies), T(the_emergency_department_loses_nobody_and_preemption_helps),
+          T(the_port_loses_no_ship_and_storms_delay_it))
