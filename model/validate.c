@@ -391,7 +391,8 @@ static bool has_only_its_clauses(const Element *element) {
 
 static void check_clause(void *context, Role role, const Expression **slot) {
     Validator *validator = context;
-    if (role == ROLE_WHERE || role == ROLE_PUT_COUNT) return; /* they are checked with their arcs */
+    if (role == ROLE_WHERE || role == ROLE_TAKE_COUNT || role == ROLE_PUT_COUNT)
+        return; /* they are checked with their arcs */
 
     Arcs taken = validator->taken;
     if (role == ROLE_UNTIL) validator->taken = (Arcs){0};
@@ -468,10 +469,11 @@ static bool picks_single_tokens(const Element *event) {
     return !event->match || event->from.count > 1;
 }
 
-static void check_wheres(Validator *validator, const Element *event) {
+static void check_taking(Validator *validator, const Element *event) {
     for (uint32_t i = 0; i < event->from.count; i++) {
         validator->where = event->from.items[i].where;
         validator->taken.count = i;
+        check_expression(validator, event->from.items[i].count, clause_rights[ROLE_TAKE_COUNT]);
         if (validator->where) check_expression(validator, validator->where, clause_rights[ROLE_WHERE]);
     }
     validator->where = NULL;
@@ -510,7 +512,7 @@ static void check_event(Validator *validator, const Element *event) {
     require(validator, (!event->rate || event->rate_stream) && (!event->weight || event->group),
             "a rate names its stream, and a weight its group");
 
-    check_wheres(validator, event);
+    check_taking(validator, event);
     check_block(validator, event->start);
     check_putting(validator, event);
 }

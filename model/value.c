@@ -11,6 +11,7 @@ const char *type_name(Type type) {
 
 double value_as_real(Value value, Type type, Resolution resolution) {
     if (type == TYPE_REAL) return value.real;
+    if (type == TYPE_TIME && value.integer == NEVER) return INFINITY;
     return type == TYPE_TIME ? units_of((double)value.integer, resolution) : (double)value.integer;
 }
 

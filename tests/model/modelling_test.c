@@ -73,6 +73,7 @@ TEST(a_taken_token_is_read_as_it_was) {
     assert_refused(text("%stransition t { from q, stock if k > 1; do { k = stock.k } }", stock), 3, "may take nothing");
     assert_refused(text("%sactivity a { from q, stock; finish { k = stock.k } }", stock), 3, "`borrow` it");
     assert_refused(text("%swatch w = stock.k", stock), 3, "`head(stock).k`");
+    assert_refused(text("%stransition t { from (stock.k) q, stock }", stock), 3, "earlier in `from`");
 }
 
 TEST(a_schedule_changes_at_its_very_times) {
@@ -95,6 +96,9 @@ TEST(a_schedule_changes_at_its_very_times) {
                    "cannot be assigned");
     assert_refused("register s = schedule([0, 2], [1, 2])\ntransition t { after 1; priority 2000000000 }", 2,
                    "must be under");
+    assert_refused("net P { register n = schedule([0, 5], [0, 1]) }\nnet t { register m = 0; part p = P { n = m } }", 2,
+                   "read `p.n`");
+    assert_refused("import \"components.lan\"\nnet t {\npart p = Station(servers = 0.5) }", 3, "with these arguments");
 }
 
 TEST(those_in_service_finish_when_the_servers_fall) {
@@ -189,6 +193,10 @@ TEST(a_token_can_be_taken_out_with_its_remaining_time) {
                                 "transition early { from a where remaining(a) <= 1 and k == 2; do { observe c[if "
                                 "remaining(a) == 1 then 1 else 0] = k } }",
                     30, "c[1]: 11=2; done: 8=1 20=3");
+
+    assert_reaction("activity a { servers 1; delay never }; transition t { from a; after 1; do { observe x = "
+                    "remaining(a) == never } }",
+                    1, "x: 1=1");
 
     assert_run_fails(THREE "activity a { from q; delay k - 2 }; transition t { from a; after 9 }", 2, "negative");
     assert_refused(THREE SERVE "}\nactivity b { from a }", 3, "not a position");

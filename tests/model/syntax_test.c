@@ -226,14 +226,22 @@ static void assert_declares(const LanDeclaration *declaration, const char *name,
 
 static void assert_all_are_traced(const Net *net) {
     g_autoptr(LanSourceMap) map = map_of(net);
+    const Element *host = NULL;
     EACH (element, net->elements) {
         const LanDeclaration *declaration = lan_element_declaration(map, element->id);
+        if (!declaration && g_str_has_prefix(element->location.source->text + element->location.offset, "schedule("))
+            continue;
         assert_declares(declaration, element->name, element->location);
 
         /* The port of a part is a plain queue. */
         bool is_inner_port =
             element->part && (is_kind(declaration->node, "input") || is_kind(declaration->node, "output"));
-        assert_string_equal(is_inner_port ? "queue" : lan_syntax_kind(declaration->node), element_keyword(element));
+        bool is_helper = host && host->location.offset == element->location.offset &&
+                         g_str_has_prefix(element->name, host->name) && element->name[strlen(host->name)] == '.';
+        if (!is_helper) host = element;
+        bool is_interrupted = element->kind == ELEMENT_QUEUE && element->key && is_kind(declaration->node, "activity");
+        if (!is_helper && !is_interrupted)
+            assert_string_equal(is_inner_port ? "queue" : lan_syntax_kind(declaration->node), element_keyword(element));
 
         const Part *part = element->part;
         for (const LanExpansion *expansion = declaration->expansion; expansion; expansion = expansion->outer) {

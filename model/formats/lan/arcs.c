@@ -161,8 +161,10 @@ static void check_taken_node(void *context, const Expression *node) {
 
 void check_taken(Definition it) {
     const Element *event = it.element;
-    for (uint32_t i = 0; i < event->from.count; i++)
+    for (uint32_t i = 0; i < event->from.count; i++) {
+        visit_nodes(event->from.items[i].count, check_taken_node, &(Moment){it, i});
         visit_nodes(event->from.items[i].where, check_taken_node, &(Moment){it, i});
+    }
 
     Element start = *event,
             finish = {.kind = ELEMENT_ACTIVITY, .to = event->to, .until = event->until, .finish = event->finish};

@@ -45,6 +45,8 @@ static void define_all(Elaborator *elaborator) {
 
         /* A binding is to blame where it is written, and not the declaration that it replaces. */
         const Node *piece = pending->symbol ? pending->symbol->node : pending->node;
+        const Scope *scope = pending->scope ? pending->scope : pending->symbol->scope;
+        elaborator->expansion = scope->expansion;
         if (begin_piece(elaborator, piece)) define(elaborator, pending);
         end_piece(elaborator, piece);
     }

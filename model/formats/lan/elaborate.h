@@ -93,6 +93,7 @@ typedef struct {
     const Node *resolution, *step; /* the outermost net's declarations */
     Element *drawing;              /* the event being defined, and its draws so far */
     unsigned draws;
+    const Expansion *expansion; /* in which the declaration that is being read stands */
     unsigned rights;            /* of the expression that is being read */
     const Scope *variables;     /* while `to` is read: the scope of the statements that come before it */
     uint32_t declared_channels; /* by the first pass */

@@ -277,10 +277,15 @@ static void define_initial_values(Definition it, const Node *value, const Type *
     }
 }
 
+static const Node *initial_value_of(const Node *declaration) {
+    const Node *type = node_find(declaration, NODE_TYPE);
+    return type ? type->next : declaration->child->next;
+}
+
 static void define_register(Definition it, const Node *declaration) {
     Elaborator *elaborator = it.elaborator;
     Element *variable = it.element;
-    const Node *type = node_find(declaration, NODE_TYPE), *value = type ? type->next : declaration->child->next;
+    const Node *type = node_find(declaration, NODE_TYPE), *value = initial_value_of(declaration);
     bool flows = node_find(declaration, NODE_FLOW), is_scheduled = is_schedule(elaborator, it.scope, value);
     if (type && type->child) define_array(it, type->child);
     if (is_scheduled && (flows || variable->length))
@@ -319,6 +324,13 @@ void check_binding(Elaborator *elaborator, Symbol *binding, const Scope *inner_s
         return;
     }
     if (!wants_register) return;
+
+    if (is_schedule(elaborator, inner_scope, initial_value_of(binding->inner))) {
+        fail(elaborator->error, binding->location,
+             "`%s` follows a schedule, so it cannot be bound\nread `%s%s` instead", binding->name, inner_scope->prefix,
+             binding->name);
+        return;
+    }
 
     Element inner = {.kind = ELEMENT_REGISTER, .location = binding->inner->location};
     define_register((Definition){elaborator, inner_scope, &inner}, binding->inner);

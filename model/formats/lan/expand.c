@@ -64,6 +64,7 @@ static bool expand_each(Instance *instance, const Scope *scope, const Node *bloc
         if (chosen && !chosen(item)) continue;
         if (begin_piece(elaborator, item)) expand(instance, scope, item);
         else count_step(elaborator, 1, item->location);
+        elaborator->expansion = scope->expansion;
         are_sound &= end_declaring_piece(elaborator, item);
     }
     return are_sound;

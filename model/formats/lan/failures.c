@@ -1,5 +1,6 @@
 /* How elaboration goes on after an error, and which errors only follow from an earlier one. */
 #include "model/formats/lan/elaborate.h"
+#include "support/embedded.h"
 
 #include <string.h>
 
@@ -27,8 +28,24 @@ static bool is_misuse(const Elaborator *elaborator) {
     return !is_failing_silently(mistakes) && !elaborator->failures.is_name_unknown && !mistakes->halted;
 }
 
+static bool is_in_library(const char *file) { return file && g_str_has_prefix(file, LIBRARY_PREFIX); }
+
+/* A mistake that shows in the library's text was made where the part is used. */
+static void point_at_part(Elaborator *elaborator) {
+    LanError *error = *elaborator->error;
+    const Expansion *use = elaborator->expansion;
+    while (use && is_in_library(use->location.source->name)) use = use->outer;
+    if (!use || !is_in_library(error->file)) return;
+
+    *elaborator->error = NULL;
+    fail(elaborator->error, use->location, "with these arguments, %s:%u fails: %s\n%s", error->file, error->line,
+         error->message, error->hint ? error->hint : "check them against the manual");
+    lan_error_free(error);
+}
+
 static void settle_error(Elaborator *elaborator) {
     Mistakes *mistakes = elaborator->mistakes;
+    if (is_misuse(elaborator)) point_at_part(elaborator);
     if (is_misuse(elaborator) && involves_suspect(&elaborator->failures)) mistakes_drop(mistakes);
     else mistakes_report(mistakes);
 

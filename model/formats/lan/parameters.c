@@ -177,7 +177,8 @@ const Expression *given_meaning(Elaborator *elaborator, const Scope *scope, cons
     }
 
     /* A written net could not tell any more. */
-    if (symbol->parameter) freeze_parameters(symbol_value(elaborator, symbol));
+    const Expression *value = symbol->parameter ? symbol_value(elaborator, symbol) : NULL;
+    if (value && is_constant(value)) freeze_parameters(value);
     return make_bool(builder_at(elaborator, call),
                      symbol->parameter ? is_set(elaborator->options, symbol->name) : symbol->inner != NULL);
 }

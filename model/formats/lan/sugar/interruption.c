@@ -62,8 +62,10 @@ const Expression *remaining_stay(Elaborator *elaborator, Element *activity) {
     const Expression *rest = make_binary(builder, OP_SUBTRACT, due, clock_of(elaborator, activity)->reading);
 
     /* A condition must stay linear in the clock. */
-    return elaborator->rights & IS_CONDITION ? rest
-                                             : make_binary(builder, OP_MAX, rest, zero_of(elaborator, TYPE_TIME));
+    if (elaborator->rights & IS_CONDITION) return rest;
+
+    const Expression *ends = make_binary(builder, OP_LESS, due, make_constant(builder, TYPE_TIME, (Value){NEVER}));
+    return make_if(builder, ends, make_binary(builder, OP_MAX, rest, zero_of(elaborator, TYPE_TIME)), due);
 }
 
 typedef struct {

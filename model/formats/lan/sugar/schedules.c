@@ -94,8 +94,7 @@ void define_schedule(Definition it, const Node *call, const Type *declared) {
     if (declared) schedule->values = converted_table(elaborator, schedule->values, *declared);
     start_register(elaborator, schedule);
 
-    /* A register that a binding replaces has no name, and is read only for its type. */
-    if (it.element->name) keep_schedule(elaborator, schedule);
+    keep_schedule(elaborator, schedule);
 }
 
 static Schedule *new_unnamed_schedule(Elaborator *elaborator, const Scope *scope, const Node *call) {
