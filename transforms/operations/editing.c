@@ -1,5 +1,6 @@
 #include "transforms/operations/editing.h"
 
+#include "model/requirements.h"
 #include "model/validate.h"
 #include "model/walk.h"
 
@@ -44,8 +45,40 @@ static const Expression *read_replacement(void *context, const Expression *node)
     return moved;
 }
 
+typedef struct {
+    Editing *editing;
+    const Element *reader;
+    Arcs before; /* arcs that come to stand before all of the reader's */
+} TakenCheck;
+
+static void check_taken_node(void *context, const Expression *node) {
+    const TakenCheck *check = context;
+    if (node->op != OP_TAKEN) return;
+
+    Editing *editing = check->editing;
+    const Element *position = replacement_of(editing, node->element);
+    bool is_second = false;
+    EACH (arc, check->before) is_second |= replacement_of(editing, arc.position) == position;
+    EACH (arc, check->reader->from) {
+        if (arc.position == node->element) break;
+        is_second |= replacement_of(editing, arc.position) == position;
+    }
+
+    if (is_second)
+        fail(editing->error, node->location,
+             "`%s` reads the token that it takes from `%s`, which would no longer be the first that it takes from "
+             "there\ntake them in separate events",
+             check->reader->name, node->element->name);
+}
+
+void check_taken_tokens(Editing *editing, const Element *event, Arcs before) {
+    visit_element_nodes(event, check_taken_node, &(TakenCheck){editing, event, before});
+}
+
 static void redirect(Editing *editing) {
     unite_requirements(editing);
+    EACH_PRESENT (event, editing->net)
+        if (is_event(event) && event->from.count > 1) check_taken_tokens(editing, event, (Arcs){0});
     map_net(&editing->builder, read_replacement, editing);
 
     EACH_PRESENT (event, editing->net) {
@@ -54,6 +87,7 @@ static void redirect(Editing *editing) {
         EACH_AT (arc, event->to) arc->position = replacement_of(editing, arc->position);
         check_picking(event, editing->error);
     }
+    check_required_shapes(editing->net, editing->error);
 }
 
 Net *editing_end(Editing *editing) {
@@ -108,10 +142,16 @@ Elements find_elements(Editing *editing, const char *const *names, size_t count)
     return *editing->error ? (Elements){0} : found;
 }
 
+bool is_written_parameter(const Net *net, const char *name) {
+    EACH (parameter, net->parameters)
+        if (!parameter->frozen && g_str_equal(parameter->name, name)) return true;
+    return false;
+}
+
 static bool is_taken(Editing *editing, const char *name, const Element *claimant) {
     const Element *holder = g_hash_table_lookup(names_of(editing), name);
     return (holder && holder != claimant && is_present(editing->net, holder) && g_str_equal(holder->name, name)) ||
-           lan_net_has_parameter(editing->net, name);
+           is_written_parameter(editing->net, name);
 }
 
 bool claim_name(Editing *editing, const char *name, Element *element) {

@@ -21,6 +21,8 @@ Net *editing_end(Editing *editing);
 
 /* The named elements. The name of a part stands for all of its elements. */
 Elements find_elements(Editing *editing, const char *const *names, size_t count);
+/* A frozen parameter is not written, so an element may have its name, as the register of a schedule does. */
+bool is_written_parameter(const Net *net, const char *name);
 /* Whether the name is free, or belongs to a removed element; fails if not. */
 bool claim_name(Editing *editing, const char *name, Element *element);
 /* A free name that starts with `stem`. */
@@ -28,6 +30,9 @@ const char *fresh_name(Editing *editing, const char *stem);
 Element *add_element(Editing *editing, ElementKind kind, const char *stem, Location location);
 void replace_element(Editing *editing, Element *gone, Element *replacement);
 Element *replacement_of(const Editing *editing, Element *element);
+/* Fails if `taken` would mean another token, once the positions are replaced and these arcs stand before the event's.
+ */
+void check_taken_tokens(Editing *editing, const Element *event, Arcs before);
 /* An output loses its channel, and a new output gets one. */
 void set_port(Editing *editing, Element *position, Port port);
 /* A transition that moves one token. */

@@ -82,10 +82,9 @@ static void check_position(Exclusion *exclusion, Element *position) {
         lose(exclusion, position);
 }
 
+/* The clauses come last: the count of an arc may go with its arc, or lose its variable with a statement. */
 static void see_to_user(Exclusion *exclusion, Element *user) {
-    exclusion->found = false;
-    visit_clauses(user, note_lost_clause, exclusion);
-    bool works = !exclusion->found;
+    bool works = true;
     if (is_event(user)) {
         EACH (arc, user->from) works &= !is_lost(exclusion, arc.position);
         uint32_t kept = 0;
@@ -96,7 +95,9 @@ static void see_to_user(Exclusion *exclusion, Element *user) {
         user->finish = without_lost(exclusion, user->finish);
     }
 
-    if (!works) lose(exclusion, user);
+    exclusion->found = false;
+    visit_clauses(user, note_lost_clause, exclusion);
+    if (!works || exclusion->found) lose(exclusion, user);
 }
 
 static void spread_loss(Exclusion *exclusion, Element *lost) {

@@ -61,5 +61,4 @@ void unite_requirements(Editing *editing) {
     EACH_PRESENT (element, net)
         for (Requirement requirement = 0; requirement < REQUIREMENTS; requirement++)
             element->required[requirement] = guard.demands[element->id].members[requirement] > 0;
-    check_required_shapes(net, editing->error);
 }

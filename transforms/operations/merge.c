@@ -98,6 +98,7 @@ static void merge_transitions(Editing *editing, Element *kept, Element *gone) {
     Arena *arena = editing->net->arena;
     if (kept->match != gone->match) refuse_pair(editing, kept, gone, "they do not `match` alike");
     join_timing(editing, kept, gone);
+    check_taken_tokens(editing, gone, kept->from);
 
     EACH (arc, gone->from) PUSH(arena, kept->from, arc);
     EACH (arc, gone->to) PUSH(arena, kept->to, arc);

@@ -7,7 +7,31 @@
 
 #include <string.h>
 
-/* Two declarations agree if they would be written alike. */
+/* Two declarations agree if they would be written alike. The names of tables do not count, as writers make them up. */
+
+typedef struct {
+    Editing *editing;
+    VECTOR(const Table *) tables; /* of the first declaration, in order */
+    uint32_t met;                 /* in the second */
+} TableMatch;
+
+static const Expression *note_table(void *context, const Expression *node) {
+    TableMatch *match = context;
+    if (has_table(node)) PUSH(match->editing->arena, match->tables, node->table);
+    return node;
+}
+
+static const Expression *adopt_equal_table(void *context, const Expression *node) {
+    TableMatch *match = context;
+    if (!has_table(node) || match->met == match->tables.count) return node;
+
+    const Table *partner = match->tables.items[match->met++];
+    if (!tables_equal(partner, node->table)) return node;
+
+    Expression *copy = expression_clone(match->editing->net->arena, node);
+    copy->table = partner;
+    return copy;
+}
 
 static bool halves_are_equal(GString *text, size_t middle) {
     bool equal = text->len == 2 * middle && !memcmp(text->str, text->str + middle, middle);
@@ -15,14 +39,22 @@ static bool halves_are_equal(GString *text, size_t middle) {
     return equal;
 }
 
-static bool elements_agree(Printer *printer, const Element *a, const Element *b) {
+static bool elements_agree(Editing *editing, Printer *printer, Element *a, Element *b) {
+    TableMatch match = {editing};
+    map_element(&editing->builder, a, note_table, &match);
+    map_element(&editing->builder, b, adopt_equal_table, &match);
+
     write_element(printer, a);
     size_t middle = printer->out->len;
     write_element(printer, b);
     return halves_are_equal(printer->out, middle);
 }
 
-static bool expressions_agree(Printer *printer, const Expression *a, const Expression *b) {
+static bool expressions_agree(Editing *editing, Printer *printer, const Expression *a, const Expression *b) {
+    TableMatch match = {editing};
+    map_expression(&editing->builder, a, note_table, &match);
+    b = map_expression(&editing->builder, b, adopt_equal_table, &match);
+
     print_expression(printer, a);
     size_t middle = printer->out->len;
     print_expression(printer, b);
@@ -35,7 +67,7 @@ static void unite_elements(Editing *editing, Printer *printer, Absorbed absorbed
     EACH (element, editing->net->elements) {
         Element *twin = g_hash_table_lookup(firsts, element->name);
         if (element->id < absorbed.first_element) g_hash_table_insert(firsts, (void *)element->name, element);
-        else if (twin && elements_agree(printer, twin, element)) {
+        else if (twin && elements_agree(editing, printer, twin, element)) {
             replace_element(editing, element, twin);
             g_hash_table_add(editing->common, twin);
         } else if (twin) PUSH(editing->arena, differing, element);
@@ -64,7 +96,7 @@ static void unite_channels(Editing *editing, Printer *printer, Absorbed absorbed
         if (!twin) continue;
 
         if (twin->kind != channel->kind || twin->type != channel->type ||
-            (twin->watched && !expressions_agree(printer, twin->watched, channel->watched)))
+            (twin->watched && !expressions_agree(editing, printer, twin->watched, channel->watched)))
             fail(editing->error, channel->location,
                  "the nets have different channels `%s`\nchannels of one name must agree", channel->name);
         channel->dropped = true;
@@ -89,7 +121,7 @@ static void unite_parameters(Editing *editing, Absorbed absorbed) {
     net->parameters.count = kept;
 
     for (uint32_t id = absorbed.first_element; id < net->elements.count; id++)
-        if (lan_net_has_parameter(net, net->elements.items[id]->name))
+        if (is_written_parameter(net, net->elements.items[id]->name))
             fail(editing->error, net->elements.items[id]->location,
                  "`%s` is a parameter of the first net\nrename one of them", net->elements.items[id]->name);
 }
@@ -100,7 +132,7 @@ static void unite_stops(Editing *editing, Printer *printer, Absorbed absorbed) {
     for (uint32_t i = kept; i < net->stops.count; i++) {
         bool known = false;
         for (uint32_t j = 0; j < absorbed.first_stop; j++) {
-            if (!expressions_agree(printer, net->stops.items[j], net->stops.items[i])) continue;
+            if (!expressions_agree(editing, printer, net->stops.items[j], net->stops.items[i])) continue;
             g_hash_table_add(editing->common, (void *)net->stops.items[j]);
             known = true;
         }
