@@ -66,10 +66,32 @@ static const void *storage_of(const Expression *node) {
     return node->op == OP_LOCAL ? node->local : NULL;
 }
 
+/* The values of an index that do not end the run. If there are none, any will do. */
+static Interval of_index(const Ranges *ranges, const Expression *index, uint32_t count) {
+    Interval range = range_of(ranges, index), valid = {MAX(range.least, 0), MIN(range.most, (int64_t)count - 1)};
+    return valid.least <= valid.most ? valid : (Interval){0, (int64_t)count - 1};
+}
+
 static Interval of_options(const Ranges *ranges, const Expression *select) {
-    Interval all = range_of(ranges, select->operands[1]);
-    for (uint32_t i = 2; i < select->count; i++) all = hull(all, range_of(ranges, select->operands[i]));
+    const Expression *const *options = select->operands + 1;
+    Interval index = of_index(ranges, select->operands[0], select->count - 1);
+
+    Interval all = range_of(ranges, options[index.least]);
+    for (int64_t i = index.least + 1; i <= index.most; i++) all = hull(all, range_of(ranges, options[i]));
     return all;
+}
+
+/* Goes down the table as far as each index has one value. */
+static Interval of_cells(const Ranges *ranges, const Expression *lookup) {
+    const Table *table = lookup->table;
+    for (uint32_t i = 0; i < lookup->count; i++) {
+        Interval index = of_index(ranges, lookup->operands[i], table->count);
+        if (index.least != index.most) break;
+
+        if (table->values) return (Interval){table->values[index.least].integer, table->values[index.least].integer};
+        table = table->rows[index.least];
+    }
+    return (Interval){table->least.integer, table->most.integer};
 }
 
 static Interval of_node(const Ranges *ranges, const Expression *node) {
@@ -81,7 +103,7 @@ static Interval of_node(const Ranges *ranges, const Expression *node) {
     case OP_GATE: return range_of(ranges, node->element->condition);
     case OP_COUNT: return ranges->tokens(ranges->context, node->element);
     case OP_IF: return hull(range_of(ranges, operands[1]), range_of(ranges, operands[2]));
-    case OP_LOOKUP: return (Interval){node->table->least.integer, node->table->most.integer};
+    case OP_LOOKUP: return of_cells(ranges, node);
     case OP_SELECT: return of_options(ranges, node);
     case OP_LET: return range_of(ranges, operands[1]);
     case OP_NOT: return negation(range_of(ranges, operands[0]));

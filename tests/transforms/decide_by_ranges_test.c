@@ -93,5 +93,19 @@ TEST(the_index_of_a_target_is_decided_with_that_of_its_value) {
     assert_true(complexity_of(optimized(net)->net) < complexity_of(net));
 }
 
+TEST(tables_options_and_indices_have_ranges) {
+    const char *table = "const m = [[1, 2, 3, 4, 5], [9, 8, 7, 6, 5]]";
+    static const char *const truths[] = {"m[r % 2][r] < 10",    "m[0][r] < 6",    "[r, k, 9][r % 2] < 5",
+                                         "argmax(r, n, k) < 3", "taken(q).k < 5", "duration(n) >= 0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(truths); i++)
+        assert_contains(assert_fires("decide-by-ranges", NULL, parse(net_with(truths[i], table))), "observe y = true");
+
+    static const char *const open[] = {"m[r % 2][r] < 9", "m[1][r] < 6", "[r, k, 9][r % 3] < 5", "argmax(r, n, k) < 2",
+                                       "let d = poisson(1) in d < 5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(open); i++)
+        assert_declines("decide-by-ranges", NULL, net_with(open[i], table), "nothing");
+}
+
 RUN_TESTS(T(the_index_of_a_target_is_decided_with_that_of_its_value), T(an_event_can_count_on_its_own_tokens),
-          T(what_has_one_value_becomes_it), T(what_can_have_two_stays), T(a_long_chain_of_assignments_is_not_cut_short))
+          T(what_has_one_value_becomes_it), T(what_can_have_two_stays), T(a_long_chain_of_assignments_is_not_cut_short),
+          T(tables_options_and_indices_have_ranges))

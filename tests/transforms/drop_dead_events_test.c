@@ -27,4 +27,16 @@ TEST(the_others_stay) {
         assert_declines("drop-dead-events", NULL, text(RING "%s", cases[i]), "may fire");
 }
 
-RUN_TESTS(T(events_that_cannot_fire_go), T(the_others_stay))
+TEST(a_timeout_that_never_comes_and_a_pick_that_nothing_passes_go) {
+    const char *source = "token { k: int }; queue q initial 1; watch w = count(q); transition t { %s }";
+    static const char *const dead[] = {"from q; after never", "from q; after inf", "from q where false",
+                                       "from q where false by k"};
+    for (size_t i = 0; i < G_N_ELEMENTS(dead); i++)
+        assert_lacks(assert_fires("drop-dead-events", "t", parse(text(source, dead[i]))), "transition");
+
+    assert_declines("drop-dead-events", "t", text(source, "from q by k; after 1e9"), "may fire");
+    assert_declines("drop-dead-events", "t", "queue q initial 1; activity t { from q; delay never }", "may fire");
+}
+
+RUN_TESTS(T(events_that_cannot_fire_go), T(the_others_stay),
+          T(a_timeout_that_never_comes_and_a_pick_that_nothing_passes_go))

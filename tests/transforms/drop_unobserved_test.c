@@ -54,5 +54,23 @@ TEST(whatever_can_affect_a_kept_channel_stays) {
         assert_declines("drop-unobserved", NULL, text(MAIN "%s", cases[i]), "depend on everything");
 }
 
+TEST(what_only_a_late_arc_a_key_or_taken_reads_stays) {
+    static const char *const cases[] = {
+        "output o; register r = 0; transition t { from q; to o if r > 2; do { r += 1 } }",
+        "queue p initial 2; transition t { from q, p; to p; do { k += 1; observe x = taken(p).k } }",
+        ("queue p; transition t { from q; to p; do { k = poisson(3) } }; transition u { from p by k; after 1; do { "
+         "observe x = 1 } }"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_declines("drop-unobserved", NULL, text(MAIN "%s", cases[i]), "depend on everything");
+}
+
+TEST(a_variable_goes_after_its_arcs) {
+    const Net *net = parse(
+        MAIN "for i in 0..1 { queue log[i] }; transition t { from q; to log[discrete(1, 1)]; do { observe x = 1 } }");
+    assert_lacks(written(optimized(net)->net), "way");
+}
+
 RUN_TESTS(T(it_drops_elements_arcs_and_statements), T(a_draw_from_a_shared_stream_stays), T(an_input_stays),
-          T(a_statement_or_an_arc_goes_on_its_own), T(whatever_can_affect_a_kept_channel_stays))
+          T(a_statement_or_an_arc_goes_on_its_own), T(whatever_can_affect_a_kept_channel_stays),
+          T(what_only_a_late_arc_a_key_or_taken_reads_stays), T(a_variable_goes_after_its_arcs))

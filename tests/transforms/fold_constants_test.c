@@ -67,5 +67,66 @@ TEST(a_constant_gate_stays_where_its_value_would_raise_s) {
     assert_lacks(written(optimized(dead)->net), "shut");
 }
 
+static const char *observing(const char *value) {
+    return text("register c = 1; register n = 0; const m = [[1, 2], [3, 4]]\n"
+                "transition t { after 1; do { n = 1 - n; observe x = %s } }",
+                value);
+}
+
+TEST(a_constant_index_picks_its_option_or_cell) {
+    static const char *const cases[][2] = {{"[poisson(1), n, 7][c]", "x = n }"},
+                                           {"[n, poisson(1), poisson(2)][c + 1]", "x = poisson(2) @ \"t#2\" }"},
+                                           {"m[c][c]", "x = 4 }"},
+                                           {"m[c][n]", "x = m[1][n] }"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(assert_fires("fold-constants", "t", parse(observing(cases[i][0]))), cases[i][1]);
+
+    assert_declines("fold-constants", "t", observing("[n, n][2]"), "nothing constant");
+    assert_declines("fold-constants", "t", "step 1; queue q; register t = 1.0 flow [real(count(q)), t][1]",
+                    "nothing constant");
+}
+
+TEST(a_let_goes_with_its_last_draw) {
+    static const char *const cases[][2] = {{"let d = [poisson(1), n][c] in d * d", "x = n * n }"},
+                                           {"let d = [poisson(1), n + 2][c] in -d", "x = -(n + 2) }"},
+                                           {"let d = [poisson(1), 3][c] in 5", "x = 5 }"},
+                                           {"let d = poisson(c) in d * d", "x = let d = poisson(1) in d * d }"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(assert_fires("fold-constants", "t", parse(observing(cases[i][0]))), cases[i][1]);
+
+    assert_declines("fold-constants", "t", observing("let d = [poisson(1), n + 2][c] in d * d"), "nothing constant");
+}
+
+TEST(settled_arcs_go) {
+    const Net *net = parse("register c = 1; for i in 0..2 { output o[i] }; transition t { to o[c]; after 1 }");
+    assert_contains(written(optimized(net)->net), "transition t { to o[1]; after 1 }");
+
+    assert_declines("fold-constants", "t",
+                    "step 1; queue q; register f = 1.0 flow count(q) - f; transition t { to 0 q; after 0.3 }",
+                    "nothing constant");
+}
+
+TEST(a_late_count_that_must_fail_stays_late) {
+    assert_declines("fold-constants", "t",
+                    "queue q; transition t { to (if true then div(1, 0) else v) q; after 5; do { let v = count(q) } }",
+                    "nothing constant");
+}
+
+TEST(servers_that_never_change_become_plain) {
+    const char *source =
+        "register staff = 2; queue q initial 9; output o; activity t { to o; servers staff; delay 1; %s }";
+    assert_contains(assert_fires("fold-constants", "t", parse(text(source, "from q"))), "to o; servers 2; delay 1 }");
+    assert_contains(assert_fires("fold-constants", "t", parse(text(source, "when now < 9"))),
+                    "when now < 9; servers 2;");
+    assert_contains(assert_fires("fold-constants", "t", parse(text(source, "initial 3"))), "when count(t) < 2;");
+}
+
+TEST(an_activity_keeps_the_condition_that_is_its_only_limit) {
+    assert_declines("fold-constants", "t", "activity t { when true; delay 1 }", "nothing constant");
+}
+
 RUN_TESTS(T(a_constant_gate_stays_where_its_value_would_raise_s), T(it_folds_registers_gates_and_branches),
-          T(what_can_change_stays), T(constants_decide_only_what_they_can))
+          T(what_can_change_stays), T(constants_decide_only_what_they_can),
+          T(a_constant_index_picks_its_option_or_cell), T(a_let_goes_with_its_last_draw), T(settled_arcs_go),
+          T(a_late_count_that_must_fail_stays_late), T(servers_that_never_change_become_plain),
+          T(an_activity_keeps_the_condition_that_is_its_only_limit))

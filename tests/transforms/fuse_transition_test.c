@@ -129,6 +129,21 @@ TEST(a_long_feeder_takes_arcs_but_no_more_statements) {
     assert_stops("queue link", feeder, "do { k = r }", "", "over 1000 statements");
 }
 
+TEST(late_arcs_move_with_their_variables) {
+    const char *result = assert_fires("fuse-transition", "t",
+                                      parse(net_with("queue link", "to link; finish { r += 1 }",
+                                                     "to out if k > 4; do { k = uniform_int(0, 9) }", "")));
+    assert_contains(result, "to out, out if goes");
+    assert_lacks(result, "link");
+
+    assert_stops("queue link", "to link if r % 2 == 0", "", "", "exactly one token");
+}
+
+TEST(a_taken_token_keeps_its_position) {
+    assert_stops("queue link", "to link", "do { k = 1; r = taken(link).k }", "", "`t` reads `link`");
+}
+
 RUN_TESTS(T(a_long_feeder_takes_arcs_but_no_more_statements), T(it_moves_statements_and_arcs_into_the_feeder),
           T(it_serves_several_feeders), T(it_passes_events_that_commute), T(the_transition_must_pass_every_token),
-          T(the_link_must_be_plain), T(the_feeder_must_be_able_to_take_over), T(nothing_in_between_may_tell))
+          T(the_link_must_be_plain), T(the_feeder_must_be_able_to_take_over), T(nothing_in_between_may_tell),
+          T(late_arcs_move_with_their_variables), T(a_taken_token_keeps_its_position))

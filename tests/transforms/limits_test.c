@@ -35,7 +35,7 @@ TEST(a_time_that_may_be_too_fine_is_not_made_ahead) {
                     "");
 }
 
-TEST(a_fold_that_overflows_the_clock_gives_way_to_the_plain_net) {
+TEST(a_fold_may_work_out_times_past_the_end_of_the_clock) {
     assert_runs_alike("queue a initial 4; queue b; output done; watch w = 1\n"
                       "activity one { from a; to b; servers 1; delay 3e9 }\n"
                       "activity two { from b; to done; servers 1; delay 1 }",
@@ -109,9 +109,37 @@ TEST(a_few_bytes_are_no_improvement) {
     assert_contains(shell("lanfold verify more.lan less.lan --until 100").out, "no improvement");
 }
 
+static const char *two_stages(const char *first, const char *second) {
+    return text("token { k: int, t: time, u: time }; queue p initial 4; queue q; output o; watch w = 1\n"
+                "activity a { from p; to q; %s }; activity b { from q; to o; %s }",
+                first, second);
+}
+
+TEST(delays_that_never_end_are_joined_and_folded) {
+    static const char *const delays[][2] = {
+        {"never", "1"}, {"1", "inf"}, {"never", "never"}, {"5e9", "5e9"}, {"exponential(1)", "never"}, {"2e9", "1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(delays); i++) {
+        for (int is_line = 0; is_line < 2; is_line++) {
+            const char *servers = is_line ? "servers 1; " : "";
+            const Net *net = parse(two_stages(text("%sdelay %s; finish { t = now + 1 }", servers, delays[i][0]),
+                                              text("%sdelay %s", servers, delays[i][1])));
+            const Net *result = parse(assert_fires(is_line ? "fold-chain" : "join-delays", is_line ? NULL : "a", net));
+            assert_string_equal(reaction(result, LAN_ENGINE_INTERPRET, 4.5e9),
+                                reaction(net, LAN_ENGINE_INTERPRET, 4.5e9));
+        }
+    }
+}
+
+TEST(a_time_that_may_fall_below_the_clock_is_not_made_ahead) {
+    assert_declines("join-delays", "a", two_stages("delay 1; finish { t = k }", "delay exponential(1)"), "cannot move");
+    assert_declines("join-delays", "a", two_stages("delay 1; finish { t += u }", "delay exponential(1)"),
+                    "cannot move");
+    assert_fires("join-delays", "a", parse(two_stages("delay 1; finish { t = now + u }", "delay exponential(1)")));
+}
+
 RUN_TESTS(T(a_delay_that_is_too_fine_is_not_refused_sooner), T(whole_numbers_can_be_too_fine_as_well),
-          T(a_time_that_may_be_too_fine_is_not_made_ahead),
-          T(a_fold_that_overflows_the_clock_gives_way_to_the_plain_net), T(run_checks_what_it_has_optimized),
-          T(a_wide_fork_and_join_is_folded), T(delays_are_joined_only_as_deep_as_can_be_read_back),
-          T(a_chain_of_dead_events_goes_in_one_round), T(an_event_is_plainly_dead_only_if_nothing_can_feed_it),
-          T(a_few_bytes_are_no_improvement))
+          T(a_time_that_may_be_too_fine_is_not_made_ahead), T(a_fold_may_work_out_times_past_the_end_of_the_clock),
+          T(run_checks_what_it_has_optimized), T(a_wide_fork_and_join_is_folded),
+          T(delays_are_joined_only_as_deep_as_can_be_read_back), T(a_chain_of_dead_events_goes_in_one_round),
+          T(an_event_is_plainly_dead_only_if_nothing_can_feed_it), T(a_few_bytes_are_no_improvement),
+          T(delays_that_never_end_are_joined_and_folded), T(a_time_that_may_fall_below_the_clock_is_not_made_ahead))

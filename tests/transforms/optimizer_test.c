@@ -105,5 +105,14 @@ TEST(the_original_is_left_as_it_was) {
     assert_int_equal(verdict_with(net, result, (LanVerifyOptions){0})->verdict, LAN_EQUIVALENT);
 }
 
+TEST(a_table_adds_nothing_to_s_and_a_taken_token_is_a_net_link) {
+    const char *source = "token { k: int }; const means = [1, 2]; queue a; queue b; activity t { from a, b; %s }";
+    assert_true(complexity_of(parse(text(source, "delay means[k]"))) == complexity_of(parse(text(source, "delay 1"))));
+
+    double unlinked = complexity_of(parse(text(source, "when now > 1")));
+    assert_true(complexity_of(parse(text(source, "when taken(b).k > 1"))) ==
+                unlinked + lan_default_weights().links[LAN_LINK_NET]);
+}
+
 RUN_TESTS(T(generated_nets_keep_their_reactions), T(so_do_nets_that_use_the_whole_language),
-          T(the_original_is_left_as_it_was))
+          T(the_original_is_left_as_it_was), T(a_table_adds_nothing_to_s_and_a_taken_token_is_a_net_link))

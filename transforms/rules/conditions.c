@@ -36,7 +36,17 @@ static bool is_known_to_be_too_fine(const Expression *delay, Resolution resoluti
 bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expression) {
     if (role == ROLE_DELAY) return !is_known_to_be_too_fine(expression, rewrite->net->resolution);
     if (role != ROLE_TAKE_COUNT && role != ROLE_PUT_COUNT) return true;
-    return (is_constant(expression) ? expression->value.integer : 0) >= 0;
+    return expression->traits || (is_constant(expression) && expression->value.integer >= 0);
+}
+
+const Expression *without_conjunct(Rewrite *rewrite, const Expression *condition, const Expression *conjunct) {
+    Expressions tests = {0};
+    collect_conjuncts(rewrite->scratch, condition, &tests);
+
+    const Expression *rest = NULL;
+    EACH (test, tests)
+        if (test != conjunct) rest = rest ? make_binary(&rewrite->builder, OP_AND, rest, test) : test;
+    return rest;
 }
 
 bool may_drop_reads(const Rewrite *rewrite, const Element *reader) {

@@ -15,9 +15,13 @@ Element *only_user(const Uses *uses, const Element *position, UseKind kind);
  * attributes that the net does not declare. */
 bool may_give_working_token(const Rewrite *rewrite, const Element *event, const Element *position);
 
-/* A negative count is an error only when its event is tried, but as a constant it could not be read back. A delay
- * that is too fine for the clock is refused sooner once its mean is known. */
+/* A negative count is an error only when its event is tried, but as a constant it could not be read back. A late count
+ * that is sure to fail would do so in the test, once it reads no variable. A delay that is too fine for the clock is
+ * refused sooner once its mean is known. */
 bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expression);
+
+/* The rest of a chain of `and`; NULL if nothing is left. */
+const Expression *without_conjunct(Rewrite *rewrite, const Expression *condition, const Expression *conjunct);
 
 /* Flows advance before each event that could change what they read, maybe through a gate, so those reads must stay. */
 bool may_drop_reads(const Rewrite *rewrite, const Element *reader);

@@ -22,7 +22,7 @@ const Rule rules[] = {
      AT_NET,
      .lowers = MEASURE_TERMS},
     {{"fold-constants", LAN_EXACT, "Replaces what never changes by its value, and drops the branches that this decides",
-      "A register is never assigned, or a gate or a condition is constant"},
+      "A register is never assigned, or a gate, a condition, an index or a count is constant"},
      fold_constants,
      AT_NET | AT_ELEMENTS,
      .lowers = MEASURE_TERMS,

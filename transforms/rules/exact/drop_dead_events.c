@@ -10,8 +10,21 @@ static bool is_zero(const Expression *clause) {
     return clause && is_constant(clause) && !clause->value.bits;
 }
 
+static bool picks_nothing(const Element *event) {
+    EACH (arc, event->from)
+        if (is_zero(arc.where && arc.where->op == OP_RANKED ? arc.where->operands[0] : arc.where)) return true;
+    return false;
+}
+
+static bool waits_for_ever(const Element *event) {
+    const Expression *wait = event->kind == ELEMENT_TRANSITION ? event->delay : NULL;
+    if (!wait || !is_constant(wait)) return false;
+    return wait->type == TYPE_REAL ? wait->value.real == INFINITY : wait->type == TYPE_TIME && is_integer(wait, NEVER);
+}
+
 static bool is_forbidden(const Element *event) {
-    return is_zero(event->condition) || is_zero(event->weight) || is_zero(event->rate);
+    return is_zero(event->condition) || is_zero(event->weight) || is_zero(event->rate) || picks_nothing(event) ||
+           waits_for_ever(event);
 }
 
 static bool lacks_tokens(const LinearFacts *facts, const bool *markable, uint32_t move) {

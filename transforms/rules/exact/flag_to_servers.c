@@ -110,14 +110,7 @@ static int64_t count_servers(Guard guard, Resolution resolution) {
 static bool is_other_than(void *context, Statement *statement) { return scalar_of(statement->target) != context; }
 
 static void drop_guard(Rewrite *rewrite, Guard guard) {
-    Expressions tests = {0};
-    collect_conjuncts(rewrite->scratch, guard.work->condition, &tests);
-
-    const Expression *rest = NULL;
-    EACH (test, tests)
-        if (test != guard.test) rest = rest ? make_binary(&rewrite->builder, OP_AND, rest, test) : test;
-    guard.work->condition = rest;
-
+    guard.work->condition = without_conjunct(rewrite, guard.work->condition, guard.test);
     filter_block(&guard.work->start, is_other_than, guard.flag);
     filter_block(&guard.work->finish, is_other_than, guard.flag);
 }

@@ -1,8 +1,9 @@
 /* Replaces registers that nothing assigns, and gates that are constant, by their values; then drops the operands,
- * branches and clauses that the constants decide.
+ * branches, options, clauses and `to` arcs that the constants decide.
  *
  * Every expression keeps its value and its draws. Flows advance before each event that could change what they read, so
- * in a net with flows no read of a flow and no assignment is dropped. */
+ * in a net with flows no read of a flow, no assignment and no arc is dropped. */
+#include "model/inspect.h"
 #include "transforms/rules/conditions.h"
 #include "transforms/rules/rules.h"
 
@@ -43,6 +44,38 @@ static const Expression *decided_branch(const Folding *folding, const Expression
     return choice->operands[test->value.integer ? 1 : 2];
 }
 
+static const Expression *decided_option(const Folding *folding, const Expression *select) {
+    const Expression *index = select->operands[0];
+    bool is_decided = is_constant(index) && index->value.bits < select->count - 1;
+    return is_decided && folding->may_drop_reads ? select->operands[1 + index->value.bits] : select;
+}
+
+static bool is_needless_let(const Expression *node) {
+    return node->op == OP_LET && !(node->operands[0]->traits & DRAWS);
+}
+
+typedef struct {
+    const Expression *let;
+    unsigned reads;
+} Inlining;
+
+static const Expression *inline_value(void *context, const Expression *node) {
+    Inlining *inlining = context;
+    if (node->op != OP_LOCAL || node->local != inlining->let->local) return node;
+
+    inlining->reads++;
+    return inlining->let->operands[0];
+}
+
+/* A value that no longer draws takes the place of its variable, unless that makes more terms. */
+static const Expression *without_let(const Folding *folding, const Expression *let) {
+    if (!is_needless_let(let)) return let;
+
+    Inlining inlining = {let, 0};
+    const Expression *body = map_expression(&folding->rewrite->builder, let->operands[1], inline_value, &inlining);
+    return inlining.reads <= 1 || !let->operands[0]->count ? body : let;
+}
+
 /* Not for reals, where adding zero changes the sign of a zero. */
 static const Expression *without_neutral(const Expression *node, int64_t neutral) {
     if (is_integer(node->operands[1], neutral)) return node->operands[0];
@@ -58,6 +91,8 @@ static const Expression *fold_node(void *context, const Expression *node) {
     case OP_AND:
     case OP_OR: return simplify_logic(folding, node);
     case OP_IF: return decided_branch(folding, node);
+    case OP_SELECT: return decided_option(folding, node);
+    case OP_LET: return without_let(folding, node);
     case OP_ADD:
     case OP_SUBTRACT: return without_neutral(node, 0);
     case OP_MULTIPLY: return without_neutral(node, 1);
@@ -65,11 +100,21 @@ static const Expression *fold_node(void *context, const Expression *node) {
     }
 }
 
+static void note_needless_let(void *context, const Expression *node) { *(bool *)context |= is_needless_let(node); }
+
+/* Reading would write its value out, and so give another net than the one that was written. */
+static bool has_needless_let(const Expression *expression) {
+    bool found = false;
+    if (expression->traits & READS_LOCAL) visit_nodes(expression, note_needless_let, &found);
+    return found;
+}
+
 static void fold_slot(void *context, Role role, const Expression **slot) {
     Folding *folding = context;
     const Expression *folded = map_expression(&folding->rewrite->builder, *slot, fold_node, folding);
-    if (!can_stand_as(folding->rewrite, role, folded)) return;
-    folding->changed |= folded != *slot;
+    if (folded == *slot || !can_stand_as(folding->rewrite, role, folded) || has_needless_let(folded)) return;
+
+    folding->changed = true;
     *slot = folded;
 }
 
@@ -123,12 +168,48 @@ static void drop_clause_if(Folding *folding, const Expression **clause, bool val
     folding->changed = true;
 }
 
+static void drop_idle_arcs(Folding *folding, Element *event) {
+    uint32_t kept = 0;
+    EACH (arc, event->to)
+        if (!is_integer(arc.count, 0)) event->to.items[kept++] = arc;
+
+    folding->changed |= kept < event->to.count;
+    event->to.count = kept;
+}
+
+static bool is_limit_on_servers(const Element *activity, const Expression *test) {
+    if (test->op != OP_LESS) return false;
+
+    const Expression *busy = test->operands[0], *servers = test->operands[1];
+    return busy->op == OP_COUNT && busy->element == activity && is_constant(servers) &&
+           servers->value.integer >= marking_size(&activity->initial);
+}
+
+/* A number of servers that may change stands in the condition. Once it is a constant it becomes a plain `servers`,
+ * which other rules know. */
+static void settle_servers(Folding *folding, Element *activity) {
+    Expressions tests = {0};
+    collect_conjuncts(folding->rewrite->scratch, activity->condition, &tests);
+
+    EACH (test, tests) {
+        if (!is_limit_on_servers(activity, test)) continue;
+
+        if (test->operands[1]->value.integer <= element_capacity(activity)) activity->capacity = test->operands[1];
+        activity->condition = without_conjunct(folding->rewrite, activity->condition, test);
+        folding->changed = true;
+    }
+}
+
 static void fold_event(Folding *folding, Element *event) {
     visit_clauses(event, fold_event_clause, folding);
     event->start = fold_block(folding, event->start);
     event->finish = fold_block(folding, event->finish);
 
-    drop_clause_if(folding, &event->condition, true);
+    if (!folding->rewrite->has_continuous_registers) drop_idle_arcs(folding, event);
+    if (event->kind == ELEMENT_ACTIVITY) settle_servers(folding, event);
+
+    bool needs_condition = event->kind == ELEMENT_ACTIVITY && !event->from.count && !event->capacity;
+    if (!needs_condition) drop_clause_if(folding, &event->condition, true);
     drop_clause_if(folding, &event->until, true);
     drop_clause_if(folding, &event->pause, false);
     EACH_AT (arc, event->from) drop_clause_if(folding, &arc->where, true);

@@ -8,7 +8,8 @@ static double number_of(const Expression *node) {
     return is_constant(node) ? value_as_real(node->value, node->type, DEFAULT_RESOLUTION) : NAN;
 }
 
-/* Whether it can be computed ahead of time without a fault. Only an attribute can make it negative. */
+/* Whether it can be computed ahead of time without a fault. Only an attribute can make it negative. A time that
+ * is too late becomes `never`, but one that is too early is an error, so at most one term of it may be an attribute. */
 static bool is_foreseeable(GHashTable *barred, const Expression *node) {
     const Expression *const *operands = node->operands;
     if (is_draw(node->op) && barred && g_hash_table_contains(barred, node->stream)) return false;
@@ -16,8 +17,9 @@ static bool is_foreseeable(GHashTable *barred, const Expression *node) {
     case OP_NOW:
     case OP_ATTRIBUTE: return true;
     case OP_CONSTANT: return number_of(node) >= 0;
-    case OP_TO_TIME: return is_foreseeable(barred, operands[0]);
+    case OP_TO_TIME: return !(node->traits & READS_TOKEN) && is_foreseeable(barred, operands[0]);
     case OP_ADD:
+        if (node->type == TYPE_TIME && operands[0]->traits & operands[1]->traits & READS_TOKEN) return false;
         return node->type != TYPE_INT && is_foreseeable(barred, operands[0]) && is_foreseeable(barred, operands[1]);
     default: return is_draw(node->op) && is_sure_draw(node) && is_never_negative(node);
     }

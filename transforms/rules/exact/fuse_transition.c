@@ -3,7 +3,8 @@
  * The transition is the only taker of a plain queue that nothing reads, and nothing can hold it back, so it fires once
  * for each token in the order of their coming, within the same cascade. Fusing only makes it fire earlier, ahead of
  * the events that would have come between; the analyzer shows that none of them can tell. One with a weight must be
- * the only enabled event, and so never be drawn. */
+ * the only enabled event, and so never be drawn. A late arc reads only the variables of the statements, and moves
+ * along with them. */
 #include "model/walk.h"
 #include "transforms/rules/conditions.h"
 #include "transforms/rules/rules.h"
@@ -25,7 +26,8 @@ static bool passes_every_token(Rewrite *rewrite, const Element *transition) {
     EACH (arc, transition->to) {
         if (element_capacity(arc.position) != UNLIMITED)
             return decline(rewrite, "`%s` can be full", arc.position->name);
-        if (!is_constant(arc.count)) return decline(rewrite, "the number of tokens that it puts varies");
+        if (!is_constant(arc.count) && !is_late(&arc))
+            return decline(rewrite, "the number of tokens that it puts varies");
         if (arc.position == transition->from.items[0].position) return decline(rewrite, "it feeds itself");
     }
 
