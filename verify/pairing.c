@@ -10,11 +10,12 @@ static bool find_common_scale(Pairing *pairing, LanError **error) {
     return true;
 }
 
+/* What the reader has added to one net alone is not compared. */
 static void pair_attributes(Pairing *pairing, Arena *arena) {
     for (int side = 0; side < 2; side++) {
         EACH (attribute, pairing->nets[side]->attributes) {
             const Attribute *partner = net_find_attribute(pairing->nets[!side], attribute->name);
-            if (side && partner) continue;
+            if (partner ? side : attribute->is_helper) continue;
             PUSH(arena, pairing->attributes[side], attribute);
             PUSH(arena, pairing->attributes[!side], partner);
         }

@@ -7,32 +7,87 @@ typedef struct {
     TimeShift shift;
     GHashTable *locals; /* those that hold instants */
     bool changed;
+    Resolution resolution;
+    bool adds_to_instants, has_far_times; /* together, they may reach `never`, which does not shift */
 } Inference;
+
+static int drift(Inference *inference, const Expression *node);
+
+/* That of the operands from `first` on, which must all have the same. */
+static int common_drift(Inference *inference, const Expression *node, uint32_t first) {
+    int common = drift(inference, node->operands[first]);
+    for (uint32_t i = first + 1; i < node->count; i++) {
+        int other = drift(inference, node->operands[i]);
+        inference->shift.invariant &= other == common;
+    }
+    return common;
+}
+
+static void require_no_drift(Inference *inference, const Expression *node) {
+    if (drift(inference, node)) inference->shift.invariant = false;
+}
+
+static int drift_of_sum(Inference *inference, const Expression *node) {
+    int left = drift(inference, node->operands[0]), right = drift(inference, node->operands[1]);
+    int sum = node->op == OP_ADD ? left + right : left - right;
+    inference->adds_to_instants |= sum != 0;
+    return sum;
+}
+
+/* A register that is only ever added to, as the due time of a schedule is, shows in no other way what it holds. */
+static void note_deadline(Inference *inference, const Expression *clock, const Expression *deadline) {
+    if (clock->op != OP_NOW || deadline->op != OP_REGISTER) return;
+
+    bool *is_instant = &inference->shift.registers[deadline->element->id];
+    inference->changed |= !*is_instant;
+    *is_instant = true;
+}
+
+static void note_far_time(Inference *inference, const Expression *node) {
+    if ((!is_constant(node) && !has_table(node)) || node->type == TYPE_INT) return;
+
+    double units = value_as_real(has_table(node) ? node->table->most : node->value, node->type, inference->resolution);
+    inference->has_far_times |= exact_ticks(units, inference->resolution) >= 0x1p62;
+}
 
 /* By how many times d the value grows when the clock is later by d. */
 static int drift(Inference *inference, const Expression *node) {
     TimeShift *shift = &inference->shift;
-    int drifts[3] = {0};
-    bool any = false;
-    for (uint32_t i = 0; i < node->count; i++) any |= (drifts[MIN(i, 2)] = drift(inference, node->operands[i])) != 0;
+    const Expression *const *operands = node->operands;
+    note_far_time(inference, node);
+    if (is_comparison(node->op)) {
+        note_deadline(inference, operands[0], operands[1]);
+        note_deadline(inference, operands[1], operands[0]);
+    }
+    if (is_comparison(node->op) || is_extreme_index(node->op)) {
+        common_drift(inference, node, 0);
+        return 0;
+    }
+
     switch (node->op) {
     case OP_NOW: return 1;
-    case OP_REGISTER:
-    case OP_CELL: return shift->registers[node->element->id];
+    case OP_REGISTER: return shift->registers[node->element->id];
+    case OP_CELL: require_no_drift(inference, operands[0]); return shift->registers[node->element->id];
     case OP_TAKEN:
     case OP_ATTRIBUTE: return shift->attributes[node->attribute->index];
     case OP_LOCAL: return g_hash_table_contains(inference->locals, node->local);
     case OP_HEAD:
         shift->invariant &= !shift->attributes[node->attribute->index];
         return 0; /* zero if empty, at any time */
-    case OP_ADD: return drifts[0] + drifts[1];
-    case OP_SUBTRACT: return drifts[0] - drifts[1];
-    case OP_NEGATE: return -drifts[0];
-
-    case OP_IF: shift->invariant &= drifts[1] == drifts[2]; return drifts[1];
+    case OP_ADD:
+    case OP_SUBTRACT: return drift_of_sum(inference, node);
+    case OP_NEGATE: return -drift(inference, operands[0]);
+    case OP_IF:
+    case OP_SELECT: require_no_drift(inference, operands[0]); return common_drift(inference, node, 1);
     case OP_MIN:
-    case OP_MAX: shift->invariant &= drifts[0] == drifts[1]; return drifts[0];
-    default: shift->invariant &= is_comparison(node->op) ? drifts[0] == drifts[1] : !any; return 0;
+    case OP_MAX: return common_drift(inference, node, 0);
+    case OP_RANKED: /* the keys of all tokens shift alike */
+        require_no_drift(inference, operands[0]);
+        drift(inference, operands[1]);
+        return 0;
+    default:
+        for (uint32_t i = 0; i < node->count; i++) require_no_drift(inference, operands[i]);
+        return 0;
     }
 }
 
@@ -82,13 +137,15 @@ TimeShift time_shift_of(const Net *net, Arena *arena) {
                             NEW_ARRAY(arena, bool, net->elements.count), NEW_ARRAY(arena, bool, net->channels.count),
                             NEW_ARRAY(arena, bool, net->elements.count)},
                            arena_pointer_table(arena),
-                           true};
+                           true,
+                           net->resolution};
     for (unsigned round = 0; inference.changed && round < 100; round++) {
-        inference.changed = false;
+        inference.changed = inference.adds_to_instants = false;
         inference.shift.invariant = !net->step;
         infer_once(&inference, net);
     }
-    inference.shift.invariant &= !inference.changed;
+    inference.shift.invariant &= !inference.changed && !(inference.adds_to_instants && inference.has_far_times);
+
     /* A new token's attributes are zero at any time, so none that holds instants may be read before it is set. */
     const AttributeSet *live = live_attributes(net, uses_new(net, arena), arena);
     EACH (event, net->elements) {

@@ -1,4 +1,5 @@
 #include "tests/support/support.h"
+#include "verify/exact/inputs.h"
 
 static const LanVerdict *compare(const char *first, const char *second) {
     return verdict_with(parse(first), parse(second), (LanVerifyOptions){.seed = 1, .has_until = true, .until = 20000});
@@ -192,9 +193,70 @@ TEST(traces_are_compared_exhaustively) {
     assert_contains(by_traces("queue p; transition t { to p }", "queue p; transition t { to p }"), "budget");
 }
 
+TEST(never_is_one_time_on_every_clock) {
+    const char *endless = counter("observe x = now + never");
+    assert_int_equal(compare(endless, text("resolution 0.5; %s", endless))->verdict, LAN_EQUIVALENT);
+    assert_int_equal(compare(endless, counter("observe x = inf"))->verdict, LAN_EQUIVALENT);
+    assert_int_equal(compare(endless, counter("observe x = never - 1"))->verdict, LAN_DIFFERENT);
+}
+
+TEST(a_time_that_fails_in_the_second_net_is_a_difference) {
+    const LanVerdict *verdict = by_default(counter("observe x = now"), counter("observe x = now + 0 * sqrt(5 - n)"));
+    assert_int_equal(verdict->verdict, LAN_DIFFERENT);
+    assert_contains(verdict->witness.second, "fails on line 1 at time 6");
+}
+
+TEST(schedules_and_keys_recur_but_the_end_of_the_clock_does_not) {
+    const char *shifts = "token { born: time }; queue q; transition a { to q; after 2; do { born = now } }\n"
+                         "activity b { from q by -born; servers schedule([0, 4], [3, 0], 8); delay 1\n"
+                         "finish { observe x = now - [born, now][argmin(born, now)] } }";
+    assert_true(by_default(shifts, shifts)->proved);
+
+    const char *ticking = "transition t { after 1; do { observe x = %s } }";
+    assert_false(by_default(text(ticking, "true"), text(ticking, "now + never - now > 1e9"))->proved);
+}
+
+TEST(arrivals_aim_at_the_cells_of_tables) {
+    const char *source = "token { k: int }; const special = [5, 731, 9]; register i = 1; input in\n"
+                         "transition t { from in; do { observe x = %s } }";
+    assert_int_equal(by_default(text(source, "false"), text(source, "k == special[i]"))->verdict, LAN_DIFFERENT);
+}
+
+TEST(forced_ties_meet_the_delays_in_tables) {
+    const char *race = "const stay = [0.37, 0.37]; queue q initial 1; register i = 0\n"
+                       "transition a { from q; to q; after exponential(0.4); do { observe x = 1 } }\n"
+                       "transition b { from q; to q; after stay[i]; do { observe x = 2 }; priority %d }";
+    assert_int_equal(by_default(text(race, 0), text(race, 1))->verdict, LAN_DIFFERENT);
+}
+
+TEST(the_attributes_that_the_reader_adds_do_not_count) {
+    const char *ports = "token { k: int }; input in; output out; queue agent initial [{k = 7}]";
+    assert_int_equal(by_default(text("%s; activity a { from in; borrow agent; to out; delay agent.k }", ports),
+                                text("%s; activity a { from in; to out; servers 1; delay 7 }", ports))
+                         ->verdict,
+                     LAN_EQUIVALENT);
+
+    const char *carrier = "transition t { from in; unload hold to out; load (min(count(agent), 1)) agent into hold }";
+    const char *plain = "transition t { from in; do { observe x = 1 } }";
+    g_autoptr(GString) arrivals = generate_inputs(
+        (const Net *[]){parse(text("%s; queue hold; %s", ports, carrier)), parse(text("%s; %s", ports, plain))},
+        (Elements){0}, 1, 0, 1);
+    assert_true(g_str_has_prefix(arrivals->str, "time,input,\"k\"\n"));
+}
+
+TEST(an_arc_that_puts_nothing_shows_nothing) {
+    const char *source = "queue p initial 2; output o; transition t { from p; %s }";
+    assert_string_equal(by_traces(text(source, "to o if count(p) > 2"), text(source, "")), "proved");
+    assert_contains(by_traces(text(source, "to o if count(p) > 1"), text(source, "")), "can show: o=1");
+}
+
 RUN_TESTS(T(forced_ties_show_a_fault_of_order), T(what_never_fired_is_named), T(only_a_state_that_recurs_is_a_proof),
           T(renamed_streams_and_channels_are_recognised), T(the_witness_command_reproduces_the_difference),
           T(laws_are_judged_within_their_error_rates), T(traces_are_compared_exhaustively),
           T(the_first_entry_that_differs_is_named), T(what_is_not_part_of_the_reaction_does_not_count),
           T(the_nets_must_end_alike), T(a_channel_that_only_one_has_is_a_difference),
-          T(comparing_nothing_is_inconclusive), T(open_nets_get_arrivals), T(without_a_horizon_the_check_still_ends))
+          T(comparing_nothing_is_inconclusive), T(open_nets_get_arrivals), T(without_a_horizon_the_check_still_ends),
+          T(never_is_one_time_on_every_clock), T(a_time_that_fails_in_the_second_net_is_a_difference),
+          T(schedules_and_keys_recur_but_the_end_of_the_clock_does_not), T(arrivals_aim_at_the_cells_of_tables),
+          T(forced_ties_meet_the_delays_in_tables), T(the_attributes_that_the_reader_adds_do_not_count),
+          T(an_arc_that_puts_nothing_shows_nothing))

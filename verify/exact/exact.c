@@ -32,10 +32,8 @@ static GString *arrivals_for(const Pairing *pairing, uint64_t seed, unsigned num
                            (unsigned)CLAMP(budget / BUDGET_PER_ARRIVAL, FEWEST_ARRIVALS, MOST_ARRIVALS));
 }
 
-/* An error that made-up arrivals, coarse draws or a horizon of our own choosing brought about is not the user's. */
-static bool is_excused(const Verifier *verifier, Probe probe, const TrialResult *result) {
-    return verifier->generates_input || probe.ties || (!verifier->options->has_until && result->fault == FAULT_CLOCK);
-}
+/* An error that made-up arrivals or coarse draws brought about is not the user's. */
+static bool is_excused(const Verifier *verifier, Probe probe) { return verifier->generates_input || probe.ties; }
 
 static void count_costs(LanVerdict *verdict, const TrialResult *result) {
     for (int side = 0; side < 2; side++) {
@@ -63,8 +61,7 @@ static bool make_run(Campaign *campaign, bool ties, int64_t budget) {
     campaign->exhausted = result.exhausted && result.end == TRIAL_SAME;
     count_costs(verdict, &result);
     if (result.end == TRIAL_DIFFERENT) report_difference(verifier, probe, result);
-    if (result.end == TRIAL_FAILED && !is_excused(verifier, probe, &result))
-        *verifier->error = g_steal_pointer(&result.error);
+    if (result.end == TRIAL_FAILED && !is_excused(verifier, probe)) *verifier->error = g_steal_pointer(&result.error);
     lan_error_free(result.error);
     return result.end != TRIAL_DIFFERENT && !*verifier->error;
 }

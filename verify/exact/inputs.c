@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LANDMARKS = 64, SILENT_VARIANT = 7 };
+enum { MOST_LANDMARKS = 64, MOST_CELLS_SEEN = 16, SILENT_VARIANT = 7 };
 
 typedef struct {
     Arena *arena;
@@ -16,21 +16,38 @@ typedef struct {
     uint64_t random;
     VECTOR(double) delays;    /* the means of the nets' delays */
     VECTOR(double) constants; /* those that attributes may be compared with */
+    VECTOR(const Attribute *) attributes;
 } Generator;
 
 static uint32_t below(Generator *generator, uint32_t limit) {
     return (uint32_t)(spawn_bits(&generator->random) % limit);
 }
 
-static void note_constant(void *context, const Expression *node) {
-    Generator *generator = context;
-    double value = is_constant(node) ? value_as_real(node->value, node->type, generator->resolution) : NAN;
-    if (node->op == OP_GATE) visit_nodes(node->element->condition, note_constant, context);
+static void note_landmark(Generator *generator, double value) {
     if (!(fabs(value) < 1e9)) return;
+
     EACH (known, generator->constants)
         if (known == value) return;
     if (generator->constants.count < MOST_LANDMARKS) PUSH(generator->arena, generator->constants, value);
     else generator->constants.items[below(generator, MOST_LANDMARKS)] = value;
+}
+
+/* An attribute may be compared with the cells of a table, or be its index. A large table gives a sample. */
+static void note_table(Generator *generator, const Table *table) {
+    for (uint32_t turn = 0; turn < MIN(table->count, MOST_CELLS_SEEN); turn++) {
+        const Table *row = table;
+        uint32_t index = table->count > MOST_CELLS_SEEN ? below(generator, table->count) : turn;
+        note_landmark(generator, index);
+        for (; row->rows; index = below(generator, row->count)) row = row->rows[index];
+        note_landmark(generator, value_as_real(row->values[index], row->type, generator->resolution));
+    }
+}
+
+static void note_constant(void *context, const Expression *node) {
+    Generator *generator = context;
+    if (is_constant(node)) note_landmark(generator, value_as_real(node->value, node->type, generator->resolution));
+    if (node->op == OP_LOOKUP) note_table(generator, node->table);
+    if (node->op == OP_GATE) visit_nodes(node->element->condition, note_constant, context);
 }
 
 static void survey(Generator *generator, const Net *net) {
@@ -40,7 +57,8 @@ static void survey(Generator *generator, const Net *net) {
         if (!is_event(element) || (!element->delay && !element->rate)) continue;
         double mean = element->delay ? expression_mean(element->delay, net->resolution)
                                      : 1 / expression_mean(element->rate, net->resolution);
-        if (mean > 0 && isfinite(mean)) PUSH(generator->arena, generator->delays, mean);
+        if (mean > 0 && fits_integer(exact_ticks(2 * mean, net->resolution)))
+            PUSH(generator->arena, generator->delays, mean);
     }
 }
 
@@ -72,6 +90,15 @@ static Value next_attribute(Generator *generator, Type type, bool wild, int64_t 
     return (Value){.integer = ticks + (below(generator, 2) && ticks < INT64_MAX / 2 ? now : 0)};
 }
 
+/* Those that the reader has added to either net stay zero. */
+static void choose_attributes(Generator *generator, const Net *const *nets) {
+    EACH (attribute, nets[0]->attributes) {
+        const Attribute *partner = net_find_attribute(nets[1], attribute->name);
+        if (!attribute->is_helper && !(partner && partner->is_helper))
+            PUSH(generator->arena, generator->attributes, attribute);
+    }
+}
+
 static void write_arrivals(Generator *generator, const Net *net, Elements inputs, unsigned variant, unsigned count,
                            FILE *file) {
     double unit =
@@ -84,7 +111,7 @@ static void write_arrivals(Generator *generator, const Net *net, Elements inputs
         fprintf(file, "%s,", time_numeral(now, net->resolution).text);
         const char *name = inputs.items[below(generator, inputs.count)]->name;
         csv_fwrite(file, name, strlen(name));
-        EACH (attribute, net->attributes)
+        EACH (attribute, generator->attributes)
             fprintf(file, ",%s",
                     value_numeral(next_attribute(generator, attribute->type, variant % 3, now), attribute->type,
                                   net->resolution)
@@ -108,7 +135,8 @@ GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, u
     size_t length = 0;
     FILE *file = open_memstream(&text, &length);
     fputs("time,input", file);
-    EACH (attribute, nets[0]->attributes) fputc(',', file), csv_fwrite(file, attribute->name, strlen(attribute->name));
+    choose_attributes(&generator, nets);
+    EACH (attribute, generator.attributes) fputc(',', file), csv_fwrite(file, attribute->name, strlen(attribute->name));
     fputc('\n', file);
     if (inputs.count && variant != SILENT_VARIANT) write_arrivals(&generator, nets[0], inputs, variant, count, file);
     fclose(file);

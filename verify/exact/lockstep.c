@@ -36,7 +36,14 @@ static Resolution resolution_of(const Lockstep *lockstep, int side) {
     return lockstep->pairing->nets[side]->resolution;
 }
 
+static bool is_endless(Value value, Type type) {
+    return type == TYPE_REAL ? value.real == INFINITY : type == TYPE_TIME && value.integer == NEVER;
+}
+
 static bool same_value(const Lockstep *lockstep, const Value *values, const Type *types) {
+    bool first_is_endless = is_endless(values[0], types[0]), second_is_endless = is_endless(values[1], types[1]);
+    if (first_is_endless || second_is_endless) return first_is_endless && second_is_endless;
+
     if (types[0] == types[1] && types[0] == TYPE_TIME)
         return moment_of(lockstep, 0, values[0].integer) == moment_of(lockstep, 1, values[1].integer);
     if (types[0] == types[1])
@@ -186,22 +193,19 @@ static const char *describe_end(Lockstep *lockstep, int index, Moment moment) {
     return text;
 }
 
-/* The first net may fail where the second does not, and the second's clock may overflow earlier. */
+/* The first net may fail where the second does not. */
 static void judge_ends(Lockstep *lockstep) {
     const Side *sides = lockstep->sides;
     int earlier = sides[1].ended < sides[0].ended;
     Moment moment = sides[earlier].ended;
     if (moment == ENDLESS || moment > lockstep->difference || sides[!earlier].known < moment) return;
-    int failed = sides[0].state == RUN_FAILED && !earlier ? 0
-                 : sides[1].state == RUN_FAILED && sides[1].ended == moment && sides[1].machine->fault == FAULT_CLOCK
-                     ? 1
-                     : -1;
-    if (failed >= 0) {
+
+    if (sides[0].state == RUN_FAILED && !earlier) {
         lockstep->result.end = TRIAL_FAILED;
-        lockstep->result.fault = sides[failed].machine->fault;
-        run_fail(lockstep->pairing->simulators[failed], sides[failed].machine, &lockstep->result.error);
+        run_fail(lockstep->pairing->simulators[0], sides[0].machine, &lockstep->result.error);
         return;
     }
+
     bool undecided = sides[!earlier].known == moment && sides[!earlier].ended != moment;
     if (undecided || (sides[0].ended == sides[1].ended && sides[0].state == sides[1].state)) return;
     lockstep->difference = ENDLESS;

@@ -34,8 +34,7 @@ typedef struct {
     TrialEnd end;
     int64_t compared;
     bool exhausted;        /* neither net can do anything more */
-    Fault fault;           /* of the first net, if the trial failed */
-    LanError *error;       /* the same as a message, for the caller to free */
+    LanError *error;       /* of the first net, if the trial failed; for the caller to free */
     int64_t ticks, effort; /* the first is the time of the difference, in the first net's ticks */
     double seconds[2];
     size_t bytes[2];

@@ -15,7 +15,8 @@ typedef struct {
 struct Ties {
     Arena *arena;
     GHashTable *streams;
-    VECTOR(double) units; /* the constant delays */
+    VECTOR(double) units;  /* the constant delays */
+    Resolution resolution; /* of the net that is being looked at */
 };
 
 /* How a run treats its exponential delays. */
@@ -44,23 +45,47 @@ static void note_draw(void *context, const Expression *node) {
     else *(node->type == TYPE_REAL ? &use->continuous : &use->discrete) = true;
 }
 
-static void note_units(Ties *ties, const Expression *delay, Resolution resolution) {
-    if (delay->op == OP_IF || delay->op == OP_ADD || delay->op == OP_MIN || is_conversion(delay->op))
-        for (uint32_t i = delay->op == OP_IF; i < delay->count; i++) note_units(ties, delay->operands[i], resolution);
-    double unit = is_constant(delay) ? expression_mean(delay, resolution) : 0;
+static void note_unit(Ties *ties, Value value, Type type) {
+    double unit = value_as_real(value, type, ties->resolution);
+    bool ends = fits_integer(exact_ticks(2 * unit, ties->resolution));
+    if (!(unit > 0) || !ends || ties->units.count == MOST_UNITS) return;
+
     EACH (known, ties->units)
         if (known == unit) return;
-    if (unit > 0 && isfinite(unit) && ties->units.count < MOST_UNITS) PUSH(ties->arena, ties->units, unit);
+    PUSH(ties->arena, ties->units, unit);
+}
+
+static void note_cells(Ties *ties, const Table *table) {
+    for (uint32_t i = 0; i < table->count && ties->units.count < MOST_UNITS; i++)
+        if (table->rows) note_cells(ties, table->rows[i]);
+        else note_unit(ties, table->values[i], table->type);
+}
+
+static void note_units(Ties *ties, const Expression *delay) {
+    if (is_constant(delay)) note_unit(ties, delay->value, delay->type);
+    if (delay->op == OP_LOOKUP) note_cells(ties, delay->table);
+
+    bool chooses = delay->op == OP_IF || delay->op == OP_SELECT;
+    if (chooses || delay->op == OP_ADD || delay->op == OP_MIN || is_conversion(delay->op))
+        for (uint32_t i = chooses; i < delay->count; i++) note_units(ties, delay->operands[i]);
+}
+
+/* The stay in an activity that can be interrupted, and the steps of a schedule, are added up in statements. */
+static void note_stated_units(void *context, const Expression *node) {
+    if (node->op == OP_DURATION) note_units(context, node->operands[0]);
+    if (node->op == OP_LOOKUP && node->type == TYPE_TIME) note_units(context, node);
 }
 
 const Ties *plan_ties(const Net *const *nets, Arena *arena) {
     Ties *ties = NEW(arena, Ties);
     *ties = (Ties){arena, arena_name_table(arena)};
     for (int side = 0; side < 2; side++) {
+        ties->resolution = nets[side]->resolution;
         EACH (event, nets[side]->elements) {
             if (!is_event(event)) continue;
             visit_element_nodes(event, note_draw, ties);
-            if (event->delay) note_units(ties, event->delay, nets[side]->resolution);
+            if (event->delay) note_units(ties, event->delay);
+            visit_element_nodes(event, note_stated_units, ties);
             if (event->weight) use_of(ties, event->group)->discrete = true;
             if (event->rate)
                 note_exponential(use_of(ties, event->rate_stream),

@@ -26,7 +26,7 @@ typedef struct {
     Exploration found;
 } Behaviour;
 
-static void append_value(Behaviour *net, const char *name, const Expression *expression) {
+static Value value_of(Behaviour *net, const Expression *expression) {
     Value value = {0};
     Fault fault =
         reads_only_counts(expression) ? evaluate_on(net->space, net->marking, expression, &value) : FAULT_STOP;
@@ -34,8 +34,12 @@ static void append_value(Behaviour *net, const char *name, const Expression *exp
         fail(net->verifier->error, expression->location, "%s",
              fault == FAULT_STOP ? "at the level `traces`, a channel may read only counts of tokens"
                                  : fault_text(fault));
+    return value;
+}
+
+static void append_value(Behaviour *net, const char *name, const Expression *expression) {
     g_string_append_printf(net->text, "%s%s=%s", net->text->len ? " " : "", name,
-                           value_numeral(value, expression->type, DEFAULT_RESOLUTION).text);
+                           value_numeral(value_of(net, expression), expression->type, DEFAULT_RESOLUTION).text);
 }
 
 static const char *take_text(Behaviour *net) {
@@ -68,9 +72,11 @@ static void on_edge(void *context, Successor successor) {
         if (statement.body.count || statement.otherwise.count)
             fail(net->verifier->error, statement.location, "at the level `traces`, statements cannot branch or loop");
     }
-    EACH (arc, phase.event->to)
-        if (!phase.start && arc.position->channel && !arc.position->channel->dropped)
-            append_value(net, shared_name(net, arc.position->channel), arc.count);
+    EACH (arc, phase.event->to) {
+        const Channel *output = phase.start ? NULL : arc.position->channel;
+        if (output && !output->dropped && value_of(net, arc.count).integer)
+            append_value(net, shared_name(net, output), arc.count);
+    }
     g_array_append_vals(net->edges, &(Edge){take_text(net), successor.target}, 1);
 }
 
