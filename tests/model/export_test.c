@@ -122,6 +122,42 @@ TEST(greatspn_gets_formulas_that_its_solvers_read) {
     assert_lacks(exported(parse(twice), LAN_FORMAT_PNPRO), "mult=\"3\"");
 }
 
+TEST(a_transition_that_waits_for_ever_is_written_as_dead) {
+    static const char *const waits[] = {"never", "inf"};
+    for (size_t i = 0; i < G_N_ELEMENTS(waits); i++) {
+        const char *source = counting(text("after %s", waits[i]));
+        assert_contains(exported(parse(source), LAN_FORMAT_PNPRO), "guard=\"False\"");
+        assert_comes_back_from_both(source, "p,t");
+    }
+}
+
+TEST(a_conditional_arc_is_a_formula) {
+    const char *source = counting("from p if count(p) > 2; to k if count(p) % 2 == 0; rate 1");
+    assert_comes_back(source, LAN_FORMAT_PNPRO, "p,t");
+    assert_not_exported(source, LAN_FORMAT_PNML, "an arc's count reads the marking");
+}
+
+TEST(what_neither_format_can_say_is_refused_with_its_cause) {
+    static const char *const cases[][2] = {
+        {"to q if bernoulli(0.5); rate 1", "where its tokens go depends on more than the numbers of tokens"},
+        {"from q by k; rate 1", "it picks among tokens"},
+        {"from q; rate 1 + taken(q).k", "reads more than the numbers of tokens"},
+        {"rate speeds[count(q)]", "reads a table"},
+        {"rate [1, count(q)][count(q) % 2]", "picks from a list or a family"},
+        {"rate 1 + argmin(count(q), 2)", "`argmin` or `argmax`"},
+        {"after empirical(speeds)", "no density for this delay"},
+        {"after beta(1, 2)", "no density for this delay"},
+        {"after if bernoulli(0.5) then never else time(1)", "not finite"},
+        {"rate schedule([0, 5], [1, 2])", "cannot hold register `t.schedule`"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        for (LanFormat format = LAN_FORMAT_PNML; format <= LAN_FORMAT_PNPRO; format++)
+            assert_not_exported(
+                text("token { k: int }; const speeds = [1, 2]; queue q; transition t { %s }", cases[i][0]), format,
+                cases[i][1]);
+}
+
 RUN_TESTS(T(a_tie_goes_the_same_way_when_read_again), T(prom_and_pm4py_each_get_their_parameters),
           T(pnml_refuses_what_prom_or_pm4py_would_misread), T(a_capacity_needs_no_weighted_inhibitor_in_pnml),
-          T(a_dead_transition_keeps_its_channel), T(greatspn_gets_formulas_that_its_solvers_read))
+          T(a_dead_transition_keeps_its_channel), T(greatspn_gets_formulas_that_its_solvers_read),
+          T(a_transition_that_waits_for_ever_is_written_as_dead), T(a_conditional_arc_is_a_formula),
+          T(what_neither_format_can_say_is_refused_with_its_cause))

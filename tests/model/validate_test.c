@@ -17,6 +17,9 @@ static const char sound[] =
     "    start { let x = n + 1; cells[x] = head(line).job; if low { let y = 1; n = y } else { n = 2 } }\n"
     "    finish { for i in 1..2 { n = i }; observe seen = twice(level) } }\n"
     "  activity source { to sorted; servers 1; delay 1 }\n"
+    "  const table = [[1, 2], [3]]\n"
+    "  transition route { from line, sorted where job > line.job by born; to sorted if goes; rate 1\n"
+    "    do { let goes = sorted.job > 1; n = table[n][0]; n = [n, 2][n]; n = let d = poisson(1) in d * d } }\n"
     "  watch waiting = blocked(work); stop when n > 100\n"
     "}";
 
@@ -37,6 +40,7 @@ static Element *at(const char *name) { return net_find_element(net, name); }
 static Channel *channel(const char *name) { return net_find_channel(net, name); }
 static Statement *starting(uint32_t index) { return &at("work")->start.items[index]; }
 static Statement *finishing(uint32_t index) { return &at("work")->finish.items[index]; }
+static Statement *routing(uint32_t index) { return &at("route")->finish.items[index]; }
 static const Expression *number(int64_t value) { return make_int(build, value); }
 static const Expression *reading(const char *name) { return make_read(build, at(name)); }
 static const Expression *positive(const Expression *value) { return make_binary(build, OP_GREATER, value, number(0)); }
@@ -319,6 +323,57 @@ TEST(files_are_read_as_valid) {
     if (corpus) assert_true(assert_files_valid(text("%s/{gspn,pnml}/*.{pnml,PNPRO,xml,tapn}", corpus)) > 30);
 }
 
+static const Expression *job_taken_from(const char *name) {
+    return make_taken(build, at(name), net->attributes.items[0]);
+}
+
+TEST(taken_tokens) {
+    const char *chosen = "`taken` reads a token that is sure to be chosen";
+    CAUGHT("route", chosen, routing(1)->value = job_taken_from("spot"));
+    CAUGHT("route", chosen, at("route")->from.items[0].count = reading("n"));
+    CAUGHT("route", chosen, at("route")->from.items[0].where = positive(job_taken_from("line")));
+    CAUGHT("route", chosen, at("route")->from.items[0].where = positive(job_taken_from("sorted")));
+    CAUGHT("work", chosen, at("work")->until = positive(job_taken_from("spot")));
+    CAUGHT("work", chosen, finishing(0)->last = job_taken_from("spot"));
+    CAUGHT("work", chosen, at("work")->to.items[0].count = job_taken_from("spot"));
+    CAUGHT("urgent", chosen, at("urgent")->condition = positive(job_taken_from("line")));
+    CAUGHT("sound", chosen, net->stops.items[0] = positive(job_taken_from("line")));
+
+    start_afresh();
+    starting(0)->value = at("work")->delay = job_taken_from("spot");
+    assert_valid(net);
+}
+
+TEST(keys_tables_and_options) {
+    const char *top = "a key stands only at the top of a `where`";
+    CAUGHT("route", top, at("route")->condition = at("route")->from.items[1].where);
+    CAUGHT("route", top,
+           at("route")->from.items[1].where = make_unary(build, OP_NOT, at("route")->from.items[1].where));
+    CAUGHT("route", "a table is read down to a cell", own(&routing(1)->value)->count = 1);
+
+    const char *typed = "the type of an expression fits";
+    CAUGHT("route", typed, own(&routing(1)->value)->operands[1] = make_real(build, 0));
+    CAUGHT("route", typed, own(&routing(2)->value)->operands[2] = make_real(build, 2));
+    CAUGHT("route", typed, own(&routing(2)->value)->count = 1);
+    CAUGHT("route", typed, own(&routing(3)->value)->operands[0] = make_real(build, 1));
+    CAUGHT("route", typed, own(&at("route")->from.items[1].where)->operands[0] = number(1));
+    CAUGHT("route", "a variable is used only in its scope", routing(3)->value = routing(3)->value->operands[1]);
+}
+
+TEST(late_arcs) {
+    CAUGHT("route", "a count that reads variables reads nothing else",
+           at("route")->to.items[0].count = make_binary(build, OP_ADD, at("route")->to.items[0].count, reading("n")));
+    CAUGHT("route", "a count that reads variables is for a position that always has room",
+           at("sorted")->capacity = number(9));
+
+    const char *scope = "a variable is used only in its scope";
+    CAUGHT("route", scope, *routing(0) = *routing(1));
+    CAUGHT("work", scope, at("work")->to.items[0].count = starting(0)->target);
+    CAUGHT("work", scope, at("work")->to.items[0].count = finishing(0)->target);
+    CAUGHT("route", scope, at("route")->condition = routing(0)->target);
+}
+
 RUN_TESTS(T(ids_and_names), T(references), T(scopes), T(expressions), T(what_may_stand_where), T(statements),
           T(positions_and_registers), T(ports_and_channels), T(events), T(what_is_removed_or_dropped_does_not_count),
-          T(parts_are_validated_alone), T(generated_nets_are_read_as_valid), T(files_are_read_as_valid))
+          T(parts_are_validated_alone), T(generated_nets_are_read_as_valid), T(files_are_read_as_valid),
+          T(taken_tokens), T(keys_tables_and_options), T(late_arcs))

@@ -182,8 +182,14 @@ static bool has_no_intensity(const Element *transition) {
     return intensity && is_constant(intensity) && expression_mean(intensity, DEFAULT_RESOLUTION) == 0;
 }
 
+static bool waits_for_ever(Exporter *exporter, const Element *transition) {
+    return transition->delay && is_constant(transition->delay) && real_value(exporter, transition->delay) == INFINITY;
+}
+
 static void export_transition(Exporter *exporter, const Element *transition) {
     PetriNode *node = exporter->nodes[transition->id];
+    EACH (arc, transition->to)
+        if (is_late(&arc)) export_refuse(exporter, "where its tokens go depends on more than the numbers of tokens");
     EACH (statement, transition->finish)
         if (statement.kind != STATEMENT_OBSERVE || !g_str_equal(statement.channel->name, transition->name) ||
             !is_integer(statement.value, 1) || transition->finish.count > 1)
@@ -192,7 +198,7 @@ static void export_transition(Exporter *exporter, const Element *transition) {
     gather_links(exporter, transition, node);
     export_condition(exporter, transition, node);
     export_links(exporter, node);
-    if (has_no_intensity(transition)) export_dead(exporter, node);
+    if (has_no_intensity(transition) || waits_for_ever(exporter, transition)) export_dead(exporter, node);
     else export_timing(exporter, transition, node);
 }
 

@@ -37,3 +37,5 @@ void export_refuse(Exporter *exporter, const char *what);
 const char *whole_formula(Exporter *exporter, const Expression *expression);
 const char *real_formula(Exporter *exporter, const Expression *expression);
 const char *density_formula(Exporter *exporter, const Expression *delay);
+/* Infinite for `never`. */
+double real_value(const Exporter *exporter, const Expression *constant);

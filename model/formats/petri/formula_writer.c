@@ -20,7 +20,8 @@ static void print_real(Exporter *exporter, double real) {
                            strchr(numeral.text, '.') ? "" : ".0", numeral.text + digits);
 }
 
-static double real_value(const Exporter *exporter, const Expression *constant) {
+double real_value(const Exporter *exporter, const Expression *constant) {
+    if (constant->type == TYPE_TIME && constant->value.integer == NEVER) return INFINITY;
     return value_as_real(constant->value, constant->type, exporter->net->resolution);
 }
 
@@ -165,6 +166,17 @@ static const char *pattern_of(const Expression *node, Context context) {
     return context == IN_INTS ? int_pattern(node) : real_pattern(node);
 }
 
+/* What no place of a formula can hold; NULL for the rest. */
+static const char *foreign_operation(Operator op) {
+    switch (op) {
+    case OP_LOOKUP: return "a formula reads a table, or has a computed index";
+    case OP_SELECT: return "a formula picks from a list or a family by a computed index";
+    case OP_ARGMIN:
+    case OP_ARGMAX: return "a formula has `argmin` or `argmax`";
+    default: return NULL;
+    }
+}
+
 static void print_operation(Exporter *exporter, const Expression *node, Context context) {
     Type taken = node->operands[0]->type;
     if (context == IN_INTS && taken != TYPE_INT && taken != TYPE_BOOL) {
@@ -188,6 +200,7 @@ static void print_formula(Exporter *exporter, const Expression *node, Context co
         g_string_append_printf(exporter->text, "#%s", exporter->nodes[node->element->id]->id);
     else if (node->op < OP_IF || node->traits & (READS_NOW | READS_TOKEN))
         export_refuse(exporter, "a formula reads more than the numbers of tokens");
+    else if (foreign_operation(node->op)) export_refuse(exporter, foreign_operation(node->op));
     else print_operation(exporter, node, context);
 }
 
