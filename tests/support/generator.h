@@ -9,8 +9,11 @@ typedef struct {
 } GeneratedNet;
 
 /* Rich in ties, zero delays, priorities, blocking and shared registers, and made of the shapes that modellers write, so
- * that every rule finds work and near misses. Odd seeds give random delays. */
+ * that every rule finds work and near misses. Odd seeds give random delays. Two nets in three also have tables,
+ * functions, computed arcs, keys, schedules, borrowing, groups, interruption or `never`. */
 GeneratedNet generate_net(Arena *arena, uint64_t seed);
+/* The same without those. */
+GeneratedNet generate_plain_net(Arena *arena, uint64_t seed);
 /* Anything that the language can say, errors in the run included. It may call the functions of TEST_PLUGIN. */
 GeneratedNet generate_any_net(Arena *arena, uint64_t seed);
 /* A row of the grammar that none of the first so many seeds of generate_any_net uses, or NULL. */

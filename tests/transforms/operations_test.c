@@ -28,6 +28,8 @@ static const Net *on_one(Unary *operation, const Net *net, LanOperands operands)
 }
 
 static const Net *on_two(Binary *operation, const Net *first, const Net *second, LanOperands operands) {
+    if (!first || !second) assert_no_error(failure);
+
     const char *before = text("%s%s", written(first), written(second));
     LanError *error = NULL;
     Net *result = operation(first, second, &operands, &error);
@@ -232,16 +234,42 @@ TEST(section_convolve_and_flatten_keep_the_reaction) {
     }
 }
 
+/* A refusal is sound too, unless Lanfold blames itself. */
+static void assert_sound(const Net *result) {
+    if (!result) assert_lacks(failure ? failure->message : "internal error: no reason", "internal error");
+}
+
+/* Those of some event's arcs, which therefore meet when they are merged. */
+static LanOperands positions_at_an_event(const Net *net, uint64_t random) {
+    Elements events = net_events_in_order(net, test_arena());
+    const Element *event = events.items[spawn_bits(&random) % events.count];
+    Arcs arcs = event->from.count > 1 ? event->from : event->to;
+
+    Names names = {0};
+    EACH (arc, arcs) PUSH(test_arena(), names, arc.position->name);
+    return (LanOperands){.elements = names.items, .element_count = names.count};
+}
+
+/* Every other one is from the whole language. Those may fail in a run, so they are only read back. */
+static const Net *generated_either_way(uint64_t seed) {
+    return seed % 2 ? parse(generate_any_net(test_arena(), seed / 2).source) : generated(seed / 2);
+}
+
 TEST(every_operation_gives_a_net_that_reads_back) {
-    for (uint64_t seed = 0, random = 1; seed < sample_count(300); seed++) {
-        const Net *net = generated(seed);
+    for (uint64_t seed = 0, random = 1; seed < sample_count(400); seed++) {
+        const Net *net = generated_either_way(seed);
         const char *first = net->elements.items[spawn_bits(&random) % net->elements.count]->name;
         LanOperands two =
             naming(text("%s %s", first, net->elements.items[spawn_bits(&random) % net->elements.count]->name));
-        assert_true(on_one(lan_merge, net, two) || failure);
+        assert_sound(on_one(lan_merge, net, two));
+        assert_sound(on_one(lan_merge, net, positions_at_an_event(net, seed)));
+        assert_sound(on_one(lan_section, net, none));
+        assert_sound(on_one(lan_convolve, net, neighbours(net, seed)));
+        assert_sound(on_two(lan_overlay, net, net, none));
         const Net *smaller = on_one(lan_exclude_elements, net, two);
-        assert_true(smaller ? !net_find_element(smaller, first) || is_position(net_find_element(smaller, first))
-                            : failure != NULL);
+        assert_sound(smaller);
+        const Element *left = smaller ? net_find_element(smaller, first) : NULL;
+        assert_true(!left || is_position(left));
     }
 }
 
@@ -355,6 +383,60 @@ TEST(the_attached_pieces_of_a_feed_forward_net_are_that_net) {
     assert_true(tried > sample_count(1500) / 20);
 }
 
+TEST(a_late_arc_never_leads_to_a_capacity) {
+    const Net *net = parse("output o; queue free; queue small capacity 1; transition t { to o if bernoulli(0.5), free "
+                           "if bernoulli(0.5); after 1 }");
+    assert_fails(on_one(lan_merge, net, naming("small o")), "`small` can be full, but whether `t` puts");
+    assert_fails(on_one(lan_merge, net, naming("o small")), "`o` can be full, but whether `t` puts");
+    assert_gives(on_one(lan_merge, net, naming("small free")), "  queue small\n");
+}
+
+TEST(merge_leaves_taken_its_token) {
+    const Net *net = parse("token { k: int }; queue a; queue b; queue c; transition u { from b }\n"
+                           "transition t { from a, b, c; do { observe x = taken(b).k } }");
+    assert_fails(on_one(lan_merge, net, naming("a b")), "`t` reads the token that it takes from `b`");
+    assert_fails(on_one(lan_merge, net, naming("u t")), "`t` reads the token that it takes from `b`");
+    assert_gives(on_one(lan_merge, net, naming("c b")), "from a, c, c; do { observe x = taken(c).k }");
+    assert_gives(on_one(lan_merge, net, naming("t u")), "from a, b, c, b;");
+}
+
+TEST(merge_refuses_a_test_of_the_token_that_a_changing_key_picks) {
+    const Net *net = parse("token { k: int, born: time }; queue q; transition t { from q by k * (now - born) }; "
+                           "transition u { when k > 0 }");
+    assert_fails(on_one(lan_merge, net, naming("t u")), "this key changes all the time");
+}
+
+TEST(exclude_follows_variables_into_arcs) {
+    const Net *net = parse(
+        "register n = 0; queue a; queue b\n"
+        "transition t { to a if n > 0; after 1; do { n += 1 } }; transition u { to a, b if count(b) < 3; after 1 }");
+    const Net *result = on_one(lan_exclude_elements, net, naming("n"));
+    assert_gives(result, "transition u");
+    assert_null(net_find_element(result, "t"));
+    assert_gives(on_one(lan_exclude_elements, net, naming("b")), "transition u { to a; after 1 }");
+}
+
+TEST(tables_formulas_and_schedules_as_parameters_stay_with_their_nets) {
+    const char *source = "net step(means = %s, extra = k + uniform_int(1, 1), staff = schedule([0, 3], [0, 1])) {\n"
+                         "token { k: int }; input in; output out\n"
+                         "activity work { from in; to out; servers staff; delay means[k] + extra } }";
+    const Net *first = parse(text(source, "[1, 2]")), *second = parse(text(source, "[10, 20]"));
+    assert_string_equal(fed(on_two(lan_attach, first, second, none), "time,k\n0,1"), "out: 29(1)");
+    assert_string_equal(fed(on_two(lan_overlay, first, first, none), "time,k\n0,1"), "out: 7(1)");
+    assert_fails(on_two(lan_overlay, first, second, none), "declare `work` differently");
+    assert_string_equal(
+        fed(on_one(lan_iterate, first, (LanOperands){.condition = "now < 5 * means[k]"}), "time,k\n0,1"), "out: 11(1)");
+}
+
+TEST(overlay_goes_by_the_values_of_tables_and_not_their_names) {
+    const char *source =
+        "register i = 0; const %1$s = %2$s; transition t { after %1$s[i] }; watch w = %1$s[i]; stop when %1$s[i] > 5";
+    const Net *first = parse(text(source, "means", "[1, 2]"));
+    assert_string_equal(written(on_two(lan_overlay, first, parse(text(source, "stays", "[1, 2]")), none)),
+                        written(first));
+    assert_fails(on_two(lan_overlay, first, parse(text(source, "means", "[1, 3]")), none), "declare `t` differently");
+}
+
 RUN_TESTS(T(merge_joins_positions_registers_and_transitions), T(merged_ports_stay_ports_where_they_can),
           T(overlay_unites_what_agrees), T(attach_pairs_by_name_then_order_and_prefixes_clashes),
           T(iterate_closes_the_loop_or_repeats_while_it_is_told), T(exclude_makes_alternatives),
@@ -363,4 +445,7 @@ RUN_TESTS(T(merge_joins_positions_registers_and_transitions), T(merged_ports_sta
           T(section_convolve_and_flatten_keep_the_reaction), T(every_operation_gives_a_net_that_reads_back),
           T(overlay_is_idempotent_and_associative), T(attach_is_associative),
           T(an_optimized_stage_serves_as_the_original_or_is_refused), T(a_component_gets_one_prefix),
-          T(the_attached_pieces_of_a_feed_forward_net_are_that_net))
+          T(the_attached_pieces_of_a_feed_forward_net_are_that_net), T(a_late_arc_never_leads_to_a_capacity),
+          T(merge_leaves_taken_its_token), T(merge_refuses_a_test_of_the_token_that_a_changing_key_picks),
+          T(exclude_follows_variables_into_arcs), T(tables_formulas_and_schedules_as_parameters_stay_with_their_nets),
+          T(overlay_goes_by_the_values_of_tables_and_not_their_names))

@@ -100,17 +100,19 @@ static bool long_search_tells(const Net *original, const Net *mutant, double eff
            compare(original, mutant, 1000000, 100 * effort) == TOLD_APART;
 }
 
-static Net *original_for(uint64_t seed) {
+static Net *plain_net_or_example(uint64_t seed) {
     static const char *const examples[] = {
         "mm1", "centre", "line", "call_centre", "subnet", "philosophers", "styles/scanning", "styles/aggregates"};
     return seed % 4 == 3 ? read_net(text("examples/%s.lan", examples[seed / 4 % G_N_ELEMENTS(examples)]), "")
-                         : parse(generate_net(test_arena(), seed / 4 * 3 + seed % 4).source);
+                         : parse(generate_plain_net(test_arena(), seed / 4 * 3 + seed % 4).source);
 }
 
-TEST(mutants_are_caught_and_twins_are_not) {
+static Net *generated_net(uint64_t seed) { return parse(generate_net(test_arena(), seed).source); }
+
+static void assert_mutants_caught(Net *original_for(uint64_t seed), unsigned count) {
     double effort = g_getenv("LANFOLD_EFFORT") ? g_ascii_strtod(g_getenv("LANFOLD_EFFORT"), NULL) : 0.001;
     unsigned caught = 0, missed = 0;
-    for (uint64_t seed = 0; seed < sample_count(150); seed++) {
+    for (uint64_t seed = 0; seed < count; seed++) {
         const Net *original = original_for(seed);
         LanError *error = NULL;
         Mutator mutator = {
@@ -130,7 +132,11 @@ TEST(mutants_are_caught_and_twins_are_not) {
             FAIL("seed %" G_GUINT64_FORMAT ": the optimized twin differs\n%s", seed, written(original));
     }
     print_message("%u of %u mutants caught\n", caught, caught + missed);
-    assert_true(caught > sample_count(150) / 4 && missed * 20 <= caught);
+    assert_true(caught > count / 4 && missed * 20 <= caught);
 }
 
-RUN_TESTS(T(mutants_are_caught_and_twins_are_not))
+TEST(mutants_are_caught_and_twins_are_not) { assert_mutants_caught(plain_net_or_example, sample_count(150)); }
+
+TEST(so_they_are_with_tables_schedules_and_the_like) { assert_mutants_caught(generated_net, sample_count(120)); }
+
+RUN_TESTS(T(mutants_are_caught_and_twins_are_not), T(so_they_are_with_tables_schedules_and_the_like))
