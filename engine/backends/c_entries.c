@@ -132,8 +132,10 @@ static void print_chains(EntryPrinter *printer, const ChainPlan *plan) {
     g_string_append(out, "}\n");
 }
 
-static const char *const entry_names[] = {
-    [ROUTINE_CHECK] = "check", [ROUTINE_WATCH] = "watch", [ROUTINE_ITEM] = "other_item"};
+static const char *const entry_names[] = {[ROUTINE_CHECK] = "check",
+                                          [ROUTINE_WATCH] = "watch",
+                                          [ROUTINE_ITEM] = "other_item",
+                                          [ROUTINE_DELIVERY] = "delivery"};
 
 static void print_dispatch_by_routine(EntryPrinter *printer, RoutineKind kind, const Step *steps) {
     g_string_append(printer->out, "    switch (routine) {\n");
@@ -191,6 +193,8 @@ void print_entries(const NativeCode *code, GString *out) {
     print_dispatch(&printer, ROUTINE_CHECK, code->dispatches[ROUTINE_CHECK]);
     print_dispatch(&printer, ROUTINE_WATCH, code->dispatches[ROUTINE_WATCH]);
     if (code->chains.has_others) print_dispatch(&printer, ROUTINE_ITEM, code->dispatches[ROUTINE_ITEM]);
+    if (code->program->routine_counts[ROUTINE_DELIVERY])
+        print_dispatch(&printer, ROUTINE_DELIVERY, code->dispatches[ROUTINE_DELIVERY]);
     print_chains(&printer, &code->chains);
     g_string_append(g_string_append(out, functions->str), run_functions);
 }

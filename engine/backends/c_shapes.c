@@ -23,7 +23,8 @@ static NumberRole number_role(Opcode op) {
 
 static void print_instruction_macros(GString *out) {
     g_string_append(out, "#define KNOWN(known) ((Value){.bits = UINT64_C(known)})\n"
-                         "#define REQUIRE(condition, fault) if (UNLIKELY(!(condition))) ON_FAULT(fault)\n");
+                         "#define REQUIRE(condition, fault) if (UNLIKELY(!(condition))) ON_FAULT(fault)\n"
+                         "#define RUN_DELIVERY(routine) enter_delivery(machine, now, routine)\n");
     for (Opcode op = 0; op < G_N_ELEMENTS(texts); op++)
         g_string_append_printf(out, "#define DO_%s(D, A, B, C, %s) { %s; }\n", texts[op].name,
                                number_names[number_role(op)], texts[op].statement);
@@ -162,5 +163,7 @@ static void print_shape(const NativeCode *code, uint32_t number, GString *out) {
 /* A shared routine is lowered, and so printed, before those that call it. */
 void print_shapes(const NativeCode *code, GString *out) {
     print_instruction_macros(out);
+    if (code->program->routine_counts[ROUTINE_DELIVERY])
+        g_string_append(out, "static bool enter_delivery(Machine *machine, Value now, uint32_t routine);\n");
     for (uint32_t number = 0; number < code->program->shapes.count; number++) print_shape(code, number, out);
 }

@@ -20,6 +20,7 @@
 #define CALL \
     if (execute(machine, interpreter, program_record(program, ROUTINE_SHARED, (uint32_t)N)) < 0) return -1
 #define CALL_EXTERNAL D = plugins_call(interpreter->plugins, (uint32_t)N, &A)
+#define RUN_DELIVERY(routine) run_delivery(machine, routine, interpreter)
 #define REQUIRE(condition, reason) \
     if (UNLIKELY(!(condition))) { \
         failure = reason; \
@@ -30,6 +31,8 @@
     handle_##name : { __VA_ARGS__; } \
     at++; \
     DISPATCH;
+
+static bool run_delivery(Machine *machine, uint32_t routine, const Interpreter *interpreter);
 
 /* Returns the routine's outcome, or -1 at a fault. */
 static int32_t execute(Machine *machine, const Interpreter *interpreter, const uint32_t *record) {
@@ -59,6 +62,10 @@ static ALWAYS_INLINE bool run_routine(Machine *machine, RoutineKind kind, uint32
     int32_t outcome = execute(machine, interpreter, record);
     if (outcome > 0) wake_list(machine, &program->layout, wakes_position(machine->records, record, outcome));
     return outcome >= 0;
+}
+
+static OUT_OF_LINE bool run_delivery(Machine *machine, uint32_t routine, const Interpreter *interpreter) {
+    return run_routine(machine, ROUTINE_DELIVERY, routine, interpreter);
 }
 
 RunState interpret(Machine *machine) {

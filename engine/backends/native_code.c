@@ -88,7 +88,7 @@ static Dispatch plan_dispatch(const Program *program, RoutineKind kind, Arena *a
         size += shape.is_wide ? 0 : shape.count;
     }
 
-    bool is_busy = kind == ROUTINE_WATCH || routines > MOST_ENTERED_DIRECTLY;
+    bool is_busy = kind == ROUTINE_WATCH || kind == ROUTINE_DELIVERY || routines > MOST_ENTERED_DIRECTLY;
     Dispatch dispatch = {.is_inlined = is_busy && size <= MOST_INLINED_IN_DISPATCH};
     if (routines > MOST_ENTERED_DIRECTLY || routines >= 2 * shapes) return dispatch;
 
@@ -109,7 +109,7 @@ NativeCode plan_native_code(const Program *program, ChainPlan chains, bool stand
         code.size += is_compiled ? shape->count : 0;
     }
 
-    for (RoutineKind kind = 0; kind <= ROUTINE_ITEM; kind++)
+    for (RoutineKind kind = 0; kind <= ROUTINE_DELIVERY; kind++)
         code.dispatches[kind] = plan_dispatch(program, kind, arena);
     return code;
 }

@@ -44,8 +44,8 @@ typedef struct {
     const Program *program;
     NativeShape *shapes;
     ChainPlan chains;
-    Dispatch dispatches[ROUTINE_ITEM + 1]; /* of items, only for those that have no chain */
-    uint64_t size;                         /* about how many instructions the compiler has to work through */
+    Dispatch dispatches[ROUTINE_DELIVERY + 1]; /* of items, only for those that have no chain */
+    uint64_t size;                             /* about how many instructions the compiler has to work through */
 } NativeCode;
 
 /* A program that stands alone has no interpreter to leave shapes to. */

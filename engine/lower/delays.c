@@ -17,6 +17,7 @@ static void note_variation(void *context, const Expression *node) {
 }
 
 static double judged_mean(const Expression *delay, Resolution resolution) {
+    if (delay->op == OP_DURATION) return judged_mean(delay->operands[0], resolution);
     return delay->op == OP_NORMAL ? NAN : expression_mean(delay, resolution);
 }
 
@@ -54,10 +55,13 @@ Word lower_made_time(Lowering *lowering, const Expression *conversion) {
         return COMPUTE(emitter, DO_REAL_TO_TIME, .a = value);
     }
 
-    Word ticks = lower_drawn_ticks(lowering, real, STEP_AS_TIME);
+    bool is_duration = real->op == OP_DURATION;
+    Word ticks = is_duration ? lower_drawn_ticks(lowering, settled_branch(real->operands[0]), STEP_AS_DELAY)
+                             : lower_drawn_ticks(lowering, real, STEP_AS_TIME);
     if (!ticks) return 0;
 
-    emitter->site = &conversion->location;
+    emitter->site = is_duration ? &real->location : &conversion->location;
+    if (is_duration) return COMPUTE(emitter, DO_DURATION, .a = ticks);
     EMIT(emitter, DO_CHECK_TIME, .a = ticks);
     return ticks;
 }

@@ -250,9 +250,10 @@ void end_routine(Emitter *emitter) {
     emitter->routines[emitter->routine.kind].items[emitter->routine.index] =
         (Routine){file_routine(emitter), emitter->outcome_ends.count - emitter->outcomes};
     emitter->raised.count = raised_before(emitter);
-    /* A shared routine runs in the middle of others, so it keeps its temporaries to itself. */
-    if (emitter->routine.kind == ROUTINE_SHARED) emitter->temporaries.count = 0;
+    if (emitter->routine.kind == ROUTINE_SHARED) retire_temporaries(emitter);
 }
+
+void retire_temporaries(Emitter *emitter) { emitter->temporaries.count = 0; }
 
 void cancel_routine(Emitter *emitter) {
     emitter->routines[emitter->routine.kind].count--;

@@ -172,6 +172,8 @@ void begin_routine(Emitter *emitter, RoutineKind kind, Hearing hearing);
 uint32_t reserve_check(Emitter *emitter);
 void begin_reserved_check(Emitter *emitter, uint32_t check, Hearing hearing);
 void end_routine(Emitter *emitter);
+/* Later routines get other temporaries, so that those so far can run in the middle of them. */
+void retire_temporaries(Emitter *emitter);
 /* Drops the latest routine, which has not ended. */
 void cancel_routine(Emitter *emitter);
 /* Lets the item that has ended handle the next timer too. */
@@ -195,7 +197,7 @@ void listen_to(Emitter *emitter, Signal signal);
 void listen_for(Emitter *emitter, const Element *holder, Change enabling);
 void listen_to_tokens(Emitter *emitter, const Element *holder);
 void raise_signal(Emitter *emitter, Signal signal);
-/* Raises the signal with that index, or none if it is out of range. */
+/* Raises the signal with that index, or none if it is out of range. At most once before each last exit. */
 void raise_one_of(Emitter *emitter, Word index, const Signal *signals, uint32_t count);
 void listen_to_value(Emitter *emitter, Keys *keys, int64_t value);
 void raise_value(Emitter *emitter, Keys *keys, int64_t value);

@@ -36,8 +36,7 @@ void leave_if_hindered(Lowering *lowering, Label target) {
 }
 
 static void note_token(Lowering *lowering, Token token, Word words) {
-    Attributes all = {lowering->net->attributes.items, lowering->net->attributes.count, 0};
-    save_token(lowering, all, token, words, IN_WORDS);
+    save_token(lowering, all_attributes(lowering->net), token, words, IN_WORDS);
 }
 
 static void note_if_taken(void *context, const Expression *node) {

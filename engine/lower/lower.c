@@ -154,8 +154,7 @@ static void lower_arrival(Lowering *lowering) {
     const Net *net = lowering->net;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
     Word target = COMPUTE(emitter, DO_LOAD, ARRIVAL_INPUT, .a = WORD_ARRIVAL);
-    lowering->token = load_token(lowering, (Attributes){net->attributes.items, net->attributes.count, 0}, WORD_ARRIVAL,
-                                 ARRIVAL_ATTRIBUTES);
+    lowering->token = load_token(lowering, all_attributes(net), WORD_ARRIVAL, ARRIVAL_ATTRIBUTES);
     EMIT(emitter, DO_NEXT_ROW, (int32_t)(ARRIVAL_ATTRIBUTES + net->attributes.count), .d = WORD_ARRIVAL,
          .a = WORD_ARRIVAL);
     await_arrival(emitter);
@@ -196,6 +195,7 @@ static void lower_checks(Lowering *lowering, Elements events) {
     lower_beginning(lowering, events);
     if (needs_grid(lowering->net)) lower_grid_check(lowering);
     plan_selectors(lowering, events);
+    lower_deliveries(lowering, events);
     EACH (event, events)
         if (is_timed_transition(event) && event->delay) lower_timer_drop(lowering, event);
     lower_untimed_checks(lowering, events);

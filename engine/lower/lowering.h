@@ -42,9 +42,10 @@ struct Lowering {
     Token token;                 /* what attributes refer to */
     Arcs token_sources;          /* while a test reads that token: where another could come from */
     Selectors *selectors;
-    Word now;             /* what `now` refers to */
-    const Element *event; /* whose statements are being lowered */
-    bool is_acting;       /* in statements or a delay, but not in a comparison or an `observe` */
+    struct Deliveries *deliveries; /* NULL if there are none */
+    Word now;                      /* what `now` refers to */
+    const Element *event;          /* whose statements are being lowered */
+    bool is_acting;                /* in statements or a delay, but not in a comparison or an `observe` */
     Word grid_time, begun;
     Signal flow_signal;
     struct Inquiring *inquiring; /* while an inquiry is lowered */
@@ -102,7 +103,12 @@ typedef struct Firing {
     Word weight;
 } Firing;
 
-static inline bool has_many_arcs(Arcs arcs) { return arcs.count > 64; }
+/* Late arcs take no test, and little code. */
+static inline bool has_many_arcs(Arcs arcs) {
+    uint32_t early = 0;
+    EACH_AT (arc, arcs) early += !is_late(arc);
+    return early > 64;
+}
 
 static inline bool is_fixed_weight(const Expression *weight) {
     return is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300;
@@ -138,8 +144,13 @@ void note_tokens(Lowering *lowering, const Firing *firing);
 void note_shortage(Lowering *lowering, Hindrance hindrance, Word have, Word need);
 void lower_inquiries(Lowering *lowering, Elements events);
 
-/* firing.c */
+/* routing.c: these put the working token. */
 void put_token(Lowering *lowering, const Element *position, Word copies);
+void put_tokens(Lowering *lowering, const Firing *firing);
+/* Before any firing, and once the selectors are planned. */
+void lower_deliveries(Lowering *lowering, Elements events);
+
+/* firing.c */
 void lower_effect(Lowering *lowering, const Firing *firing);
 /* The rest of a finish once its token is out of the activity's stores. */
 void lower_finish(Lowering *lowering, const Firing *firing);

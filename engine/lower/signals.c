@@ -1,7 +1,9 @@
 /* Listening and raising. */
 #include "engine/lower/emit.h"
 
-enum { FEW_LISTENERS = 6, MOST_REMEMBERED = 16, MOST_SPLIT_EXITS = 8 };
+#include <assert.h>
+
+enum { FEW_LISTENERS = 6, MOST_REMEMBERED = 16 };
 
 Signal new_signal(Emitter *emitter) { return emitter->signals++; }
 
@@ -107,16 +109,10 @@ Word emit_raise_keys(Emitter *emitter, Keys *keys, Word least, Word most) {
 }
 
 void raise_one_of(Emitter *emitter, Word index, const Signal *signals, uint32_t count) {
-    if (count <= MOST_SPLIT_EXITS && !emitter->one_of.count) {
-        emitter->one_of.index = index;
-        emitter->one_of.signals = signals;
-        emitter->one_of.count = count;
-        return;
-    }
-
-    Keys *keys = NEW(emitter->scratch, Keys);
-    for (uint32_t i = 0; i < count; i++) keyed_signal(emitter, keys, i)->signal = signals[i];
-    emit_raise_keys(emitter, keys, index, index);
+    assert(!emitter->one_of.count);
+    emitter->one_of.index = index;
+    emitter->one_of.signals = signals;
+    emitter->one_of.count = count;
 }
 
 /* An alarm is never put off or cancelled: one that rings early only makes its routine look again. */

@@ -44,6 +44,10 @@ typedef struct Search Search;
 /* How a `match` finds its tokens. */
 typedef struct Matching Matching;
 
+static inline Attributes all_attributes(const Net *net) {
+    return (Attributes){net->attributes.items, net->attributes.count, 0};
+}
+
 /* stores.c */
 Token blank_token(Lowering *lowering);
 void plan_store(Lowering *lowering, const Element *owner, const AttributeSet *live, bool searched);

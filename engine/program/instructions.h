@@ -1,7 +1,7 @@
 /* The instruction set of lowered programs. Each instruction is one C statement over the words D, A, B and C and the
  * number N. The interpreter compiles these statements and the native back end prints them, so the two cannot differ.
- * Both define `machine`, SLOT, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL and CALL_EXTERNAL. A statement
- * uses at most one of N, SLOT, JUMP, EXIT, CALL and CALL_EXTERNAL, as these all stand for its number. */
+ * Both define `machine`, SLOT, LAYOUT, RESOLUTION, REQUIRE, JUMP, EXIT, CALL, CALL_EXTERNAL and RUN_DELIVERY. A
+ * statement uses at most one of N, SLOT, JUMP, EXIT, CALL and CALL_EXTERNAL, as these all stand for its number. */
 #pragma once
 
 #include "engine/program/draw_instructions.h"
@@ -35,9 +35,10 @@
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
     X(COUNT_TURN, machine->allowance--; REQUIRE(--machine->firings_left >= 0, FAULT_LOOP))
 
-/* The first three wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
+/* The first four wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
 #define WAKING_INSTRUCTIONS(X) \
     X(WAKE, wake_check(machine, &LAYOUT, (uint32_t)A.bits)) \
+    X(DELIVER, if (!RUN_DELIVERY((uint32_t)A.bits)) return -1) \
     X(WAKE_KEYS, D.bits = wake_keys(machine, &LAYOUT, machine->words + A.bits, B.integer, C.integer)) \
     X(WAKE_SLEEPER, wake_first_sleeper(machine, &LAYOUT, &A, N)) \
     X(SLEEP, agenda_enter(machine, agenda_at(machine, &A, N), (uint32_t)B.bits)) \

@@ -5,8 +5,16 @@
 #include "engine/runtime/calendar.h"
 
 /* Checks bring the net to rest, and watches report at the end of an instant; both wait in an agenda. An item handles
- * the timer of its own number. The last items are alarms, which wake a routine whose condition on `now` has changed. */
-typedef enum { ROUTINE_CHECK, ROUTINE_WATCH, ROUTINE_ITEM, ROUTINE_SHARED, ROUTINE_KINDS } RoutineKind;
+ * the timer of its own number. The last items are alarms, which wake a routine whose condition on `now` has changed.
+ * Deliveries and shared routines run in the middle of others. */
+typedef enum {
+    ROUTINE_CHECK,
+    ROUTINE_WATCH,
+    ROUTINE_ITEM,
+    ROUTINE_DELIVERY,
+    ROUTINE_SHARED,
+    ROUTINE_KINDS
+} RoutineKind;
 
 typedef struct {
     uint32_t at, size;

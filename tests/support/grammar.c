@@ -274,7 +274,7 @@ const Production grammar[] = {
         "transition shunt { from bay[argmax(count(bay[n]) for n in 1..3)]; to bay[uniform_int(1, 3)]; rate 1 }\n",
         .denies = HAS_GATES),
     ROW("row", 1, "sizes|route[0]|[n + 1 for n in 0..2]"),
-    ROW("slot", 12, "1 + $int % 3", .denies = HAS_REMAINING),
+    ROW("slot", 12, "1 + $int % 3"),
     ROW("slot", 1, "1 + r|k", .needs = MAY_FAIL | HAS_TOKEN),
     ROW("values", 1,
         "cells|copied|sizes|route[$int % 3]|$int, $int, $int|[$int, $int]|$indexed for v in 1..3|$indexed for v in "
@@ -337,6 +337,18 @@ const Production grammar[] = {
         .needs = HAS_TABLES),
     ROW("stage", 6, "$position\nfor n in 1..3 { queue lane#[n] capacity n }\n$careful_router\n$overflow\n$lane_takers",
         .needs = HAS_TABLES),
+    ROW("stage", 6, "$position\nfor n in 0..11 { $wide_lane }\n$wide_router\n$overflow", .needs = HAS_TABLES),
+    ROW("wide_lane", 1,
+        "queue lane#[n]$order; activity run#[n] { from lane#[n]; to $next; servers $few$delay }|"
+        "queue lane#[n]; transition run#[n] { from lane#[n]; to $next$when; do { observe n2 = n + k } }|"
+        "if n % 3 == 0 { output lane#[n] } else { queue lane#[n]$order; transition run#[n] { from lane#[n] where "
+        "$where; to $next } }"),
+    ROW("wide_router", 1,
+        "transition $new { from $from; to $wide_way$when$priority$do }|activity $new { from q#; to $wide_way, "
+        "$wide_way$capacity_inside$delay$until$finish }"),
+    ROW("wide_way", 1,
+        "lane#[(k + $int) % 12]|lane#[uniform_int(0, 11)] if $bool|$early_copies lane#[(made + id) % 12]",
+        .grants = IN_STATEMENTS),
     ROW("router", 1,
         "transition $new { from $from; to $ways$when$priority$do }|transition $new { from q#; to $ways; $timing$do }|"
         "activity $new { from $from; to $ways$capacity_inside$delay$until$start$finish }|"
@@ -452,10 +464,6 @@ const Production grammar[] = {
         "$position\nactivity a# { from $from; to $to$capacity_inside$when$priority$delay$until$pause$start$finish "
         "}\n$interrupter$maybe_interrupter$overflow",
         .needs = MAY_PICK),
-    ROW("stage", 3,
-        "$position\nactivity a# { from q#; to $next$open_servers$delay$until$finish }\n"
-        "transition $new { from a# where remaining(a#) $relation 0.5; to $later$when$interrupted }",
-        .needs = MAY_PICK),
     ROW("maybe_interrupter", 1, "|$interrupter"),
     ROW("interrupter", 1,
         "transition $new { from a#$victim; to $later; when $guard$priority$interrupted }\n|"
@@ -463,7 +471,7 @@ const Production grammar[] = {
         "$later; rate $rate$interrupted }\n|"
         "transition $new { from a# where k > head(q#).k; to $later; when count(q#) > 0$interrupted }\n|"
         "transition $new { from a# where now >= born + 3; to $later$interrupted }\n"),
-    ROW("victim", 1, "|| where $where| $ranking"),
+    ROW("victim", 1, "|| where $where| $ranking| where remaining(a#) $relation 0.5"),
     ROW("interrupted", 1, "$do|; do { observe t1 = remaining(a#) }|; do { x = min(3, remaining(a#)); $statements }",
         .grants = HAS_REMAINING),
     ROW("time", 6, "remaining(a#)", .needs = HAS_REMAINING | MAY_DRAW),
