@@ -202,17 +202,44 @@ static void test_room(Lowering *lowering, const Element *position, Label full) {
     else emit_jump_if(emitter, DO_JUMP_IF_LESS, most_before, count_of(lowering, position), full);
 }
 
-void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
-    firing->put = NEW_ARRAY(lowering->emitter.scratch, Word, to.count);
-    lowering->token = firing->working;
-    for (uint32_t i = 0; i < to.count; i++) {
-        if (is_late(&to.items[i])) continue;
+static void add_put(Lowering *lowering, const Element *position, Word copies) {
+    if (element_capacity(position) != UNLIMITED) add_amount(lowering, position, PUT, copies);
+}
 
-        firing->put[i] = lower_arc_count(lowering, to.items[i].count);
-        if (element_capacity(to.items[i].position) != UNLIMITED)
-            add_amount(lowering, to.items[i].position, PUT, firing->put[i]);
+static void test_room_by_case(Lowering *lowering, const Route *route, Load load, Label full) {
+    bool may_be_full = false;
+    for (uint32_t i = 0; i < route->count; i++) may_be_full |= element_capacity(route->arcs[i].position) != UNLIMITED;
+    if (!may_be_full) return;
+
+    Emitter *emitter = &lowering->emitter;
+    Label done = new_label(emitter);
+    const Label *targets = branch_by_case(emitter, route, load, done);
+    for (uint32_t i = 0; i < route->count; i++) {
+        place_label(emitter, targets[i]);
+        add_put(lowering, route->arcs[i].position, load.copies);
+        test_room(lowering, route->arcs[i].position, full);
+        emit_jump(emitter, done);
     }
-    EACH (arc, to) test_room(lowering, arc.position, full);
+    place_label(emitter, done);
+}
+
+void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
+    Routes routes = firing->routes = routes_of(lowering, to);
+    Load *loads = firing->loads = NEW_ARRAY(lowering->emitter.scratch, Load, routes.count);
+    lowering->token = firing->working;
+    for (uint32_t i = 0; i < routes.count; i++) {
+        const Route *route = &routes.items[i];
+        if (is_late(route->arcs)) continue;
+
+        loads[i] = lower_load(lowering, route);
+        if (route->count == 1) add_put(lowering, route->arcs->position, loads[i].copies);
+    }
+
+    for (uint32_t i = 0; i < routes.count; i++) {
+        const Route *route = &routes.items[i];
+        if (route->count == 1) test_room(lowering, route->arcs->position, full);
+        else test_room_by_case(lowering, route, loads[i], full);
+    }
     leave_if_hindered(lowering, full);
 }
 
@@ -271,7 +298,6 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
                        .counts = {failed, .is_listed = has_many_arcs(test->from) && !lowering->options.plain}};
     lowering->firing = &testing.firing;
     emitter->site = &event->location;
-    emitter->is_wide |= has_many_arcs(test->from) || has_many_arcs(test->to);
 
     if (test->needs_server) {
         listen_for(emitter, event, LOSS);
@@ -284,6 +310,7 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
 
     if (goes_on_to_room) place_label(emitter, failed);
     lower_room(lowering, &testing.firing, test->to, disabled);
+    emitter->is_wide |= has_many_arcs(test->from) || are_wide(testing.firing.routes);
     if (test->weight) test_weight(lowering, &testing.firing, disabled);
 
     EACH (arc, test->from) plan_of(lowering, arc.position)->amounts[TAKEN] = 0;

@@ -7,7 +7,7 @@ static void run_statements(Lowering *lowering, const Firing *firing, bool start)
 
     Emitter *emitter = &lowering->emitter;
     emitter->hearing = DEAF;
-    emitter->is_wide |= has_many_arcs(firing->event->from) || has_many_arcs(firing->event->to);
+    emitter->is_wide |= has_many_arcs(firing->event->from) || are_wide(firing->routes);
     emitter->site = &firing->event->location;
     EMIT(emitter, DO_COUNT_FIRING);
     lowering->event = firing->event;
@@ -34,12 +34,12 @@ void lower_effect(Lowering *lowering, const Firing *firing) {
     Word due = start && !lowering->options.counts_only ? lower_stay_due(lowering, event) : 0;
     take_tokens(lowering, firing);
     if (start) lower_stay(lowering, event, due);
-    else put_tokens(lowering, firing);
+    else put_tokens(lowering, firing->routes, firing->loads);
 }
 
 void lower_finish(Lowering *lowering, const Firing *firing) {
     run_statements(lowering, firing, false);
     emit_add(&lowering->emitter, count_of(lowering, firing->event), -1);
     raise_signal(&lowering->emitter, element_signal(firing->event, LOSS));
-    put_tokens(lowering, firing);
+    put_tokens(lowering, firing->routes, firing->loads);
 }

@@ -4,6 +4,7 @@
 #include "analyzer/effects/effects.h"
 #include "engine/lower/crowds.h"
 #include "engine/lower/draws.h"
+#include "engine/lower/routing.h"
 #include "engine/lower/stores.h"
 
 /* What the program keeps for one element. */
@@ -26,6 +27,7 @@ typedef struct {
     VECTOR(Selector *) announcers;
     Keys *cells;     /* of an array */
     Word amounts[2]; /* while one event is lowered: the tokens that it takes from here and puts here */
+    int32_t arcs;    /* while its routes are found: how many arcs lead here */
 } Plan;
 
 struct Lowering {
@@ -97,18 +99,17 @@ void raise_write(Lowering *lowering, Effect write, Word index);
 typedef struct Firing {
     const Element *event;
     Token working;
-    Arcs sources;      /* where that may come from */
-    Token *picked;     /* by `from` arc, where it searches */
-    Word *taken, *put; /* by arc */
+    Arcs sources;  /* where that may come from */
+    Token *picked; /* by `from` arc, where it searches */
+    Word *taken;   /* by `from` arc */
+    Routes routes;
+    Load *loads; /* by route */
     Word weight;
 } Firing;
 
-/* Late arcs take no test, and little code. */
-static inline bool has_many_arcs(Arcs arcs) {
-    uint32_t early = 0;
-    EACH_AT (arc, arcs) early += !is_late(arc);
-    return early > 64;
-}
+enum { MOST_COMPILED_ARCS = 64 };
+
+static inline bool has_many_arcs(Arcs arcs) { return arcs.count > MOST_COMPILED_ARCS; }
 
 static inline bool is_fixed_weight(const Expression *weight) {
     return is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300;
@@ -143,12 +144,6 @@ void note_tokens(Lowering *lowering, const Firing *firing);
 /* For an inquiry, which goes on past a count that is short. */
 void note_shortage(Lowering *lowering, Hindrance hindrance, Word have, Word need);
 void lower_inquiries(Lowering *lowering, Elements events);
-
-/* routing.c: these put the working token. */
-void put_token(Lowering *lowering, const Element *position, Word copies);
-void put_tokens(Lowering *lowering, const Firing *firing);
-/* Before any firing, and once the selectors are planned. */
-void lower_deliveries(Lowering *lowering, Elements events);
 
 /* firing.c */
 void lower_effect(Lowering *lowering, const Firing *firing);

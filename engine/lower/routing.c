@@ -1,78 +1,114 @@
-/* Putting the working token along the `to` arcs. A computed arc comes as a run of arcs, its cases, of which a variable
- * picks one. An event's first few cases get a branch and an outcome each, which native code follows without the agenda.
- * For more, each position has a routine, its delivery, which is called by number; so neither the code of the event nor
- * the time that it takes grows with their number. */
+/* The first few cases of an event get a branch and an outcome each, which native code follows without the agenda. For
+ * more, each position has a routine, its delivery, which is called by number; so neither the code of the event nor the
+ * time that it takes grows with their number. */
 #include "engine/lower/lowering.h"
 #include "model/inspect.h"
 
 #include <assert.h>
 
-enum { MOST_BRANCHED_CASES = 8 };
+enum { MOST_BRANCHED_CASES = 8, MOST_COMPILED_ROOM_TESTS = 1024 };
 
-/* Arcs whose counts are `if variable == value then copies else 0`, with values that rise by one; or one other arc. */
-typedef struct {
-    const Arc *arcs;
-    uint32_t count;
-    const Expression *variable, *first_value, *copies;
-    bool is_delivered;
-} Cases;
+static Route route_of_arc(const Arc *arc) {
+    const Expression *count = arc->count;
+    if (count->op != OP_IF || !is_integer(count->operands[2], 0)) return (Route){arc, 1};
 
-typedef VECTOR(Cases) Routes;
+    const Expression *test = count->operands[0], *condition = test->op == OP_AND ? test->operands[0] : NULL;
+    if (condition) test = test->operands[1];
+    bool is_case = test->op == OP_EQUAL && test->operands[0]->type == TYPE_INT && is_constant(test->operands[1]);
+    if (!is_case) return (Route){arc, 1};
+    return (Route){arc, 1, condition, test->operands[0], test->operands[1], count->operands[1]};
+}
+
+static bool continues(const Route *route, const Route *next) {
+    if (!route->subject || !next->subject) return false;
+    return next->first_value->value.bits - route->first_value->value.bits == route->count &&
+           expression_equal(route->subject, next->subject) && expression_equal(route->condition, next->condition) &&
+           expression_equal(route->copies, next->copies);
+}
+
+static bool is_bounded(const Arc *arc) { return element_capacity(arc->position) != UNLIMITED; }
+
+/* Counts up or down, in each position's plan, the arcs that lead there. */
+static void count_arcs(const Lowering *lowering, Arcs to, int32_t step) {
+    EACH (arc, to) plan_of(lowering, arc.position)->arcs += step;
+}
+
+Routes routes_of(const Lowering *lowering, Arcs to) {
+    Routes routes = {0};
+    count_arcs(lowering, to, 1);
+    EACH_AT (arc, to) {
+        bool shares_room = is_bounded(arc) && plan_of(lowering, arc->position)->arcs > 1;
+        Route next = shares_room || lowering->options.plain ? (Route){arc, 1} : route_of_arc(arc);
+        if (routes.count && continues(&LAST(routes), &next)) LAST(routes).count++;
+        else PUSH(lowering->emitter.scratch, routes, next);
+    }
+    count_arcs(lowering, to, -1);
+
+    bool has_branched = false;
+    EACH_AT (route, routes) {
+        if (route->count == 1) continue;
+        route->is_delivered = has_branched || route->count > MOST_BRANCHED_CASES;
+        has_branched |= !route->is_delivered;
+    }
+    return routes;
+}
+
+bool are_wide(Routes routes) {
+    uint32_t room_tests = 0;
+    EACH (route, routes)
+        for (uint32_t i = 0; i < route.count; i++) room_tests += is_bounded(&route.arcs[i]);
+    return routes.count > MOST_COMPILED_ARCS || room_tests > MOST_COMPILED_ROOM_TESTS;
+}
+
+Load lower_load(Lowering *lowering, const Route *route) {
+    if (route->count == 1) return (Load){lower_arc_count(lowering, route->arcs->count)};
+
+    Emitter *emitter = &lowering->emitter;
+    Load load = {.index = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, -1))};
+    Label none = new_label(emitter);
+    if (route->condition) lower_branch(lowering, route->condition, false, none);
+
+    Word value = lower_value(lowering, route->subject);
+    Word index = COMPUTE(emitter, DO_MINUS, .a = value, .b = lower_value(lowering, route->first_value));
+    emit_jump_if(emitter, DO_JUMP_IF_LESS, index, integer_word(emitter, 0), none);
+    emit_jump_if(emitter, DO_JUMP_IF_AT_LEAST, index, integer_word(emitter, route->count), none);
+
+    emit_move(emitter, load.index, index);
+    load.copies = lower_arc_count(lowering, route->copies);
+    place_label(emitter, none);
+    return load;
+}
+
+Label *branch_by_case(Emitter *emitter, const Route *route, Load load, Label none) {
+    Label *targets = NEW_ARRAY(emitter->scratch, Label, route->count);
+    for (uint32_t i = 0; i < route->count; i++) targets[i] = new_label(emitter);
+
+    emit_jump_if(emitter, DO_JUMP_IF_LESS, load.index, integer_word(emitter, 0), none);
+    emit_switch(emitter, load.index, targets, route->count);
+    return targets;
+}
 
 void put_token(Lowering *lowering, const Element *position, Word copies) {
     store_put(lowering, &plan_of(lowering, position)->store, lowering->token, copies);
     announce_token(lowering, position);
 }
 
-static Cases lone_case(const Arc *arc) {
-    const Expression *count = arc->count;
-    if (count->op != OP_IF || !is_late(arc) || !is_integer(count->operands[2], 0)) return (Cases){arc, 1};
-
-    const Expression *test = count->operands[0];
-    bool is_case = test->op == OP_EQUAL && test->operands[0]->op == OP_LOCAL && test->operands[0]->type == TYPE_INT &&
-                   is_constant(test->operands[1]);
-    return is_case ? (Cases){arc, 1, test->operands[0], test->operands[1], count->operands[1]} : (Cases){arc, 1};
-}
-
-static bool continues(const Cases *cases, const Cases *next) {
-    return cases->variable && expression_equal(cases->variable, next->variable) &&
-           next->first_value->value.bits - cases->first_value->value.bits == cases->count &&
-           expression_equal(cases->copies, next->copies);
-}
-
-static Routes routes_of(const Lowering *lowering, const Element *event) {
-    Routes routes = {0};
-    EACH_AT (arc, event->to) {
-        Cases next = lone_case(arc);
-        if (routes.count && !lowering->options.plain && continues(&LAST(routes), &next)) LAST(routes).count++;
-        else PUSH(lowering->emitter.scratch, routes, next);
-    }
-
-    bool has_branched = false;
-    EACH_AT (cases, routes) {
-        if (cases->count == 1) continue;
-        cases->is_delivered = has_branched || cases->count > MOST_BRANCHED_CASES;
-        has_branched |= !cases->is_delivered;
-    }
-    return routes;
-}
-
 /* ---- Deliveries ---- */
 
 typedef struct Deliveries {
     Word token, copies; /* where the caller leaves them */
-    GHashTable *firsts; /* by Cases: the number of the first position's delivery, which the others follow */
+    GHashTable *firsts; /* by Route: the number of the first position's delivery, which the others follow */
 } Deliveries;
 
-static bool carries_one(const Cases *cases) { return is_integer(cases->copies, 1); }
+static bool carries_one(const Route *route) { return is_integer(route->copies, 1); }
 
-static guint hash_cases(const void *pointer) {
-    const Cases *cases = pointer;
-    return cases->arcs->position->id + 31 * cases->count;
+static guint hash_route(const void *pointer) {
+    const Route *route = pointer;
+    return route->arcs->position->id + 31 * route->count;
 }
 
 static gboolean share_deliveries(const void *first, const void *second) {
-    const Cases *a = first, *b = second;
+    const Route *a = first, *b = second;
     bool are_alike = a->count == b->count && carries_one(a) == carries_one(b);
     for (uint32_t i = 0; are_alike && i < a->count; i++) are_alike = a->arcs[i].position == b->arcs[i].position;
     return are_alike;
@@ -82,7 +118,7 @@ static Deliveries *new_deliveries(Lowering *lowering) {
     Emitter *emitter = &lowering->emitter;
     Deliveries *deliveries = NEW(emitter->scratch, Deliveries);
     deliveries->firsts =
-        arena_own(emitter->scratch, g_hash_table_new(hash_cases, share_deliveries), (GDestroyNotify)g_hash_table_unref);
+        arena_own(emitter->scratch, g_hash_table_new(hash_route, share_deliveries), (GDestroyNotify)g_hash_table_unref);
 
     begin_block(emitter);
     deliveries->token = new_state(emitter, lowering->net->attributes.count);
@@ -106,77 +142,72 @@ static void lower_delivery(Lowering *lowering, const Element *position, bool is_
 void lower_deliveries(Lowering *lowering, Elements events) {
     Emitter *emitter = &lowering->emitter;
     EACH (event, events) {
-        Routes routes = routes_of(lowering, event);
-        EACH_AT (cases, routes) {
-            if (!cases->is_delivered) continue;
-            if (!lowering->deliveries) lowering->deliveries = new_deliveries(lowering);
-            if (g_hash_table_contains(lowering->deliveries->firsts, cases)) continue;
+        if (event->to.count < 2) continue;
 
-            g_hash_table_insert(lowering->deliveries->firsts, cases,
+        Routes routes = routes_of(lowering, event->to);
+        EACH_AT (route, routes) {
+            if (!route->is_delivered) continue;
+            if (!lowering->deliveries) lowering->deliveries = new_deliveries(lowering);
+            if (g_hash_table_contains(lowering->deliveries->firsts, route)) continue;
+
+            g_hash_table_insert(lowering->deliveries->firsts, route,
                                 GUINT_TO_POINTER(emitter->program->routine_counts[ROUTINE_DELIVERY]));
-            for (uint32_t i = 0; i < cases->count; i++)
-                lower_delivery(lowering, cases->arcs[i].position, carries_one(cases));
+            for (uint32_t i = 0; i < route->count; i++)
+                lower_delivery(lowering, route->arcs[i].position, carries_one(route));
         }
     }
     if (lowering->deliveries) retire_temporaries(emitter);
 }
 
-static void deliver(Lowering *lowering, const Cases *cases, Word index, Word copies) {
+static void deliver(Lowering *lowering, const Route *route, Load load, Label done) {
     Emitter *emitter = &lowering->emitter;
     const Deliveries *deliveries = lowering->deliveries;
-    save_token(lowering, all_attributes(lowering->net), lowering->token, deliveries->token, IN_WORDS);
-    if (!carries_one(cases)) EMIT(emitter, DO_MOVE, .d = deliveries->copies, .a = copies);
+    emit_jump_if(emitter, DO_JUMP_IF_LESS, load.index, integer_word(emitter, 0), done);
 
-    Word first = given_integer(emitter, GPOINTER_TO_UINT(g_hash_table_lookup(deliveries->firsts, cases)));
-    EMIT(emitter, DO_DELIVER, .a = COMPUTE(emitter, DO_PLUS, .a = first, .b = index));
+    save_token(lowering, all_attributes(lowering->net), lowering->token, deliveries->token, IN_WORDS);
+    if (!carries_one(route)) EMIT(emitter, DO_MOVE, .d = deliveries->copies, .a = load.copies);
+
+    Word first = given_integer(emitter, GPOINTER_TO_UINT(g_hash_table_lookup(deliveries->firsts, route)));
+    EMIT(emitter, DO_DELIVER, .a = COMPUTE(emitter, DO_PLUS, .a = first, .b = load.index));
 }
 
 /* ---- Firing ---- */
 
 /* Only the chosen position's listeners are woken. */
-static void put_in_branches(Lowering *lowering, const Cases *cases, Word index, Word copies, Label done) {
+static void put_in_branches(Lowering *lowering, const Route *route, Load load, Label done) {
     Emitter *emitter = &lowering->emitter;
-    Label *targets = NEW_ARRAY(emitter->scratch, Label, cases->count);
-    for (uint32_t i = 0; i < cases->count; i++) targets[i] = new_label(emitter);
-    emit_switch(emitter, index, targets, cases->count);
-
-    Signal *signals = NEW_ARRAY(emitter->scratch, Signal, cases->count);
-    for (uint32_t i = 0; i < cases->count; i++) {
-        const Element *position = cases->arcs[i].position;
+    const Label *targets = branch_by_case(emitter, route, load, done);
+    Signal *signals = NEW_ARRAY(emitter->scratch, Signal, route->count);
+    for (uint32_t i = 0; i < route->count; i++) {
+        const Element *position = route->arcs[i].position;
         signals[i] = element_signal(position, GAIN);
         uint32_t raised = emitter->raised.count;
 
         place_label(emitter, targets[i]);
-        put_token(lowering, position, copies);
+        put_token(lowering, position, load.copies);
         emit_jump(emitter, done);
 
         assert(emitter->raised.count == raised ||
                (emitter->raised.count == raised + 1 && LAST(emitter->raised) == signals[i]));
         emitter->raised.count = raised;
     }
-    raise_one_of(emitter, index, signals, cases->count);
+    raise_one_of(emitter, load.index, signals, route->count);
 }
 
-static void put_by_case(Lowering *lowering, const Cases *cases) {
-    Emitter *emitter = &lowering->emitter;
-    Word value = lower_value(lowering, cases->variable);
-    Word index = COMPUTE(emitter, DO_MINUS, .a = value, .b = lower_value(lowering, cases->first_value));
-    Label done = new_label(emitter);
-    emit_jump_if(emitter, DO_JUMP_IF_LESS, index, integer_word(emitter, 0), done);
-    emit_jump_if(emitter, DO_JUMP_IF_AT_LEAST, index, integer_word(emitter, cases->count), done);
+static void put_along(Lowering *lowering, const Route *route, Load load) {
+    if (route->count == 1) {
+        put_token(lowering, route->arcs->position, load.copies);
+        return;
+    }
 
-    Word copies = lower_arc_count(lowering, cases->copies);
-    if (cases->is_delivered) deliver(lowering, cases, index, copies);
-    else put_in_branches(lowering, cases, index, copies, done);
-    place_label(emitter, done);
+    Label done = new_label(&lowering->emitter);
+    (route->is_delivered ? deliver : put_in_branches)(lowering, route, load, done);
+    place_label(&lowering->emitter, done);
 }
 
-void put_tokens(Lowering *lowering, const Firing *firing) {
-    Routes routes = routes_of(lowering, firing->event);
-    EACH_AT (cases, routes) {
-        const Arc *arc = cases->arcs;
-        if (cases->count > 1) put_by_case(lowering, cases);
-        else if (is_late(arc)) put_token(lowering, arc->position, lower_arc_count(lowering, arc->count));
-        else put_token(lowering, arc->position, firing->put[arc - firing->event->to.items]);
+void put_tokens(Lowering *lowering, Routes routes, const Load *loads) {
+    for (uint32_t i = 0; i < routes.count; i++) {
+        const Route *route = &routes.items[i];
+        put_along(lowering, route, is_late(route->arcs) ? lower_load(lowering, route) : loads[i]);
     }
 }

@@ -47,22 +47,37 @@ static const char crowds[] =
     "  watch high[i] = level * level > i\n"
     "}\n";
 
+/* Tables, computed arcs with their deliveries, and all that the reader makes of schedules, borrowing and interruption.
+ */
+static const char tables[] =
+    "token { kind: int, skill: int, born: time }; const means = [[0.5, 2], [1], [3, 0.25, 1]]\n"
+    "queue agent initial [{skill = i} for i in 0..2]; queue waiting\n"
+    "transition arrive { to waiting; rate schedule([0, 40], [0.5, 2], 100); do { kind = discrete(3, 2, 1); born = now "
+    "} }\n"
+    "activity talk { from waiting by born - kind; borrow agent where agent.skill >= kind by agent.skill\n"
+    "  to line[uniform_int(0, 11)]; delay if bernoulli(0.01) then never else means[kind][0] * beta(2, 0.7) }\n"
+    "transition cut { from talk by born; rate 0.2; do { observe cut = min(remaining(talk), 9) } }\n"
+    "for i in 0..11 { queue line[i] }\n"
+    "activity file { from line[argmax(count(line[i]) for i in 0..11)]; servers 2; delay empirical([0.1, 3, 1])\n"
+    "  finish { observe stay = now - born } }";
+
 static const Net *net_to_export(size_t number) {
-    if (number < 2) return parse(number ? delays : searches);
+    const char *const whole[] = {searches, delays, tables};
+    if (number < G_N_ELEMENTS(whole)) return parse(whole[number]);
 
     g_autoptr(GString) joined = g_string_new("kept[0]");
     for (int i = 1; i < 70; i++) g_string_append_printf(joined, ", kept[%d]", i);
     return parse(text("%s transition join { from %s; do { observe joined = now } }", crowds, joined->str));
 }
 
-enum { NETS = 3 };
+enum { NETS = 4 };
 
 TEST(the_nets_use_every_structure_of_the_runtime) {
     static const Opcode wanted[] = {DO_RING_PUSH,        DO_SCHEDULE_PUSH,      DO_STAYS_PUSH,    DO_STAYS_RETIME,
                                     DO_POOL_TAKE,        DO_INDEX_SEEK,         DO_GROUP_FIND,    DO_MATCH_GAIN,
                                     DO_SET_ALARM,        DO_TALLY_OBSERVE,      DO_TALLY_WATCH,   DO_DRAW_VARIANT,
                                     DO_CHECK_MEAN_DELAY, DO_DRAW_NEXT_OF_BLOCK, DO_BALLOT_WINNER, DO_WAKE_KEYS,
-                                    DO_WAKE_SLEEPER,     DO_JUMP_IF_ANY_SHORT,  DO_SUBSCRIBE};
+                                    DO_WAKE_SLEEPER,     DO_JUMP_IF_ANY_SHORT,  DO_SUBSCRIBE,     DO_DELIVER};
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     for (size_t number = 0; number < NETS; number++) {
         Program *program = program_lower(net_to_export(number), (LoweringOptions){0});

@@ -200,8 +200,8 @@ TEST(the_nets_use_the_whole_language_and_most_do_something) {
         if (!census.faults[fault] && fault != FAULT_MEMORY && fault != FAULT_LOG)
             FAIL("no run ends with: %s", fault_text(fault));
 
-    /* Selectors, guards, subscriptions and ballots. */
-    static const Opcode for_crowds[] = {DO_WAKE_KEYS, DO_WAKE_SLEEPER, DO_SUBSCRIBE, DO_BALLOT_WINNER};
+    /* Selectors, guards, subscriptions, ballots and deliveries. */
+    static const Opcode for_crowds[] = {DO_WAKE_KEYS, DO_WAKE_SLEEPER, DO_SUBSCRIBE, DO_BALLOT_WINNER, DO_DELIVER};
     for (size_t i = 0; i < G_N_ELEMENTS(for_crowds); i++)
         assert_true(g_hash_table_contains(census.opcodes, GUINT_TO_POINTER(for_crowds[i])));
 }

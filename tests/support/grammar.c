@@ -338,6 +338,19 @@ const Production grammar[] = {
     ROW("stage", 6, "$position\nfor n in 1..3 { queue lane#[n] capacity n }\n$careful_router\n$overflow\n$lane_takers",
         .needs = HAS_TABLES),
     ROW("stage", 6, "$position\nfor n in 0..11 { $wide_lane }\n$wide_router\n$overflow", .needs = HAS_TABLES),
+    ROW("stage", 3,
+        "$position\nfor n in 0..11 { queue lane#[n] capacity 1 + n % 2; activity run#[n] { from lane#[n]; to $next; "
+        "servers 1; delay 2 + n % 3 } }\n"
+        "for n in 1..$router_count { $wide_careful_router }\n$overflow",
+        .needs = HAS_TABLES),
+    ROW("router_count", 1, "1|1|2|17"),
+    ROW("wide_careful_router", 1,
+        "transition route#[n] { from q#; to $wide_careful_way$when; do { $plain_statement } }|transition route#[n] { "
+        "from q#; to $wide_careful_way; $timing }|"
+        "activity route#[n] { from q#; to $wide_careful_way; servers $servers$delay$until }"),
+    ROW("wide_careful_way", 1,
+        "lane#[(k + n) % 12]|$copies lane#[(k + r) % 12] if $bool, $next if b|lane#[k % 12], lane#[id % 12]",
+        .grants = HAS_TOKEN),
     ROW("wide_lane", 1,
         "queue lane#[n]$order; activity run#[n] { from lane#[n]; to $next; servers $few$delay }|"
         "queue lane#[n]; transition run#[n] { from lane#[n]; to $next$when; do { observe n2 = n + k } }|"
@@ -367,7 +380,8 @@ const Production grammar[] = {
         "transition $new { from q#; to $careful_way$priority; do { $plain_statement; $plain_statement } }|"
         "activity $new { from q#; to $careful_way$capacity_inside$delay; finish { $plain_statement } }"),
     ROW("careful_way", 1,
-        "lane#[1 + k % 3]|lane#[1 + (r + cells[1]) % 3] if flag|lane#[1] if b, lane#[2] if not b|lane#[3] if k > 4, "
+        "lane#[1 + k % 3]|lane#[1 + (r + cells[1]) % 3] if flag|$copies lane#[1 + $int % 3] if $bool|lane#[1] if b, "
+        "lane#[2] if not b|lane#[3] if k > 4, "
         "$next if $token_test",
         .grants = HAS_TOKEN),
     ROW("plain_statement", 1,
