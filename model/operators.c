@@ -106,7 +106,7 @@ Operator operator_named(const char *name) {
 
 Primitive operator_primitive(Operator op, Type operand_type) {
     if (op == OP_TO_REAL && operand_type == TYPE_TIME) return PRIMITIVE_TIME_TO_REAL;
-    /* These overflow as the clock does, which a rule that works a time out ahead may make happen earlier. */
+    /* These saturate at `never`. */
     if (op == OP_ADD && operand_type == TYPE_TIME) return PRIMITIVE_ADD_TIME;
     if (op == OP_SUBTRACT && operand_type == TYPE_TIME) return PRIMITIVE_SUBTRACT_TIME;
     return operand_type == TYPE_REAL ? facts[op].on_reals : facts[op].on_integers;

@@ -235,6 +235,11 @@ TEST(a_delay_past_the_end_of_the_clock_never_ends) {
                     1e9, "w: 0=0");
 }
 
+TEST(times_near_the_end_of_the_clock_are_written_exactly) {
+    assert_reaction("resolution 0.001; watch w = never - (never - 1); register r = never - 1; watch v = never - r", 0,
+                    "v: 0=1; w: 0=1");
+}
+
 TEST(a_run_that_uses_up_the_clock_says_so) {
     const Net *net = parse(
         "register n = 0; activity a { servers 1; delay 1e8; finish { n += 1 } }; stop when n > 1000; watch w = n");
@@ -248,4 +253,5 @@ RUN_TESTS(T(the_arcs_of_to_are_read_after_the_statements), T(a_drawn_route_draws
           T(a_limit_of_inf_is_none), T(a_limit_of_inf_is_none), T(a_borrowed_token_comes_back_unchanged),
           T(members_of_a_group_keep_their_attributes), T(a_token_can_be_taken_out_with_its_remaining_time),
           T(an_activity_that_can_be_interrupted_has_a_utilisation_and_a_load),
-          T(a_delay_past_the_end_of_the_clock_never_ends), T(a_run_that_uses_up_the_clock_says_so))
+          T(a_delay_past_the_end_of_the_clock_never_ends), T(times_near_the_end_of_the_clock_are_written_exactly),
+          T(a_run_that_uses_up_the_clock_says_so))

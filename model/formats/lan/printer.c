@@ -140,7 +140,11 @@ static const char *time_text(Printer *printer, int64_t ticks) {
     int64_t near = 0;
     double units = units_of((double)ticks * 0.9999999, printer->net->resolution);
     real_to_ticks(units, printer->net->resolution, &near);
-    return arena_printf(printer->arena, "(time(%s) + %s)", real_numeral(units).text, time_text(printer, ticks - near));
+
+    /* An int would become other ticks. */
+    Numeral real = real_numeral(units);
+    return arena_printf(printer->arena, "(time(%s%s) + %s)", real.text, strpbrk(real.text, ".e") ? "" : ".0",
+                        time_text(printer, ticks - near));
 }
 
 /* `loose` allows a number of a narrower type. */
