@@ -83,6 +83,11 @@ static ALWAYS_INLINE int64_t round_ticks(double positive) {
     return ticks > 1 ? ticks : 1;
 }
 
+static ALWAYS_INLINE int64_t ticks_of_wait(double exact) {
+    int64_t rounded = round_ticks(exact < 0x1p63 ? exact : 0);
+    return exact < 0x1p63 ? rounded : NEVER;
+}
+
 static ALWAYS_INLINE bool real_to_ticks(double units, Resolution resolution, int64_t *ticks) {
     double exact = exact_ticks(units, resolution);
     if (UNLIKELY(!fits_integer(exact))) return false;
@@ -202,6 +207,8 @@ static inline double opaque(double real) {
     X(LOG, D.real = log(opaque(A.real))) \
     X(SIN, D.real = sin(opaque(A.real))) \
     X(COS, D.real = cos(opaque(A.real))) \
+    X(WAIT_AT, REQUIRE(A.real >= 0, FAULT_DELAY); REQUIRE(B.real >= 0, FAULT_RATE); \
+      D.integer = ticks_of_wait(exact_ticks(fabs(A.real), RESOLUTION) / fabs(B.real))) \
     X(DURATION, REQUIRE(A.integer >= 0, FAULT_DELAY); D = A) \
     X(DURATION_REAL, REQUIRE(A.real >= 0, FAULT_DELAY); D = A) \
     X(INT_TO_REAL, D.real = (double)A.integer) \

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 Net *net_new(void) {
     Arena *arena = arena_new();
@@ -175,6 +176,19 @@ const char *default_stream(Arena *arena, const Element *element, unsigned place)
     char suffix[sizeof number.text + 1] = "#";
     g_stpcpy(suffix + 1, number.text);
     return arena_join(arena, element->name, suffix);
+}
+
+const char *stream_original(Arena *arena, const char *stream) {
+    return arena_text(arena, stream, strcspn(stream, "\n"));
+}
+
+const char *stream_copy(Arena *arena, const char *stream, unsigned number) {
+    return arena_printf(arena, "%.*s\n%u", (int)strcspn(stream, "\n"), stream, number);
+}
+
+unsigned stream_copy_number(const char *stream) {
+    const char *end = strchr(stream, '\n');
+    return end ? (unsigned)strtoul(end + 1, NULL, 10) : 0;
 }
 
 Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position) {

@@ -44,7 +44,14 @@ typedef struct {
     bool dropped; /* by `--keep`: not part of the reaction, though the code that fed it still stands */
 } Channel;
 
-typedef enum { STATEMENT_ASSIGN, STATEMENT_LET, STATEMENT_OBSERVE, STATEMENT_IF, STATEMENT_FOR } StatementKind;
+typedef enum {
+    STATEMENT_ASSIGN,
+    STATEMENT_LET,
+    STATEMENT_OBSERVE,
+    STATEMENT_IF,
+    STATEMENT_FOR,
+    STATEMENT_WHILE
+} StatementKind;
 
 typedef struct Statement Statement;
 typedef VECTOR(Statement) Block;
@@ -53,11 +60,15 @@ struct Statement {
     StatementKind kind;
     Location location;
     const Expression *target; /* a register, cell, attribute or local */
-    const Expression *value;  /* also the condition of an `if` and the first value of a `for` */
+    const Expression *value;  /* also the condition of an `if` or a `while`, and the first value of a `for` */
     const Expression *last;
     Channel *channel;
     Block body, otherwise;
 };
+
+static inline bool is_loop(const Statement *statement) {
+    return statement->kind == STATEMENT_FOR || statement->kind == STATEMENT_WHILE;
+}
 
 typedef struct {
     Element *position;
@@ -195,6 +206,12 @@ int64_t marking_size(const Marking *marking);
 const char *event_default_group(const Element *event);
 /* The name of an element's n-th draw, counted from 1, unless it is given one. */
 const char *default_stream(Arena *arena, const Element *element, unsigned place);
+/* A copy gives the values of its stream again, from the first on. Its name is the stream's, a line end and its number,
+ * from 1. */
+const char *stream_copy(Arena *arena, const char *stream, unsigned number);
+/* Of the stream itself, which has the number 0. */
+const char *stream_original(Arena *arena, const char *stream);
+unsigned stream_copy_number(const char *stream);
 Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position);
 /* Whether a ripe token can be kept waiting inside an activity. */
 bool activity_can_block(const Element *activity);

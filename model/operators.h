@@ -58,6 +58,7 @@ typedef enum {
     OP_TO_TIME,
     OP_TO_REAL,
     OP_DURATION, /* its operand, which must not be negative */
+    OP_WAIT_AT,  /* the wait of a `rate` timer, from its standard exponential and its rate */
     OP_ARGMIN,
     OP_ARGMAX,
     /* Draws. */

@@ -1,14 +1,13 @@
 #include "model/service.h"
 
-/* A number of servers that changes is kept as `count(HOLDER) < SERVERS`, at the start of the condition. */
-static const Expression *changing_servers(const Service *service) {
-    const Expression *test = service->start->condition;
+const Expression *changing_servers(const Element *start, const Element *holder) {
+    const Expression *test = start->condition;
     while (test && test->op == OP_AND) test = test->operands[0];
     if (!test || test->op != OP_LESS) return NULL;
 
     const Expression *busy = test->operands[0], *servers = test->operands[1];
     bool is_limit =
-        busy->op == OP_COUNT && busy->element == service->holder && servers->traits && !(servers->traits & READS_TOKEN);
+        busy->op == OP_COUNT && busy->element == holder && servers->traits && !(servers->traits & READS_TOKEN);
     return is_limit ? servers : NULL;
 }
 
@@ -52,7 +51,7 @@ const Service *services_of(const Net *net, Arena *arena) {
         else if (element->kind == ELEMENT_QUEUE && element->key) *service = interruptible(builder, elements, element);
         if (!service->holder) continue;
 
-        const Expression *changing = changing_servers(service);
+        const Expression *changing = changing_servers(service->start, element);
         service->servers_change = changing;
         service->servers = changing ? changing : element->capacity;
         if (!changing && !element_capacity(element)) service->servers = NULL;

@@ -15,3 +15,6 @@ typedef struct {
 
 /* By element id. The holder is NULL for an element that is none. Expressions are made in the arena too. */
 const Service *services_of(const Net *net, Arena *arena);
+/* A number of servers that changes is kept as `count(HOLDER) < SERVERS`, at the start of the condition. NULL if there
+ * is none. */
+const Expression *changing_servers(const Element *start, const Element *holder);

@@ -308,9 +308,9 @@ static bool check_value(const Validator *validator, const Expression *value, uns
 static bool has_its_parts(const Statement *statement) {
     StatementKind kind = statement->kind;
     bool has_target = kind == STATEMENT_ASSIGN || kind == STATEMENT_LET || kind == STATEMENT_FOR;
-    return (unsigned)kind <= STATEMENT_FOR && statement->value && !statement->target == !has_target &&
+    return (unsigned)kind <= STATEMENT_WHILE && statement->value && !statement->target == !has_target &&
            !statement->last == (kind != STATEMENT_FOR) && !statement->channel == (kind != STATEMENT_OBSERVE) &&
-           (!statement->body.count || kind == STATEMENT_IF || kind == STATEMENT_FOR) &&
+           (!statement->body.count || kind == STATEMENT_IF || is_loop(statement)) &&
            (!statement->otherwise.count || kind == STATEMENT_IF);
 }
 
@@ -353,6 +353,7 @@ static void check_statement(Validator *validator, const Statement *statement) {
         if (check_channel_reference(validator, statement->channel, LAN_CHANNEL_OBSERVE))
             check_value(validator, value, 1U << statement->channel->type);
         break;
+    case STATEMENT_WHILE:
     case STATEMENT_IF:
         check_value(validator, value, A_BOOL);
         check_block(validator, statement->body);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MOST_COPIES = 1000000000 };
+
 /* This leaves room for a few blocks around the deepest expression. */
 static const Nesting expressions = {2600,
                                     "this expression is nested over the limit of 2500 levels\n"
@@ -44,12 +46,19 @@ Node *parse_number(Parser *parser) {
     return node_close(parser, literal);
 }
 
+/* stream: "@" STRING [ "[" NUMBER "]" ] */
 Node *parse_stream(Parser *parser) {
     if (!parser_at(parser, "@")) return NULL;
 
     Node *stream = node_open(parser, NODE_STREAM);
     parser_advance(parser);
     stream->text = parse_string(parser);
+    if (!parser_accept(parser, "[")) return node_close(parser, stream);
+
+    const Node *number = parser_at_kind(parser, LEXEME_NUMBER) ? node_add(stream, parse_number(parser))->child : NULL;
+    if (!number || number->type != TYPE_INT || number->value.integer < 1 || number->value.integer > MOST_COPIES)
+        parser_fail(parser, "the number of a copy of a stream lies between 1 and 1000000000");
+    parser_expect(parser, "]");
     return node_close(parser, stream);
 }
 

@@ -77,9 +77,18 @@ static void add_if(Parser *parser, Node *node) {
     node_add(node, parse_else(parser));
 }
 
+/* while: "while" expression block */
+static void add_while(Parser *parser, Node *node) {
+    add_expression(parser, node);
+    node_add(node, parse_inner_block(parser));
+}
+
 /* Keywords are contextual: `let = 1` assigns to a register named `let`. */
 static bool at_assignment(const Parser *parser) {
-    return parser_at_name(parser) && !lexeme_is_name(lexer_peek(&parser->lexer));
+    Lexeme next = lexer_peek(&parser->lexer);
+    if (!parser_at(parser, "while")) return parser_at_name(parser) && !lexeme_is_name(next);
+    return lexeme_is(next, "=") || lexeme_is(next, "+=") || lexeme_is(next, "-=") || lexeme_is(next, "[") ||
+           lexeme_is(next, ".");
 }
 
 /* assignment: name ("=" | "+=" | "-=") expression */
@@ -93,11 +102,9 @@ static void add_assignment(Parser *parser, Node *node) {
 
 static Node *parse_statement(Parser *parser);
 
-static const Form statement_forms[] = {{"let", NODE_LET, add_setting},
-                                       {"observe", NODE_OBSERVE, add_definition},
-                                       {"if", NODE_IF, add_if},
-                                       {"for", NODE_FOR, add_for},
-                                       {0}};
+static const Form statement_forms[] = {{"let", NODE_LET, add_setting},   {"observe", NODE_OBSERVE, add_definition},
+                                       {"if", NODE_IF, add_if},          {"for", NODE_FOR, add_for},
+                                       {"while", NODE_WHILE, add_while}, {0}};
 static const Items statements = {"statement", statement_forms, parse_statement};
 
 static Node *parse_statement(Parser *parser) {

@@ -176,7 +176,9 @@ static const Expression *token_meaning(Elaborator *elaborator, const Scope *scop
 const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *drawing) {
     const Node *named = node_find(drawing, NODE_STREAM);
     elaborator->draws++;
-    if (named) return arena_join(elaborator->net->arena, scope->prefix, named->text);
+    const char *name = named ? arena_join(elaborator->net->arena, scope->prefix, named->text) : NULL;
+    if (named)
+        return named->child ? stream_copy(elaborator->net->arena, name, (unsigned)named->child->value.integer) : name;
     return elaborator->drawing ? default_stream(elaborator->net->arena, elaborator->drawing, elaborator->draws) : "";
 }
 

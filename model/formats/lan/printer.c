@@ -106,7 +106,10 @@ static void print_attribute(Printer *printer, const Attribute *attribute) {
 
 const char *printer_next_stream(Printer *printer, const char *stream) {
     if (g_str_equal(stream, default_stream(printer->arena, printer->element, ++printer->draws))) return "";
-    return arena_join(printer->arena, " @ ", quoted(printer, stream, '"'));
+
+    const char *name = quoted(printer, stream_original(printer->arena, stream), '"');
+    unsigned copy = stream_copy_number(stream);
+    return copy ? arena_printf(printer->arena, " @ %s[%u]", name, copy) : arena_join(printer->arena, " @ ", name);
 }
 
 bool is_symbolic(const Printer *printer, const Expression *constant) {
@@ -334,6 +337,15 @@ static void print_if(Printer *printer, const Statement *statement, unsigned inde
     else print_block(printer, statement->otherwise, indent);
 }
 
+/* `while [` would begin an assignment to an array of that name. */
+static void print_while(Printer *printer, const Statement *loop, unsigned indent) {
+    print_text(printer, "while ");
+    size_t start = printer->out->len;
+    print_expression(printer, loop->value);
+    if (printer->out->str[start] == '[') g_string_append_c(g_string_insert_c(printer->out, (gssize)start, '('), ')');
+    print_block(printer, loop->body, indent);
+}
+
 static void print_statement(Printer *printer, const Statement *statement, unsigned indent) {
     switch (statement->kind) {
     case STATEMENT_IF: print_if(printer, statement, indent); break;
@@ -343,6 +355,7 @@ static void print_statement(Printer *printer, const Statement *statement, unsign
         print_text(printer, " = ");
         print_expression(printer, statement->value);
         break;
+    case STATEMENT_WHILE: print_while(printer, statement, indent); break;
     case STATEMENT_FOR:
         print_text(printer, "for ");
         print_expression(printer, statement->target);

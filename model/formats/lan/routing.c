@@ -45,7 +45,7 @@ static const Expression *before_statement(Elaborator *elaborator, const Statemen
                                           const Expression *expression) {
     if (!count_step(elaborator, expression->size, expression->location) || !changes(statement, expression))
         return expression;
-    if (statement->kind == STATEMENT_FOR) return NULL;
+    if (is_loop(statement)) return NULL;
 
     Builder *builder = &elaborator->builder;
     if (statement->kind != STATEMENT_IF)

@@ -169,6 +169,11 @@ static Statement elaborate_statement(Elaborator *elaborator, const Scope *scope,
         statement.body = elaborate_block(elaborator, scope, node->child->next);
         statement.otherwise = elaborate_block(elaborator, scope, node->child->next->next);
         break;
+    case NODE_WHILE:
+        statement.kind = STATEMENT_WHILE;
+        statement.value = elaborate_head(elaborator, scope, node->child, TYPE_BOOL);
+        statement.body = elaborate_block(elaborator, scope, node->child->next);
+        break;
     case NODE_FOR:
         statement.kind = STATEMENT_FOR;
         elaborate_loop(elaborator, scope, node, &statement);

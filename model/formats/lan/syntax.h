@@ -18,7 +18,7 @@ typedef enum {
     NODE_INDEX,       /* expression */
     NODE_MEMBER,      /* text */
     NODE_CALL,        /* text; ARGUMENTS, then a MEMBER or a STREAM */
-    NODE_STREAM,      /* text */
+    NODE_STREAM,      /* text; the number of a copy */
     NODE_OPERATION,   /* op; operands */
     NODE_PARENTHESES, /* expression; only where they are asked for */
     NODE_ARGUMENTS,   /* expressions, or TYPEs */
@@ -66,6 +66,7 @@ typedef enum {
     NODE_ASSIGN,  /* op is OP_ADD, OP_SUBTRACT or OP_CONSTANT; NAME, expression */
     NODE_LET,     /* text; expression */
     NODE_OBSERVE, /* NAME, expression */
+    NODE_WHILE,   /* condition, BLOCK */
 
     NODE_FROM, /* ARCs; and so the next */
     NODE_TO,

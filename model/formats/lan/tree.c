@@ -29,7 +29,7 @@ static const char *const node_names[NODE_KINDS] = {
     [NODE_CAPACITY] = "capacity", [NODE_BY] = "by", [NODE_WHEN] = "when", [NODE_PRIORITY] = "priority",
     [NODE_DELAY] = "delay", [NODE_UNTIL] = "until", [NODE_PAUSE] = "pause", [NODE_FLOW] = "flow",
     [NODE_STRING] = "text", [NODE_PICK] = "pick", [NODE_EACH] = "each", [NODE_LET_IN] = "let_in",
-    [NODE_FUNCTION] = "function", [NODE_BORROW] = "borrow", [NODE_LOAD] = "load", [NODE_UNLOAD] = "unload",
+    [NODE_FUNCTION] = "function", [NODE_WHILE] = "while", [NODE_BORROW] = "borrow", [NODE_LOAD] = "load", [NODE_UNLOAD] = "unload",
 };
 
 static const char *const lexeme_names[LEXEME_KINDS] = {
