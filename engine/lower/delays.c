@@ -45,13 +45,23 @@ static bool may_be_too_fine(const Lowering *lowering, const Expression *real) {
            !is_coarse_enough(real, lowering->net->resolution);
 }
 
+/* A statement may be lowered more than once, but has one mean. */
+static Word record_of_times(Lowering *lowering, const Expression *conversion) {
+    Word record = GPOINTER_TO_UINT(g_hash_table_lookup(lowering->mean_times, conversion));
+    if (record) return record;
+
+    record = new_state(&lowering->emitter, DELAYS_WORDS);
+    g_hash_table_insert(lowering->mean_times, (void *)conversion, GUINT_TO_POINTER(record));
+    return record;
+}
+
 Word lower_made_time(Lowering *lowering, const Expression *conversion) {
     Emitter *emitter = &lowering->emitter;
     const Expression *real = settled_branch(conversion->operands[0]);
     if (may_be_too_fine(lowering, real)) {
         Word value = lower_value(lowering, real);
         emitter->site = &conversion->location;
-        EMIT(emitter, DO_CHECK_MEAN_TIME, .a = new_state(emitter, DELAYS_WORDS), .b = value);
+        EMIT(emitter, DO_CHECK_MEAN_TIME, .a = record_of_times(lowering, conversion), .b = value);
         return COMPUTE(emitter, DO_REAL_TO_TIME, .a = value);
     }
 

@@ -15,7 +15,9 @@ static void add_amount(Lowering *lowering, const Element *position, int side, Wo
 Word lower_arc_count(Lowering *lowering, const Expression *count) {
     if (is_integer(count, 1)) return integer_word(&lowering->emitter, 1);
 
+    /* The words of a candidate change with the arcs that follow. */
     Word word = emit_snapshot(&lowering->emitter, lower_value(lowering, count));
+    if (count->traits & READS_TOKEN) word = COMPUTE(&lowering->emitter, DO_MOVE, .a = word);
     lowering->emitter.site = &count->location;
     if (!is_constant(count) || count->value.integer < 0) EMIT(&lowering->emitter, DO_CHECK_COUNT, .a = word);
     return word;
@@ -75,18 +77,36 @@ static void listen_to_arc(Lowering *lowering, const Testing *testing, const Arc 
     listen_for(&lowering->emitter, arc->position, GAIN);
 }
 
-static void test_arc(Lowering *lowering, Testing *testing, uint32_t index) {
-    const Arc *arc = &testing->test->from.items[index];
+static void test_arc(Lowering *lowering, Testing *testing, const Arc *arc, Word taken) {
     const Word *needed = &plan_of(lowering, arc->position)->amounts[TAKEN];
-    bool may_fault = !always_takes(arc) || *needed;
-    if (may_fault) end_counts(lowering, testing);
-
-    testing->firing.taken[index] = lower_arc_count(lowering, arc->count);
-    add_amount(lowering, arc->position, TAKEN, testing->firing.taken[index]);
+    add_amount(lowering, arc->position, TAKEN, taken);
     listen_to_arc(lowering, testing, arc, *needed);
     if (testing->test->event->match && !lowering->inquiring) return; /* lower_matching tests all positions at once */
     require_count(lowering, &testing->counts, (Hindrance){TOO_FEW_TOKENS, arc->position},
                   count_of(lowering, arc->position), *needed);
+}
+
+static void test_cases(Lowering *lowering, Testing *testing, const Route *route, Load load) {
+    Emitter *emitter = &lowering->emitter;
+    Label done = new_label(emitter);
+    const Label *targets = branch_by_case(emitter, route, load, done);
+    for (uint32_t i = 0; i < route->count; i++) {
+        place_label(emitter, targets[i]);
+        test_arc(lowering, testing, &route->arcs[i], load.copies);
+        end_counts(lowering, testing);
+        emit_jump(emitter, done);
+    }
+    place_label(emitter, done);
+}
+
+static void test_route(Lowering *lowering, Testing *testing, uint32_t index) {
+    const Route *route = &testing->firing.from.items[index];
+    bool may_fault = !always_takes(route->arcs) || plan_of(lowering, route->arcs->position)->amounts[TAKEN];
+    if (may_fault) end_counts(lowering, testing);
+
+    Load load = testing->firing.taken[index] = lower_load(lowering, route);
+    if (route->count > 1) test_cases(lowering, testing, route, load);
+    else test_arc(lowering, testing, route->arcs, load.copies);
 }
 
 /* In the order in which they are tested. A crowded position comes late, so that few get as far as listening to it. */
@@ -98,16 +118,16 @@ static ArcClass arc_class(const Lowering *lowering, const Arc *arc) {
 }
 
 static void test_arcs(Lowering *lowering, Testing *testing, ArcClass wanted) {
-    for (uint32_t i = 0; i < testing->test->from.count; i++)
-        if (arc_class(lowering, &testing->test->from.items[i]) == wanted) test_arc(lowering, testing, i);
+    Routes from = testing->firing.from;
+    for (uint32_t i = 0; i < from.count; i++)
+        if (arc_class(lowering, from.items[i].arcs) == wanted) test_route(lowering, testing, i);
     end_counts(lowering, testing);
 }
 
-static Token first_of_arc(Lowering *lowering, const Testing *testing, uint32_t index) {
-    const Arc *arc = &testing->test->from.items[index];
-    const Firing *firing = &testing->firing;
+static Token first_of_arc(Lowering *lowering, const Testing *testing, const Arc *arc) {
     const Store *store = &plan_of(lowering, arc->position)->store;
-    if (firing->picked[index].values) return firing->picked[index];
+    Token picked = testing->firing.picked[arc - testing->test->from.items];
+    if (picked.values) return picked;
     return always_takes(arc) ? store_first(lowering, store) : store_first_or_blank(lowering, store);
 }
 
@@ -122,30 +142,60 @@ Token taken_token(Lowering *lowering, const Element *position) {
     return picked.values ? picked : store_first(lowering, &plan_of(lowering, position)->store);
 }
 
-static Token copy_of_token(Lowering *lowering, Token token) {
-    Token copy = token;
-    copy.values = NEW_ARRAY(lowering->emitter.scratch, Word, lowering->net->attributes.count);
+/* The working token, while it may yet come from a later arc. */
+typedef struct {
+    Token token;
+    Word is_chosen;
+} Candidate;
+
+static void set_candidate(Lowering *lowering, Candidate candidate, Token token) {
     EACH (attribute, lowering->net->attributes)
-        copy.values[attribute->index] = COMPUTE(&lowering->emitter, DO_MOVE, .a = token.values[attribute->index]);
-    return copy;
+        emit_move(&lowering->emitter, candidate.token.values[attribute->index], token.values[attribute->index]);
 }
 
-/* Where the first arc may take nothing, the working token comes from the first arc that does take. */
-static Token first_taken(Lowering *lowering, const Testing *testing) {
+static void choose_if_first(Lowering *lowering, const Testing *testing, uint32_t index, Candidate candidate) {
     Emitter *emitter = &lowering->emitter;
-    Token working = copy_of_token(lowering, blank_token(lowering));
+    const Route *route = &testing->firing.from.items[index];
+    Load load = testing->firing.taken[index];
     Label done = new_label(emitter);
-    for (uint32_t i = 0; i < testing->test->from.count && lowering->net->attributes.count; i++) {
-        Label next = new_label(emitter);
-        emit_jump_if_zero(emitter, testing->firing.taken[i], next);
-        Token token = first_of_arc(lowering, testing, i);
-        EACH (attribute, lowering->net->attributes)
-            emit_move(emitter, working.values[attribute->index], token.values[attribute->index]);
-        emit_jump(emitter, done);
-        place_label(emitter, next);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, candidate.is_chosen, integer_word(emitter, false), done);
+
+    const Label *targets = route->count > 1 ? branch_by_case(emitter, route, load, done) : NULL;
+    for (uint32_t i = 0; i < route->count; i++) {
+        if (targets) place_label(emitter, targets[i]);
+        emit_jump_if_zero(emitter, load.copies, done);
+        set_candidate(lowering, candidate, first_of_arc(lowering, testing, &route->arcs[i]));
+        emit_move(emitter, candidate.is_chosen, integer_word(emitter, true));
+        if (targets) emit_jump(emitter, done);
     }
     place_label(emitter, done);
-    return working;
+}
+
+/* Of the arc's position, or a blank one if there is no arc. */
+static void propose_first_token(Lowering *lowering, const Testing *testing, const Arc *arc, Candidate candidate) {
+    Emitter *emitter = &lowering->emitter;
+    Label done = new_label(emitter);
+    emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, candidate.is_chosen, integer_word(emitter, false), done);
+    set_candidate(lowering, candidate, arc ? first_of_arc(lowering, testing, arc) : blank_token(lowering));
+    place_label(emitter, done);
+}
+
+/* Where the first arc may take nothing, the working token comes from the first arc that does take. Until then, a count
+ * reads the first token of its own position. */
+static void test_computed_arcs_in_turn(Lowering *lowering, Testing *testing) {
+    Emitter *emitter = &lowering->emitter;
+    Candidate candidate = {blank_token(lowering), COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, false))};
+    EACH (attribute, lowering->net->attributes) candidate.token.values[attribute->index] = new_temporary(emitter);
+    lowering->token = candidate.token;
+
+    for (uint32_t i = 0; i < testing->firing.from.count; i++) {
+        const Arc *arc = testing->firing.from.items[i].arcs;
+        if (arc->count->traits & READS_TOKEN) propose_first_token(lowering, testing, arc, candidate);
+        if (arc_class(lowering, arc) == COMPUTED_ARCS) test_route(lowering, testing, i);
+        end_counts(lowering, testing);
+        choose_if_first(lowering, testing, i, candidate);
+    }
+    propose_first_token(lowering, testing, NULL, candidate);
 }
 
 /* If the test fails after a search has found its token, the loss of that token has the search try more, and one of
@@ -177,10 +227,12 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
     bool is_from_first = from.count && always_takes(from.items);
     lowering->token_sources = from;
     if (is_from_first && !event->match) lowering->token_sources.count = 1;
-    lowering->token = from.count ? first_of_arc(lowering, testing, 0) : blank_token(lowering);
-    test_arcs(lowering, testing, COMPUTED_ARCS);
 
-    if (from.count && !is_from_first) lowering->token = first_taken(lowering, testing);
+    if (from.count && !is_from_first && lowering->net->attributes.count) test_computed_arcs_in_turn(lowering, testing);
+    else {
+        lowering->token = is_from_first ? first_of_arc(lowering, testing, from.items) : blank_token(lowering);
+        test_arcs(lowering, testing, COMPUTED_ARCS);
+    }
     testing->firing.working = lowering->token;
     note_tokens(lowering, &testing->firing);
 }
@@ -224,8 +276,8 @@ static void test_room_by_case(Lowering *lowering, const Route *route, Load load,
 }
 
 void lower_room(Lowering *lowering, Firing *firing, Arcs to, Label full) {
-    Routes routes = firing->routes = routes_of(lowering, to);
-    Load *loads = firing->loads = NEW_ARRAY(lowering->emitter.scratch, Load, routes.count);
+    Routes routes = firing->to = routes_to(lowering, to);
+    Load *loads = firing->put = NEW_ARRAY(lowering->emitter.scratch, Load, routes.count);
     lowering->token = firing->working;
     for (uint32_t i = 0; i < routes.count; i++) {
         const Route *route = &routes.items[i];
@@ -289,13 +341,15 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
     /* An inquiry tells of room whatever else has failed, unless that needs the token. */
     bool goes_on_to_room = lowering->inquiring && has_constant_counts(test->from) && has_constant_counts(test->to);
     Label failed = goes_on_to_room ? new_label(emitter) : disabled;
+    Routes from = routes_from(lowering, test->from, test->to);
     Testing testing = {.test = test,
                        .firing = {.event = event,
                                   .picked = NEW_ARRAY(emitter->scratch, Token, test->from.count),
-                                  .taken = NEW_ARRAY(emitter->scratch, Word, test->from.count)},
+                                  .from = from,
+                                  .taken = NEW_ARRAY(emitter->scratch, Load, from.count)},
                        .disabled = failed,
                        .dispatched = listen_to_dispatch(lowering, test),
-                       .counts = {failed, .is_listed = has_many_arcs(test->from) && !lowering->options.plain}};
+                       .counts = {failed, .is_listed = has_many(from) && !lowering->options.plain}};
     lowering->firing = &testing.firing;
     emitter->site = &event->location;
 
@@ -310,7 +364,7 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
 
     if (goes_on_to_room) place_label(emitter, failed);
     lower_room(lowering, &testing.firing, test->to, disabled);
-    emitter->is_wide |= has_many_arcs(test->from) || are_wide(testing.firing.routes);
+    emitter->is_wide |= is_wide(from, testing.firing.to);
     if (test->weight) test_weight(lowering, &testing.firing, disabled);
 
     EACH (arc, test->from) plan_of(lowering, arc.position)->amounts[TAKEN] = 0;

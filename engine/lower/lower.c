@@ -239,6 +239,7 @@ Lowering lowering_start(const Net *net, LoweringOptions options, Arena *scratch)
                       .streams = arena_name_table(scratch),
                       .locals = arena_pointer_table(scratch),
                       .tables = arena_pointer_table(scratch),
+                      .mean_times = arena_pointer_table(scratch),
                       .now = WORD_NOW};
 }
 

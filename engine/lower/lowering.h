@@ -39,7 +39,7 @@ struct Lowering {
     const Uses *uses;
     const bool *flow_inputs;
     Plan *plans; /* by element id */
-    GHashTable *streams, *locals, *tables;
+    GHashTable *streams, *locals, *tables, *mean_times;
     const struct Firing *firing; /* whose tokens `taken` reads */
     Token token;                 /* what attributes refer to */
     Arcs token_sources;          /* while a test reads that token: where another could come from */
@@ -101,15 +101,10 @@ typedef struct Firing {
     Token working;
     Arcs sources;  /* where that may come from */
     Token *picked; /* by `from` arc, where it searches */
-    Word *taken;   /* by `from` arc */
-    Routes routes;
-    Load *loads; /* by route */
+    Routes from, to;
+    Load *taken, *put; /* by route */
     Word weight;
 } Firing;
-
-enum { MOST_COMPILED_ARCS = 64 };
-
-static inline bool has_many_arcs(Arcs arcs) { return arcs.count > MOST_COMPILED_ARCS; }
 
 static inline bool is_fixed_weight(const Expression *weight) {
     return is_constant(weight) && weight->value.real > 0 && weight->value.real < 1e300;

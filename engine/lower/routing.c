@@ -6,7 +6,7 @@
 
 #include <assert.h>
 
-enum { MOST_BRANCHED_CASES = 8, MOST_COMPILED_ROOM_TESTS = 1024 };
+enum { MOST_BRANCHED_CASES = 8, MOST_COMPILED_BRANCHES = 1024 };
 
 static Route route_of_arc(const Arc *arc) {
     const Expression *count = arc->count;
@@ -28,21 +28,37 @@ static bool continues(const Route *route, const Route *next) {
 
 static bool is_bounded(const Arc *arc) { return element_capacity(arc->position) != UNLIMITED; }
 
-/* Counts up or down, in each position's plan, the arcs that lead there. */
-static void count_arcs(const Lowering *lowering, Arcs to, int32_t step) {
-    EACH (arc, to) plan_of(lowering, arc.position)->arcs += step;
+/* Counts, up or down in each position's plan, the arcs whose tokens must be added up for a test. */
+static void count_arcs(const Lowering *lowering, Arcs from, Arcs to, int32_t step) {
+    EACH (arc, from) plan_of(lowering, arc.position)->arcs += step;
+    EACH (arc, to) plan_of(lowering, arc.position)->arcs += is_bounded(&arc) ? step : 0;
 }
 
-Routes routes_of(const Lowering *lowering, Arcs to) {
+/* An arc whose count has one of those traits stays alone. */
+static Routes join_cases(const Lowering *lowering, Arcs arcs, unsigned lone_traits) {
     Routes routes = {0};
-    count_arcs(lowering, to, 1);
-    EACH_AT (arc, to) {
-        bool shares_room = is_bounded(arc) && plan_of(lowering, arc->position)->arcs > 1;
-        Route next = shares_room || lowering->options.plain ? (Route){arc, 1} : route_of_arc(arc);
+    EACH_AT (arc, arcs) {
+        bool is_alone =
+            lowering->options.plain || plan_of(lowering, arc->position)->arcs > 1 || arc->count->traits & lone_traits;
+        Route next = is_alone ? (Route){arc, 1} : route_of_arc(arc);
         if (routes.count && continues(&LAST(routes), &next)) LAST(routes).count++;
         else PUSH(lowering->emitter.scratch, routes, next);
     }
-    count_arcs(lowering, to, -1);
+    return routes;
+}
+
+/* Until there is a working token, each count reads the first token of its own position. */
+Routes routes_from(const Lowering *lowering, Arcs from, Arcs to) {
+    count_arcs(lowering, from, to, 1);
+    Routes routes = join_cases(lowering, from, from.count && always_takes(from.items) ? 0 : READS_TOKEN);
+    count_arcs(lowering, from, to, -1);
+    return routes;
+}
+
+Routes routes_to(const Lowering *lowering, Arcs to) {
+    count_arcs(lowering, (Arcs){0}, to, 1);
+    Routes routes = join_cases(lowering, to, 0);
+    count_arcs(lowering, (Arcs){0}, to, -1);
 
     bool has_branched = false;
     EACH_AT (route, routes) {
@@ -53,11 +69,12 @@ Routes routes_of(const Lowering *lowering, Arcs to) {
     return routes;
 }
 
-bool are_wide(Routes routes) {
-    uint32_t room_tests = 0;
-    EACH (route, routes)
-        for (uint32_t i = 0; i < route.count; i++) room_tests += is_bounded(&route.arcs[i]);
-    return routes.count > MOST_COMPILED_ARCS || room_tests > MOST_COMPILED_ROOM_TESTS;
+bool is_wide(Routes from, Routes to) {
+    uint32_t branches = 0;
+    EACH (route, from) branches += route.count;
+    EACH (route, to)
+        for (uint32_t i = 0; i < route.count; i++) branches += is_bounded(&route.arcs[i]);
+    return has_many(from) || has_many(to) || branches > MOST_COMPILED_BRANCHES;
 }
 
 Load lower_load(Lowering *lowering, const Route *route) {
@@ -144,7 +161,7 @@ void lower_deliveries(Lowering *lowering, Elements events) {
     EACH (event, events) {
         if (event->to.count < 2) continue;
 
-        Routes routes = routes_of(lowering, event->to);
+        Routes routes = routes_to(lowering, event->to);
         EACH_AT (route, routes) {
             if (!route->is_delivered) continue;
             if (!lowering->deliveries) lowering->deliveries = new_deliveries(lowering);

@@ -1,4 +1,4 @@
-/* The `to` arcs of an event, as routes. A computed arc comes as a run of arcs, its cases, of which an index picks one.
+/* The arcs of an event, as routes. A computed arc comes as a run of arcs, its cases, of which an index picks one.
  */
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct {
     const Arc *arcs;
     uint32_t count;
     const Expression *condition, *subject, *first_value, *copies;
-    bool is_delivered;
+    bool is_delivered; /* only in `to` */
 } Route;
 
 typedef VECTOR(Route) Routes;
@@ -23,10 +23,13 @@ typedef struct {
     Word index; /* of the case, or negative for none; 0 for a route of one arc */
 } Load;
 
-/* A position that can be full is a case only if no other arc leads there. */
-Routes routes_of(const Lowering *lowering, Arcs to);
+static inline bool has_many(Routes routes) { return routes.count > 64; }
+
+/* An arc is a case only if no test has to add its tokens to those of another. */
+Routes routes_from(const Lowering *lowering, Arcs from, Arcs to);
+Routes routes_to(const Lowering *lowering, Arcs to);
 /* Whether compiling them would not pay. */
-bool are_wide(Routes routes);
+bool is_wide(Routes from, Routes to);
 Load lower_load(Lowering *lowering, const Route *route);
 /* Jumps to a new label for each case, and to `none` if none is picked. Returns the labels. */
 Label *branch_by_case(Emitter *emitter, const Route *route, Load load, Label none);

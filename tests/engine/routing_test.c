@@ -1,4 +1,4 @@
-/* Computed `to` arcs of every width, on every engine against the reference interpreter. */
+/* Computed arcs of every width, on every engine against the reference interpreter. */
 #include "engine/program/program.h"
 #include "tests/support/reference.h"
 #include "tests/support/support.h"
@@ -26,19 +26,35 @@ static const Net *routing_net(const char *lane, const char *way, int width) {
                       width, way, lane));
 }
 
+static void assert_agrees(const Net *net, bool also_natively) {
+    const char *expected =
+        reaction_from_csv(reference_run(test_arena(), net, (ReferenceOptions){UNTIL, .seed = 1}).events);
+    assert_contains(expected, "left: ");
+    assert_string_equal(reaction(net, LAN_ENGINE_INTERPRET, UNTIL), expected);
+    if (also_natively) assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, UNTIL), expected);
+}
+
 TEST(a_token_reaches_the_lane_that_its_index_picks) {
     compile_quickly(true);
     unsigned variant = 0;
     for (size_t lane = 0; lane < G_N_ELEMENTS(lanes); lane++)
         for (size_t way = 0; way < G_N_ELEMENTS(ways); way++)
-            for (size_t width = 0; width < G_N_ELEMENTS(widths); width++) {
-                const Net *net = routing_net(lanes[lane], ways[way], widths[width]);
-                const char *expected =
-                    reaction_from_csv(reference_run(test_arena(), net, (ReferenceOptions){UNTIL, .seed = 1}).events);
-                assert_contains(expected, "left: ");
-                assert_string_equal(reaction(net, LAN_ENGINE_INTERPRET, UNTIL), expected);
-                if (variant++ % 7 == 2) assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, UNTIL), expected);
-            }
+            for (size_t width = 0; width < G_N_ELEMENTS(widths); width++)
+                assert_agrees(routing_net(lanes[lane], ways[way], widths[width]), variant++ % 7 == 2);
+}
+
+TEST(a_token_comes_from_the_lane_that_its_index_picks) {
+    static const char *const sources[] = {"lane[argmax(count(lane[i]) for i in 0..width - 1)]", "2 lane[ids % width]",
+                                          "order, lane[goal] if id % 3 != 0",
+                                          "lane[ids % width] if ids % 2 == 0, order"};
+    compile_quickly(true);
+    for (size_t source = 0; source < G_N_ELEMENTS(sources); source++)
+        for (size_t width = 0; width < G_N_ELEMENTS(widths); width++) {
+            const char *lane = text("queue lane[i]; if i == 0 { queue order\n"
+                                    "activity run { from %s; servers 1; delay 0.3; start { observe left = id } } }",
+                                    sources[source]);
+            assert_agrees(routing_net(lane, "lane[goal], order", widths[width]), source == width);
+        }
 }
 
 static uint32_t code_size(int width) {
@@ -57,4 +73,5 @@ static uint32_t code_size(int width) {
 
 TEST(the_code_does_not_grow_with_the_number_of_lanes) { assert_int_equal(code_size(100), code_size(20)); }
 
-RUN_TESTS(T(a_token_reaches_the_lane_that_its_index_picks), T(the_code_does_not_grow_with_the_number_of_lanes))
+RUN_TESTS(T(a_token_reaches_the_lane_that_its_index_picks), T(a_token_comes_from_the_lane_that_its_index_picks),
+          T(the_code_does_not_grow_with_the_number_of_lanes))

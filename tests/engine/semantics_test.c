@@ -216,6 +216,21 @@ TEST(a_loss_in_one_position_of_a_match_brings_another_partner) {
                     5, "x: 1=2");
 }
 
+TEST(a_count_reads_its_own_first_token_until_one_is_chosen) {
+    static const char net[] = "token { k: int }; register n = %d; queue a initial [{k = 1}]; place once initial 1\n"
+                              "queue b initial [{k = 2}, {k = 5}, {k = 5}]; watch left = count(b)\n"
+                              "transition t { from (n) a, (k) b, once; do { observe x = k } }";
+    assert_reaction(text(net, 0), 1, "left: 0=1; x: 0=2");
+    assert_reaction(text(net, 1), 1, "left: 0=2; x: 0=1");
+}
+
+TEST(a_finish_has_one_mean_of_its_times_whether_it_waits_or_not) {
+    assert_run_fails("register mark: time = 0; place narrow; transition drain { from narrow; after 1 }\n"
+                     "activity a { to narrow; servers 1; delay if now % 4 < 2 then 0.5 else 2; finish { mark = (1 + "
+                     "now) * 1.01e-10 } }",
+                     2, "at time 41.5: the times made here");
+}
+
 TEST(a_search_meets_the_fault_behind_a_token_that_has_gone) {
     assert_run_fails("token { k: int }; register open = false; queue q initial [{k = 1}, {k = 0}]\n"
                      "transition t { from q where 1 / k > 0; when open }; transition drop { from q; after 1 }",
@@ -250,4 +265,6 @@ RUN_TESTS(T(queues_have_their_disciplines), T(statements_see_the_marking_before_
           T(long_queues_are_not_searched_token_by_token), T(a_pause_holds_the_delays), T(flows_follow_their_solutions),
           T(the_fixed_step_clock_rounds_up), T(externs_come_only_from_plugins), T(errors_name_the_line_and_the_time),
           T(a_loss_in_one_position_of_a_match_brings_another_partner),
-          T(a_search_meets_the_fault_behind_a_token_that_has_gone), T(arrivals_are_read_as_people_save_them))
+          T(a_search_meets_the_fault_behind_a_token_that_has_gone),
+          T(a_count_reads_its_own_first_token_until_one_is_chosen),
+          T(a_finish_has_one_mean_of_its_times_whether_it_waits_or_not), T(arrivals_are_read_as_people_save_them))

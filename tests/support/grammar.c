@@ -176,7 +176,9 @@ const Production grammar[] = {
     ROW("from", 20, "q#"),
     ROW("from", 3, "q# where $where"),
     ROW("from", 3, "2 q#|q#, q#|(few) q#|($taken) q#|q#, ($count) q#"),
-    ROW("from", 2, "q#, (min(count($later), 0)) $later|(0 * r) $later, q#|q#, (count(q#) - 1) q#",
+    ROW("from", 2,
+        "q#, (min(count($later), 0)) $later|(0 * r) $later, q#|q#, (count(q#) - 1) q#|(0 * r) $later, (1 + k % 2) "
+        "q#|(k % 2) $later, (1 + k % 2) q#",
         .needs = MAY_CLUTTER),
     ROW("taken", 1, "1 + $int % 2|max(1, min(count(q#), 3))|1 + k % 2", .grants = HAS_TOKEN),
     ROW("to", 20, "$next"),
@@ -388,12 +390,17 @@ const Production grammar[] = {
         "k = $int % 10|r = (r + 1) % 7|cells[k % 4] += 1|if $bool { k = (k + 1) % 10 } else { flag = not flag }|b = "
         "$bool|observe n1 = $int",
         .grants = HAS_TOKEN),
+    ROW("resource_lane", 1, "bay[1 + $int % 3] if $bool|lane#[1 + k % 3] if b|(r % 2) bay[1 + made % 3]"),
     ROW("lane_takers", 1,
         "for n in 1..3 { activity run#[n] { from lane#[n]; to $next; servers $servers$delay$finish } }|"
         "activity $new { from lane#[argmax(count(lane#[n]) for n in 1..3)]; to $next; servers $servers$delay }|"
+        "activity $new { from lane#[1 + $int % 3], $resource_lane; to $next; servers $servers$when$delay$start }\nfor "
+        "n in 1..3 { transition run#[n] { from lane#[n]; to $next; after 3 } }|"
+        "transition $new { from lane#[1 + r % 3]; to $next; $timing$when$do }\n$lane_takers|"
         "transition $new { from lane#[1 + $int % 3]; to $next$when$do }\nfor n in 1..3 { transition run#[n] { from "
         "lane#[n]; to $next; after 2 } }"),
-    ROW("from", 2, "q#, q# if $bool|q#, $later if count(q#) > 3|q#, bay[1 + $int % 3] if flag", .needs = HAS_TABLES),
+    ROW("from", 2, "q#, q# if $bool|q#, $later if count(q#) > 3|q#, bay[1 + k % 3] if b|q#, bay[1 + $int % 3] if flag",
+        .needs = HAS_TABLES),
     ROW("to", 2, "$next if count($queue) < 3, $later if count(q#) > 1|$next, $later if count($queue) % 2 == 0",
         .needs = HAS_TABLES),
 

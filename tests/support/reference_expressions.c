@@ -186,11 +186,10 @@ static Value *variable_of(Reference *run, const Local *local) {
     return variable;
 }
 
-Value *reference_variable(Reference *run, const Expression *node, Token token) {
+Value *reference_variable(Reference *run, const Expression *node, int64_t index, Token token) {
     if (node->op == OP_ATTRIBUTE) return &token[node->attribute->index];
     if (node->op == OP_REGISTER) return state_of(run, node->element)->cells;
     if (node->op == OP_CELL) {
-        int64_t index = reference_value(run, node->operands[0], token).integer;
         require(run, index >= 0 && index < node->element->length, FAULT_INDEX);
         return &state_of(run, node->element)->cells[index];
     }
@@ -265,9 +264,9 @@ Value reference_value(Reference *run, const Expression *node, Token token) {
     case OP_NOW: return of_int(run->now - run->lag);
     case OP_GRID_TIME: return of_int(run->grid_time);
     case OP_REGISTER:
-    case OP_CELL:
     case OP_ATTRIBUTE:
-    case OP_LOCAL: return *reference_variable(run, node, token);
+    case OP_LOCAL: return *reference_variable(run, node, 0, token);
+    case OP_CELL: return *reference_variable(run, node, reference_value(run, operands[0], token).integer, token);
     case OP_GATE: return reference_value(run, node->element->condition, token);
     case OP_COUNT: return of_int(tokens_in(run, node->element));
     case OP_BLOCKED: return of_int(state_of(run, node->element)->tokens.count);

@@ -175,18 +175,21 @@ static void count_work(Reference *run, Fault fault) {
 
 static void execute(Reference *run, Block block, Token token) {
     EACH_AT (statement, block) {
+        const Expression *target = statement->target;
+        int64_t index =
+            target && target->op == OP_CELL ? reference_kept_value(run, target->operands[0], token).integer : 0;
         bool stores = statement->kind == STATEMENT_ASSIGN || statement->kind == STATEMENT_LET;
         Value value = (stores ? reference_kept_value : reference_value)(run, statement->value, token);
         switch (statement->kind) {
         case STATEMENT_ASSIGN:
-        case STATEMENT_LET: *reference_variable(run, statement->target, token) = value; break;
+        case STATEMENT_LET: *reference_variable(run, target, index, token) = value; break;
         case STATEMENT_OBSERVE: reference_report(run, statement->channel, &value); break;
         case STATEMENT_IF: execute(run, value.integer ? statement->body : statement->otherwise, token); break;
         case STATEMENT_FOR:
             for (Value last = reference_value(run, statement->last, token); value.integer <= last.integer;
                  value.integer++) {
                 count_work(run, FAULT_LOOP);
-                *reference_variable(run, statement->target, token) = value;
+                *reference_variable(run, target, index, token) = value;
                 execute(run, statement->body, token);
             }
         }

@@ -87,8 +87,8 @@ static inline Held take_out(Line *line, uint32_t index) {
 Value reference_value(Reference *run, const Expression *node, Token token);
 /* The same, for a value that is stored or waited for. */
 Value reference_kept_value(Reference *run, const Expression *node, Token token);
-/* The register, cell, attribute or variable that the node names. */
-Value *reference_variable(Reference *run, const Expression *node, Token token);
+/* The register, cell, attribute or variable that the node names. The index is that of a cell. */
+Value *reference_variable(Reference *run, const Expression *node, int64_t index, Token token);
 /* When a `delay` or an `after` that begins now ends. */
 int64_t reference_due(Reference *run, const Expression *delay, Token token);
 
