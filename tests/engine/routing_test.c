@@ -12,8 +12,8 @@ static const char *const lanes[] = {
     "queue lane[i]; transition run[i] { from lane[i]; do { observe left = 100 * id + i } }",
     "queue lane[i]; transition run[i] { from 2 lane[i]; do { observe left = i } }",
     "queue lane[i] capacity 2; activity run[i] { from lane[i]; servers 1; delay 9; start { observe left = id } }",
-    "if i % 2 == 0 { output lane[i] } else { queue lane[i] capacity 2\n"
-    "  transition run[i] { from lane[i]; after 3; do { observe left = id } } }"};
+    ("if i % 2 == 0 { output lane[i] } else { queue lane[i] capacity 2\n"
+     "  transition run[i] { from lane[i]; after 3; do { observe left = id } } }")};
 static const char *const ways[] = {"lane[goal]", "(id % 3) lane[goal] if id % 5 != 0",
                                    "lane[goal], lane[(goal + id) % width]"};
 static const int widths[] = {3, 8, 9, 70};

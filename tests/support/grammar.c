@@ -276,7 +276,9 @@ const Production grammar[] = {
         "transition shunt { from bay[argmax(count(bay[n]) for n in 1..3)]; to bay[uniform_int(1, 3)]; rate 1 }\n",
         .denies = HAS_GATES),
     ROW("row", 1, "sizes|route[0]|[n + 1 for n in 0..2]"),
-    ROW("slot", 12, "1 + $int % 3"),
+    ROW("member_number", 1, "$int", .shuns = MAY_FAIL),
+    ROW("member_number", 1, "(r + $int)", .needs = MAY_FAIL), /* the reader refuses a constant index that fails */
+    ROW("slot", 12, "1 + $member_number % 3"),
     ROW("slot", 1, "1 + r|k", .needs = MAY_FAIL | HAS_TOKEN),
     ROW("values", 1,
         "cells|copied|sizes|route[$int % 3]|$int, $int, $int|[$int, $int]|$indexed for v in 1..3|$indexed for v in "
@@ -290,7 +292,8 @@ const Production grammar[] = {
     ROW("int", 10,
         "squares[$int % 4]|sizes[$int % 3]|route[$int % 3][0]|route[r % 3][$int % len(route[r % 3])]|[$int, $int, "
         "2][$int % 3]|"
-        "wrap($int)|copied[$int % 3]|tally[1 + $int % 3]|count(bay[1 + $int % 3])|head(bay[1 + $int % 3]).k|"
+        "wrap($int)|copied[$int % 3]|tally[1 + $member_number % 3]|count(bay[1 + $member_number % 3])|head(bay[1 + "
+        "$member_number % 3]).k|"
         "sum($values)|min($values)|max($values)|argmin($values)|argmax($values)|argmin($real, $real, "
         "y)|argmax(reals)|argmin($time, mark)|len(squares)",
         .needs = HAS_TABLES | MAY_NEST),
@@ -362,7 +365,7 @@ const Production grammar[] = {
         "transition $new { from $from; to $wide_way$when$priority$do }|activity $new { from q#; to $wide_way, "
         "$wide_way$capacity_inside$delay$until$finish }"),
     ROW("wide_way", 1,
-        "lane#[(k + $int) % 12]|lane#[uniform_int(0, 11)] if $bool|$early_copies lane#[(made + id) % 12]",
+        "lane#[(k + $member_number) % 12]|lane#[uniform_int(0, 11)] if $bool|$early_copies lane#[(made + id) % 12]",
         .grants = IN_STATEMENTS),
     ROW("router", 1,
         "transition $new { from $from; to $ways$when$priority$do }|transition $new { from q#; to $ways; $timing$do }|"
@@ -382,24 +385,24 @@ const Production grammar[] = {
         "transition $new { from q#; to $careful_way$priority; do { $plain_statement; $plain_statement } }|"
         "activity $new { from q#; to $careful_way$capacity_inside$delay; finish { $plain_statement } }"),
     ROW("careful_way", 1,
-        "lane#[1 + k % 3]|lane#[1 + (r + cells[1]) % 3] if flag|$copies lane#[1 + $int % 3] if $bool|lane#[1] if b, "
-        "lane#[2] if not b|lane#[3] if k > 4, "
-        "$next if $token_test",
+        "lane#[1 + k % 3]|lane#[1 + (r + cells[1]) % 3] if flag|$copies lane#[1 + $member_number % 3] if "
+        "$bool|lane#[1] if b, lane#[2] if not b|lane#[3] if k > 4, $next if $token_test",
         .grants = HAS_TOKEN),
     ROW("plain_statement", 1,
         "k = $int % 10|r = (r + 1) % 7|cells[k % 4] += 1|if $bool { k = (k + 1) % 10 } else { flag = not flag }|b = "
         "$bool|observe n1 = $int",
         .grants = HAS_TOKEN),
-    ROW("resource_lane", 1, "bay[1 + $int % 3] if $bool|lane#[1 + k % 3] if b|(r % 2) bay[1 + made % 3]"),
+    ROW("resource_lane", 1, "bay[1 + $member_number % 3] if $bool|lane#[1 + k % 3] if b|(r % 2) bay[1 + made % 3]"),
     ROW("lane_takers", 1,
         "for n in 1..3 { activity run#[n] { from lane#[n]; to $next; servers $servers$delay$finish } }|"
         "activity $new { from lane#[argmax(count(lane#[n]) for n in 1..3)]; to $next; servers $servers$delay }|"
-        "activity $new { from lane#[1 + $int % 3], $resource_lane; to $next; servers $servers$when$delay$start }\nfor "
-        "n in 1..3 { transition run#[n] { from lane#[n]; to $next; after 3 } }|"
+        "activity $new { from lane#[1 + $member_number % 3], $resource_lane; to $next; servers "
+        "$servers$when$delay$start }\nfor n in 1..3 { transition run#[n] { from lane#[n]; to $next; after 3 } }|"
         "transition $new { from lane#[1 + r % 3]; to $next; $timing$when$do }\n$lane_takers|"
-        "transition $new { from lane#[1 + $int % 3]; to $next$when$do }\nfor n in 1..3 { transition run#[n] { from "
-        "lane#[n]; to $next; after 2 } }"),
-    ROW("from", 2, "q#, q# if $bool|q#, $later if count(q#) > 3|q#, bay[1 + k % 3] if b|q#, bay[1 + $int % 3] if flag",
+        "transition $new { from lane#[1 + $member_number % 3]; to $next$when$do }\nfor n in 1..3 { transition run#[n] "
+        "{ from lane#[n]; to $next; after 2 } }"),
+    ROW("from", 2,
+        "q#, q# if $bool|q#, $later if count(q#) > 3|q#, bay[1 + k % 3] if b|q#, bay[1 + $member_number % 3] if flag",
         .needs = HAS_TABLES),
     ROW("to", 2, "$next if count($queue) < 3, $later if count(q#) > 1|$next, $later if count($queue) % 2 == 0",
         .needs = HAS_TABLES),
