@@ -10,9 +10,11 @@ static void keep_some_channels(Net *net, uint64_t random) {
         channel->dropped = mode == 1 ? spawn_bits(&random) % 2 : mode == 2 && !g_str_equal(channel->name, "sojourn");
 }
 
+static const char *name_of(uint64_t seed) { return text("seed %" G_GUINT64_FORMAT, seed); }
+
 /* Optimizes the net, and verifies what is read back. Adds the rules that fired in a net with a reaction. */
 static void check_net(const char *source, LanVerifyOptions options, GHashTable *fired) {
-    const char *name = text("seed %" G_GUINT64_FORMAT, options.seed);
+    const char *name = name_of(options.seed);
     LanError *error = NULL;
     Net *net = lan_net_parse(source, strlen(source), name, NULL, &error);
     assert_no_error(error);
@@ -62,7 +64,7 @@ TEST(generated_nets_keep_their_reactions) {
 /* How long the net runs without an error, by the reference; negative if it fails at once. */
 static double time_without_error(Arena *arena, GeneratedNet generated, uint64_t seed) {
     LanError *error = NULL;
-    Net *net = lan_net_parse(generated.source, strlen(generated.source), "generated", NULL, &error);
+    Net *net = lan_net_parse(generated.source, strlen(generated.source), name_of(seed), NULL, &error);
     assert_no_error(error);
     arena_own(arena, net, (GDestroyNotify)lan_net_free);
 
