@@ -96,7 +96,7 @@ static void join_statement(void *context, const Effect *effect) {
 /* A plain statement has two nodes: one for its effect, and one for computing its value, with the draws in that. */
 static void join_block(Relevance *relevance, Block block, Node *enclosing) {
     EACH_AT (statement, block) {
-        bool is_compound = statement->kind == STATEMENT_IF || statement->kind == STATEMENT_FOR;
+        bool is_compound = statement->kind == STATEMENT_IF || is_loop(statement);
         Node *whole = node_in(relevance, relevance->nodes, statement);
         Node *computing = is_compound ? whole : node_in(relevance, relevance->draws, statement);
         add_need(relevance, whole, computing);

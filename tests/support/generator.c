@@ -22,8 +22,9 @@ static bool enriches(Generator *g, unsigned percent) { return g->is_rich && chan
 
 static const char *rich_duration(Generator *g) {
     if (g->draws && chance(&g->dice, 60))
-        return ONE_OF(&g->dice, "service", "service", "empirical([0.5, 1, 1, 3])", "beta(2, 3)", "discrete(shares)",
-                      "exponential(means[k % 3])", "[1, service, 2][k % 3]", "[service, 2, uniform(1, 2)][fixed]",
+        return ONE_OF(&g->dice, "service", "service", "wait_at(exponential(1) @ \"shared\"[1], $N)",
+                      "empirical([0.5, 1, 1, 3])", "beta(2, 3)", "discrete(shares)", "exponential(means[k % 3])",
+                      "[1, service, 2][k % 3]", "[service, 2, uniform(1, 2)][fixed]",
                       "let d = uniform_int(0, 2) in d * d", "let d = [service, 1.0, fixed][fixed] in d + d",
                       "if bernoulli(0.02) then inf else 1");
     return ONE_OF(&g->dice, "service", "means[k % 3]", "means[fixed]", "[1, 2, 0.5][$R % 3]", "wrapped(k, 3)",
@@ -54,12 +55,15 @@ static const char *condition(Generator *g) {
 
 static const char *rich_statement(Generator *g) {
     if (g->draws && chance(&g->dice, 30))
-        return ONE_OF(&g->dice, "k = discrete(shares)", "k = wrapped(uniform_int(0, 9), 4)", "mark = now + service",
+        return ONE_OF(&g->dice, "k = discrete(shares)", "while bernoulli(0.4) @ \"shared\" { spare += 1 }",
+                      "$R = poisson(2) @ \"shared\"[$N]", "k = wrapped(uniform_int(0, 9), 4)", "mark = now + service",
                       "k = [uniform_int(0, 9) @ \"shared\", 3, k][$R % 3]", "tally[discrete(shares)] += 1",
                       "k = let d = [poisson(1), 1, $R % 4][fixed] in min(d * d, 9)");
-    return ONE_OF(&g->dice, "k = route[k % 2][$R % 2]", "tally[k % 3] += 1", "observe by_kind[k % 3] = now - born",
-                  "observe by_kind[fixed] = time(tally[$R % 3])", "$R = argmax(cells)", "k = (k + staff) % 10",
-                  "mark = now + $E", "observe o$N = sum(tally[i] for i in 0..2 if i != k)");
+    return ONE_OF(&g->dice, "k = route[k % 2][$R % 2]", "tally[k % 3] += 1",
+                  "while k > 4 { k -= $N; $R = ($R + 1) % 7 }", "while fixed < 0 { spare += 1 }",
+                  "observe by_kind[k % 3] = now - born", "observe by_kind[fixed] = time(tally[$R % 3])",
+                  "$R = argmax(cells)", "k = (k + staff) % 10", "mark = now + $E",
+                  "observe o$N = sum(tally[i] for i in 0..2 if i != k)");
 }
 
 static const char *statement(Generator *g) {

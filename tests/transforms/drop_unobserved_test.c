@@ -71,6 +71,19 @@ TEST(a_variable_goes_after_its_arcs) {
     assert_lacks(written(optimized(net)->net), "way");
 }
 
+TEST(a_while_stays_with_what_ends_it) {
+    const char *result = assert_fires("drop-unobserved", NULL,
+                                      parse(MAIN "register n = 0; register idle = 0\n"
+                                                 "transition t { from q; do { let i = 0; while i < 3 { i += 1; n += 1; "
+                                                 "idle += 1 }; while idle > 0 { idle -= 1 }; observe x = n } }"));
+    assert_contains(result, "while i < 3 { i += 1; n += 1 }; observe");
+
+    assert_declines("drop-unobserved", NULL,
+                    MAIN "transition t { from q; do { while bernoulli(0.5) @ \"s\" { }; observe x = 1 } }",
+                    "depend on everything");
+}
+
 RUN_TESTS(T(it_drops_elements_arcs_and_statements), T(a_draw_from_a_shared_stream_stays), T(an_input_stays),
           T(a_statement_or_an_arc_goes_on_its_own), T(whatever_can_affect_a_kept_channel_stays),
-          T(what_only_a_late_arc_a_key_or_taken_reads_stays), T(a_variable_goes_after_its_arcs))
+          T(what_only_a_late_arc_a_key_or_taken_reads_stays), T(a_variable_goes_after_its_arcs),
+          T(a_while_stays_with_what_ends_it))

@@ -125,8 +125,13 @@ TEST(an_activity_keeps_the_condition_that_is_its_only_limit) {
     assert_declines("fold-constants", "t", "activity t { when true; delay 1 }", "nothing constant");
 }
 
+TEST(a_while_goes_only_if_it_never_turns) {
+    assert_lacks(assert_fires("fold-constants", "t", parse(observing("n; while c < 0 { n += 1 }"))), "while");
+    assert_declines("fold-constants", "t", observing("n; while true { n += 1 }"), "nothing constant");
+}
+
 RUN_TESTS(T(a_constant_gate_stays_where_its_value_would_raise_s), T(it_folds_registers_gates_and_branches),
           T(what_can_change_stays), T(constants_decide_only_what_they_can),
           T(a_constant_index_picks_its_option_or_cell), T(a_let_goes_with_its_last_draw), T(settled_arcs_go),
           T(a_late_count_that_must_fail_stays_late), T(servers_that_never_change_become_plain),
-          T(an_activity_keeps_the_condition_that_is_its_only_limit))
+          T(an_activity_keeps_the_condition_that_is_its_only_limit), T(a_while_goes_only_if_it_never_turns))

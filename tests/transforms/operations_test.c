@@ -437,6 +437,21 @@ TEST(overlay_goes_by_the_values_of_tables_and_not_their_names) {
     assert_fails(on_two(lan_overlay, first, parse(text(source, "means", "[1, 3]")), none), "declare `t` differently");
 }
 
+TEST(a_copy_of_a_stream_is_renamed_with_it) {
+    const Net *step = stage("step", "input in; output out",
+                            "from in; to out; delay uniform(0, 1) @ \"s\" + uniform(0, 1) @ \"s\"[2]");
+    assert_gives(on_two(lan_attach, step, step, none), "@ \"net2.s\" + uniform(0, 1) @ \"net2.s\"[2]");
+
+    const Net *plain = stage("plain", "input in; output out", "from in; to out; delay uniform(0, 1) @ \"s\"");
+    assert_gives(on_two(lan_attach, plain, step, none), "@ \"net2.s\"[2]");
+}
+
+TEST(exclude_leaves_no_while_without_its_end) {
+    const Net *net =
+        parse("register n = 1; transition t { after 1; do { let i = 0; while i < 3 { if true { i += n } } } }");
+    assert_gives(on_one(lan_exclude_elements, net, naming("n")), "do { let i = 0 }");
+}
+
 RUN_TESTS(T(merge_joins_positions_registers_and_transitions), T(merged_ports_stay_ports_where_they_can),
           T(overlay_unites_what_agrees), T(attach_pairs_by_name_then_order_and_prefixes_clashes),
           T(iterate_closes_the_loop_or_repeats_while_it_is_told), T(exclude_makes_alternatives),
@@ -448,4 +463,5 @@ RUN_TESTS(T(merge_joins_positions_registers_and_transitions), T(merged_ports_sta
           T(the_attached_pieces_of_a_feed_forward_net_are_that_net), T(a_late_arc_never_leads_to_a_capacity),
           T(merge_leaves_taken_its_token), T(merge_refuses_a_test_of_the_token_that_a_changing_key_picks),
           T(exclude_follows_variables_into_arcs), T(tables_formulas_and_schedules_as_parameters_stay_with_their_nets),
-          T(overlay_goes_by_the_values_of_tables_and_not_their_names))
+          T(overlay_goes_by_the_values_of_tables_and_not_their_names), T(a_copy_of_a_stream_is_renamed_with_it),
+          T(exclude_leaves_no_while_without_its_end))

@@ -250,6 +250,13 @@ TEST(an_arc_that_puts_nothing_shows_nothing) {
     assert_contains(by_traces(text(source, "to o if count(p) > 1"), text(source, "")), "can show: o=1");
 }
 
+TEST(a_copy_of_a_stream_is_distorted_and_renamed_as_its_original) {
+    const char *source = "transition t { after exponential(1) @ \"s\"%s; do { observe x = uniform(0, 1) @ %s } }";
+    assert_int_equal(by_default(text(source, "", "\"u\""), text(source, "[1]", "\"u\"[2]"))->verdict, LAN_EQUIVALENT);
+    assert_contains(by_default(text(source, "", "\"u\""), text(source, "[1]", "\"v\"[2]"))->reason,
+                    "only in the names of their streams, such as \"u\" and \"v\"");
+}
+
 RUN_TESTS(T(forced_ties_show_a_fault_of_order), T(what_never_fired_is_named), T(only_a_state_that_recurs_is_a_proof),
           T(renamed_streams_and_channels_are_recognised), T(the_witness_command_reproduces_the_difference),
           T(laws_are_judged_within_their_error_rates), T(traces_are_compared_exhaustively),
@@ -259,4 +266,4 @@ RUN_TESTS(T(forced_ties_show_a_fault_of_order), T(what_never_fired_is_named), T(
           T(never_is_one_time_on_every_clock), T(a_time_that_fails_in_the_second_net_is_a_difference),
           T(schedules_and_keys_recur_but_the_end_of_the_clock_does_not), T(arrivals_aim_at_the_cells_of_tables),
           T(forced_ties_meet_the_delays_in_tables), T(the_attributes_that_the_reader_adds_do_not_count),
-          T(an_arc_that_puts_nothing_shows_nothing))
+          T(an_arc_that_puts_nothing_shows_nothing), T(a_copy_of_a_stream_is_distorted_and_renamed_as_its_original))

@@ -194,7 +194,7 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
 
 /* Each component that needs a prefix gets one of its own, `netK`, counting on from the first net's. Streams are
  * numbered name by name instead: the k-th use of a name is `netK.name` whichever way three nets are bracketed, so that
- * they draw the same values. The draws of one element count as one name. */
+ * they draw the same values. The draws of one element count as one name, and so do a stream and its copies. */
 typedef struct {
     Arena *scratch, *lasting;
     GHashTable *uses[SPACES];
@@ -214,7 +214,7 @@ static uint64_t split_number(const char **name) {
 }
 
 static const char *stem_of(Numbering *numbering, Space space, const char *name) {
-    return space == SPACE_STREAMS ? arena_text(numbering->scratch, name, strcspn(name, "#")) : name;
+    return space == SPACE_STREAMS ? arena_text(numbering->scratch, name, strcspn(name, "#\n")) : name;
 }
 
 static const char *count_use(void *context, Space space, const char *name) {

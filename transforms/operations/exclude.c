@@ -7,6 +7,7 @@ typedef struct {
     Uses *uses;
     Elements lost;    /* removed, and their users not yet seen to */
     GHashTable *dead; /* variables whose `let` is gone */
+    uint32_t lost_statements;
     bool found;
 } Exclusion;
 
@@ -66,9 +67,14 @@ static Block without_lost(Exclusion *exclusion, Block block) {
         if (!works && statement.kind == STATEMENT_LET)
             g_hash_table_add(exclusion->dead, (void *)statement.target->local);
 
+        uint32_t lost_before = exclusion->lost_statements;
         statement.body = without_lost(exclusion, statement.body);
         statement.otherwise = without_lost(exclusion, statement.otherwise);
+
+        /* Without a part of its body it might never end. */
+        if (statement.kind == STATEMENT_WHILE) works &= exclusion->lost_statements == lost_before;
         if (works) block.items[kept++] = statement;
+        else exclusion->lost_statements++;
     }
     block.count = kept;
     return block;

@@ -27,7 +27,9 @@ typedef enum {
     STYLES,
 } Style;
 
-static StreamUse *use_of(Ties *ties, const char *name) {
+/* A copy of a stream must give the same values, so it is distorted alike. */
+static StreamUse *use_of(Ties *ties, const char *stream) {
+    const char *name = stream_original(ties->arena, stream);
     StreamUse *use = g_hash_table_lookup(ties->streams, name);
     if (!use) g_hash_table_insert(ties->streams, (void *)name, use = NEW(ties->arena, StreamUse));
     return use;
@@ -118,7 +120,7 @@ const double *tie_grains(const Ties *ties, const Program *program, uint64_t seed
     double unit = ties->units.count ? ties->units.items[spawn_bits(&random) % ties->units.count] : 1;
     double *grains = NEW_ARRAY(arena, double, program->streams.count);
     for (uint32_t i = 0; i < program->streams.count; i++) {
-        const char *name = program->streams.items[i].name;
+        const char *name = stream_original(arena, program->streams.items[i].name);
         grains[i] = grain_of(g_hash_table_lookup(ties->streams, name), style, unit, scramble(random, g_str_hash(name)));
     }
     return grains;

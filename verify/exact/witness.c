@@ -117,13 +117,33 @@ static LanNames last_firings(Verifier *verifier, const Pairing *traced, int side
     return (LanNames){names.items, names.count};
 }
 
+/* Each once, and by the names of their originals. */
 static Names streams_missing_from(const Program *program, const Program *other, Arena *arena) {
     GHashTable *known = arena_name_table(arena);
     Names missing = {0};
-    EACH (stream, other->streams) g_hash_table_add(known, (void *)stream.name);
-    EACH (stream, program->streams)
-        if (!g_hash_table_contains(known, stream.name)) PUSH(arena, missing, stream.name);
+    EACH (stream, other->streams) g_hash_table_add(known, (void *)stream_original(arena, stream.name));
+    EACH (stream, program->streams) {
+        const char *name = stream_original(arena, stream.name);
+        if (g_hash_table_add(known, (void *)name)) PUSH(arena, missing, name);
+    }
     return missing;
+}
+
+/* By stream: its name, with each of `old` replaced by its like in `new`. */
+static const char **renamed_streams(const Program *program, Names old, Names new, Arena *arena) {
+    GHashTable *renamed = arena_name_table(arena);
+    for (uint32_t i = 0; i < MIN(old.count, new.count); i++)
+        g_hash_table_insert(renamed, (void *)old.items[i], (void *)new.items[i]);
+
+    const char **names = NEW_ARRAY(arena, const char *, program->streams.count);
+    for (uint32_t i = 0; i < program->streams.count; i++) {
+        const char *name = program->streams.items[i].name;
+        const char *other = g_hash_table_lookup(renamed, stream_original(arena, name));
+        unsigned copy = stream_copy_number(name);
+        if (other && copy) other = stream_copy(arena, other, copy);
+        names[i] = other ? other : name;
+    }
+    return names;
 }
 
 /* Tries the second net's own streams under the names of the first's own, in order. */
@@ -133,12 +153,8 @@ static const char *remark_on_streams(Verifier *verifier, Trial trial) {
                   *second = simulator_program(verifier->pairing.simulators[1]);
     Names firsts = streams_missing_from(first, second, arena), seconds = streams_missing_from(second, first, arena);
     if (!firsts.count || !seconds.count) return NULL;
-    const char **names = NEW_ARRAY(arena, const char *, second->streams.count);
-    for (uint32_t i = 0, next = 0; i < second->streams.count; i++)
-        names[i] = next < MIN(firsts.count, seconds.count) && second->streams.items[i].name == seconds.items[next]
-                       ? firsts.items[next++]
-                       : second->streams.items[i].name;
-    trial.runs[1].stream_names = names;
+
+    trial.runs[1].stream_names = renamed_streams(second, seconds, firsts, arena);
     trial.runs[0].grains = trial.runs[1].grains = NULL;
     trial.budget = SHRINKING_EFFORT / 10;
     TrialResult result = run_trial(&verifier->pairing, &trial, arena);

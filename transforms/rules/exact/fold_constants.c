@@ -127,6 +127,11 @@ static void fold_event_clause(void *context, Role role, const Expression **slot)
     fold_slot(context, role, slot);
 }
 
+static bool is_decided(const Statement *statement) {
+    if (statement->kind == STATEMENT_WHILE) return is_integer(statement->value, false);
+    return statement->kind == STATEMENT_IF && is_constant(statement->value);
+}
+
 static Block fold_block(Folding *folding, Block block);
 
 static Block fold_statements(Folding *folding, Block block) {
@@ -138,8 +143,7 @@ static Block fold_statements(Folding *folding, Block block) {
         statement.body = fold_block(folding, statement.body);
         statement.otherwise = fold_block(folding, statement.otherwise);
 
-        if (statement.kind != STATEMENT_IF || !is_constant(statement.value) ||
-            folding->rewrite->has_continuous_registers) {
+        if (!is_decided(&statement) || folding->rewrite->has_continuous_registers) {
             PUSH(folding->rewrite->scratch, folded, statement);
             continue;
         }
