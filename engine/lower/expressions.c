@@ -97,9 +97,23 @@ void lower_branch(Lowering *lowering, const Expression *condition, bool when, La
     }
 }
 
+static bool is_at_hand(const Expression *node) { return node->op == OP_LOCAL || node->op == OP_ATTRIBUTE; }
+
+/* Where nothing has to be worked out, a branch could only be mispredicted. */
+static Word lower_without_branch(Lowering *lowering, const Expression *choice) {
+    Emitter *emitter = &lowering->emitter;
+    Word result = COMPUTE(emitter, DO_MOVE, .a = lower_value(lowering, choice->operands[2]));
+    Word then = lower_value(lowering, choice->operands[1]);
+    EMIT(emitter, DO_MOVE_IF, .d = result, .a = then, .b = lower_value(lowering, choice->operands[0]));
+    return result;
+}
+
 static Word lower_conditional(Lowering *lowering, const Expression *node) {
     Emitter *emitter = &lowering->emitter;
     bool chooses = node->op == OP_IF;
+    if (chooses && node->operands[0]->op == OP_LOCAL && is_at_hand(node->operands[1]) && is_at_hand(node->operands[2]))
+        return lower_without_branch(lowering, node);
+
     Word result = new_temporary(emitter);
     Label otherwise = new_label(emitter), done = new_label(emitter);
     lower_branch(lowering, chooses ? node->operands[0] : node, false, otherwise);

@@ -51,6 +51,19 @@ static void lower_for(Lowering *lowering, const Statement *statement) {
     place_label(emitter, done);
 }
 
+static void lower_while(Lowering *lowering, const Statement *statement) {
+    Emitter *emitter = &lowering->emitter;
+    Label again = new_label(emitter), done = new_label(emitter);
+    place_label(emitter, again);
+    lower_branch(lowering, statement->value, false, done);
+
+    emitter->site = &statement->location;
+    EMIT(emitter, DO_COUNT_TURN);
+    lower_block(lowering, statement->body);
+    emit_jump(emitter, again);
+    place_label(emitter, done);
+}
+
 /* One that is dropped still draws, as its stream may be shared. */
 static void lower_observe(Lowering *lowering, const Statement *statement) {
     lowering->is_acting = false;
@@ -64,6 +77,7 @@ static void lower_block(Lowering *lowering, Block block) {
     EACH_AT (statement, block) {
         if (statement->kind == STATEMENT_IF) lower_if(lowering, statement);
         else if (statement->kind == STATEMENT_FOR) lower_for(lowering, statement);
+        else if (statement->kind == STATEMENT_WHILE) lower_while(lowering, statement);
         else if (statement->kind != STATEMENT_OBSERVE) lower_assignment(lowering, statement);
         else lower_observe(lowering, statement);
     }

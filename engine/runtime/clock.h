@@ -49,14 +49,9 @@ static ALWAYS_INLINE int64_t time_ticks(double units, Resolution resolution) {
     return fits ? ticks : unless_it_fits;
 }
 
-static ALWAYS_INLINE int64_t wait_ticks(double exact) {
-    int64_t rounded = round_ticks(exact < 0x1p63 ? exact : 0);
-    return exact < 0x1p63 ? rounded : NEVER;
-}
-
 static ALWAYS_INLINE int64_t due_at_rate(int64_t now, double exponential, double rate, Resolution resolution) {
     double exact = exact_ticks(exponential, resolution) / rate;
-    return UNLIKELY(!(exact < 0x1p63)) ? NEVER : clamped_sum(now, wait_ticks(exact));
+    return UNLIKELY(!(exact < 0x1p63)) ? NEVER : clamped_sum(now, ticks_of_wait(exact));
 }
 
 static ALWAYS_INLINE double highest_rate(Resolution resolution) { return exact_ticks(1.0 / FINEST_DELAY, resolution); }

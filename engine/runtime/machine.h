@@ -22,6 +22,13 @@ enum { ARRIVAL_TIME, ARRIVAL_INPUT, ARRIVAL_ATTRIBUTES };
 enum { ENTRY_TAG, ENTRY_TIME, ENTRY_VALUES };
 enum { LOG_PAUSE_WORDS = 1 << 13, MOST_FORESEEN = 16 };
 
+/* For a truth that is 0 or 1. Compilers would make a branch of `?:`, and of a mask whose origin they can see. */
+static ALWAYS_INLINE uint64_t chosen_bits(uint64_t truth, uint64_t then, uint64_t otherwise) {
+    uint64_t mask = -truth;
+    __asm__("" : "+r"(mask));
+    return otherwise ^ ((otherwise ^ then) & mask);
+}
+
 typedef struct Allocation {
     struct Allocation *next, *previous;
     size_t words;

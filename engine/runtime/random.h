@@ -16,9 +16,10 @@ static ALWAYS_INLINE uint64_t scramble(uint64_t bits, uint64_t mask) {
     return bits ^ bits >> 31;
 }
 
+/* What follows a line end only tells apart the copies of a stream, which have the same values. */
 static inline void stream_name(Value *stream, const char *name) {
     uint64_t offset = 1, mask = 2;
-    for (; *name; name++) {
+    for (; *name && *name != '\n'; name++) {
         offset = scramble(offset + GOLDEN_STEP + (unsigned char)*name, mask);
         mask = scramble(mask + GOLDEN_STEP, offset);
     }

@@ -213,7 +213,7 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(SCALE_POSITIVE, D.real = positive(D.real * A.real)) \
     X(SHRINK, D.real /= A.real) \
     X(SHIFT, D.real += A.real) \
-    X(AS_WAIT, D.integer = wait_ticks(D.real)) \
+    X(AS_WAIT, D.integer = ticks_of_wait(D.real)) \
     X(AS_DELAY, D.integer = delay_ticks(D.real, (Resolution){1, A.integer})) \
     X(AS_TIME, D.integer = time_ticks(D.real, (Resolution){1, A.integer}))
 

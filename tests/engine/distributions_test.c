@@ -86,6 +86,8 @@ TEST(a_beta_with_tiny_shapes_keeps_its_mean) {
 TEST(a_stream_depends_on_its_name_and_the_seed_alone) {
     double *base = sample("uniform(0, 1) @ \"s1\"", 1), limit = 4 / sqrt(DRAWS_TAKEN);
     assert_memory_equal(sample("0 * exponential(1) + uniform(0, 1) @ \"s1\"", 1), base, DRAWS_TAKEN * sizeof *base);
+    assert_memory_equal(sample("0 * uniform(0, 1) @ \"s1\" + uniform(0, 1) @ \"s1\"[1]", 1), base,
+                        DRAWS_TAKEN * sizeof *base);
     assert_near(gsl_stats_correlation(base, 1, sample("uniform(0, 1) @ \"s2\"", 1), 1, DRAWS_TAKEN), 0, limit);
     assert_near(gsl_stats_correlation(base, 1, sample("uniform(0, 1) @ \"s1\"", 2), 1, DRAWS_TAKEN), 0, limit);
     assert_near(gsl_stats_lag1_autocorrelation(base, 1, DRAWS_TAKEN), 0, limit);

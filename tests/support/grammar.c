@@ -556,6 +556,14 @@ const Production grammar[] = {
     ROW("statement", 1,
         "s = s * s + 2|for w in 0..made ^ 4 { y = 0 }|mark = now + x * x * 1e-8|cells[$int] = 1|mark += 1e9",
         .needs = MAY_FAIL),
+    ROW("statement", 2,
+        "if true { let v = $int % 4; while v > 0 { $with_variable; v -= 1 } }|if true { let v = 0; while v < 3 and "
+        "$bool { v += 1; $with_variable } }|"
+        "if true { let c = $bool; let v = $int; let z = $bounded; k = (if c then v else k) % 10; x = if c then x else "
+        "z }",
+        .needs = MAY_NEST, .shuns = HAS_VARIABLE),
+    ROW("statement", 1, "while bernoulli(0.4) { r = (r + 1) % 7 }|observe f2 = exponential(1) @ \"shared\"[1]"),
+    ROW("statement", 1, "while r > 2 { y = 0 }", .needs = MAY_FAIL),
     ROW("with_variable", 1, "$statement", .grants = HAS_VARIABLE),
 
     /* Expressions. */
@@ -624,6 +632,9 @@ const Production grammar[] = {
         "($time + $int)|($time - $time)|($time + $size)|(-$time)|min($time, 9)|max($time, "
         "$time)|time($int)|time($bounded)|(if $bool then $time else 3)",
         .needs = MAY_NEST),
+    ROW("time", 1, "wait_at($size, 0.5 + $size)", .needs = MAY_NEST),
+    ROW("stay", 1, "wait_at(exponential(1), $parameter)|wait_at(exponential(1) @ \"shared\"[2], $size)",
+        .grants = IN_STATEMENTS),
     ROW("time", 2, "half_of($time)", .needs = MAY_CALL | MAY_NEST),
 
     ROW("bool", 4, "flag|not flag|r < 4|r % 2 == 0|count($queue) < 3|head($queue).b|few > 1"),

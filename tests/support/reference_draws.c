@@ -7,7 +7,7 @@ static uint64_t next_bits(Reference *run, const char *name) {
     Value *stream = g_hash_table_lookup(run->streams, name);
     if (!stream) {
         g_hash_table_insert(run->streams, (void *)name, stream = NEW_ARRAY(run->arena, Value, STREAM_WORDS));
-        stream_name(stream, name);
+        stream_name(stream, stream_original(run->arena, name));
         stream_seed(stream, run->options.seed, 0);
     }
     return stream_next(stream);
@@ -24,9 +24,13 @@ uint32_t reference_choice(Reference *run, const char *stream, const Value *weigh
     return chosen;
 }
 
+int64_t reference_wait(const Reference *run, double exponential, double rate) {
+    double ticks = rate > 0 ? exact_ticks(exponential, run->net->resolution) / rate : INFINITY;
+    return fits_integer(ticks) ? round_ticks(ticks) : NEVER;
+}
+
 int64_t reference_due_at_rate(Reference *run, const char *stream, double rate) {
-    double ticks = exact_ticks(exponential_of(next_bits(run, stream)), run->net->resolution) / rate;
-    return fits_integer(ticks) ? clamped_sum(run->now, round_ticks(ticks)) : NEVER;
+    return clamped_sum(run->now, reference_wait(run, exponential_of(next_bits(run, stream)), rate));
 }
 
 static bool is_in_range(Operator op, const Value *parameters) {

@@ -96,6 +96,10 @@ static Value on_reals(Reference *run, Operator op, double a, double b) {
     case OP_LOG: return of_real(log(a));
     case OP_SIN: return of_real(sin(a));
     case OP_COS: return of_real(cos(a));
+    case OP_WAIT_AT:
+        require(run, a >= 0, FAULT_DELAY);
+        require(run, b >= 0, FAULT_RATE);
+        return of_int(reference_wait(run, a, b));
     case OP_DURATION: require(run, a >= 0, FAULT_DELAY); return of_real(a);
     default: g_assert_not_reached();
     }

@@ -185,6 +185,12 @@ static void execute(Reference *run, Block block, Token token) {
         case STATEMENT_LET: *reference_variable(run, target, index, token) = value; break;
         case STATEMENT_OBSERVE: reference_report(run, statement->channel, &value); break;
         case STATEMENT_IF: execute(run, value.integer ? statement->body : statement->otherwise, token); break;
+        case STATEMENT_WHILE:
+            for (; value.integer; value = reference_value(run, statement->value, token)) {
+                count_work(run, FAULT_LOOP);
+                execute(run, statement->body, token);
+            }
+            break;
         case STATEMENT_FOR:
             for (Value last = reference_value(run, statement->last, token); value.integer <= last.integer;
                  value.integer++) {

@@ -109,6 +109,8 @@ static inline double real_value(Reference *run, const Expression *node, Token to
 Value reference_draw(Reference *run, const Expression *node, const Value *parameters);
 /* An index, each as likely as its weight. */
 uint32_t reference_choice(Reference *run, const char *stream, const Value *weights, uint32_t count);
+/* In ticks. */
+int64_t reference_wait(const Reference *run, double exponential, double rate);
 int64_t reference_due_at_rate(Reference *run, const char *stream, double rate);
 
 /* reference_firing.c */
