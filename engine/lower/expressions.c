@@ -101,11 +101,9 @@ static bool is_at_hand(const Expression *node) { return node->op == OP_LOCAL || 
 
 /* Where nothing has to be worked out, a branch could only be mispredicted. */
 static Word lower_without_branch(Lowering *lowering, const Expression *choice) {
-    Emitter *emitter = &lowering->emitter;
-    Word result = COMPUTE(emitter, DO_MOVE, .a = lower_value(lowering, choice->operands[2]));
-    Word then = lower_value(lowering, choice->operands[1]);
-    EMIT(emitter, DO_MOVE_IF, .d = result, .a = then, .b = lower_value(lowering, choice->operands[0]));
-    return result;
+    Word truth = lower_value(lowering, choice->operands[0]), then = lower_value(lowering, choice->operands[1]);
+    Word otherwise = lower_value(lowering, choice->operands[2]);
+    return COMPUTE(&lowering->emitter, DO_CHOOSE, .a = truth, .b = then, .c = otherwise);
 }
 
 static Word lower_conditional(Lowering *lowering, const Expression *node) {

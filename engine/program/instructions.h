@@ -57,7 +57,8 @@
     X(ORDER_KEY, D.integer = order_key(A.real)) \
     X(CHECK_COUNT, REQUIRE(A.integer >= 0, FAULT_ARC)) \
     X(CHECK_INDEX, REQUIRE(A.bits < B.bits, FAULT_INDEX)) \
-    X(MOVE_IF, D.bits = chosen_bits(B.bits, A.bits, D.bits)) \
+    X(MOVE_IF, D.bits = B.bits ? A.bits : D.bits) \
+    X(CHOOSE, D.bits = chosen_bits(A.bits, B.bits, C.bits)) \
     X(LOAD, D = A.row[N]) \
     X(STORE, A.row[N] = B) \
     X(NEXT_ROW, D.row = A.row + N) \
