@@ -72,7 +72,7 @@ const Production grammar[] = {
     ROW("extras", 1, "transition $new { when $bool$priority; do { made += 1 } }\n", .needs = MAY_FAIL),
     ROW("extras", 4, "transition $new { $failing }\n", .needs = MAY_FAIL),
     ROW("failing", 1,
-        "after 0.5; do { mark = now + made * 1.5e-9 }|"
+        "after 0.5; do { mark = now + made * 1.5e-9 }|after 1; do { mark = -(10.0 ^ made) }|"
         "after 0.5; do { mark = now + exponential(1e-8) }|rate 2 - made / 8|"
         "from q0; when made > 9; weight 2 - count(q0) - made / 8; priority 3|"
         "after 1; do { y = exponential(2 - made / 8) }|after 1; do { s = floor(exp(2 * made)) }|"
