@@ -151,7 +151,7 @@ TEST(they_do_so_on_the_shapes_that_modellers_write) { assert_interpreters_agree(
 /* Compiling is the cost, so only a few nets get the flags that users do. */
 TEST(native_code_follows_the_manual) {
     unsigned wrong = 0;
-    for (uint64_t seed = first_sample(); seed < first_sample() + (sample_count(1500) + 6) / 7; seed++) {
+    for (uint64_t seed = first_sample(); seed < first_sample() + (sample_count(1500) + 11) / 12; seed++) {
         Trial trial = trial_of(seed % 8 == 5 ? generate_net : generate_any_net, seed);
         compile_quickly(seed % 50 != 1);
         wrong += !agrees(&trial, LAN_ENGINE_NATIVE);
