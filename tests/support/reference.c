@@ -231,6 +231,12 @@ static void advance_clock(Reference *run, int64_t to) {
     run->grid_time = to - to % run->net->step;
 }
 
+/* An engine is told where to end by a double, which cannot name every tick of a fine clock. */
+static bool can_be_horizon(const Reference *run) {
+    double units = g_ascii_strtod(time_numeral(run->now, run->net->resolution).text, NULL);
+    return parsed(run, real_numeral(units).text, TYPE_TIME).integer == run->now;
+}
+
 /* Returns the last tick that is covered. */
 static int64_t run_to_end(Reference *run) {
     set_registers(run);
@@ -239,7 +245,8 @@ static int64_t run_to_end(Reference *run) {
     int64_t horizon = ticks_in(run, run->options.until);
     for (;;) {
         run_instant(run);
-        if (run->options.patience && run->result.firings > run->options.patience) return run->now;
+        bool has_had_enough = run->options.patience && run->result.firings > run->options.patience;
+        if (has_had_enough && can_be_horizon(run)) return run->now;
 
         int64_t next = next_instant(run);
         if (next > horizon) return horizon;

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t seed;
     const char *input;   /* plain CSV with the columns time, input and any attributes; or NULL */
     int64_t max_firings; /* in one instant; 0 for no limit */
-    int64_t patience;    /* the run ends with the instant in which it passes so many firings; 0 for no limit */
+    int64_t patience;    /* the run ends soon after it passes so many firings; 0 for no limit */
 } ReferenceOptions;
 
 typedef struct {
