@@ -22,14 +22,15 @@ LanOptimizeOptions optimize_options(Call *call) {
     return (LanOptimizeOptions){.preserve = option_level(call),
                                 .fixed_step = has_option(call, OPTION_STEP),
                                 .explain = has_option(call, OPTION_EXPLAIN),
-                                .rewrite_only = has_option(call, OPTION_REWRITE_ONLY)};
+                                .rewrite_only = has_option(call, OPTION_REWRITE_ONLY),
+                                .goal = option_goal(call)};
 }
 
 static ExitCode optimize(Call *call) {
     LanOptimizeOptions options = optimize_options(call);
     if (call->operands->len > 1) return survey_models(call, &options);
 
-    g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
+    g_autoptr(LanNet) net = !call->error && check_output(call) ? read_model(call, operand(call, 0)) : NULL;
     g_autoptr(LanChange) change = net ? lan_change_optimize(net, &options, &call->error) : NULL;
     if (!change) return EXIT_ERROR;
 
@@ -40,6 +41,8 @@ static ExitCode optimize(Call *call) {
         g_autofree char *script = lan_script_text(change->optimized, &model);
         write_text(call, option_text(call, OPTION_SCRIPT), script);
     }
+    if (code == EXIT_DONE && change->speed_does_more)
+        note(call, "--for speed would fold more of this net, and make it run faster, though it may raise S");
     if (code == EXIT_DIFFERENT) note(call, "this is a fault in Lanfold, so please report it with the model");
     return code;
 }
@@ -51,6 +54,6 @@ const Command optimize_command = {"optimize",
                                   1,
                                   UINT_MAX,
                                   optimize,
-                                  {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_EXPLAIN, OPTION_REWRITE_ONLY,
+                                  {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_FOR, OPTION_EXPLAIN, OPTION_REWRITE_ONLY,
                                    OPTION_MAX_STATES, OPTION_SCRIPT, OPTION_NO_VERIFY, OPTION_UNTIL, OPTION_SEEDS,
                                    READING_OPTIONS, ENGINE_OPTIONS}};

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A help text that starts like "a, b or c" gives the shell those words to complete. */
+/* A help text that starts like "a or b" or "a, b or c" gives the shell those words to complete. */
 static const struct {
     const char *name, *value, *help;
     char letter;
@@ -28,6 +28,7 @@ static const struct {
     [OPTION_SEMIFLOWS] = {"semiflows", NULL, "add the minimal semiflows too"},
     [OPTION_MAX_STATES] = {"max-states", "N", "the budget of states"},
     [OPTION_PRESERVE] = {"preserve", "LEVEL", "exact, distribution or traces: the equivalence (default exact)"},
+    [OPTION_FOR] = {"for", "GOAL", "size or speed, which may raise S (default size)"},
     [OPTION_EXPLAIN] = {"explain", NULL, "list each step"},
     [OPTION_REWRITE_ONLY] = {"rewrite-only", NULL, "at the level traces, neither explore nor settle deadlock"},
     [OPTION_NO_VERIFY] = {"no-verify", NULL, "do not run the result beside the original"},
@@ -209,6 +210,13 @@ LanLevel option_level(Call *call) {
         if (!text || !g_ascii_strcasecmp(text, lan_level_name(level))) return level;
     refuse(call, "unknown level `%s`\nthe levels are exact, distribution and traces", text);
     return LAN_EXACT;
+}
+
+LanGoal option_goal(Call *call) {
+    const char *text = option_text(call, OPTION_FOR);
+    if (text && !g_ascii_strcasecmp(text, "speed")) return LAN_FOR_SPEED;
+    if (text && g_ascii_strcasecmp(text, "size")) refuse(call, "unknown goal `%s`\nthe goals are size and speed", text);
+    return LAN_FOR_SIZE;
 }
 
 static LanEngine option_engine(Call *call) {

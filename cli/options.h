@@ -21,6 +21,7 @@ typedef enum {
     OPTION_SEMIFLOWS,
     OPTION_MAX_STATES,
     OPTION_PRESERVE,
+    OPTION_FOR,
     OPTION_EXPLAIN,
     OPTION_REWRITE_ONLY,
     OPTION_NO_VERIFY,
@@ -117,6 +118,7 @@ double option_share(Call *call, Option option);
 void append_word(GString *line, const char *word);
 void append_options(GString *line, const Call *call, const Option *listed);
 LanLevel option_level(Call *call);
+LanGoal option_goal(Call *call);
 LanEngineOptions engine_options(Call *call);
 /* Prints the notes and warnings of a workflow. */
 LanListener listener_of(Call *call);

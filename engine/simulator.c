@@ -22,6 +22,7 @@ struct Simulator {
     _Atomic bool undecided;
     NativeSource source; /* without a text until that is needed */
     double seconds, ticks_done, ticks_expected;
+    double seconds_before; /* for which earlier runs have interpreted the same program */
 };
 
 const char *lan_engine_name(LanEngine engine) {
@@ -47,6 +48,7 @@ static void find_in_cache(Simulator *simulator) {
     simulator->source = (NativeSource){text, facts.size};
     simulator->chains = facts.chains;
     simulator->native = native_from_cache(simulator->arena, simulator->source);
+    if (!simulator->native) simulator->seconds_before = seconds_interpreted(simulator->source);
 }
 
 Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error) {
@@ -72,8 +74,15 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     return NULL;
 }
 
+/* Of the time that compiling would take. */
+static const double NOTICEABLE_SHARE = 0.1;
+
 void simulator_free(Simulator *simulator) {
     if (!simulator) return;
+    bool was_noticeable = simulator->undecided && simulator->source.text &&
+                          simulator->seconds > NOTICEABLE_SHARE * native_compile_cost(simulator->source.instructions);
+    if (was_noticeable) note_seconds_interpreted(simulator->source, simulator->seconds_before + simulator->seconds);
+
     if (simulator->source.text) g_string_free(simulator->source.text, true);
     g_mutex_clear(&simulator->lock);
     program_free(simulator->program);
@@ -90,7 +99,8 @@ LanEngine simulator_engine(const Simulator *simulator) {
 void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_expected += ticks; }
 
 /* Compiles when the time that it would save exceeds its cost. Where a run may end at any moment the forecast is worth
- * little, so the interpreter first spends a good share of that cost. */
+ * little, so the interpreter first spends a good share of that cost. What earlier runs spent counts too, since a net
+ * that is run again and again should not be slow for ever. */
 static void weigh_compiling(Simulator *simulator) {
     const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count +
                                  3e-6 * simulator->program->routine_counts[ROUTINE_ITEM],
@@ -106,8 +116,9 @@ static void weigh_compiling(Simulator *simulator) {
     double cost = native_compile_cost(simulator->source.instructions);
     bool may_end =
         simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || simulator->ticks_expected == 0;
-    if (!simulator->native && (seconds_left * share_saved < cost || simulator->seconds < cost * (may_end ? 0.5 : 0.05)))
-        return;
+    bool pays = (simulator->seconds_before + seconds_left) * share_saved >= cost;
+    bool is_sure = simulator->seconds_before + simulator->seconds >= cost * (may_end ? 0.5 : 0.05);
+    if (!simulator->native && !(pays && is_sure)) return;
 
     LanError *ignored = NULL;
     if (!simulator->native) simulator->native = native_compile(simulator->arena, simulator->source, &ignored);
@@ -148,6 +159,9 @@ RunState run_one_change(Machine *machine, int64_t horizon) {
     return interpret_one_change(machine);
 }
 
+/* A loop that waits for a rare draw may never get it once the draws are coarse. */
+enum { MOST_DISTORTED_TURNS = 20000 };
+
 Machine *run_start(const Simulator *simulator, RunSetup setup) {
     static const Value no_arrivals[] = {{NEVER}};
     const Program *program = simulator->program;
@@ -155,6 +169,7 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     if (!machine) g_error("out of memory");
     if (simulator->options.max_firings) limit_firings(machine, MIN(simulator->options.max_firings, INT64_MAX / 2));
     if (simulator->options.max_memory) machine->memory_left = simulator->options.max_memory;
+    machine->most_turns = setup.grains ? MOST_DISTORTED_TURNS : INT64_MAX;
     machine->interpret = interpret_routine;
     machine->interpreter = &simulator->interpreter;
     machine->records = program->records.items;

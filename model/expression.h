@@ -15,7 +15,7 @@ typedef struct {
     Type type;
     uint32_t index;
     Location location;
-    bool is_helper; /* the reader added it, and tokens from outside have zero in it */
+    bool is_hidden; /* it is no part of the reaction, and arrivals need not have it */
 } Attribute;
 
 /* A `let` or loop variable. Its address is its identity. */

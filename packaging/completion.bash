@@ -23,7 +23,7 @@ _lanfold_offer() {
 }
 
 _lanfold_offer_value() {
-  local choices='^[^ ]+ (([a-z]+, )+[a-z]+) or ([a-z]+)'
+  local choices='^[^ ]+ (([a-z]+, )*[a-z]+) or ([a-z]+)'
   if [[ $1 =~ $choices ]]; then
     _lanfold_offer "${BASH_REMATCH[1]//,/} ${BASH_REMATCH[3]}" "$2"
   elif [[ $1 == FOLDER* ]]; then

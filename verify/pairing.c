@@ -10,12 +10,12 @@ static bool find_common_scale(Pairing *pairing, LanError **error) {
     return true;
 }
 
-/* What the reader has added to one net alone is not compared. */
+/* One that either net hides is not compared. */
 static void pair_attributes(Pairing *pairing, Arena *arena) {
     for (int side = 0; side < 2; side++) {
         EACH (attribute, pairing->nets[side]->attributes) {
             const Attribute *partner = net_find_attribute(pairing->nets[!side], attribute->name);
-            if (partner ? side : attribute->is_helper) continue;
+            if (attribute->is_hidden || (partner && (side || partner->is_hidden))) continue;
             PUSH(arena, pairing->attributes[side], attribute);
             PUSH(arena, pairing->attributes[!side], partner);
         }

@@ -26,6 +26,25 @@ LanChange *lan_change_new(const LanNet *original, const LanNet *net, LanError **
     return measured ? g_steal_pointer(&change) : NULL;
 }
 
+static size_t event_count(const Net *net) {
+    size_t count = 0;
+    EACH (element, net->elements) count += is_event(element);
+    return count;
+}
+
+/* It takes a second optimization, which only a small net can spare. */
+static bool speed_does_more(const LanChange *change, LanOptimizeOptions options) {
+    enum { MOST_ELEMENTS_TRIED = 5000 };
+    bool could = options.goal == LAN_FOR_SIZE && options.preserve != LAN_TRACES && !options.fixed_step &&
+                 event_count(change->net) > 1;
+    if (!could || change->original->elements.count > MOST_ELEMENTS_TRIED) return false;
+
+    g_autoptr(LanError) ignored = NULL;
+    g_autoptr(LanOptimized) faster =
+        lan_optimize(change->original, &(LanOptimizeOptions){.goal = LAN_FOR_SPEED}, &ignored);
+    return faster && event_count(faster->net) < event_count(change->net);
+}
+
 LanChange *lan_change_optimize(const LanNet *original, const LanOptimizeOptions *options, LanError **error) {
     clock_t began = clock();
     g_autoptr(LanOptimized) optimized = lan_optimize(original, options, error);
@@ -34,6 +53,7 @@ LanChange *lan_change_optimize(const LanNet *original, const LanOptimizeOptions 
     if (!change) return NULL;
 
     change->seconds = seconds;
+    change->speed_does_more = speed_does_more(change, options ? *options : (LanOptimizeOptions){0});
     change->optimized =
         arena_own(result_arena(change), g_steal_pointer(&optimized), (GDestroyNotify)lan_optimized_free);
     return change;

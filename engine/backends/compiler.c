@@ -14,7 +14,7 @@
 enum { CHECKSUM_LENGTH = 64, CACHE_BYTES = 128 << 20, STARTING_SECONDS = 60 };
 enum { MOST_FULLY_OPTIMIZED = 30000 /* instructions */ };
 
-static const char workshop_prefix[] = "lanfold-build-";
+static const char workshop_prefix[] = "lanfold-build-", note_suffix[] = ".seconds";
 
 /* The code asks for no particular processor, so it can be cached for any of this architecture. */
 static GStrv compiler_command(NativeSource source) {
@@ -82,6 +82,26 @@ static NativeRun *load(Arena *arena, const char *path) {
     return library ? (NativeRun *)dlsym(arena_own(arena, library, close_library), "lanfold_run") : NULL;
 }
 
+static char *path_of_note(NativeSource source) {
+    g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : NULL;
+    return folder ? g_strconcat(folder, "/", key, note_suffix, NULL) : NULL;
+}
+
+double seconds_interpreted(NativeSource source) {
+    g_autofree char *path = path_of_note(source), *text = NULL;
+    return path && is_own(path, S_IFREG, &(GStatBuf){0}) && g_file_get_contents(path, &text, NULL, NULL)
+               ? g_ascii_strtod(text, NULL)
+               : 0;
+}
+
+void note_seconds_interpreted(NativeSource source, double seconds) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *path = path_of_note(source);
+    if (path)
+        g_file_set_contents_full(path, g_ascii_dtostr(text, sizeof text, seconds), -1, G_FILE_SET_CONTENTS_NONE, 0600,
+                                 NULL);
+}
+
 NativeRun *native_from_cache(Arena *arena, NativeSource source) {
     g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : NULL, *entry = NULL;
     g_autofree char *path = folder ? g_strconcat(folder, "/", key, ".so", NULL) : NULL;
@@ -145,12 +165,13 @@ static void trim_cache(Arena *arena, const char *path) {
     VECTOR(Entry) entries = {0};
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         Entry entry = {.path = arena_printf(arena, "%s/%s", path, name)};
-        if (g_str_has_suffix(name, ".so") && !g_lstat(entry.path, &entry.status)) PUSH(arena, entries, entry);
+        bool is_entry = g_str_has_suffix(name, ".so") || g_str_has_suffix(name, note_suffix);
+        if (is_entry && !g_lstat(entry.path, &entry.status)) PUSH(arena, entries, entry);
     }
     if (entries.count) qsort(entries.items, entries.count, sizeof(Entry), newest_first);
     int64_t bytes = 0;
     EACH (entry, entries)
-        if ((bytes += entry.status.st_size) > CACHE_BYTES) g_unlink(entry.path);
+        if ((bytes += MAX(entry.status.st_size, entry.status.st_blksize)) > CACHE_BYTES) g_unlink(entry.path);
 }
 
 static bool run_compiler(NativeSource source, const char *work, const char *library, LanError **error) {

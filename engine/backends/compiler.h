@@ -16,3 +16,6 @@ NativeRun *native_from_cache(Arena *arena, NativeSource source);
 NativeRun *native_compile(Arena *arena, NativeSource source, LanError **error);
 /* A rough guess in seconds. */
 double native_compile_cost(uint64_t instructions);
+/* The cache remembers for how long a program that it lacks has been interpreted. */
+double seconds_interpreted(NativeSource source);
+void note_seconds_interpreted(NativeSource source, double seconds);

@@ -38,10 +38,11 @@ void lan_write_csv_real(FILE *file, double real) {
     if (file) fputs(cell_numeral((Value){.real = real}, TYPE_REAL, DEFAULT_RESOLUTION).text, file);
 }
 
-static void write_header(const Net *net, FILE *file, const char *start) {
+static void write_header(const Net *net, FILE *file, const char *start, bool is_trace) {
     if (!file) return;
     fputs(start, file);
     EACH (attribute, net->attributes) {
+        if (attribute->is_hidden && !is_trace) continue;
         fputc(',', file);
         lan_write_csv_text(file, attribute->name);
     }
@@ -49,8 +50,8 @@ static void write_header(const Net *net, FILE *file, const char *start) {
 }
 
 void write_headers(const Net *net, FILE *events, FILE *trace) {
-    write_header(net, events, "time,channel,value");
-    write_header(net, trace, "time,element,event");
+    write_header(net, events, "time,channel,value", false);
+    write_header(net, trace, "time,element,event", true);
 }
 
 static void write_row(const Net *net, FILE *file, const Value *entry, const char *name, const char *third,
@@ -61,6 +62,7 @@ static void write_row(const Net *net, FILE *file, const Value *entry, const char
     fputc_unlocked(',', file);
     fputs_unlocked(third, file);
     EACH (attribute, net->attributes) {
+        if (attribute->is_hidden && entry[ENTRY_TAG].integer >= 0) continue;
         fputc_unlocked(',', file);
         if (with_token)
             fputs_unlocked(cell_numeral(entry[ENTRY_VALUES + attribute->index], attribute->type, net->resolution).text,

@@ -120,7 +120,7 @@ static const char *listed(Arena *arena, Names names) {
 static Names missing_attributes(const Reader *reader) {
     Names missing = {0};
     EACH (attribute, reader->net->attributes)
-        if (!has_column(reader, ARRIVAL_ATTRIBUTES + (int)attribute->index))
+        if (!attribute->is_hidden && !has_column(reader, ARRIVAL_ATTRIBUTES + (int)attribute->index))
             PUSH(reader->arena, missing, attribute->name);
     return missing;
 }

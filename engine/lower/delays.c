@@ -38,11 +38,25 @@ static void check_fineness(Lowering *lowering, const Element *event, Word delay)
     else EMIT(emitter, DO_CHECK_DELAY, .a = delay);
 }
 
+/* Of a product of draws and of cells of tables; NAN for anything else. */
+static double least_mean(const Expression *real, Resolution resolution) {
+    if (!is_never_negative(real)) return NAN;
+    if (real->op == OP_LOOKUP) return value_as_real(real->table->least, real->type, resolution);
+    if (real->op == OP_TO_REAL) return least_mean(real->operands[0], resolution);
+    if (real->op != OP_MULTIPLY) return judged_mean(real, resolution);
+    return least_mean(real->operands[0], resolution) * least_mean(real->operands[1], resolution);
+}
+
+/* Then the mean so far will never be too fine either. */
+static bool is_surely_coarse(const Expression *real, Resolution resolution) {
+    return exact_ticks(least_mean(real, resolution), resolution) >= FINEST_DELAY * FINEST_DELAY;
+}
+
 /* A time that a statement or a delay makes of varying reals is judged by its mean, as a delay is. One in a comparison
  * is not, as how often a test runs depends on the engine, and rules move tests into statements. */
 static bool may_be_too_fine(const Lowering *lowering, const Expression *real) {
     return lowering->is_acting && real->type == TYPE_REAL && !is_constant(real) &&
-           !is_coarse_enough(real, lowering->net->resolution);
+           !is_coarse_enough(real, lowering->net->resolution) && !is_surely_coarse(real, lowering->net->resolution);
 }
 
 /* A statement may be lowered more than once, but has one mean. */
@@ -68,7 +82,8 @@ Word lower_made_time(Lowering *lowering, const Expression *conversion) {
     bool is_duration = real->op == OP_DURATION;
     Word ticks = is_duration ? lower_drawn_ticks(lowering, settled_branch(real->operands[0]), STEP_AS_DELAY)
                              : lower_drawn_ticks(lowering, real, STEP_AS_TIME);
-    if (!ticks) return 0;
+    bool is_sure = is_draw(real->op) && is_sure_draw(real) && is_never_negative(real);
+    if (!ticks || is_sure) return ticks;
 
     emitter->site = is_duration ? &real->location : &conversion->location;
     if (is_duration) return COMPUTE(emitter, DO_DURATION, .a = ticks);

@@ -146,8 +146,19 @@ static Word lower_external(Lowering *lowering, const Expression *call) {
     return call->type == TYPE_TIME ? COMPUTE(emitter, DO_REAL_TO_TIME, .a = result) : result;
 }
 
+/* 0 unless it is the wait of a timer at a constant rate, which is made in blocks. */
+static Word lower_ready_wait(Lowering *lowering, const Expression *wait) {
+    const Expression *draw = wait->operands[0], *rate = wait->operands[1];
+    bool is_standard =
+        draw->op == OP_EXPONENTIAL && is_constant(draw->operands[0]) && draw->operands[0]->value.real == 1;
+    return is_standard && is_constant(rate) && rate->value.real > 0
+               ? lower_drawn_wait(lowering, draw->stream, rate->value.real)
+               : 0;
+}
+
 static Word lower_operation(Lowering *lowering, const Expression *node) {
     Word ready = node->op == OP_TO_TIME ? lower_made_time(lowering, node) : lower_from_table(lowering, node);
+    if (node->op == OP_WAIT_AT) ready = lower_ready_wait(lowering, node);
     if (ready) return ready;
 
     Operands operands = lower_operands(lowering, node);

@@ -1,4 +1,5 @@
 #include "engine/lower/lowering.h"
+#include "model/inspect.h"
 #include "model/walk.h"
 
 static void lower_block(Lowering *lowering, Block block);
@@ -33,8 +34,45 @@ static void lower_if(Lowering *lowering, const Statement *statement) {
     place_label(emitter, done);
 }
 
+enum { MOST_UNROLLED_TURNS = 16, MOST_UNROLLED_TERMS = 2000 };
+
+/* Whether its bounds are constants, and its body is so small and plain that it can stand once for each turn. */
+static bool can_be_unrolled(const Statement *loop) {
+    if (!is_constant(loop->value) || !is_constant(loop->last)) return false;
+
+    uint64_t later_turns = loop->last->value.bits - loop->value->value.bits, terms = 0;
+    bool is_plain = loop->value->value.integer <= loop->last->value.integer && later_turns < MOST_UNROLLED_TURNS;
+    EACH (statement, loop->body) {
+        is_plain &= statement.kind == STATEMENT_LET || statement.kind == STATEMENT_ASSIGN;
+        is_plain = is_plain && !((statement.value->traits | statement.target->traits) & DRAWS) &&
+                   !expression_equal(statement.target, loop->target);
+        terms += statement.value->size;
+    }
+    return is_plain && terms * (later_turns + 1) <= MOST_UNROLLED_TERMS;
+}
+
+/* Its variable is then a constant, and so are the cells that it picks. */
+static void lower_unrolled(Lowering *lowering, const Statement *loop) {
+    Emitter *emitter = &lowering->emitter;
+    int64_t first = loop->value->value.integer, turns = loop->last->value.integer - first + 1;
+    emitter->site = &loop->location;
+    EMIT(emitter, DO_COUNT_TURN, .a = integer_word(emitter, turns));
+
+    for (int64_t turn = 0; turn < turns; turn++) {
+        Word value = integer_word(emitter, first + turn);
+        g_hash_table_insert(lowering->locals, (void *)loop->target->local,
+                            arena_duplicate(emitter->scratch, &value, sizeof value));
+        lower_block(lowering, loop->body);
+    }
+}
+
 /* The range is fixed on entry, and the body cannot change the count of turns. */
 static void lower_for(Lowering *lowering, const Statement *statement) {
+    if (!lowering->options.plain && can_be_unrolled(statement)) {
+        lower_unrolled(lowering, statement);
+        return;
+    }
+
     Emitter *emitter = &lowering->emitter;
     Word turn = COMPUTE(emitter, DO_MOVE, .a = lower_value(lowering, statement->value));
     Word last = COMPUTE(emitter, DO_MOVE, .a = lower_value(lowering, statement->last));
@@ -42,7 +80,7 @@ static void lower_for(Lowering *lowering, const Statement *statement) {
     emit_jump_if(emitter, DO_JUMP_IF_LESS, last, turn, done);
     place_label(emitter, again);
     emitter->site = &statement->location;
-    EMIT(emitter, DO_COUNT_TURN);
+    EMIT(emitter, DO_COUNT_TURN, .a = integer_word(emitter, 1));
     emit_move(emitter, declare_local(lowering, statement->target->local), turn);
     lower_block(lowering, statement->body);
     emit_jump_if(emitter, DO_JUMP_IF_EQUAL, turn, last, done);
@@ -58,7 +96,8 @@ static void lower_while(Lowering *lowering, const Statement *statement) {
     lower_branch(lowering, statement->value, false, done);
 
     emitter->site = &statement->location;
-    EMIT(emitter, DO_COUNT_TURN);
+    EMIT(emitter, DO_COUNT_TURN, .a = integer_word(emitter, 1));
+    if (lowering->options.checking) EMIT(emitter, DO_SPEND_TURN);
     lower_block(lowering, statement->body);
     emit_jump(emitter, again);
     place_label(emitter, done);

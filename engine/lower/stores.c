@@ -146,7 +146,7 @@ void store_put(Lowering *lowering, const Store *store, Token token, Word copies)
         return;
     }
     Repeat repeat = begin_repeat(emitter, copies);
-    if (repeat.left && store->kind == STORE_SINK) EMIT(emitter, DO_COUNT_TURN);
+    if (repeat.left && store->kind == STORE_SINK) EMIT(emitter, DO_COUNT_TURN, .a = integer_word(emitter, 1));
     put_one(lowering, store, token);
     end_repeat(emitter, repeat);
 }

@@ -68,11 +68,11 @@ typedef void AttemptAll(Attempts *attempts, size_t count, double parameter);
 
 /* Makes an attempt in every lane, and then packs the rejected ones together and tries them again, until none is left.
  */
-static ALWAYS_INLINE void attempt_until_accepted(AttemptAll *attempt_all, Attempts *attempts, size_t count,
-                                                 double parameter) {
+static ALWAYS_INLINE void attempt_until_accepted(AttemptAll *attempt_first, AttemptAll *attempt_all, Attempts *attempts,
+                                                 size_t count, double parameter) {
     uint32_t lanes[LONGEST_BLOCK];
     size_t left = 0;
-    attempt_all(attempts, count, parameter);
+    attempt_first(attempts, count, parameter);
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < count; lane++) {
         lanes[left] = (uint32_t)lane;
@@ -104,7 +104,7 @@ static ALWAYS_INLINE void polar_attempts(Attempts *attempts, size_t count, doubl
 }
 
 static ALWAYS_INLINE void normals_from(Attempts *attempts, size_t count) {
-    attempt_until_accepted(polar_attempts, attempts, count, 0);
+    attempt_until_accepted(polar_attempts, polar_attempts, attempts, count, 0);
     EACH_LANE (lane, count) attempts->value[lane] = polar_normal(attempts->value[lane], attempts->square[lane]);
 }
 
@@ -120,6 +120,20 @@ static ALWAYS_INLINE void gamma_attempts(Attempts *attempts, size_t count, doubl
         note_attempt(attempts, lane, gamma_attempt(attempts->taken[lane], attempts->value[lane], law));
 }
 
+/* A lane that is in doubt goes back to where it began, so its next attempt is the same one in full. */
+static ALWAYS_INLINE void sure_gamma_attempts(Attempts *attempts, size_t count, double shape) {
+    GammaLaw law = gamma_law(shape);
+    VECTOR_ALIGNED uint64_t began[LONGEST_BLOCK];
+    EACH_LANE (lane, count) began[lane] = attempts->taken[lane];
+
+    normals_from(attempts, count);
+    EACH_LANE (lane, count) {
+        Attempt attempt = sure_gamma_attempt(attempts->taken[lane], attempts->value[lane], law);
+        attempt.taken = began[lane];
+        note_attempt(attempts, lane, attempt);
+    }
+}
+
 static ALWAYS_INLINE void standard_gammas(uint64_t *restrict values, Attempts *restrict attempts, size_t count,
                                           double shape) {
     if (shape < 1) {
@@ -129,7 +143,7 @@ static ALWAYS_INLINE void standard_gammas(uint64_t *restrict values, Attempts *r
         EACH_LANE (lane, count) values[lane] = bits_of(1);
     }
 
-    attempt_until_accepted(gamma_attempts, attempts, count, shape);
+    attempt_until_accepted(sure_gamma_attempts, gamma_attempts, attempts, count, shape);
     double d = gamma_law(shape).d;
     EACH_LANE (lane, count) values[lane] = bits_of(real_of(values[lane]) * d * attempts->value[lane]);
 }
@@ -159,7 +173,7 @@ static ALWAYS_INLINE void poisson_attempts(Attempts *attempts, size_t count, dou
 
 static ALWAYS_INLINE void large_poissons(uint64_t *restrict values, Attempts *restrict attempts, size_t count,
                                          double mean) {
-    attempt_until_accepted(poisson_attempts, attempts, count, mean);
+    attempt_until_accepted(poisson_attempts, poisson_attempts, attempts, count, mean);
     EACH_LANE (lane, count) values[lane] = (uint64_t)(int64_t)attempts->value[lane];
 }
 

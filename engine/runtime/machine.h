@@ -40,6 +40,7 @@ typedef struct Machine {
     int64_t allowance;                         /* the firings so far, and those left */
     int64_t attention;                         /* before this time, the driver has only timers to mind */
     uint64_t rung;                             /* the key of the timer whose item runs */
+    int64_t turns, most_turns;                 /* of `while` loops, which only a check counts */
     int64_t searched;                          /* tokens that searches have looked at */
     uint64_t walked;                           /* the steps that indexes have taken along long lists */
     int64_t horizon, instants_left;            /* when to return to the caller */

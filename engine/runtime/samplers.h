@@ -111,6 +111,15 @@ static ALWAYS_INLINE Attempt gamma_attempt(uint64_t taken, double normal, GammaL
     return (Attempt){.taken = root > 0 ? after : taken, .value = v, .accepted = (root > 0) & below};
 }
 
+/* The same attempt without its logarithms, accepted only where it surely would be. With y = c x, the right side is at
+ * least -3 d y^4 / (4 min(1, root)), and log u is at most u - 1. The margin is far wider than any rounding. */
+static ALWAYS_INLINE Attempt sure_gamma_attempt(uint64_t taken, double normal, GammaLaw law) {
+    double y = law.c * normal, root = 1 + y, square = y * y, margin = 1e-9 * (1 + law.d);
+    double slack = 1 - unit_of(spawn_bits(&taken)) - margin;
+    bool is_sure = slack * (root < 1 ? root : 1) > 0.75 * law.d * square * square;
+    return (Attempt){.taken = taken, .value = root * root * root, .accepted = (root > 0.1) & is_sure};
+}
+
 static OUT_OF_LINE double standard_gamma(uint64_t taken, double shape) {
     double boost = shape < 1 ? portable_exp(log_of_gamma_boost(spawn_bits(&taken), shape)) : 1;
     GammaLaw law = gamma_law(shape);

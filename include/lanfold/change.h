@@ -15,6 +15,7 @@ typedef struct {
     double seconds;                /* of processor time that the optimizer took */
     const LanVerdict *verdict;     /* NULL until it is checked */
     const LanError *unchecked;     /* in place of a verdict: the original's run failed, which proves nothing */
+    bool speed_does_more;          /* it was optimized for size, and would have fewer events if it were for speed */
 } LanChange;
 
 LanChange *lan_change_new(const LanNet *original, const LanNet *net, LanError **error);

@@ -19,11 +19,17 @@ typedef struct {
 /* NULL past the last. */
 const LanRule *lan_rule(size_t index);
 
+/* What the optimizer goes by. For size it never raises S; for speed it does where that makes a run faster. */
+typedef enum { LAN_FOR_SIZE, LAN_FOR_SPEED } LanGoal;
+
 typedef struct {
     LanLevel preserve;
     bool fixed_step;   /* the result is for the fixed-step clock, which rounds up each stay on its own */
     bool explain;      /* works out each step's change in S, and the obstacle */
     bool rewrite_only; /* for LAN_TRACES: leaves out the rules that explore the net or settle its deadlocks */
+    LanGoal goal;
+    bool may_add_errors; /* for speed: code that might fail runs ahead too. The caller runs the original if the result
+                            fails */
 } LanOptimizeOptions;
 
 typedef struct {
@@ -38,7 +44,7 @@ typedef struct {
     LanNet *net;
     const LanStep *steps;
     size_t step_count;
-    const char *obstacle; /* what stopped the largest fold that a rule had in sight, or NULL */
+    const char *obstacle; /* what stopped each large fold that a rule had in sight, a line for each; or NULL */
 } LanOptimized;
 
 /* Applies rules until none helps. The result has the same reaction on the channels that the net keeps;

@@ -18,8 +18,9 @@ typedef struct {
     bool ties;             /* every run has its draws coarsened */
     const LanSetting *map; /* a channel of the first net, and its name in the second */
     size_t map_count;
-    double tolerance;    /* for LAN_DISTRIBUTION; 0 for 0.05 */
-    uint64_t max_states; /* for LAN_TRACES; 0 for 2 million */
+    double tolerance;     /* for LAN_DISTRIBUTION; 0 for 0.05 */
+    uint64_t max_states;  /* for LAN_TRACES; 0 for 2 million */
+    bool second_may_fail; /* an error of the second net ends that run, and is no difference */
 } LanVerifyOptions;
 
 typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;

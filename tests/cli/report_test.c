@@ -109,7 +109,7 @@ TEST(an_optimized_net_stands_beside_its_original) {
                           "found.charts = texts('.chart').length;"
                           "for (const view of document.querySelectorAll('.picture select')) view.value = "
                           "'Dependencies', view.dispatchEvent(new Event('change'))");
-    static const char *const expected[] = {"Verdictequivalent", "What the optimizer did", "pool-to-servers",
+    static const char *const expected[] = {"Verdictequivalent", "What the optimizer did", "fuse-transition",
                                            "branches covered",  "What S is made of",      "±"};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_contains(json_string_value(json_at(found, "text")), expected[i]);

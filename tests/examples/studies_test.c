@@ -12,14 +12,15 @@ static void assert_whole_job(const char *name) {
 
     double complexity = json_number_value(json_at(shell_json("lanfold analyze '%s' --json", model), "complexity"));
     json_t *sizes = shell_json("lanfold optimize '%s' --keep %s --no-verify -o small.lan --json", model, kept);
+    assert_int_equal(shell("lanfold optimize '%s' --keep %s --for speed --no-verify -o fast.lan", model, kept).code, 0);
     assert_true(complexity > 0);
     assert_true(json_number_value(json_at(sizes, "after/complexity")) <= complexity);
 
-    json_t *check = shell_json("lanfold verify '%s' small.lan --keep %s --effort 0.1 --json", model, kept);
+    json_t *check = shell_json("lanfold verify '%s' fast.lan --keep %s --effort 0.1 --json", model, kept);
     assert_string_equal(json_string_value(json_at(check, "verdict")), "equivalent");
 
     /* As written with every channel, and optimized with the kept ones. */
-    const char *nets[] = {model, scratch_path("small.lan")};
+    const char *nets[] = {model, scratch_path("fast.lan")};
     for (size_t i = 0; i < G_N_ELEMENTS(nets); i++) {
         const Net *net = read_net(nets[i], "");
         const char *scanned = reaction(net, LAN_ENGINE_SCAN, until);
@@ -35,15 +36,17 @@ static void assert_whole_job(const char *name) {
 STUDY(assembly)
 STUDY(call_centre)
 STUDY(cellular)
+STUDY(desks)
 STUDY(emergency)
 STUDY(fleet)
 STUDY(inventory)
 STUDY(job_shop)
 STUDY(kanban)
 STUDY(microservice)
+STUDY(pallets)
 STUDY(port)
 STUDY(time_shared)
 STUDY(two_servers)
 
-RUN_TESTS(T(assembly), T(call_centre), T(cellular), T(emergency), T(fleet), T(inventory), T(job_shop), T(kanban),
-          T(microservice), T(port), T(time_shared), T(two_servers))
+RUN_TESTS(T(assembly), T(call_centre), T(cellular), T(desks), T(emergency), T(fleet), T(inventory), T(job_shop),
+          T(kanban), T(microservice), T(pallets), T(port), T(time_shared), T(two_servers))

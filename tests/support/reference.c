@@ -271,7 +271,8 @@ ReferenceRun reference_run(Arena *arena, const Net *net, ReferenceOptions option
                      .means = arena_pointer_table(scratch),
                      .entries = g_string_new("time,channel,value"),
                      .result.too_fine_since = NEVER};
-    EACH (attribute, net->attributes) g_string_append_printf(run.entries, ",%s", attribute->name);
+    EACH (attribute, net->attributes)
+        if (!attribute->is_hidden) g_string_append_printf(run.entries, ",%s", attribute->name);
     g_string_append_c(run.entries, '\n');
 
     EACH (element, net->elements)

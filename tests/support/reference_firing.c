@@ -162,8 +162,9 @@ void reference_report(Reference *run, const Channel *channel, const Value *value
     g_string_append_printf(run->entries, "%s,%s,%s", time_numeral(run->now, run->net->resolution).text, channel->name,
                            is_output ? "" : cell_text(run, *values, channel->type));
     EACH (attribute, run->net->attributes)
-        g_string_append_printf(run->entries, ",%s",
-                               is_output ? cell_text(run, values[attribute->index], attribute->type) : "");
+        if (!attribute->is_hidden)
+            g_string_append_printf(run->entries, ",%s",
+                                   is_output ? cell_text(run, values[attribute->index], attribute->type) : "");
     g_string_append_c(run->entries, '\n');
 }
 

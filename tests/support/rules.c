@@ -11,6 +11,7 @@ static Net *apply(const char *name, const char *subject, const Net *net, const c
     bool *region = NEW_ARRAY(test_arena(), bool, net->elements.count);
     EACH (element, rewrite->net->elements) region[element->id] = g_strcmp0(element->name, outsider);
     rewrite_confine(rewrite, outsider ? region : NULL);
+    rewrite->attempt.may_raise_complexity = rule->may_raise_complexity;
     bool applied = rewrite_apply(rewrite, rule->apply, subject ? net_find_element(rewrite->net, subject) : NULL);
     assert_no_error(rewrite->error);
     *reason = text("%s", applied ? "" : rewrite->reason);

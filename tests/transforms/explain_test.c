@@ -38,19 +38,30 @@ TEST(a_line_in_sight_ends_where_its_shape_does) {
     assert_in_sight("watch v = count(b)", 3);
     assert_in_sight("activity t { from b; to out; delay 1 }", 5);
     assert_in_sight("activity t { from b; to out }", 5);
-    assert_in_sight("activity t { from b; to out; delay exponential(1) }", 3);
-    assert_in_sight("transition t { from b; to out; after 1 }", 3);
-    assert_in_sight("activity t { from b, c; to out; delay 1 }; transition u { to c; after 1 }", 3);
+    assert_in_sight("activity t { from b; to out; delay exponential(1) }", 5);
+    assert_in_sight("activity t { from b, c; to out; delay 1 }; transition u { to c; after 1 }", 7);
     assert_in_sight("activity t { from b; to out; delay 1 }; transition u { to b; after 1 }", 3);
-    assert_in_sight(
-        "activity t { from b; to c, out; delay 1 }; activity u { from c; delay 1; finish { observe x = 1 } }", 5);
     assert_contains(
         explained(
             parse("queue a initial 1; queue b; watch w = count(b); activity s { from a; to b; servers 1; delay 1 }\n"
                   "activity t { from b; to a; servers 1; delay 1 }"))
             ->obstacle,
-        "fold-chain could fold 3 elements");
+        "could fold 3 elements");
 }
 
-RUN_TESTS(T(the_steps_add_up_to_the_change_in_complexity), T(the_obstacle_is_that_of_the_largest_fold),
-          T(a_line_in_sight_ends_where_its_shape_does))
+TEST(each_large_fold_has_its_obstacle_named) {
+    const char *obstacle =
+        explained(
+            parse(
+                "for l in 1..2 { for i in 1..3 { queue q[l][i] }; activity src[l] { to q[l][1]; servers 1; delay 1 }\n"
+                "for i in 1..2 { activity s[l][i] { from q[l][i]; to q[l][i + 1]; servers l; delay exponential(0.5) } "
+                "}\n"
+                "activity end[l] { from q[l][3]; delay 1; finish { observe x[l] = 1 } } }; watch w = count(q[1][2])"))
+            ->obstacle;
+    assert_contains(obstacle, "at `src[1]` into one, but `w` watches `q[1][2]`");
+    assert_contains(obstacle,
+                    "at `src[2]` into one, but `s[2][1]` has several servers, and folding that would raise S");
+}
+
+RUN_TESTS(T(each_large_fold_has_its_obstacle_named), T(the_steps_add_up_to_the_change_in_complexity),
+          T(the_obstacle_is_that_of_the_largest_fold), T(a_line_in_sight_ends_where_its_shape_does))

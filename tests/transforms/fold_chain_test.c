@@ -37,9 +37,6 @@ TEST(a_ring_is_folded_from_its_marked_queue) {
     const char *ring = "queue p initial %d; queue q; activity b { from q; to p; delay 2; finish { observe x = 1 } }\n"
                        "activity a { from p; to q; servers 1; delay uniform_int(0, 2) }; watch w = 1";
     assert_contains(assert_fires("fold-chain", NULL, parse(text(ring, 2))), "from p");
-    assert_fires("fold-chain", NULL,
-                 parse("queue p; queue q; activity a { from p; to q; delay 1 }; activity b { from q; to p; delay 1 }; "
-                       "watch w = 1"));
 }
 
 TEST(the_queue_must_be_the_heads_alone) {

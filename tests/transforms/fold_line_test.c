@@ -41,31 +41,35 @@ TEST(the_fixed_step_clock_keeps_the_line) {
     lan_optimized_free(result);
 }
 
-TEST(the_line_must_be_straight) {
-    STOPS("overtake", .source = "to q; servers 2; delay 1");
-    STOPS("no source", .source = "from side; to q; servers 1; delay 1");
-    STOPS("alone feed", .link = "input q");
+TEST(no_events_may_compete) {
+    STOPS("several servers", .source = "to q; servers 2; delay 1");
+    STOPS("from one event to one other", .source = "from side; to q; servers 1; delay 1");
+    STOPS("from one event to one other", .link = "input q");
     STOPS("no room", .link = "queue q capacity 0");
     STOPS("too large", .link = "queue q capacity 5");
-    STOPS("too large", .link = "queue q capacity 1000000");
-    STOPS("alone feed", .source = "to q, side; servers 1; delay 1");
-    STOPS("alone feed", .source = "to 2 q; servers 1; delay 1");
-    assert_declines("fold-line", NULL, net_with((Pieces){.server = "from q, side; servers 1; delay 1"}), "");
-    STOPS("alone feed", .server = "from 2 q; servers 1; delay 1");
-    STOPS("alone feed", .rest = "transition more { to q; after 1 }");
+    STOPS("long buffer", .link = "queue q capacity 1000000");
+    STOPS("elsewhere too", .source = "to q, side; servers 1; delay 1");
+    STOPS("one at a time", .source = "to 2 q; servers 1; delay 1");
+    STOPS("`side`", .server = "from q, side; servers 1; delay 1");
+    STOPS("simply take one", .server = "from 2 q; servers 1; delay 1");
+    STOPS("simply take one", .server = "from q where k == 0; servers 1; delay 1");
+    STOPS("from one event to one other", .rest = "transition more { to q; after 1 }");
+    STOPS("from one event to one other", .rest = "transition rival { from q; after 1 }");
     STOPS("reorders", .link = "queue q lifo");
+    STOPS("reorders", .link = "queue q by -born");
     STOPS("`q` starts with tokens", .link = "queue q initial 1");
     STOPS("overtake", .server = "from q; delay exponential(1)");
-    STOPS("overtake", .server = "from q; servers 2; delay 1");
+    STOPS("several servers", .server = "from q; servers 2; delay 1");
 }
 
 TEST(nothing_may_see_it_or_hold_it_up) {
     STOPS("watches `q`", .rest = "watch w = count(q)");
     STOPS("watches `serve`", .rest = "watch w = count(serve)");
     STOPS("hold `src` up", .source = SOURCE "when r == 0");
-    STOPS("hold `serve` up", .server = SERVER "weight 1");
-    STOPS("hold `serve` up", .server = SERVER "pause when r == 1");
+    STOPS("by weight", .server = SERVER "weight 1");
+    STOPS("can be paused", .server = SERVER "pause when r == 1");
     STOPS("hold `serve` up", .server = SERVER "until r == 0");
+    STOPS("hold `serve` up", .server = "from q; servers 0; delay 1");
     STOPS("`serve` starts with tokens", .server = SERVER "initial 1");
 }
 
@@ -85,12 +89,16 @@ TEST(the_tail_keeps_its_turn_or_concerns_nothing_else) {
     static const char *const rests[] = {"output out; stop when r > 0", "output out; transition t { to out; after 1 }",
                                         "output out; transition t { after 1; do { observe y = 1 } }"};
     for (size_t i = 0; i < G_N_ELEMENTS(rests); i++) STOPS("", .server = BRIEF "to out", .rest = rests[i]);
-    const char *net =
-        "register r = 0; queue q; activity src { to q; servers 1; delay 1 }; transition other { rate 1 @ \"s\" }\n"
-        "transition end { from q; do { observe x = %s } }";
+    const char *net = "register r = 0; queue q; activity src { to q; servers 1; delay uniform_int(0, 1) }; transition "
+                      "other { rate 1 @ \"s\" }\n"
+                      "transition end { from q; do { observe x = %s } }";
     assert_fires("fold-line", NULL, parse(text(net, "exponential(1)")));
     assert_declines("fold-line", NULL, text(net, "exponential(1) @ \"s\""), "");
-    assert_declines("fold-line", NULL, text(net, "r"), "");
+    assert_fires("fold-line", NULL, parse(text(net, "r")));
+    assert_declines("fold-line", NULL, text("%s; transition set { after 2; do { r += 1 } }", text(net, "r")),
+                    "lose its turn");
+    assert_declines("fold-line", NULL, text("%s; queue p; transition set { to p; after 2 }", text(net, "count(p)")),
+                    "lose its turn");
 }
 
 static const char *fork_and_join(const char *buffer, const char *branch, const char *join) {
@@ -105,18 +113,23 @@ static const char *fork_and_join(const char *buffer, const char *branch, const c
 TEST(forks_joins_and_buffers_follow_a_max_plus_recurrence) {
     assert_lacks(assert_fires("fold-line", NULL, parse(fork_and_join("", "", ""))), "queue");
     assert_contains(assert_fires("fold-line", NULL, parse(fork_and_join("capacity 2", "", "do { born = now }"))),
-                    "a.left[0] = a.left[1]");
+                    "left.started[1] = left.started[0]");
     FOLDED(.link = "place q");
     FOLDED(.source = "to side; servers 1; delay 1", .rest = "transition t { from side; to q }");
-    assert_declines("fold-line", NULL, fork_and_join("", "start { born = now }", ""), "between a fork and a join");
+    assert_fires("fold-line", NULL, parse(fork_and_join("", "start { born = now }", "")));
+    assert_fires("fold-line", NULL, parse(fork_and_join("", "", "after 1")));
     assert_declines("fold-line", NULL, fork_and_join("", "", "match born"), "hold `join` up");
-    assert_declines("fold-line", NULL, fork_and_join("", "", "after 1"), "hold `join` up");
 }
 
 TEST(only_safe_code_runs_ahead) {
-    static const char *const delays[] = {"k",
-                                         "now",
-                                         "r",
+    static const char *const delays[] = {"k - 1",
+                                         "now - 1",
+                                         "count(side)",
+                                         "1 / k",
+                                         "[1, 2][k + 2]",
+                                         "sqrt(k - 1)",
+                                         "duration(k - 1)",
+                                         "1e-8 * (k + 1)",
                                          "normal(9, 1)",
                                          "uniform(-1, 9)",
                                          "uniform_int(3, 2)",
@@ -129,11 +142,11 @@ TEST(only_safe_code_runs_ahead) {
                                          "gamma(0, 1) + 1",
                                          "exponential(-1) + 2",
                                          "lognormal(0, -1)",
-                                         "lognormal(r, 1) + time(1)",
+                                         "lognormal(0, k - 1)",
                                          "triangular(-1, 2, 3)",
                                          "triangular(2, 1, 3)",
                                          "triangular(1, 3, 2)",
-                                         "uniform_int(1, 2) + 1",
+                                         "uniform_int(1, 2) * 4611686018427387904",
                                          "time(normal(9, 1)) + 1",
                                          "1 + normal(9, 1)",
                                          "-1"};
@@ -143,17 +156,21 @@ TEST(only_safe_code_runs_ahead) {
     STOPS("worked out ahead", .rest = "transition t { rate 1 @ \"serve#1\" }");
     STOPS("worked out ahead", .rest = "transition t { from side; weight 1 among g }",
           .server = "from q; servers 1; delay exponential(1) @ \"g\"");
-    STOPS("worked out ahead", .server = "from q; servers 1");
-    static const char *const laws[] = {"lognormal(0, 1)", "weibull(2, 1)", "triangular(1, 2, 3)", "gamma(2, 1)"};
+    FOLDED(.server = "from q; servers 1");
+    static const char *const laws[] = {
+        "k + 1",           "[1, 2][k]",     "uniform_int(1, 2) + r", "empirical([1, 2, 5])",
+        "lognormal(0, 1)", "weibull(2, 1)", "triangular(1, 2, 3)",   "gamma(2, 1)"};
     for (size_t i = 0; i < G_N_ELEMENTS(laws); i++)
         FOLDED(.server = text("from q; to side; servers 1; delay %s", laws[i]));
     STOPS("start of `serve`", .server = SERVER "start { observe z = 1 }");
     STOPS("finish of `src`", .source = SOURCE "finish { r = 1 }");
-    STOPS("finish of `src`", .source = SOURCE "finish { k = r }");
-    STOPS("finish of `src`", .source = SOURCE "finish { k += 1 }");
+    STOPS("finish of `src`", .source = SOURCE "finish { k = r }", .rest = "transition t { after 1; do { r += 1 } }");
+    STOPS("finish of `src`", .source = SOURCE "finish { k = div(1, k) }");
+    STOPS("finish of `src`", .source = SOURCE "finish { while k < 3 { k += 1 } }");
+    FOLDED(.source = SOURCE "finish { k += r + 1 }");
 }
 
 RUN_TESTS(T(lines_become_one_activity), T(statements_see_the_time_of_their_stage),
-          T(the_fixed_step_clock_keeps_the_line), T(the_line_must_be_straight), T(nothing_may_see_it_or_hold_it_up),
+          T(the_fixed_step_clock_keeps_the_line), T(no_events_may_compete), T(nothing_may_see_it_or_hold_it_up),
           T(only_safe_code_runs_ahead), T(the_tail_keeps_its_turn_or_concerns_nothing_else),
           T(forks_joins_and_buffers_follow_a_max_plus_recurrence))

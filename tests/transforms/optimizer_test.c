@@ -19,20 +19,21 @@ static void check_net(const char *source, LanVerifyOptions options, GHashTable *
     Net *net = lan_net_parse(source, strlen(source), name, NULL, &error);
     assert_no_error(error);
     keep_some_channels(net, options.seed);
-    LanOptimized *result = lan_optimize(net, NULL, &error);
+    LanOptimizeOptions goal = {.goal = options.seed / 2 % 2 ? LAN_FOR_SPEED : LAN_FOR_SIZE};
+    LanOptimized *result = lan_optimize(net, &goal, &error);
     assert_no_error(error);
 
     g_autofree char *saved = lan_net_text(result->net, LAN_FORMAT_LAN, &error);
     assert_no_error(error);
     Net *reread = lan_net_parse(saved, strlen(saved), text("%s, optimized", name), NULL, &error);
     assert_no_error(error);
-    LanOptimized *again = lan_optimize(reread, NULL, &error);
+    LanOptimized *again = lan_optimize(reread, &goal, &error);
     assert_no_error(error);
     LanVerdict *verdict = options.has_until ? lan_verify(net, reread, &options, &error) : NULL;
 
     const char *fault = NULL;
     if (again->step_count) fault = text("%s still applies:\n%s", again->steps[0].rule, written(again->net));
-    if (complexity_of(reread) > complexity_of(net)) fault = "S rose";
+    if (goal.goal == LAN_FOR_SIZE && complexity_of(reread) > complexity_of(net)) fault = "S rose";
     if (verdict && verdict->verdict == LAN_DIFFERENT) fault = lan_verdict_text(verdict, "the original", "the result");
     if (error) fault = error->message;
     if (fault) FAIL("%s: %s\n%s\n%s", name, fault, written(net), saved);

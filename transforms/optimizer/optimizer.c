@@ -11,6 +11,8 @@
 /* S is worked out afresh after each step, for this many elements in all. */
 enum { EXPLAINING_BUDGET = 10000000 };
 
+enum { MOST_OBSTACLES = 10, LARGE_FOLD = 5 };
+
 typedef VECTOR(const Rule *) Rules;
 
 typedef struct {
@@ -91,7 +93,8 @@ static void settle(Optimizer *optimizer) {
 
 static bool run_waiting_rule(Optimizer *optimizer) {
     for (const Rule *rule = optimizer->table; rule->apply && !optimizer->rewrite->error; rule++) {
-        bool is_next = rule->waits && !why_not_suited(rule, optimizer->rewrite);
+        bool suits_goal = optimizer->rewrite->goal == LAN_FOR_SPEED ? !rule->is_for_size : !rule->is_for_speed;
+        bool is_next = rule->waits && suits_goal && !why_not_suited(rule, optimizer->rewrite);
         if (is_next && run_round(optimizer, rule)) return true;
     }
     return false;
@@ -111,22 +114,47 @@ void optimize_rewrite(Rewrite *rewrite, const Rule *table, Steps *steps) {
     if (steps) *steps = optimizer.steps;
 }
 
+static void describe_prospect(GString *text, Prospect prospect) {
+    g_string_append_printf(text, "%s%s could fold %u elements at `%s` into one, but %s", text->len ? ".\n" : "",
+                           prospect.rule, prospect.elements, prospect.subject, prospect.reason);
+}
+
+static bool is_still_blocked(const Rewrite *rewrite, const BlockedLine *line) {
+    uint32_t events = 0;
+    EACH (member, line->members) events += is_event(member) && is_present(rewrite->net, member);
+    return events > 1;
+}
+
+/* The largest fold is named whatever its size. */
 static const char *describe_obstacle(const Rewrite *rewrite) {
-    const Prospect *best = &rewrite->best_prospect;
-    return best->elements ? arena_printf(rewrite->net->arena, "%s could fold %u elements at `%s` into one, but %s",
-                                         best->rule, best->elements, best->subject, best->reason)
-                          : NULL;
+    VECTOR(Prospect) lines = {0};
+    EACH_AT (line, rewrite->blocked_lines)
+        if (lines.count < MOST_OBSTACLES && is_still_blocked(rewrite, line))
+            PUSH(rewrite->arena, lines, line->prospect);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (rewrite->best_prospect.elements > (lines.count ? lines.items[0].elements : 0))
+        describe_prospect(text, rewrite->best_prospect);
+    EACH (line, lines)
+        if (!text->len || line.elements >= LARGE_FOLD) describe_prospect(text, line);
+    return text->len ? arena_join(rewrite->net->arena, "", text->str) : NULL;
 }
 
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
     static const LanOptimizeOptions defaults = {0};
     if (!options) options = &defaults;
     if (!is_given(net, "net", error) || !is_level(options->preserve, error)) return NULL;
+    if ((unsigned)options->goal > LAN_FOR_SPEED) {
+        fail(error, NOWHERE, "there is no goal %d to optimize for", (int)options->goal);
+        return NULL;
+    }
     if (options->preserve != LAN_TRACES && !has_timing(net, error)) return NULL;
     if (options->fixed_step && !allows_fixed_step(net, error)) return NULL;
 
     Rewrite *rewrite = rewrite_begin(net);
     rewrite->level = options->preserve == LAN_TRACES ? LAN_TRACES : LAN_EXACT;
+    rewrite->goal = options->goal;
+    rewrite->may_add_errors = options->may_add_errors && options->goal == LAN_FOR_SPEED;
     rewrite->rewrites_only = options->rewrite_only;
     rewrite->fixed_step = options->fixed_step;
     rewrite->seeks_prospects = options->explain;

@@ -12,6 +12,13 @@ typedef struct {
     const char *rule, *subject, *reason;
 } Prospect;
 
+typedef struct {
+    Prospect prospect;
+    Elements members;
+} BlockedLine;
+
+typedef VECTOR(BlockedLine) BlockedLines;
+
 /* What the state equation says of the net as it stood when it was asked for. */
 typedef struct {
     Arena *arena;
@@ -40,6 +47,8 @@ typedef struct {
     const bool *region; /* by element id: all that rules may change; NULL for the whole net */
     uint32_t region_size;
     LanLevel level;
+    LanGoal goal;
+    bool may_add_errors;
     bool rewrites_only;
     bool fixed_step; /* the result is for the fixed-step clock */
     bool explains, seeks_prospects;
@@ -70,6 +79,8 @@ typedef struct {
     Elements worklist;
     VECTOR(bool) queued; /* by element id */
     Prospect best_prospect;
+    BlockedLines blocked_lines; /* as the first search for lines found them, the largest first */
+    bool has_sought_lines;
     Progress *progress;
     Audit *audit;                                   /* NULL unless the library is validating */
     bool has_fault;                                 /* there was an internal error, so the net may not be valid */

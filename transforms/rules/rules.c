@@ -2,7 +2,7 @@
 
 RuleFunction drop_unobserved, fold_constants, merge_gates, fuse_transition, pool_to_servers, flag_to_servers,
     join_delays, drop_dead_events, decide_by_ranges, drop_capacities, drop_implicit_positions, fold_line, fold_chain,
-    fuse_into_start;
+    work_ahead, fuse_into_start;
 
 RuleFunction forget_timing, drop_irrelevant_parts, fuse_free_cycles, merge_equivalent_places,
     drop_redundant_transitions, drop_needless_place, divide_weights, fire_forced_move, post_agglomerate,
@@ -160,6 +160,7 @@ const Rule rules[] = {
      fold_line,
      AT_NET,
      .lowers = MEASURE_ELEMENTS,
+     .is_for_size = true,
      .waits = true,
      .adds_delays = true,
      .moves_events = true},
@@ -168,6 +169,18 @@ const Rule rules[] = {
      fold_chain,
      AT_NET,
      .lowers = MEASURE_ELEMENTS,
+     .is_for_size = true,
+     .waits = true,
+     .adds_delays = true,
+     .moves_events = true},
+    {{"work-ahead", LAN_EXACT,
+      "For speed, folds lines and loops also through several servers, breakdowns, shifts and long buffers",
+      "No events compete for tokens, the code cannot fail, and a run gets faster"},
+     work_ahead,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .may_raise_complexity = true,
+     .is_for_speed = true,
      .waits = true,
      .adds_delays = true,
      .moves_events = true},

@@ -19,12 +19,13 @@ typedef struct {
     unsigned subjects;
     Measure lowers; /* each step lowers this, or a measure before it */
     bool may_raise_complexity;
-    bool waits;        /* for the other rules to finish, since they may give it more to work on */
-    bool adds_delays;  /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
-    bool moves_events; /* which is right only while the ports behave as they do when the net runs alone */
-    bool keeps_traces; /* a rule of the level `exact` that serves the level `traces` too */
-    bool reorders;     /* it moves firings past others, which priorities would show */
-    bool solves;       /* it goes beyond rewriting */
+    bool is_for_size, is_for_speed; /* the optimizer tries it only for that goal */
+    bool waits;                     /* for the other rules to finish, since they may give it more to work on */
+    bool adds_delays;               /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
+    bool moves_events;              /* which is right only while the ports behave as they do when the net runs alone */
+    bool keeps_traces;              /* a rule of the level `exact` that serves the level `traces` too */
+    bool reorders;                  /* it moves firings past others, which priorities would show */
+    bool solves;                    /* it goes beyond rewriting */
 } Rule;
 
 /* Ends with a row without a name. */

@@ -53,6 +53,7 @@ static bool make_run(Campaign *campaign, bool ties, int64_t budget) {
     if (generated) probe.input = generated, campaign->spent += ARRIVAL_COST * (int64_t)generated->len;
     Trial trial = probe_trial(verifier, probe, arena);
     trial.budget = budget;
+    trial.second_may_fail = verifier->options->second_may_fail;
     TrialResult result = *verifier->error ? (TrialResult){0} : run_trial(&verifier->pairing, &trial, verifier->arena);
     arena_release(arena);
     verdict->runs++;

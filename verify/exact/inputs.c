@@ -94,7 +94,7 @@ static Value next_attribute(Generator *generator, Type type, bool wild, int64_t 
 static void choose_attributes(Generator *generator, const Net *const *nets) {
     EACH (attribute, nets[0]->attributes) {
         const Attribute *partner = net_find_attribute(nets[1], attribute->name);
-        if (!attribute->is_helper && !(partner && partner->is_helper))
+        if (!attribute->is_hidden && !(partner && partner->is_hidden))
             PUSH(generator->arena, generator->attributes, attribute);
     }
 }

@@ -194,7 +194,7 @@ static const char *describe_end(Lockstep *lockstep, int index, Moment moment) {
 }
 
 /* The first net may fail where the second does not. */
-static void judge_ends(Lockstep *lockstep) {
+static void judge_ends(Lockstep *lockstep, const Trial *trial) {
     const Side *sides = lockstep->sides;
     int earlier = sides[1].ended < sides[0].ended;
     Moment moment = sides[earlier].ended;
@@ -205,6 +205,10 @@ static void judge_ends(Lockstep *lockstep) {
         run_fail(lockstep->pairing->simulators[0], sides[0].machine, &lockstep->result.error);
         return;
     }
+
+    /* Only coarse draws have a limit on turns. */
+    bool is_excused = trial->second_may_fail || sides[1].machine->turns > sides[1].machine->most_turns;
+    if (sides[1].state == RUN_FAILED && sides[1].ended == moment && is_excused) return;
 
     bool undecided = sides[!earlier].known == moment && sides[!earlier].ended != moment;
     if (undecided || (sides[0].ended == sides[1].ended && sides[0].state == sides[1].state)) return;
@@ -241,7 +245,7 @@ TrialResult compare_entries(const Pairing *pairing, const Trial *trial, Arena *a
         lockstep.sides[side] = (Side){.machine = run_start(pairing->simulators[side], setup), .ended = ENDLESS};
     }
     run_side_by_side(&lockstep, trial);
-    judge_ends(&lockstep);
+    judge_ends(&lockstep, trial);
     if (lockstep.difference != ENDLESS && lockstep.result.end != TRIAL_FAILED) lockstep.result.end = TRIAL_DIFFERENT;
     lockstep.result.exhausted = lockstep.sides[0].known == ENDLESS && lockstep.sides[1].known == ENDLESS;
     lockstep.result.witness.seed = trial->runs[0].seed;

@@ -26,6 +26,7 @@ typedef struct {
     RunSetup runs[2];
     int64_t until;  /* in the first net's ticks */
     int64_t budget; /* firings of both nets together */
+    bool second_may_fail;
 } Trial;
 
 typedef enum { TRIAL_SAME, TRIAL_DIFFERENT, TRIAL_FAILED } TrialEnd;
@@ -53,4 +54,6 @@ void close_run(const Pairing *pairing, int side, Machine *machine, TrialResult *
 /* In firings, so that a net whose clock runs without any firing spends its budget too. */
 enum { SLICE_COST = 500 };
 
-static inline int64_t effort_of(const Machine *machine) { return machine_firings(machine) + machine->searched; }
+static inline int64_t effort_of(const Machine *machine) {
+    return machine_firings(machine) + machine->searched + machine->turns;
+}

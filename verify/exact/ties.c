@@ -9,6 +9,7 @@ enum { MOST_UNITS = 64 };
 
 typedef struct {
     bool exponential, continuous, discrete;
+    bool is_for_rate; /* which gives it its mean */
     double mean;
 } StreamUse;
 
@@ -41,9 +42,16 @@ static void note_exponential(StreamUse *use, double mean) {
 }
 
 static void note_draw(void *context, const Expression *node) {
+    if (node->op == OP_WAIT_AT && node->operands[0]->op == OP_EXPONENTIAL) {
+        StreamUse *use = use_of(context, node->operands[0]->stream);
+        note_exponential(use, 1 / expression_mean(node->operands[1], DEFAULT_RESOLUTION));
+        use->is_for_rate = true;
+    }
     if (!is_draw(node->op)) return;
+
     StreamUse *use = use_of(context, node->stream);
-    if (node->op == OP_EXPONENTIAL) note_exponential(use, expression_mean(node, DEFAULT_RESOLUTION));
+    if (node->op == OP_EXPONENTIAL)
+        note_exponential(use, use->is_for_rate ? NAN : expression_mean(node, DEFAULT_RESOLUTION));
     else *(node->type == TYPE_REAL ? &use->continuous : &use->discrete) = true;
 }
 

@@ -144,7 +144,8 @@ bool lan_experiment_run(LanExperiment *shown, LanError **error) {
     if (run_nets(experiment, error)) return true;
     if (!experiment->repeatable || !(*error)->in_run) return false;
 
-    /* A fold works times out ahead, so it can reach the end of the memory before the original would. */
+    /* A fold works times out ahead, so it can meet an error, or the end of the memory, that the original would not have
+     * met yet. */
     bool taken_back = take_back(run->events, events_start) && take_back(run->trace, trace_start);
     if (run->cluster && run->cluster->size > 1) run->cluster->broadcast(&taken_back, sizeof taken_back, 0);
     if (!taken_back) return false;

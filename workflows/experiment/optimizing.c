@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* The check goes over longer and longer stretches, up to this share of the run, until one takes noticeable time. */
-static const double CHECKED_SHARE = 0.002;
+static const double CHECKED_SHARE = 0.001;
 enum { STRETCHES = 5, GROWTH = 16, NOTICEABLE_MICROSECONDS = 2000 };
 /* For the search with forced ties, as a share of what `verify` spends. */
 static const double SEARCH_EFFORT = 0.01;
@@ -47,8 +47,11 @@ static bool agree(const Optimizing *optimizing, const LanNet *net, const LanNet 
 /* Arrivals are generated, since reading the user's twice more could take longer than the run. */
 static bool passes_check(const Optimizing *optimizing, const LanNet *net, const LanNet *optimized) {
     const LanRunOptions *run = optimizing->options;
-    LanVerifyOptions options = {
-        .engine = run->engine, .has_until = run->until != LAN_UNTIL_STOP, .seed = run->seed, .effort = SEARCH_EFFORT};
+    LanVerifyOptions options = {.engine = run->engine,
+                                .has_until = run->until != LAN_UNTIL_STOP,
+                                .seed = run->seed,
+                                .effort = SEARCH_EFFORT,
+                                .second_may_fail = true};
     options.engine.engine = LAN_ENGINE_INTERPRET;
     options.engine.input = NULL;
     options.engine.arrivals = NULL;
@@ -72,7 +75,9 @@ static bool passes_check(const Optimizing *optimizing, const LanNet *net, const 
 
 Net *optimized_for_run(const Optimizing *optimizing, Net *net) {
     /* The rules that the fixed-step clock leaves out are just those that work times out ahead. */
-    LanOptimizeOptions options = {.fixed_step = optimizing->options->engine.step != 0 || !optimizing->repeatable};
+    LanOptimizeOptions options = {.fixed_step = optimizing->options->engine.step != 0 || !optimizing->repeatable,
+                                  .goal = LAN_FOR_SPEED,
+                                  .may_add_errors = true};
     g_autoptr(LanError) problem = NULL;
     g_autoptr(LanOptimized) optimized = lan_optimize(net, &options, &problem);
 

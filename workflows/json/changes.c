@@ -30,8 +30,9 @@ char *lan_change_json(const LanChange *change, const LanWording *wording) {
 
     json_t *steps = change->optimized ? steps_json(change->optimized) : NULL;
     json_t *check = change->verdict ? verdict_json(change->verdict, wording) : json_null();
-    return json_text(json_pack("{s:o, s:o, s:o*, s:o}", "before", complexity_json(&change->before), "after",
-                               complexity_json(&change->after), "steps", steps, "check", check));
+    return json_text(json_pack("{s:o, s:o, s:o*, s:o, s:o*}", "before", complexity_json(&change->before), "after",
+                               complexity_json(&change->after), "steps", steps, "check", check, "speed_does_more",
+                               change->optimized ? json_boolean(change->speed_does_more) : NULL));
 }
 
 static json_t *rule_counts(const LanOptimized *optimized) {

@@ -115,14 +115,19 @@ static void declare_attribute(Instance *instance, const Scope *scope G_GNUC_UNUS
              "attribute `%s` is declared as %s elsewhere\nthe attributes of all parts unite by name, so types must "
              "agree",
              node->text, type_name(known->type));
+    if (known && known->is_hidden != node->hidden)
+        fail(elaborator->error, node->location,
+             "attribute `%s` is `hidden` in one place, and not in another\nthe attributes of all parts unite by name, "
+             "so give one of them another",
+             node->text);
     if (known) return;
 
     if (net->attributes.count == MOST_ATTRIBUTES)
         fail_over_limit(elaborator->mistakes, node->location, "tokens are over the limit of %d attributes",
                         MOST_ATTRIBUTES);
     Attribute *attribute = NEW(net->arena, Attribute);
-    *attribute =
-        (Attribute){arena_join(net->arena, "", node->text), node->child->type, net->attributes.count, node->location};
+    *attribute = (Attribute){arena_join(net->arena, "", node->text), node->child->type, net->attributes.count,
+                             node->location, node->hidden};
     PUSH(net->arena, net->attributes, attribute);
     g_hash_table_insert(elaborator->attributes, (void *)attribute->name, attribute);
 }

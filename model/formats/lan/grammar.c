@@ -266,8 +266,16 @@ static void add_attribute(Parser *parser, Node *node) {
 
 static Node *parse_attribute(Parser *parser) { return parse_node(parser, NODE_ATTRIBUTE, add_attribute); }
 
+/* attribute: [ "hidden" ] IDENTIFIER ":" type */
+static Node *parse_token_attribute(Parser *parser) {
+    Node *node = node_open(parser, NODE_ATTRIBUTE);
+    node->hidden = lexeme_is_name(lexer_peek(&parser->lexer)) && parser_accept(parser, "hidden");
+    add_attribute(parser, node);
+    return node_close(parser, node);
+}
+
 static void add_attributes(Parser *parser, Node *node) {
-    node->child = parse_list(parser, NODE_LIST, "{}", parse_attribute)->child;
+    node->child = parse_list(parser, NODE_LIST, "{}", parse_token_attribute)->child;
 }
 
 static void add_binding(Parser *parser, Node *node) {

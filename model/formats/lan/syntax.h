@@ -96,6 +96,7 @@ typedef enum {
 typedef struct Node {
     NodeKind kind : 16;
     bool implied : 1; /* not written, like the count 1 of an arc or the BLOCK around an `else if` */
+    bool hidden : 1;  /* of an ATTRIBUTE */
     bool unsound : 1; /* of a NET: its braces do not match, so what stands where is a guess */
     union {
         Operator op;

@@ -225,6 +225,7 @@ static void write_preamble(Printer *printer) {
     EACH (attribute, net->attributes) {
         if (attribute->index) print_text(printer, ", ");
         else start_declaration(printer, "token {", NULL);
+        print_text(printer, attribute->is_hidden ? "hidden " : "");
         print_identifier(printer, attribute->name);
         g_string_append_printf(printer->out, ": %s", type_name(attribute->type));
     }

@@ -1,18 +1,25 @@
-/* Folds a source with one server, and the line behind it, into the line's tail. lines.c and recurrence.c have the
- * argument. */
-#include "transforms/rules/exact/lines.h"
+/* The three rules that fold lines. lines/ has the argument. They differ in the shapes that they look for, and in
+ * whether a fold must lower S or the run time. */
+#include "transforms/rules/exact/lines/lines.h"
 #include "transforms/rules/rules.h"
 
 bool fold_line(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
-    decline(rewrite, "the net has no source with one server");
+    static const Shape shapes[] = {{0}, {.is_straight = true}};
+    return fold_lines(rewrite, false, shapes, G_N_ELEMENTS(shapes));
+}
 
-    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
-    EACH (source, events) {
-        if (source->kind != ELEMENT_ACTIVITY || source->from.count) continue;
-        Line line = find_line(rewrite, source);
-        if (line.stages.count > 1) fold_stages(rewrite, line.stages);
-    }
+bool fold_chain(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    static const Shape shapes[] = {{.has_inlet = true}, {.has_inlet = true, .is_straight = true}};
+    return fold_lines(rewrite, false, shapes, G_N_ELEMENTS(shapes));
+}
 
-    if (rewrite->touched.count) rewrite_refresh(rewrite);
-    return rewrite->touched.count;
+bool work_ahead(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+    static const Shape shapes[] = {{.reports_midway = true, .passes_unbounded = true},
+                                   {.reports_midway = true},
+                                   {0},
+                                   {.is_straight = true},
+                                   {.has_inlet = true, .reports_midway = true},
+                                   {.has_inlet = true},
+                                   {.has_inlet = true, .is_straight = true}};
+    return fold_lines(rewrite, true, shapes, G_N_ELEMENTS(shapes));
 }

@@ -74,7 +74,7 @@ const Attribute *helper_attribute(Elaborator *elaborator, const char *owner, con
         name = arena_printf(elaborator->lasting, "%s_%s_%u", stem, word, i);
 
     attribute = NEW(elaborator->lasting, Attribute);
-    *attribute = (Attribute){name, type, net->attributes.count, elaborator->builder.at, .is_helper = true};
+    *attribute = (Attribute){name, type, net->attributes.count, elaborator->builder.at, .is_hidden = true};
     if (net->attributes.count >= MOST_ATTRIBUTES)
         fail_over_limit(elaborator->mistakes, attribute->location,
                         "with `%s`, which this needs, tokens are over the limit of %d attributes", name,

@@ -1,0 +1,329 @@
+/* Each shape that work-ahead folds, and each condition that must stop it. fold_line_test.c has those that it shares. */
+#include "tests/support/rules.h"
+
+#define TOKEN "token { k: int, born: time }; register r = 0; queue side\n"
+#define SOURCE \
+    "activity src { to a; servers 1; delay uniform_int(1, 3); finish { born = now; k = uniform_int(0, 2) } }\n"
+#define SEEN "finish { observe x = 10 * (now - born) + k }"
+#define BREAKS \
+    "register off = false\ntransition fail { when not off; after uniform_int(2, 6); do { off = true } }\n" \
+    "transition mend { when off; after uniform_int(1, 2); do { off = false } }\n"
+#define SHIFTS "register staff = schedule([0, 4, 7], [3, 0, 1], 9)\n"
+
+/* A source and three stations, of which the middle one has these clauses. Enough is gained on the others that a fold of
+ * the whole line always pays. */
+static const char *line_with(const char *before, const char *middle, const char *after) {
+    return text(
+        TOKEN
+        "%s\nqueue a; queue b; queue c; queue d; queue e\n" SOURCE
+        "activity first { from a; to b; servers 1; delay 1 }\nactivity middle { from b; to c; %s }\n"
+        "activity third { from c; to d; servers 1; delay 1 }; activity fourth { from d; to e; servers 1; delay 1 }\n"
+        "activity last { from e; servers 1; delay uniform_int(1, 2); " SEEN " }\n%s",
+        before, middle, after);
+}
+
+static const char *folded(const char *source) { return assert_fires("work-ahead", NULL, parse(source)); }
+
+static const char *assert_folds(const char *before, const char *middle, const char *after) {
+    const char *result = folded(line_with(before, middle, after));
+    assert_lacks(result, "activity src ");
+    assert_lacks(result, "from b");
+    return result;
+}
+
+/* The stations around it are folded, so the reason is that which the optimizer explains. */
+static void assert_stays(const char *before, const char *middle, const char *after, const char *reason) {
+    const Net *net = parse(line_with(before, middle, after));
+    LanError *error = NULL;
+    LanOptimized *result = lan_optimize(net, &(LanOptimizeOptions){.goal = LAN_FOR_SPEED, .explain = true}, &error);
+    assert_no_error(error);
+    if (!result->obstacle) FAIL("all was folded of\n%s", written(net));
+    assert_contains(result->obstacle, reason);
+    assert_string_equal(reaction(parse(written(result->net)), LAN_ENGINE_SCAN, 200),
+                        reaction(net, LAN_ENGINE_SCAN, 200));
+    lan_optimized_free(result);
+}
+
+TEST(tokens_may_overtake) {
+    assert_contains(assert_folds("", "servers 2; delay uniform_int(1, 5)", ""), "middle.inside.born");
+    assert_contains(assert_folds("", "servers 7; delay uniform_int(0, 20)", ""), "for place in 0..5");
+    assert_lacks(assert_folds("", "servers 3; delay 4", ""), "inside");
+    assert_contains(assert_folds("", "delay uniform_int(0, 20)", ""), "hidden due_ahead");
+    assert_contains(assert_folds("token { due_ahead: int }", "delay uniform_int(0, 20)", ""), "hidden due_ahead_");
+
+    assert_stays("", "servers 49; delay exponential(100)", "", "too many tokens can overtake");
+    assert_stays(BREAKS, "delay uniform_int(1, 9); pause when off", "", "too many tokens can overtake");
+    assert_stays("", "delay exponential(1e6)", "", "too many tokens can be inside");
+    assert_stays("", "delay if k == 1 then never else time(uniform_int(1, 2))", "", "too many tokens can be inside");
+    assert_stays("", "delay uniform_int(0, 20)", "watch w = count(a)", "behind something that is kept");
+}
+
+TEST(an_unbounded_stage_must_part_the_line) {
+    const char *result = folded(
+        TOKEN
+        "queue a; queue b; queue c; queue d; queue e; queue f\n" SOURCE
+        "activity fork { from a; to b, c; servers 1; delay 1 }; activity wide { from b; to d; delay uniform_int(1, 9) "
+        "}\n"
+        "activity join { from d, c; to e; servers 1; delay 1 }; activity on { from e; to f; servers 1; delay 1 }\n"
+        "activity last { from f; servers 1; delay 1; " SEEN " }");
+    assert_contains(result, "activity wide");
+}
+
+TEST(breakdowns_and_shifts_pause_the_work) {
+    static const char *const calendars[] = {
+        BREAKS,
+        "register off = true; activity flip { servers 1; delay if off then 1 else uniform_int(1, 5); finish { off = "
+        "not off } }",
+        "register off = schedule([0, 3, 4], [false, true, false], 7)",
+        "register off = schedule([0, 30], [true, false])",
+        "register off = false; transition flip { rate if off then 1 else 0.2; do { off = not off } }",
+        "place up; place down; gate off = count(fix) > 0\n"
+        "activity wear { from up; to down; initial 1; delay uniform_int(1, 5) }; activity fix { from down; to up; "
+        "delay 2 }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(calendars); i++) {
+        for (int servers = 1; servers <= 3; servers += 2) {
+            const char *middle = text("servers %d; delay uniform_int(1, %d); pause when off", servers, servers + 1);
+            assert_folds(calendars[i], middle, "");
+            assert_folds("", middle, calendars[i]);
+        }
+    }
+    assert_folds(BREAKS SHIFTS, "servers 1; delay 1; pause when off or staff == 0", "");
+    assert_folds(SHIFTS, "servers 1; delay 1; pause when off or staff == 0", BREAKS);
+    assert_contains(assert_folds(BREAKS, "servers 1; delay 1; pause when off", "watch up = not off"),
+                    "transition fail");
+}
+
+#define PAUSED "servers 1; delay 1; pause when off"
+#define OWN_PACE "depends on more than shifts or breakdowns"
+
+TEST(a_calendar_must_go_at_its_own_pace) {
+    const char *mend = "register off = false; transition mend { when off; after 1; do { off = false } }\n";
+    static const char *const failures[] = {
+        "transition fail { when not off and count(middle) > 0; after 1; do { off = true } }",
+        "transition fail { after 5; do { off = true } }",
+        "transition fail { when not off; after 5; do { off = bernoulli(0.5) } }",
+        "transition fail { when not off; after uniform_int(0, 5); do { off = true } }",
+        "transition fail { when not off; after now + 1; do { off = true } }",
+        "transition fail { when not off and now >= 5; after 3; do { off = true } }",
+        "transition fail { when not off; rate 1 @ \"s\"; do { off = true } }; transition t { after 1; do { observe y = "
+        "exponential(1) @ \"s\" } }",
+        "transition fail { when not off; after exponential(1) @ \"s\"; do { off = true } }; transition t { rate 1 @ "
+        "\"s\"; do { observe y = 1 } }",
+        "transition fail { when not off; after 1 + r; do { off = true; r += 1 } }",
+        "transition fail { when not off; after 3; do { for i in 0..0 { off = true } } }",
+        "input alarm; transition fail { from alarm; do { off = true } }",
+        "register z: int[2] = 1; transition fail { when not off; after z[0]; do { off = true; z[0] = 3 } }",
+        "queue p initial [{k = 2}]; transition fail { from p; to p; when not off; after 1 + k; do { off = true } }",
+        "place p initial 1; place u; activity wait { from p; to u; delay 3; until not off }; transition fail { from u; "
+        "to p; do { off = true } }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        assert_stays(text("%s%s", mend, failures[i]), PAUSED, "", OWN_PACE);
+
+    const char *two =
+        "register s = schedule([0, 1], [true, false], 2); register t = schedule([0, 1], [false, true], 2)";
+    assert_stays(two, "servers 1; delay 1; pause when s or t", "", OWN_PACE);
+    assert_stays("", "servers 1; delay 1; pause when now >= 5 and now < 9", "", OWN_PACE);
+    assert_stays("register due: time = 3; register off = false\ntransition t { when now >= due; do { off = not off; "
+                 "due += min(due, 7) } }",
+                 PAUSED, "", OWN_PACE);
+}
+
+TEST(a_pause_must_be_clear_at_ties_and_must_end) {
+    assert_stays(BREAKS, "servers 1; delay uniform_int(0, 2); pause when off", "", "its delay can be zero");
+    assert_stays("register off = schedule([0, 30], [false, true])", PAUSED, "", "paused for good");
+    assert_stays("register off = schedule([0, 0.0001], [false, true], 0.0002)", PAUSED, "",
+                 "far shorter than its delays");
+
+    const char *turn = "transition turn[%d] { when r == %d; after 2; do { r = (r + 1) %% 4 } }";
+    assert_stays(text("%s; %s", text(turn, 0, 0), text(turn, 1, 1)), "servers 1; delay 1; pause when r % 2 == 1",
+                 text("%s; %s", text(turn, 2, 2), text(turn, 3, 3)), "both before and after");
+}
+
+TEST(a_schedule_may_open_a_stage_or_set_its_servers_or_a_rate) {
+    assert_folds(SHIFTS, "servers staff; delay uniform_int(1, 3)", "");
+    assert_folds(SHIFTS, "servers staff + 1; delay 2", "");
+    assert_folds(SHIFTS, "servers 2; when staff > 0; delay uniform_int(0, 3)", "");
+    assert_stays(BREAKS, "servers 1; when not off; delay 1", "", "other than a schedule");
+    assert_stays(SHIFTS BREAKS, "servers staff; delay 1; pause when off", "", "other than a schedule");
+    assert_stays(SHIFTS "place tight", "servers staff; delay 1; to tight", "transition t { from tight; after 1 }",
+                 "other than a schedule");
+    assert_stays("register staff = schedule([0, 30], [2, 0])", "servers staff; delay 1", "", "other than a schedule");
+    assert_stays("register due: time = 2; register on = true", "servers 1; when on; delay 1",
+                 "transition t { when now >= due; do { on = not on; due += 2 } }", "other than a schedule");
+
+    const char *source = TOKEN "queue a; queue b; %s\ntransition src { to a; rate %s; do { born = now } }\n"
+                               "activity s { from a; to b; servers 2; delay exponential(1) }; activity t { from b; "
+                               "servers 2; delay exponential(1); " SEEN " }";
+    assert_contains(folded(text(source, "", "0.7")), "wait_at");
+    assert_contains(folded(text(source, "", "schedule([0, 5, 9, 12], [1.0, 0.0, 0.5, 0.5], 20)")), "src.rate");
+    assert_declines("work-ahead", NULL, text(source, "", "1e7"), "out of range");
+    assert_declines("work-ahead", NULL, text(source, "", "schedule([0, 5], [1.0, 1e7], 9)"),
+                    "one schedule that goes on");
+    assert_declines("work-ahead", NULL, text(source, "", "schedule([0, 5], [1.0, 0.0])"), "one schedule that goes on");
+    assert_declines("work-ahead", NULL, text(source, BREAKS, "if off then 1 else 2"), "one schedule that goes on");
+    assert_declines("work-ahead", NULL, text(source, "transition u { rate 1 @ \"src#1\" }", "1"), "shares its stream");
+    assert_declines("work-ahead", NULL,
+                    text(source, "transition u { from side }", "schedule([0, 5], [1.0, 2.0], 9); from side"),
+                    "rate of `src` changes");
+}
+
+static const char *loop_with(const char *pallets, const char *buffers, const char *work) {
+    return text(TOKEN "queue b[0] %s; for i in 1..3 { queue b[i] %s }\n"
+                      "for i in 0..2 { activity s[i] { from b[i]; to b[i + 1]; %s } }\n"
+                      "transition back { from b[3]; to b[0]; do { observe x = 10 * (now - born) + k; born = now; k = "
+                      "uniform_int(0, 5) } }",
+                pallets, buffers, work);
+}
+
+TEST(loops_and_buffers_of_any_size_are_folded) {
+    const char *single = "servers 1; delay uniform_int(1, 3)", *pair = "servers 2; delay uniform_int(1, 4)";
+    assert_lacks(folded(loop_with("initial 4", "capacity 1", single)), "queue b");
+    assert_lacks(folded(loop_with("capacity 5 initial [{k = i} for i in 1..5]", "capacity 2", single)), "queue b");
+    assert_lacks(folded(loop_with("initial 9", "capacity 2", pair)), "queue b");
+    assert_contains(folded(loop_with("initial 3000", "capacity 1000", single)), "time[1024]");
+
+    assert_declines("work-ahead", NULL, loop_with("initial 2", "", pair), "too few tokens");
+    assert_declines("work-ahead", NULL, loop_with("initial 2000000", "", pair), "over 1048576 places");
+    assert_declines("work-ahead", NULL, loop_with("capacity 1", "capacity 1", single), "for ever");
+}
+
+TEST(a_transition_takes_the_turn_of_the_stage_that_sets_it_off) {
+    const char *loop =
+        TOKEN SHIFTS "queue b[0] initial 4; for i in 1..2 { queue b[i] capacity 1 }; queue b[3] capacity 1 %s\n"
+                     "activity early { servers 1; delay 1; finish { observe x = r } }\n"
+                     "for i in 0..1 { activity s[i] { from b[i]; to b[i + 1]; servers 1; delay uniform_int(1, 3) } }\n"
+                     "activity end { from b[2]; to b[3]; servers 1; %s }\n"
+                     "activity late { servers 1; delay 1; finish { observe x = -r } }\n"
+                     "transition back { from b[3]; to b[0]; %s; do { r += 1; observe x = 1000 } }; %s";
+    const char *plain = "delay uniform_int(1, 3)";
+    assert_lacks(folded(text(loop, "", plain, "", "stop when r == 30")), "queue b");
+
+    const char *const obstacles[][4] = {
+        {"initial 1", plain, "", ""},
+        {"", "delay uniform_int(0, 2)", "", ""},
+        {"", "delay 1; finish { observe y = 1 }", "", ""},
+        {"", "delay 1; to side", "", "transition t { from side; do { observe x = 7 } }"},
+        {"", plain, "when staff > 0", ""},
+        {"", plain, "from side; to side", ""},
+        {"", plain, "after uniform_int(0, 1)", ""},
+        {"", plain, "", "watch w = count(b[3])"},
+        {"", plain, "", "watch w = count(end)"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++)
+        assert_declines("work-ahead", NULL,
+                        text(loop, obstacles[i][0], obstacles[i][1], obstacles[i][2], obstacles[i][3]), "");
+}
+
+TEST(a_pool_bounds_the_tokens_inside_and_its_release_may_block) {
+    const char *result = folded(
+        TOKEN "queue a; queue b; queue c; place d; queue free initial 3\n" SOURCE
+              "transition seize { from a, free; to b }; activity work { from b; to c; delay uniform_int(1, 9) }\n"
+              "transition release { from c; to d, free }; activity last { from d; servers 1; delay 2; " SEEN " }");
+    assert_contains(result, "work.inside: time[2]");
+}
+
+TEST(waits_and_lengths_in_the_middle_are_reported) {
+    const char *wait =
+        "servers 2; start { k = uniform_int(0, 9); observe wait = now - born + k }; delay uniform_int(1, 4)";
+    assert_contains(assert_folds("", wait, ""), "middle.start");
+    assert_folds("watch total = r", "servers 2; delay uniform_int(1, 4); finish { r += k }", "");
+    assert_folds("", "servers 2; delay uniform_int(1, 4); to side", "transition t { from side; do { observe y = k } }");
+    assert_contains(assert_folds("", "servers 2; delay uniform_int(1, 4)", "watch w = count(e)"), "watch w = e.count");
+
+    assert_stays("", wait, "watch w = count(a) + count(b) + count(c) + count(d)", "is kept");
+    assert_stays("", "servers 2; delay 1", "watch w = head(b).k", "watches `b`");
+    assert_stays("", "servers 2; delay 1", "watch w = count(b); stop when now >= 150", "watches `b`");
+    assert_stays("", "servers 2; delay 1", "transition t { after 1; do { observe y = count(b) } }", "reads `b`");
+    assert_stays("", wait, "stop when now >= 150", "start of `middle`");
+    assert_stays("", wait, "transition t { after 1; do { observe wait = 0 } }", "start of `middle`");
+    assert_stays("", "servers 2; delay 1; start { r += 1; k = r; observe y = r }", "", "start of `middle`");
+    assert_stays("", "servers 2; delay 1; finish { k = r; observe y = k }",
+                 "transition t { after 1; do { r = 1 - r } }", "finish of `middle`");
+}
+
+TEST(a_stage_may_keep_state_of_its_own) {
+    assert_folds("", "servers 2; start { r += 1; k = r % 3 }; delay 1 + r % 4", "");
+    assert_stays("", "servers 2; start { r += 1 }; delay 1; finish { k = r }", "", "of `middle` cannot run ahead");
+    assert_stays("watch w = r", "servers 2; start { r = (r + 1) % 3 }; delay 1 + abs(r % 3)", "",
+                 "cannot be worked out ahead");
+    assert_stays("", "servers 2; start { r = 2 * r + 1; k = r % 2 }; delay 1", "", "cannot run ahead");
+}
+
+TEST(a_line_behind_a_queue_is_folded_as_far_as_no_token_overtakes) {
+    const char *source = TOKEN BREAKS
+        "queue a; queue b; queue c; queue cards initial 2; queue d\n"
+        "transition one { to a; after 3; do { born = now; k = 1 } }; transition two { to a; after 7; do { born = now } "
+        "}\n"
+        "activity s { from a; to b; servers 1; delay 1; pause when off }; activity t { from %s; to c; servers %d; "
+        "delay uniform_int(1, 2) }\n"
+        "activity u { from c; to d; servers 1; delay 1 }; activity last { from d; to cards; servers 1; delay 1; " SEEN
+        " }";
+    assert_lacks(folded(text(source, "b, cards", 1)), "activity s ");
+    assert_contains(folded(text(source, "b, cards", 2)), "activity t ");
+    assert_contains(folded(text(source, "cards, b", 1)), "activity t ");
+}
+
+TEST(the_commands_go_by_size_or_by_speed) {
+    const char *model = "$ROOT/examples/studies/two_servers.lan";
+    Execution small = shell("lanfold optimize %s --no-verify -o small.lan", model);
+    assert_contains(small.err, "--for speed would");
+    assert_lacks(file_text(scratch_path("small.lan")), "inside");
+
+    Execution fast = shell("lanfold optimize %s --for speed --until 1000 -o fast.lan --script steps && lanfold apply "
+                           "%s steps -o again.lan && cmp fast.lan again.lan",
+                           model, model);
+    assert_int_equal(fast.code, 0);
+    assert_lacks(fast.err, "--for speed would");
+    assert_contains(shell("lanfold optimize %s --for fun", model).err, "the goals are size and speed");
+
+    const char *walk =
+        scratch_file("walk.lan", text("net walk {\n%s\n}", line_with("output out", "delay uniform_int(0, 20)", "")));
+    assert_int_equal(shell("for o in '' --optimize; do lanfold run %s --until 3000 $o --events e$o.csv; done; cmp "
+                           "e.csv e--optimize.csv",
+                           walk)
+                         .code,
+                     0);
+}
+
+TEST(a_run_works_ahead_what_might_fail_and_falls_back_if_it_does) {
+    const char *both = "for o in '' --optimize; do lanfold run %s --until %d $o --verbose --events e$o.csv || exit; "
+                       "done; cmp e.csv e--optimize.csv";
+    const char *safe = line_with(BREAKS, "servers 2; delay normal(2, 0.1); pause when off", "");
+    assert_stays(BREAKS, "servers 2; delay normal(2, 0.1); pause when off", "", "cannot be worked out ahead");
+    Execution done = shell(both, scratch_file("safe.lan", text("net n {\n%s\n}", safe)), 3000);
+    assert_int_equal(done.code, 0);
+    assert_lacks(done.err, "in its place");
+
+    LanError *error = NULL;
+    g_autoptr(LanOptimized) result =
+        lan_optimize(parse(safe), &(LanOptimizeOptions){.goal = LAN_FOR_SPEED, .may_add_errors = true}, &error);
+    assert_lacks(written(result->net), "activity middle");
+
+    /* The fold meets the bad delay of the token that comes at 30 well before that. */
+    const char *late = "net n { token { born: time }; queue a; queue b; activity src { to a; servers 1; delay 10; "
+                       "finish { born = now } }\n"
+                       "activity s { from a; to b; servers 3; delay 25 - born }; activity t { from b; servers 1; delay "
+                       "1; finish { observe x = 1 } } }";
+    done = shell(both, scratch_file("late.lan", late), 29);
+    assert_int_equal(done.code, 0);
+    assert_contains(done.err, "in its place");
+    assert_lacks(done.err, "fault in Lanfold");
+    assert_contains(shell("lanfold run late.lan --until 31 --optimize").err, "late.lan:2");
+}
+
+TEST(verify_excuses_a_loop_that_only_coarse_draws_keep_from_ending) {
+    const Net *net = parse(
+        TOKEN "queue a; queue b; transition src { to a; rate schedule([0, 1], [0.1, 0.2], 2); do { born = now } }\n"
+              "activity s { from a; to b; servers 2; delay exponential(1) }; activity t { from b; servers 2; delay "
+              "exponential(1); " SEEN " }");
+    const Net *result = parse(assert_fires("work-ahead", NULL, net));
+    assert_int_equal(verdict_with(net, result, (LanVerifyOptions){.effort = 0.05})->verdict, LAN_EQUIVALENT);
+}
+
+RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line), T(breakdowns_and_shifts_pause_the_work),
+          T(a_calendar_must_go_at_its_own_pace), T(a_pause_must_be_clear_at_ties_and_must_end),
+          T(a_schedule_may_open_a_stage_or_set_its_servers_or_a_rate), T(loops_and_buffers_of_any_size_are_folded),
+          T(a_transition_takes_the_turn_of_the_stage_that_sets_it_off),
+          T(a_pool_bounds_the_tokens_inside_and_its_release_may_block), T(waits_and_lengths_in_the_middle_are_reported),
+          T(a_stage_may_keep_state_of_its_own), T(a_line_behind_a_queue_is_folded_as_far_as_no_token_overtakes),
+          T(the_commands_go_by_size_or_by_speed), T(a_run_works_ahead_what_might_fail_and_falls_back_if_it_does),
+          T(verify_excuses_a_loop_that_only_coarse_draws_keep_from_ending))
