@@ -16,14 +16,14 @@ static void start_kind(Table *table, unsigned kind) {
 void print_comparison(const LanComplexity *first, const LanComplexity *second, const char *first_name,
                       const char *second_name, FILE *file) {
     Table table = table_new("lr");
-    table_heading(&table, "", first_name, second_name, NULL);
+    table_heading(&table, "", first_name, second_name, nullptr);
     for (unsigned kind = 0; kind < KINDS; kind++) {
         if (!count_of(first, kind) && !count_of(second, kind)) continue;
         start_kind(&table, kind);
         table_cell(&table, "%zu", count_of(first, kind));
         table_cell(&table, "%zu", count_of(second, kind));
     }
-    table_heading(&table, "S", NULL);
+    table_heading(&table, "S", nullptr);
     table_number(&table, first->complexity, 9);
     table_number(&table, second->complexity, 9);
     if (first->complexity > 0 && first->complexity != second->complexity)
@@ -33,7 +33,7 @@ void print_comparison(const LanComplexity *first, const LanComplexity *second, c
 
 static void print_breakdown(const LanNet *net, const LanComplexity *complexity, const LanWeights *weights) {
     Table table = table_new("lr");
-    table_heading(&table, lan_net_name(net), "count", "weight", "total", NULL);
+    table_heading(&table, lan_net_name(net), "count", "weight", "total", nullptr);
     for (unsigned kind = 0; kind < KINDS; kind++) {
         double weight = kind < LAN_ELEMENT_KINDS ? weights->elements[kind] : weights->links[kind - LAN_ELEMENT_KINDS];
         start_kind(&table, kind);
@@ -41,7 +41,7 @@ static void print_breakdown(const LanNet *net, const LanComplexity *complexity, 
         table_number(&table, weight, 9);
         table_number(&table, weight * (double)count_of(complexity, kind), 9);
     }
-    table_heading(&table, "S", "", "", NULL);
+    table_heading(&table, "S", "", "", nullptr);
     table_number(&table, complexity->complexity, 9);
     table_print(&table, stdout);
 }
@@ -52,7 +52,7 @@ static ExitCode analyze_two(Call *call, const LanWeights *weights) {
         if (has_option(call, single[i]))
             return refuse(call,
                           "with two nets, `analyze` compares only their complexities\nanalyse each alone for the rest");
-    g_autoptr(LanNet) first = NULL, second = NULL;
+    g_autoptr(LanNet) first = nullptr, second = nullptr;
     LanComplexity a, b;
     if (!read_two_models(call, &first, &second) || !lan_complexity(first, weights, &a, &call->error) ||
         !lan_complexity(second, weights, &b, &call->error))
@@ -67,12 +67,12 @@ static void show_analysis(Call *call, const LanNet *net, const LanComplexity *co
     bool as_json = has_option(call, OPTION_JSON);
     if (!as_json) print_breakdown(net, complexity, weights);
 
-    LanStructure *structure = has_option(call, OPTION_STRUCTURE) ? lan_structure(net, weights, &call->error) : NULL;
+    LanStructure *structure = has_option(call, OPTION_STRUCTURE) ? lan_structure(net, weights, &call->error) : nullptr;
     if (structure && !as_json) print_structure(structure);
 
     LanInvariantOptions asked = {.semiflows = has_option(call, OPTION_SEMIFLOWS)};
     bool wants_invariants = has_option(call, OPTION_INVARIANTS) || asked.semiflows;
-    LanInvariants *invariants = wants_invariants && !call->error ? lan_invariants(net, &asked, &call->error) : NULL;
+    LanInvariants *invariants = wants_invariants && !call->error ? lan_invariants(net, &asked, &call->error) : nullptr;
     if (invariants && !as_json) print_invariants(invariants, asked.semiflows);
     if (invariants && !invariants->complete)
         note(call, "the linear programs ran out of budget; what is listed holds, but more may");

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
-static const Command model_line = {"model", "", "",   "model --keep response",
-                                   1,       1,  NULL, {OPTION_SET, OPTION_NET, OPTION_KEEP}};
+static const Command model_line = {"model", "", "",      "model --keep response",
+                                   1,       1,  nullptr, {OPTION_SET, OPTION_NET, OPTION_KEEP}};
 
 /* An operation is written as on the command line, without its first operand. */
 static LanError *usage_error(const Command *command, char **words) {
@@ -9,9 +9,9 @@ static LanError *usage_error(const Command *command, char **words) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (char **word = words; *word; word++) g_ptr_array_add(arguments, *word);
     g_ptr_array_insert(arguments, 1, "-");
-    g_ptr_array_add(arguments, NULL);
+    g_ptr_array_add(arguments, nullptr);
 
-    Call line = {0};
+    Call line = {};
     parse_call(&line, command, (int)arguments->len - 1, (const char **)arguments->pdata);
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         if (has_option(&line, own[i]))
@@ -26,9 +26,10 @@ static LanError *usage_error(const Command *command, char **words) {
 /* Of a line that is written wrongly, the command can say more than the library, which knows nothing of its help. */
 static void explain_usage(LanError **error, const char *script) {
     g_auto(GStrv) lines = g_strsplit(script, "\n", -1);
-    g_auto(GStrv) words = NULL;
+    g_auto(GStrv) words = nullptr;
     unsigned number = (*error)->line;
-    if (!number || number > g_strv_length(lines) || !g_shell_parse_argv(lines[number - 1], NULL, &words, NULL)) return;
+    if (!number || number > g_strv_length(lines) || !g_shell_parse_argv(lines[number - 1], nullptr, &words, nullptr))
+        return;
 
     const Command *command = g_str_equal(words[0], model_line.name) ? &model_line : find_command(words[0]);
     if (!command || (!command->is_operation && command != &model_line)) {
@@ -47,7 +48,7 @@ static void explain_usage(LanError **error, const char *script) {
 
 static ExitCode apply_script(Call *call, const char *path) {
     LanModel model = model_of(call, operand(call, 0));
-    g_autofree char *text = call->error ? NULL : lan_lines_read(path, &call->error);
+    g_autofree char *text = call->error ? nullptr : lan_lines_read(path, &call->error);
     if (!text) return EXIT_ERROR;
 
     g_autoptr(LanChange) change = lan_script_apply(&(LanScript){.name = path, .text = text}, &model, &call->error);
@@ -62,7 +63,7 @@ static ExitCode apply_rule(Call *call) {
     LanRewriter *rewriter = lan_rewriter_new(net);
     lan_rewriter_apply(rewriter, option_text(call, OPTION_RULE), option_text(call, OPTION_AT), &call->error);
     g_autoptr(LanNet) result = lan_rewriter_finish(rewriter);
-    g_autoptr(LanChange) change = call->error ? NULL : lan_change_new(net, result, &call->error);
+    g_autoptr(LanChange) change = call->error ? nullptr : lan_change_new(net, result, &call->error);
     return deliver(call, change, has_option(call, OPTION_VERIFY));
 }
 

@@ -2,7 +2,7 @@
 
 static void print_findings(const LanFindings *findings, size_t faults) {
     for (size_t i = 0; i < findings->count; i++) {
-        g_autofree char *label = g_strconcat(lan_severity_name(findings->items[i].severity), ": ", NULL);
+        g_autofree char *label = g_strconcat(lan_severity_name(findings->items[i].severity), ": ", nullptr);
         print_diagnostic(findings->items[i].what, label, stdout);
     }
     size_t warnings = findings->count - faults;

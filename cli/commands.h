@@ -8,7 +8,7 @@ extern const Command analyze_command, optimize_command, verify_command, run_comm
 extern const Command merge_command, overlay_command, attach_command, iterate_command, exclude_command, section_command,
     convolve_command, flatten_command;
 
-/* main.c: NULL if there is none of that name. */
+/* main.c: null if there is none of that name. */
 const Command *find_command(const char *name);
 
 /* operations.c: refuses --elements where it is missing or out of place. */
@@ -22,9 +22,9 @@ ExitCode survey_models(Call *call, const LanOptimizeOptions *options);
 
 /* deliver.c */
 #define DELIVERY_OPTIONS OPTION_VERIFY, OPTION_UNTIL, OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS
-/* `change` is NULL after an error. */
+/* `change` is null after an error. */
 ExitCode deliver(Call *call, LanChange *change, bool checks);
-/* `text` is what will be written, or NULL. */
+/* `text` is what will be written, or null. */
 void check_change(Call *call, LanChange *change, const char *text);
 bool differs(const LanChange *change);
 /* Standard output, unless the net or JSON goes there. */

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 static ExitCode convert(Call *call) {
-    g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : NULL;
-    g_autofree char *text = net ? model_text(call, net) : NULL;
+    g_autoptr(LanNet) net = check_output(call) ? read_model(call, operand(call, 0)) : nullptr;
+    g_autofree char *text = net ? model_text(call, net) : nullptr;
     if (!write_text(call, output_path(call), text)) return EXIT_ERROR;
     if (has_option(call, OPTION_JSON)) print_json(lan_conversion_json(output_path(call)));
     return EXIT_DONE;

@@ -24,7 +24,7 @@ typedef struct {
 
 static volatile sig_atomic_t interrupted;
 
-static void interrupt(int number G_GNUC_UNUSED) { interrupted = true; }
+static void interrupt([[maybe_unused]] int number) { interrupted = true; }
 
 static void complain(Debugger *debugger, const char *format, const char *word) {
     g_autofree char *message = g_strdup_printf(format, word);
@@ -54,7 +54,7 @@ static void print_firing(const Debugger *debugger, const LanFiring *firing) {
 }
 
 static const Breakpoint *breakpoint_hit(Debugger *debugger, const LanFiring *firing) {
-    const Breakpoint *hit = NULL;
+    const Breakpoint *hit = nullptr;
     for (guint i = debugger->breakpoints->len; i-- > 0;) {
         Breakpoint *point = &g_array_index(debugger->breakpoints, Breakpoint, i);
         bool holds = point->condition < 0 ? point->element == firing->element
@@ -108,7 +108,7 @@ static void add_breakpoint(Debugger *debugger, const char *argument) {
         point.condition = lan_stepper_add_condition(
             debugger->stepper, argument + (g_str_has_prefix(argument, "when ") ? strlen("when ") : 0),
             &debugger->error);
-    else if (!g_strv_contains((const char *[]){"transition", "activity", "input", NULL}, keyword))
+    else if (!g_strv_contains((const char *[]){"transition", "activity", "input", nullptr}, keyword))
         complain(debugger, "`%s` never fires\nbreak on a condition, such as `count(...) > 0`", argument);
     if (debugger->error) return;
     point.text = g_strdup(argument);
@@ -116,7 +116,7 @@ static void add_breakpoint(Debugger *debugger, const char *argument) {
     g_array_append_val(debugger->breakpoints, point);
 }
 
-static void clear_breakpoints(Debugger *debugger, const char *argument G_GNUC_UNUSED) {
+static void clear_breakpoints(Debugger *debugger, [[maybe_unused]] const char *argument) {
     g_array_set_size(debugger->breakpoints, 0);
 }
 
@@ -145,7 +145,7 @@ static void print_state(Debugger *debugger, const char *argument) {
 static void say_why(Debugger *debugger, const char *argument) {
     size_t element = 0;
     g_autofree char *reasons =
-        require_element(debugger, argument, &element) ? lan_stepper_why(debugger->stepper, element) : NULL;
+        require_element(debugger, argument, &element) ? lan_stepper_why(debugger->stepper, element) : nullptr;
     if (reasons) puts(reasons);
 }
 
@@ -162,10 +162,10 @@ static const struct {
     {"print", "[NAME | all]", "shows the state, or that of one element", print_state},
     {"why", "EVENT", "says what keeps it from firing", say_why},
     {"help", "", "lists the commands; their first letters will do", print_help},
-    {"quit", "", "ends", NULL},
+    {"quit", "", "ends", nullptr},
 };
 
-static void print_help(Debugger *debugger G_GNUC_UNUSED, const char *argument G_GNUC_UNUSED) {
+static void print_help([[maybe_unused]] Debugger *debugger, [[maybe_unused]] const char *argument) {
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
         printf("  %-5s %-18s %s\n", actions[i].name, actions[i].argument, actions[i].help);
 }
@@ -193,14 +193,14 @@ static ExitCode debug(Call *call) {
     LanEngineOptions options = engine_options(call);
     uint64_t seed = option_count(call, OPTION_SEED, 1, 0, UINT64_MAX);
     g_autoptr(LanNet) net = read_model(call, operand(call, 0));
-    g_autoptr(LanStepper) stepper = net ? lan_stepper_new(net, &options, seed, &call->error) : NULL;
+    g_autoptr(LanStepper) stepper = net ? lan_stepper_new(net, &options, seed, &call->error) : nullptr;
     if (!stepper) return EXIT_ERROR;
     g_autoptr(GArray) breakpoints = g_array_new(false, false, sizeof(Breakpoint));
     g_array_set_clear_func(breakpoints, clear_breakpoint);
-    Debugger debugger = {net, stepper, breakpoints, g_strdup("0"), NULL};
+    Debugger debugger = {net, stepper, breakpoints, g_strdup("0"), nullptr};
     bool prompts = isatty(STDIN_FILENO), failed = false;
     if (prompts) signal(SIGINT, interrupt), print_help(&debugger, "");
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t size = 0; (!prompts || printf("(%s) ", debugger.time)) && !fflush(stdout) &&
                           getline(&line, &size, stdin) > 0 && obey(&debugger, line);) {
         g_autoptr(LanError) error = g_steal_pointer(&debugger.error);

@@ -3,7 +3,7 @@
 
 void check_change(Call *call, LanChange *change, const char *text) {
     LanVerifyOptions options = verify_options(call);
-    if (!call->error) lan_change_check(change, writes_lan(call) ? text : NULL, &options, &call->error);
+    if (!call->error) lan_change_check(change, writes_lan(call) ? text : nullptr, &options, &call->error);
     if (!change->unchecked) return;
 
     print_error(change->unchecked, "warning: ");

@@ -4,7 +4,7 @@ LanDrawOptions draw_options(Call *call, const LanNet *net, LanNames **names) {
     *names = lan_names_split(option_values(call, OPTION_FOLD), net, lan_net_has_element);
     bool all = (*names)->count == 1 && g_str_equal((*names)->items[0], "all");
     return (LanDrawOptions){.dependencies = has_option(call, OPTION_DEPENDENCIES),
-                            .folded = all ? (LanNames){0} : **names,
+                            .folded = all ? (LanNames){} : **names,
                             .fold_parts = all,
                             .focus = option_text(call, OPTION_FOCUS)};
 }
@@ -17,7 +17,7 @@ static ExitCode draw(Call *call) {
         return refuse(call, "--json and the drawing cannot share standard output\nadd -o FILE");
     g_autoptr(LanNet) net = read_model(call, operand(call, 0));
     if (!net) return EXIT_ERROR;
-    g_autoptr(LanNames) folded = NULL;
+    g_autoptr(LanNames) folded = nullptr;
     LanDrawOptions options = draw_options(call, net, &folded);
     options.as_dot = as_dot;
     g_autoptr(LanDrawing) drawing = lan_draw(net, &options, &call->error);

@@ -14,7 +14,7 @@ static void print_exploration(const LanExploration *found) {
 static ExitCode explore(Call *call) {
     uint64_t budget = option_count(call, OPTION_MAX_STATES, 0, 1, INT32_MAX);
     g_autoptr(LanNet) net = read_model(call, operand(call, 0));
-    LanExploration *found = net ? lan_explore(net, budget, &call->error) : NULL;
+    LanExploration *found = net ? lan_explore(net, budget, &call->error) : nullptr;
     if (!found) return EXIT_ERROR;
     bool complete = found->complete;
     if (has_option(call, OPTION_JSON)) print_json(lan_exploration_json(found));

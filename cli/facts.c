@@ -20,7 +20,7 @@ static void print_shares(const char *title, LanShares shares, const char *remark
     printf("\n%s\n", title);
     Table table = table_new("llrl");
     for (size_t i = 0; i < shares.count; i++) {
-        table_heading(&table, "", shares.items[i].name, NULL);
+        table_heading(&table, "", shares.items[i].name, nullptr);
         table_number(&table, shares.items[i].value, 4);
         table_cell(&table, "%s", i ? "" : remark_on_first);
     }
@@ -63,7 +63,7 @@ void print_invariants(const LanInvariants *found, bool semiflows) {
     puts("\nBounds");
     Table table = table_new("llr");
     for (size_t i = 0; i < found->bound_count; i++) {
-        table_heading(&table, "", found->bounds[i].name, NULL);
+        table_heading(&table, "", found->bounds[i].name, nullptr);
         if (found->bounds[i].value < 0) table_cell(&table, "none found");
         else table_cell(&table, "%" PRId64, found->bounds[i].value);
     }

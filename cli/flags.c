@@ -64,7 +64,7 @@ const char *with_flags(const char *message) {
     if (!message || !strstr(message, OPENING)) return message;
 
     const ptrdiff_t lead = sizeof OPENING - sizeof "`";
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     const char *copied = message;
     for (const char *at = strchr(message, '`'); at; at = strchr(at, '`')) {
         if (skip_protected(message, &at)) continue;
@@ -82,6 +82,6 @@ const char *with_flags(const char *message) {
     return g_intern_string(g_string_append(text, copied)->str);
 }
 
-static const char *reword(void *context G_GNUC_UNUSED, const char *message) { return with_flags(message); }
+static const char *reword([[maybe_unused]] void *context, const char *message) { return with_flags(message); }
 
-const LanWording as_flags = {reword, NULL};
+const LanWording as_flags = {reword, nullptr};

@@ -13,7 +13,7 @@ static const Command *const commands[] = {&check_command,    &analyze_command, &
 const Command *find_command(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (g_str_equal(name, commands[i]->name)) return commands[i];
-    return NULL;
+    return nullptr;
 }
 
 /* The man page and the completion in packaging/ read this layout. */
@@ -30,8 +30,8 @@ static void print_overview(FILE *file) {
 static ExitCode dispatch(Call *call, int count, const char **words) {
     if (g_str_equal(words[0], "--version")) return puts("lanfold " LANFOLD_VERSION), EXIT_DONE;
     if (g_str_equal(words[0], "help") && count > 1)
-        return dispatch(call, 2, (const char *[]){words[1], "--help", NULL});
-    if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, words[0]))
+        return dispatch(call, 2, (const char *[]){words[1], "--help", nullptr});
+    if (g_strv_contains((const char *[]){"help", "--help", "-h", nullptr}, words[0]))
         return print_overview(stdout), EXIT_DONE;
     const Command *command = find_command(words[0]);
     if (command) return parse_call(call, command, count, words) ? command->run(call) : EXIT_DONE;
@@ -51,9 +51,9 @@ int main(int count, const char **words) {
         return EXIT_ERROR;
     }
     signal(SIGXFSZ, SIG_IGN); /* a write past the file size limit then fails like any other */
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, nullptr);
     protect_words(words + 1);
-    Call call = {0};
+    Call call = {};
     ExitCode code = dispatch(&call, count - 1, words + 1);
     if (fflush(stdout) || ferror(stdout)) refuse(&call, "cannot write to standard output: %s", g_strerror(errno));
     if (call.error && !call.quiet) print_error(call.error, "");

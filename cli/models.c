@@ -23,14 +23,14 @@ LanModel model_of(Call *call, const char *path) {
 
 LanNet *read_model(Call *call, const char *path) {
     LanModel model = model_of(call, path);
-    return call->error ? NULL : lan_model_read(&model, &call->error);
+    return call->error ? nullptr : lan_model_read(&model, &call->error);
 }
 
 bool read_two_models(Call *call, LanNet **first, LanNet **second) {
     size_t map_count = 0;
     const LanSetting *map = option_pairs(call, OPTION_MAP, &map_count);
     const LanModel models[2] = {model_of(call, operand(call, 0)), model_of(call, operand(call, 1))};
-    LanNet *nets[2] = {0};
+    LanNet *nets[2] = {};
     if (!call->error) lan_model_read_pair(models, map, map_count, nets, &call->error);
 
     *first = nets[0];
@@ -60,18 +60,18 @@ bool check_output(Call *call) {
 
 bool writes_lan(const Call *call) {
     LanFormat format = LAN_FORMAT_PNML;
-    g_autoptr(LanError) unknown = NULL;
+    g_autoptr(LanError) unknown = nullptr;
     return lan_format_of(output_path(call), &format, &unknown) && format == LAN_FORMAT_LAN;
 }
 
 char *model_text(Call *call, const LanNet *net) {
     LanFormat format = LAN_FORMAT_LAN;
     if (wants_c(call)) return lan_net_c_program(net, &call->error);
-    return lan_format_of(output_path(call), &format, &call->error) ? lan_net_text(net, format, &call->error) : NULL;
+    return lan_format_of(output_path(call), &format, &call->error) ? lan_net_text(net, format, &call->error) : nullptr;
 }
 
 bool write_text(Call *call, const char *path, const char *text) {
-    LanOutput *output = text ? lan_output_open(path, &call->error) : NULL;
+    LanOutput *output = text ? lan_output_open(path, &call->error) : nullptr;
     if (output) fputs(text, lan_output_stream(output));
     return output && lan_output_close(output, true, &call->error);
 }

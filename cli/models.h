@@ -5,7 +5,7 @@
 
 /* With its text not yet read. It lasts as long as the call. */
 LanModel model_of(Call *call, const char *path);
-/* These return NULL or false after an error. */
+/* These return null or false after an error. */
 LanNet *read_model(Call *call, const char *path);
 /* The first two operands. A setting or a kept channel needs to be in only one of them. */
 bool read_two_models(Call *call, LanNet **first, LanNet **second);

@@ -14,7 +14,7 @@ static LanNet *apply_operation(Call *call, const LanNet *first, const LanNet *se
                             .name = option_text(call, OPTION_AS),
                             .condition = option_text(call, OPTION_WHILE)};
     operands.pairs = option_pairs(call, OPTION_PAIR, &operands.pair_count);
-    return call->error ? NULL : lan_operate(call->command->name, first, second, &operands, &call->error);
+    return call->error ? nullptr : lan_operate(call->command->name, first, second, &operands, &call->error);
 }
 
 bool check_elements(Call *call) {
@@ -44,16 +44,16 @@ static void write_pieces(Call *call, const GPtrArray *pieces) {
 }
 
 static ExitCode operate(Call *call) {
-    g_autoptr(LanNet) first = NULL, second = NULL;
+    g_autoptr(LanNet) first = nullptr, second = nullptr;
     if (!check_output(call)) return EXIT_ERROR;
     if (call->command->most_operands == 2 && call->operands->len == 2) read_two_models(call, &first, &second);
     else first = read_model(call, operand(call, 0));
-    g_autoptr(LanNet) result = check_elements(call) ? apply_operation(call, first, second) : NULL;
+    g_autoptr(LanNet) result = check_elements(call) ? apply_operation(call, first, second) : nullptr;
     if (!result) return EXIT_ERROR;
 
     show_notes(call, result);
     g_autoptr(GPtrArray) pieces = pieces_of(call, result);
-    g_autoptr(LanChange) change = call->error ? NULL : lan_change_new(first, result, &call->error);
+    g_autoptr(LanChange) change = call->error ? nullptr : lan_change_new(first, result, &call->error);
     ExitCode code = deliver(call, change, has_option(call, OPTION_VERIFY));
     if (code == EXIT_DONE) write_pieces(call, pieces);
     return code;

@@ -3,7 +3,7 @@
 static void print_steps(const LanOptimized *optimized, FILE *file) {
     enum { NAMED = 6 };
     Table table = table_new("rlrl");
-    if (optimized->step_count) table_heading(&table, "", "rule", "S", "elements", NULL);
+    if (optimized->step_count) table_heading(&table, "", "rule", "S", "elements", nullptr);
     for (size_t i = 0; i < optimized->step_count; i++) {
         const LanStep *step = &optimized->steps[i];
         g_autofree char *names = names_text(step->elements, NAMED);
@@ -30,8 +30,8 @@ static ExitCode optimize(Call *call) {
     LanOptimizeOptions options = optimize_options(call);
     if (call->operands->len > 1) return survey_models(call, &options);
 
-    g_autoptr(LanNet) net = !call->error && check_output(call) ? read_model(call, operand(call, 0)) : NULL;
-    g_autoptr(LanChange) change = net ? lan_change_optimize(net, &options, &call->error) : NULL;
+    g_autoptr(LanNet) net = !call->error && check_output(call) ? read_model(call, operand(call, 0)) : nullptr;
+    g_autoptr(LanChange) change = net ? lan_change_optimize(net, &options, &call->error) : nullptr;
     if (!change) return EXIT_ERROR;
 
     if (has_option(call, OPTION_EXPLAIN)) print_steps(change->optimized, report_stream(call));

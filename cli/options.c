@@ -17,22 +17,22 @@ static const struct {
     [OPTION_NET] = {"net", "NAME", "the net or page of the file to use"},
     [OPTION_DIALECT] = {"dialect", "TOOL", "prom or pm4py: which saved a PNML file that does not show it"},
     [OPTION_KEEP] = {"keep", "A,B", "drop every other channel; \"\" drops all"},
-    [OPTION_JSON] = {"json", NULL, "print JSON for scripts"},
+    [OPTION_JSON] = {"json", nullptr, "print JSON for scripts"},
     [OPTION_WEIGHTS] = {"weights", "FILE", "weights for S, in lines such as `queue = 4`"},
     [OPTION_GRAPH] = {"graph", "FILE", "write the dependency graph as .dot or .graphml"},
-    [OPTION_DEPENDENCIES] = {"dependencies", NULL, "draw the dependency graph"},
+    [OPTION_DEPENDENCIES] = {"dependencies", nullptr, "draw the dependency graph"},
     [OPTION_FOLD] = {"fold", "A,B", "draw these parts as one box each; `all` folds every part"},
     [OPTION_FOCUS] = {"focus", "NAME", "draw only what lies around this element or part"},
-    [OPTION_STRUCTURE] = {"structure", NULL, "add components, loops, dependencies, shares of S and loads"},
-    [OPTION_INVARIANTS] = {"invariants", NULL, "add flows, bounds and what follows from them"},
-    [OPTION_SEMIFLOWS] = {"semiflows", NULL, "add the minimal semiflows too"},
+    [OPTION_STRUCTURE] = {"structure", nullptr, "add components, loops, dependencies, shares of S and loads"},
+    [OPTION_INVARIANTS] = {"invariants", nullptr, "add flows, bounds and what follows from them"},
+    [OPTION_SEMIFLOWS] = {"semiflows", nullptr, "add the minimal semiflows too"},
     [OPTION_MAX_STATES] = {"max-states", "N", "the budget of states"},
     [OPTION_PRESERVE] = {"preserve", "LEVEL", "exact, distribution or traces: the equivalence (default exact)"},
     [OPTION_FOR] = {"for", "GOAL", "size or speed, which may raise S (default size)"},
-    [OPTION_EXPLAIN] = {"explain", NULL, "list each step"},
-    [OPTION_REWRITE_ONLY] = {"rewrite-only", NULL, "at the level traces, neither explore nor settle deadlock"},
-    [OPTION_NO_VERIFY] = {"no-verify", NULL, "do not run the result beside the original"},
-    [OPTION_VERIFY] = {"verify", NULL, "write only if the result has the same reaction"},
+    [OPTION_EXPLAIN] = {"explain", nullptr, "list each step"},
+    [OPTION_REWRITE_ONLY] = {"rewrite-only", nullptr, "at the level traces, neither explore nor settle deadlock"},
+    [OPTION_NO_VERIFY] = {"no-verify", nullptr, "do not run the result beside the original"},
+    [OPTION_VERIFY] = {"verify", nullptr, "write only if the result has the same reaction"},
     [OPTION_SCRIPT] = {"script", "FILE", "write the steps as a script for `apply`"},
     [OPTION_RULE] = {"rule", "NAME", "the rule to apply"},
     [OPTION_ELEMENTS] = {"elements", "X,Y", "the elements, or parts, to work on"},
@@ -46,7 +46,7 @@ static const struct {
     [OPTION_SEED] = {"seed", "N", "the seed of all streams (default 1)"},
     [OPTION_SEEDS] = {"seeds", "N", "how many seeds to try"},
     [OPTION_EFFORT] = {"effort", "FACTOR", "search this many times as long as by default"},
-    [OPTION_TIES] = {"ties", NULL, "coarsen the draws in every run, so that events meet"},
+    [OPTION_TIES] = {"ties", nullptr, "coarsen the draws in every run, so that events meet"},
     [OPTION_MAP] = {"map", "A=B", "channel A of the first net is B in the second (repeatable)"},
     [OPTION_TOLERANCE] = {"tolerance", "5%", "how far figures may differ at the level distribution"},
     [OPTION_JUNIT] = {"junit", "FILE", "write the verdict as a JUnit report"},
@@ -54,10 +54,10 @@ static const struct {
     [OPTION_JOBS] = {"jobs", "N", "threads (default: one on each core)", 'j'},
     [OPTION_PRECISION] = {"precision", "1%", "run on until every interval is this tight"},
     [OPTION_SWEEP] = {"sweep", "NAME=FROM:TO:STEP", "run at each value, or at those of NAME=A,B,C (repeatable)"},
-    [OPTION_WATCH_ALL] = {"watch-all", NULL, "measure every queue and activity"},
+    [OPTION_WATCH_ALL] = {"watch-all", nullptr, "measure every queue and activity"},
     [OPTION_QUANTILES] = {"quantiles", "0.5,0.95", "add these quantiles of each observation and watch"},
-    [OPTION_HISTOGRAM] = {"histogram", NULL, "add a histogram of each observation and watch"},
-    [OPTION_OPTIMIZE] = {"optimize", NULL, "optimize the net before running it"},
+    [OPTION_HISTOGRAM] = {"histogram", nullptr, "add a histogram of each observation and watch"},
+    [OPTION_OPTIMIZE] = {"optimize", nullptr, "optimize the net before running it"},
     [OPTION_EVENTS] = {"events", "FILE", "write the reaction as CSV; - for standard output"},
     [OPTION_TRACE] = {"trace", "FILE", "write every firing as CSV"},
     [OPTION_CSV] = {"csv", "FILE", "write the table of results as CSV"},
@@ -68,8 +68,8 @@ static const struct {
     [OPTION_ENGINE] = {"engine", "ENGINE", "auto, native, interpret or scan"},
     [OPTION_MAX_FIRINGS] = {"max-firings", "N", "the most firings in one instant (default 5e7)"},
     [OPTION_MAX_MEMORY] = {"max-memory", "MIB", "the most memory for a run's tokens (default 1024)"},
-    [OPTION_VERBOSE] = {"verbose", NULL, "say which engine ran", 'v'},
-    [OPTION_HELP] = {"help", NULL, "show this help", 'h'},
+    [OPTION_VERBOSE] = {"verbose", nullptr, "say which engine ran", 'v'},
+    [OPTION_HELP] = {"help", nullptr, "show this help", 'h'},
 };
 
 ExitCode refuse(Call *call, const char *format, ...) {
@@ -97,7 +97,7 @@ static struct poptOption popt_row(Option option) {
     return (struct poptOption){options[option].name,
                                options[option].letter,
                                options[option].value ? POPT_ARG_STRING : POPT_ARG_NONE,
-                               NULL,
+                               nullptr,
                                (int)option,
                                options[option].help,
                                options[option].value};
@@ -113,7 +113,7 @@ static void collect(Call *call, const Command *command, poptContext context) {
 }
 
 bool parse_call(Call *call, const Command *command, int count, const char **words) {
-    struct poptOption table[OPTION_COUNT + 1] = {0}, *row = table;
+    struct poptOption table[OPTION_COUNT + 1] = {}, *row = table;
     for (const Option *option = command->options; *option; option++) *row++ = popt_row(*option);
     *row = popt_row(OPTION_HELP);
     for (size_t i = 0; i < OPTION_COUNT; i++) call->values[i] = g_ptr_array_new_with_free_func(free);
@@ -142,7 +142,7 @@ const char *operand(const Call *call, unsigned index) { return call->operands->p
 bool has_option(const Call *call, Option option) { return call->values[option]->len; }
 
 const char *option_text(const Call *call, Option option) {
-    return has_option(call, option) ? call->values[option]->pdata[call->values[option]->len - 1] : NULL;
+    return has_option(call, option) ? call->values[option]->pdata[call->values[option]->len - 1] : nullptr;
 }
 
 LanNames option_values(const Call *call, Option option) {
@@ -150,7 +150,7 @@ LanNames option_values(const Call *call, Option option) {
 }
 
 bool read_number(const char *text, double *number) {
-    char *end = NULL;
+    char *end = nullptr;
     *number = g_ascii_strtod(text, &end);
     return end != text && !*end && isfinite(*number);
 }
@@ -169,7 +169,7 @@ uint64_t option_count(Call *call, Option option, uint64_t absent, uint64_t least
     guint64 count = 0;
     double number = 0;
     if (!text) return absent;
-    if (g_ascii_string_to_unsigned(text, 10, least, most, &count, NULL)) return count;
+    if (g_ascii_string_to_unsigned(text, 10, least, most, &count, nullptr)) return count;
     if (read_number(text, &number) && number == floor(number) && number >= (double)least &&
         number <= fmin((double)most, 0x1p53))
         return (uint64_t)number;
@@ -229,13 +229,13 @@ static LanEngine option_engine(Call *call) {
 
 static void show_note(void *call, const char *text) { note(call, "%s", text); }
 
-static void show_warning(void *call G_GNUC_UNUSED, const LanError *error) { print_error(error, "warning: "); }
+static void show_warning([[maybe_unused]] void *call, const LanError *error) { print_error(error, "warning: "); }
 
 LanListener listener_of(Call *call) { return (LanListener){show_note, show_warning, call}; }
 
 static void show_note_once(void *context, const char *text) {
     Call *call = context;
-    if (!call->said) call->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!call->said) call->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     if (g_hash_table_add(call->said, g_strdup(text))) note(call, "%s", text);
 }
 

@@ -100,7 +100,7 @@ ExitCode refuse(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 const char *operand(const Call *call, unsigned index);
 bool has_option(const Call *call, Option option);
-/* The last value given, or NULL. */
+/* The last value given, or null. */
 const char *option_text(const Call *call, Option option);
 /* Reads all of `text` as a finite number. */
 bool read_number(const char *text, double *number);

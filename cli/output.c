@@ -34,7 +34,7 @@ void table_number(Table *table, double number, int digits) {
 
 static int width_of(const char *text) {
     int width = 0;
-    for (; *text; text = g_utf8_find_next_char(text, NULL)) {
+    for (; *text; text = g_utf8_find_next_char(text, nullptr)) {
         gunichar letter = g_utf8_get_char(text);
         width += g_unichar_iszerowidth(letter) ? 0 : g_unichar_iswide(letter) ? 2 : 1;
     }
@@ -42,7 +42,7 @@ static int width_of(const char *text) {
 }
 
 static void print_row(const Table *table, const GPtrArray *row, const int *widths, FILE *file) {
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
     for (guint i = 0; i < row->len; i++) {
         int padding = widths[i] - width_of(row->pdata[i]);
         bool left = table->alignment[MIN(i, strlen(table->alignment) - 1)] == 'l';

@@ -12,11 +12,11 @@ typedef struct {
 Table table_new(const char *alignment);
 void table_row(Table *table);
 void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Starts a row with these cells; the list ends with NULL. */
+/* Starts a row with these cells; the list ends with null. */
 void table_heading(Table *table, ...) G_GNUC_NULL_TERMINATED;
 /* To this many significant digits; "-" for NaN. */
 void table_number(Table *table, double number, int digits);
-/* Prints it, unless the file is NULL, and frees it. */
+/* Prints it, unless the file is null, and frees it. */
 void table_print(Table *table, FILE *file);
 
 /* Prints and frees it. */

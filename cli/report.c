@@ -15,11 +15,11 @@ static void check_usage(Call *call) {
 static LanNet *read_only_model(Call *call, LanModel *model, char **text) {
     *model = model_of(call, operand(call, 0));
     if (!call->error) model->text = *text = lan_text_read(model->name, &model->length, &call->error);
-    return call->error ? NULL : lan_model_read(model, &call->error);
+    return call->error ? nullptr : lan_model_read(model, &call->error);
 }
 
 static void write_report(Call *call, const LanNet *first, const LanNet *second, const LanReportOptions *options) {
-    LanReport *made = call->error ? NULL : lan_report(first, second, options, &call->error);
+    LanReport *made = call->error ? nullptr : lan_report(first, second, options, &call->error);
     g_autofree char *page = lan_report_html(made);
     if (write_text(call, output_path(call), page) && has_option(call, OPTION_JSON)) print_json(lan_report_json(made));
     lan_report_free(made);
@@ -34,15 +34,15 @@ static ExitCode report(Call *call) {
                                 .listener = listener_of(call),
                                 .wording = as_flags};
 
-    LanModel model = {0};
-    g_autofree char *text = NULL;
-    g_autoptr(LanNet) first = NULL, second = NULL;
+    LanModel model = {};
+    g_autofree char *text = nullptr;
+    g_autoptr(LanNet) first = nullptr, second = nullptr;
     if (call->operands->len > 1) read_two_models(call, &first, &second);
     else first = read_only_model(call, &model, &text);
 
-    g_autoptr(LanNames) folded = NULL;
+    g_autoptr(LanNames) folded = nullptr;
     g_autofree char *first_title = g_path_get_basename(operand(call, 0));
-    g_autofree char *second_title = second ? g_path_get_basename(operand(call, 1)) : NULL;
+    g_autofree char *second_title = second ? g_path_get_basename(operand(call, 1)) : nullptr;
     options.titles[0] = first_title;
     options.titles[1] = second_title;
     options.model = &model;

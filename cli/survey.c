@@ -10,7 +10,7 @@ static char *result_path(const Call *call, const char *path) {
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *lower = g_ascii_strdown(name, -1);
     bool keeps_format = g_str_has_suffix(lower, ".lan") || g_str_has_suffix(lower, ".pnml");
-    return g_strconcat(output_path(call), "/", name, keeps_format ? "" : ".lan", NULL);
+    return g_strconcat(output_path(call), "/", name, keeps_format ? "" : ".lan", nullptr);
 }
 
 static bool is_one_file(const char *first, const char *second) {
@@ -20,7 +20,7 @@ static bool is_one_file(const char *first, const char *second) {
 
 /* Nothing is written if a result would replace a model or another result. */
 static bool prepare_folder(Call *call) {
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     for (guint i = 0; i < call->operands->len; i++) {
         char *path = result_path(call, operand(call, i));
         if (is_one_file(path, operand(call, i)) || g_hash_table_contains(paths, path))
@@ -34,7 +34,7 @@ static bool prepare_folder(Call *call) {
 
 static void add_row(Table *table, const char *path, const LanChange *change) {
     size_t before = lan_element_total(&change->before), after = lan_element_total(&change->after);
-    table_heading(table, path, NULL);
+    table_heading(table, path, nullptr);
     table_cell(table, "%zu", before);
     table_cell(table, "%zu", after);
     table_cell(table, "%.1f%%", before ? 100 * ((double)after / (double)before) : 100);
@@ -47,8 +47,8 @@ static void add_row(Table *table, const char *path, const LanChange *change) {
 static ExitCode survey_model(Call *call, const LanOptimizeOptions *options, const char *path, LanSurvey *survey,
                              Table *table) {
     g_autoptr(LanNet) net = read_model(call, path);
-    g_autoptr(LanChange) change = net ? lan_change_optimize(net, options, &call->error) : NULL;
-    if (change && !has_option(call, OPTION_NO_VERIFY)) check_change(call, change, NULL);
+    g_autoptr(LanChange) change = net ? lan_change_optimize(net, options, &call->error) : nullptr;
+    if (change && !has_option(call, OPTION_NO_VERIFY)) check_change(call, change, nullptr);
     if (change) add_row(table, path, change);
     if (change && !call->error && !differs(change) && writes_to_file(call)) {
         g_autofree char *target = result_path(call, path);
@@ -69,14 +69,14 @@ ExitCode survey_models(Call *call, const LanOptimizeOptions *options) {
 
     LanSurvey *survey = lan_survey_new();
     Table table = table_new("lrrrrrrl");
-    table_heading(&table, "model", "elements", "after", "left", "S", "after", "seconds", "check", NULL);
+    table_heading(&table, "model", "elements", "after", "left", "S", "after", "seconds", "check", nullptr);
     ExitCode code = EXIT_DONE;
     for (guint i = 0; i < call->operands->len; i++) {
         ExitCode own = survey_model(call, options, operand(call, i), survey, &table);
         code = MAX(code, own);
     }
 
-    table_print(&table, has_option(call, OPTION_JSON) ? NULL : stdout);
+    table_print(&table, has_option(call, OPTION_JSON) ? nullptr : stdout);
     if (has_option(call, OPTION_JSON)) print_json(lan_survey_json(survey));
     lan_survey_free(survey);
     return code;

@@ -24,10 +24,10 @@ void print_verdict(const Call *call, const LanVerdict *verdict, const char *firs
              lan_engine_name(verdict->nets[1].engine));
 }
 
-/* A shell command that makes just the run of the witness; NULL if it has none. */
+/* A shell command that makes just the run of the witness; null if it has none. */
 static char *reproduction(const Call *call, const LanWitness *witness) {
-    if (!witness->time) return NULL;
-    GString *line = g_string_new(NULL);
+    if (!witness->time) return nullptr;
+    GString *line = g_string_new(nullptr);
     if (witness->input) {
         g_auto(GStrv) rows = g_strsplit(witness->input, "\n", -1);
         g_string_append(line, "printf '%s\\n'");
@@ -41,7 +41,7 @@ static char *reproduction(const Call *call, const LanWitness *witness) {
                    (const Option[]){OPTION_SET, OPTION_NET, OPTION_KEEP, OPTION_MAP, OPTION_INPUT, OPTION_STEP,
                                     OPTION_PLUGIN, OPTION_MAX_FIRINGS, OPTION_MAX_MEMORY, OPTION_NONE});
     /* A horizon is read as a double, so one with more digits than that is rounded up. */
-    double until = g_ascii_strtod(witness->time, NULL);
+    double until = g_ascii_strtod(witness->time, nullptr);
     g_string_append_printf(line, " --seed %" PRIu64 " --seeds 1 --until %.15g%s%s", witness->seed,
                            strlen(witness->time) > 15 ? until * (1 + 1e-14) : until, witness->ties ? " --ties" : "",
                            witness->input ? " --input -" : "");
@@ -50,9 +50,9 @@ static char *reproduction(const Call *call, const LanWitness *witness) {
 
 static void print_costs(const Call *call, const LanVerdict *verdict, const LanCosts *costs) {
     Table table = table_new("lr");
-    table_heading(&table, "", "S", costs->measured ? "seconds" : NULL, "bytes", NULL);
+    table_heading(&table, "", "S", costs->measured ? "seconds" : nullptr, "bytes", nullptr);
     for (unsigned side = 0; side < 2; side++) {
-        table_heading(&table, operand(call, side), NULL);
+        table_heading(&table, operand(call, side), nullptr);
         table_number(&table, costs->complexity[side], 9);
         if (!costs->measured) continue;
         table_number(&table, verdict->nets[side].seconds, 3);
@@ -81,7 +81,7 @@ static void report(Call *call, const LanNet *first, const LanNet *second, const 
     if (!as_json && command) printf("To reproduce it:\n  %s\n", command);
     if (!as_json && verdict->verdict == LAN_DIFFERENT) return;
 
-    LanCosts costs = {0};
+    LanCosts costs = {};
     lan_costs(first, second, verdict, &costs, &call->error);
     if (as_json) print_json(lan_verdict_json(verdict, &costs, command, &as_flags));
     else print_costs(call, verdict, &costs);
@@ -93,9 +93,9 @@ static ExitCode verify(Call *call) {
     LanVerifyOptions options = verify_options(call);
     options.map = option_pairs(call, OPTION_MAP, &options.map_count);
     options.preserve = option_level(call);
-    g_autoptr(LanNet) first = NULL, second = NULL;
+    g_autoptr(LanNet) first = nullptr, second = nullptr;
     g_autoptr(LanVerdict) verdict =
-        read_two_models(call, &first, &second) ? lan_verify(first, second, &options, &call->error) : NULL;
+        read_two_models(call, &first, &second) ? lan_verify(first, second, &options, &call->error) : nullptr;
     if (has_option(call, OPTION_JUNIT)) write_junit(call, verdict);
     if (!verdict) return EXIT_ERROR;
 

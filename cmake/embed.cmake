@@ -1,9 +1,10 @@
-# Run as a script: writes the files in FILES into OUTPUT as a table of EmbeddedFile named TABLE.
-set(text "#include \"support/embedded.h\"\n\nconst EmbeddedFile ${TABLE}[] = {\n")
-foreach(path IN LISTS FILES)
-  get_filename_component(name "${path}" NAME)
-  file(READ "${path}" bytes HEX)
-  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
-  string(APPEND text "    {\"${name}\", \"${bytes}\"},\n")
-endforeach()
-file(WRITE "${OUTPUT}" "${text}    {0},\n};\n")
+# Writes TABLE.c, which holds the files that follow as a table of EmbeddedFile named TABLE.
+function(lanfold_embed table)
+  set(rows "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path FILENAME name)
+    string(APPEND rows "    {\"${name}\", (const char *)(const unsigned char[]){\n#embed \"${PROJECT_SOURCE_DIR}/${path}\"\n    , 0}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${table}.c @ONLY
+    CONTENT "#include \"support/embedded.h\"\n\nconst EmbeddedFile @table@[] = {\n@rows@    {},\n};\n")
+endfunction()

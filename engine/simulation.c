@@ -16,21 +16,22 @@ void lan_simulation_free(LanSimulation *simulation) {
 }
 
 LanSimulation *lan_simulation_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
-    LanEngineOptions given = options ? *options : (LanEngineOptions){0};
+    LanEngineOptions given = options ? *options : (LanEngineOptions){};
     Arena *arena = arena_new();
     g_autoptr(GString) input = arrivals_text(options, error);
     RunSetup setup = {.seed = seed,
                       .recording = true,
-                      .arrivals = input ? arrivals_parse(arena, net, NULL, arrivals_name(options), input, &given, error)
-                                        : NULL};
-    Simulator *simulator = *error ? NULL
-                                  : arena_own(arena, simulator_new(net, &given, (LoweringOptions){0}, error),
+                      .arrivals =
+                          input ? arrivals_parse(arena, net, nullptr, arrivals_name(options), input, &given, error)
+                                : nullptr};
+    Simulator *simulator = *error ? nullptr
+                                  : arena_own(arena, simulator_new(net, &given, (LoweringOptions){}, error),
                                               (GDestroyNotify)simulator_free);
     if (!simulator) {
         arena_release(arena);
-        return NULL;
+        return nullptr;
     }
     LanSimulation *simulation = NEW(arena, LanSimulation);
     *simulation = (LanSimulation){

@@ -27,11 +27,11 @@ struct Simulator {
 
 const char *lan_engine_name(LanEngine engine) {
     static const char *const names[] = {"auto", "native", "interpret", "scan"};
-    return (size_t)engine < G_N_ELEMENTS(names) ? names[engine] : NULL;
+    return (size_t)engine < G_N_ELEMENTS(names) ? names[engine] : nullptr;
 }
 
 bool ticks_from_option(const Net *net, double units, const char *option, int64_t *ticks, LanError **error) {
-    Value value = {0};
+    Value value = {};
     if (!(units >= 0)) return fail(error, NOWHERE, "%s cannot be negative", option);
     if (!value_parse(real_numeral(units).text, TYPE_TIME, net->resolution, &value))
         return fail(error, net->location,
@@ -43,7 +43,7 @@ bool ticks_from_option(const Net *net, double units, const char *option, int64_t
 }
 
 static void find_in_cache(Simulator *simulator) {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     NativeFacts facts = print_program(simulator->program, false, text, simulator->arena);
     simulator->source = (NativeSource){text, facts.size};
     simulator->chains = facts.chains;
@@ -71,11 +71,11 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     }
     if (!*error) return simulator;
     simulator_free(simulator);
-    return NULL;
+    return nullptr;
 }
 
 /* Of the time that compiling would take. */
-static const double NOTICEABLE_SHARE = 0.1;
+static constexpr double NOTICEABLE_SHARE = 0.1;
 
 void simulator_free(Simulator *simulator) {
     if (!simulator) return;
@@ -120,7 +120,7 @@ static void weigh_compiling(Simulator *simulator) {
     bool is_sure = simulator->seconds_before + simulator->seconds >= cost * (may_end ? 0.5 : 0.05);
     if (!simulator->native && !(pays && is_sure)) return;
 
-    LanError *ignored = NULL;
+    LanError *ignored = nullptr;
     if (!simulator->native) simulator->native = native_compile(simulator->arena, simulator->source, &ignored);
     lan_error_free(ignored);
     simulator->undecided = false;

@@ -5,7 +5,7 @@
 
 typedef struct Simulator Simulator;
 
-/* Returns NULL after an error. */
+/* Returns null after an error. */
 Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error);
 void simulator_free(Simulator *simulator);
 const Program *simulator_program(const Simulator *simulator);
@@ -18,10 +18,10 @@ bool ticks_from_option(const Net *net, double units, const char *option, int64_t
 
 typedef struct {
     uint64_t seed, replication;
-    const Value *arrivals; /* or NULL; must outlive the run */
+    const Value *arrivals; /* or null; must outlive the run */
     bool recording;
-    const double *grains;            /* by stream, or NULL: how to coarsen its draws */
-    const char *const *stream_names; /* by stream, or NULL: a name to draw under */
+    const double *grains;            /* by stream, or null: how to coarsen its draws */
+    const char *const *stream_names; /* by stream, or null: a name to draw under */
 } RunSetup;
 
 Machine *run_start(const Simulator *simulator, RunSetup setup);

@@ -6,7 +6,7 @@
 
 const char *lan_channel_kind_name(LanChannelKind kind) {
     static const char *const names[] = {"output", "observe", "watch"};
-    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
+    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : nullptr;
 }
 
 /* `wait` and `wait[*]` stand for `wait[1]`, `wait[2]` and so on, and `desk[*].busy` for `desk[1].busy`. */
@@ -79,7 +79,7 @@ static bool feeds_kept_channel(void *context, Statement *statement) {
 static const Expression *read_nothing(void *context, const Expression *node) {
     Builder *builder = context;
     bool gone = node->op >= OP_COUNT && node->op <= OP_HEAD && !is_present(builder->net, node->element);
-    return gone ? make_constant(builder, node->type, (Value){0}) : node;
+    return gone ? make_constant(builder, node->type, (Value){}) : node;
 }
 
 static void strip_event(Builder *builder, Element *event) {
@@ -92,7 +92,7 @@ static void strip_event(Builder *builder, Element *event) {
 }
 
 void net_strip_dropped_channels(Net *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Builder builder = {net, &error, NOWHERE};
     EACH (element, net->elements)
         if (is_position(element) && element->channel && element->channel->dropped) net_remove_element(net, element);
@@ -110,11 +110,11 @@ void net_strip_dropped_channels(Net *net) {
     g_assert(!error);
 }
 
-/* NULL if a kept channel has that name already. */
+/* Null if a kept channel has that name already. */
 static Channel *add_gauge(Net *net, GHashTable *taken, LanChannelKind kind, const Element *element,
                           const char *suffix) {
     const char *name = arena_join(net->arena, element->name, suffix);
-    return g_hash_table_contains(taken, name) ? NULL : net_add_channel(net, kind, name, element->location);
+    return g_hash_table_contains(taken, name) ? nullptr : net_add_channel(net, kind, name, element->location);
 }
 
 static void add_level(Net *net, GHashTable *taken, const Element *element, const char *suffix,
@@ -131,8 +131,8 @@ static void add_share(Builder *builder, GHashTable *taken, const Service *servic
                       const Expression *tokens) {
     const Expression *servers = service->servers;
     if (service->servers_change)
-        servers = make_operation(builder, OP_MAX,
-                                 OPERANDS(servers, make_count(builder, service->holder), make_int(builder, 1)), NULL);
+        servers = make_operation(
+            builder, OP_MAX, OPERANDS(servers, make_count(builder, service->holder), make_int(builder, 1)), nullptr);
     add_level(builder->net, taken, service->holder, suffix,
               servers ? make_binary(builder, OP_DIVIDE, tokens, servers) : tokens);
 }
@@ -140,7 +140,7 @@ static void add_share(Builder *builder, GHashTable *taken, const Service *servic
 /* Each token inside is being worked on, paused or blocked. */
 static void watch_states(Builder *builder, GHashTable *taken, const Service *service) {
     const Expression *none = make_int(builder, 0), *unripe = make_count(builder, service->holder);
-    const Expression *blocked = service->can_block ? make_blocked(builder, service->holder) : NULL;
+    const Expression *blocked = service->can_block ? make_blocked(builder, service->holder) : nullptr;
     if (blocked) unripe = make_binary(builder, OP_SUBTRACT, unripe, blocked);
 
     if (service->servers)
@@ -168,7 +168,7 @@ static void watch_service(Builder *builder, GHashTable *taken, const Service *se
 void lan_net_watch_all(LanNet *net) {
     if (!net) return;
 
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Builder builder = {net, &error, NOWHERE};
     const Service *services = services_of(net, net->arena);
     g_autoptr(GHashTable) taken = kept_channels(net);

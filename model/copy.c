@@ -41,7 +41,7 @@ static void unshare_element(Copy *copy, Element *element) {
 }
 
 LanNet *lan_net_copy(const LanNet *original) {
-    if (!original) return NULL;
+    if (!original) return nullptr;
 
     Net *net = net_new();
     Arena *arena = net->arena;
@@ -70,7 +70,7 @@ LanNet *lan_net_copy(const LanNet *original) {
     }
 
     EACH (element, net->elements) unshare_element(&copy, element);
-    LanError *error = NULL;
+    LanError *error = nullptr;
     map_net(&(Builder){net, &error, NOWHERE}, point_at_copy, &copy);
     g_assert(!error);
     return net;

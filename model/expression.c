@@ -70,7 +70,7 @@ void freeze_parameters(const Expression *constant) {
 static Fault evaluate_lookup(const Expression *node, const Evaluation *evaluation, Value *result) {
     const Table *table = node->table;
     for (uint32_t i = 0; i < node->count; i++) {
-        Value index = {0};
+        Value index = {};
         Fault fault = expression_evaluate(node->operands[i], evaluation, &index);
         if (fault) return fault;
         if (index.bits >= table->count) return FAULT_INDEX;
@@ -83,9 +83,9 @@ static Fault evaluate_lookup(const Expression *node, const Evaluation *evaluatio
 
 static Fault evaluate_extreme_index(const Expression *node, const Evaluation *evaluation, Value *result) {
     Primitive beats = operator_primitive(node->op, node->operands[0]->type);
-    Value best = {0};
+    Value best = {};
     for (uint32_t i = 0; i < node->count; i++) {
-        Value value = {0}, is_better = {0};
+        Value value = {}, is_better = {};
         Fault fault = expression_evaluate(node->operands[i], evaluation, &value);
         if (fault) return fault;
 
@@ -106,7 +106,7 @@ Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, 
         return FAULT_NONE;
     }
 
-    Value a = {0}, b = {0};
+    Value a = {}, b = {};
     Fault fault = expression_evaluate(node->operands[0], evaluation, &a);
     if (fault) return fault;
     if (node->op == OP_IF) return expression_evaluate(node->operands[a.integer ? 1 : 2], evaluation, result);
@@ -124,10 +124,12 @@ Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, 
     return primitive_apply(operator_primitive(node->op, node->operands[0]->type), a, b, evaluation->resolution, result);
 }
 
-static Value no_state(const void *context G_GNUC_UNUSED, const Expression *leaf G_GNUC_UNUSED) { return (Value){0}; }
+static Value no_state([[maybe_unused]] const void *context, [[maybe_unused]] const Expression *leaf) {
+    return (Value){};
+}
 
 static Fault evaluate(const Expression *node, Resolution resolution, Value *result) {
-    return expression_evaluate(node, &(Evaluation){resolution, no_state, NULL}, result);
+    return expression_evaluate(node, &(Evaluation){resolution, no_state, nullptr}, result);
 }
 
 static bool has_formula(const Expression *node) {
@@ -139,7 +141,7 @@ static bool has_formula(const Expression *node) {
 
 /* A node that would fault stays as it is: only a run that reaches it is in error. */
 static const Expression *fold(Builder *builder, const Expression *node) {
-    Value value = {0};
+    Value value = {};
     if (node->op == OP_RANKED && !(node->operands[1]->traits & READS_TOKEN)) return node->operands[0];
     if (node->op == OP_LET && !node->traits) return node->operands[1];
     if (node->traits || is_row(node) || evaluate(node, builder->net->resolution, &value)) return node;
@@ -164,19 +166,19 @@ static const Expression *finish(Builder *builder, Expression *node) {
     if (node->depth <= DEEPEST_EXPRESSION && node->size <= LARGEST_EXPRESSION) return fold(builder, node);
     fail(builder->error, builder->at, "this expression is over the limit of %d levels or %d terms\nsplit it up",
          DEEPEST_EXPRESSION, LARGEST_EXPRESSION);
-    return make_constant(builder, node->type, (Value){0});
+    return make_constant(builder, node->type, (Value){});
 }
 
 const Expression *require_constant(Builder *builder, const Expression *expression, const char *what) {
     if (is_constant(expression)) return expression;
-    Value value = {0};
+    Value value = {};
     if (expression->traits)
         fail(builder->error, expression->location, "%s must be a constant\nuse only numbers, parameters and `const`s",
              what);
     else
         fail(builder->error, expression->location, "%s",
              fault_text(evaluate(expression, builder->net->resolution, &value)));
-    return make_constant(builder, expression->type, (Value){0});
+    return make_constant(builder, expression->type, (Value){});
 }
 
 const Expression *make_clock(Builder *builder, Operator op) { return new_node(builder, op, TYPE_TIME, 0); }
@@ -313,7 +315,7 @@ const Expression *make_converted(Builder *builder, const Expression *expression,
         fail(builder->error, expression->location, "expected %s %s, but this is %s %s\n%s",
              type == TYPE_INT ? "an" : "a", type_name(type), expression->type == TYPE_INT ? "an" : "a",
              type_name(expression->type), conversion_advice(expression->type, type));
-        return make_constant(builder, type, (Value){0});
+        return make_constant(builder, type, (Value){});
     }
     Expression *node = new_node(builder, type == TYPE_TIME ? OP_TO_TIME : OP_TO_REAL, type, 1);
     node->location = expression->location;
@@ -374,11 +376,11 @@ const Expression *make_operation(Builder *builder, Operator op, Expressions oper
 }
 
 const Expression *make_unary(Builder *builder, Operator op, const Expression *operand) {
-    return make_operation(builder, op, OPERANDS(operand), NULL);
+    return make_operation(builder, op, OPERANDS(operand), nullptr);
 }
 
 const Expression *make_binary(Builder *builder, Operator op, const Expression *left, const Expression *right) {
-    return make_operation(builder, op, OPERANDS(left, right), NULL);
+    return make_operation(builder, op, OPERANDS(left, right), nullptr);
 }
 
 const Expression *make_like(Builder *builder, const Expression *original, const Expression *const *operands) {

@@ -103,7 +103,7 @@ const Expression *make_taken(Builder *builder, Element *position, const Attribut
 const Expression *make_lookup(Builder *builder, const Table *table, Expressions indices);
 const Expression *make_select(Builder *builder, const Expression *index, Expressions options);
 const Expression *make_let(Builder *builder, const Local *local, const Expression *value, const Expression *body);
-/* The condition may be NULL. A key that does not read the token picks nothing, and is left out. */
+/* The condition may be null. A key that does not read the token picks nothing, and is left out. */
 const Expression *make_ranked(Builder *builder, const Expression *condition, const Expression *key);
 /* Of finite reals, in any order. */
 const Expression *make_empirical(Builder *builder, const Table *values, const char *stream);
@@ -112,7 +112,7 @@ Type wider_type(Type a, Type b);
 const Expression *make_attribute(Builder *builder, const Attribute *attribute);
 const Expression *make_local(Builder *builder, const Local *local);
 const Expression *make_external(Builder *builder, const External *external, Expressions arguments);
-/* `stream` is NULL except for draws. */
+/* `stream` is null except for draws. */
 const Expression *make_operation(Builder *builder, Operator op, Expressions operands, const char *stream);
 const Expression *make_unary(Builder *builder, Operator op, const Expression *operand);
 const Expression *make_binary(Builder *builder, Operator op, const Expression *left, const Expression *right);
@@ -158,9 +158,9 @@ static inline bool is_row(const Expression *node) { return node->op == OP_LOOKUP
 /* The traits that a node has whatever its operands are, and without those of a gate's condition. */
 unsigned own_traits(Operator op);
 
-/* The register that the node reads or assigns, unless it is an array; else NULL. */
+/* The register that the node reads or assigns, unless it is an array; else null. */
 static inline Element *scalar_of(const Expression *node) {
-    return node && node->op == OP_REGISTER ? node->element : NULL;
+    return node && node->op == OP_REGISTER ? node->element : nullptr;
 }
 
 static inline bool is_integer(const Expression *expression, int64_t integer) {

@@ -95,14 +95,14 @@ double expression_mean(const Expression *expression, Resolution resolution) {
     const DrawLaw *law = &operator_facts(expression->op)->law;
     if (!law->mean) return operation_mean(expression, resolution);
 
-    double given[MOST_LAW_PARAMETERS] = {0};
+    double given[MOST_LAW_PARAMETERS] = {};
     read_parameters(expression, given);
     return law->mean(given);
 }
 
 bool has_heavy_tail(const Expression *draw) {
     const DrawLaw *law = &operator_facts(draw->op)->law;
-    double given[MOST_LAW_PARAMETERS] = {0};
+    double given[MOST_LAW_PARAMETERS] = {};
     read_parameters(draw, given);
     return law->has_heavy_tail && law->has_heavy_tail(given);
 }

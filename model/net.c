@@ -19,10 +19,10 @@ void lan_net_free(LanNet *net) {
     if (net) arena_release(net->arena);
 }
 
-const char *lan_net_name(const LanNet *net) { return net ? net->name : NULL; }
+const char *lan_net_name(const LanNet *net) { return net ? net->name : nullptr; }
 
 const char *lan_net_note(const LanNet *net, size_t index) {
-    return net && index < net->notes.count ? net->notes.items[index] : NULL;
+    return net && index < net->notes.count ? net->notes.items[index] : nullptr;
 }
 
 bool lan_net_has_parameter(const LanNet *net, const char *name) {
@@ -33,11 +33,11 @@ bool lan_net_has_parameter(const LanNet *net, const char *name) {
 }
 
 const char *lan_element_name(const LanNet *net, size_t element) {
-    return net && element < net->elements.count ? net->elements.items[element]->name : NULL;
+    return net && element < net->elements.count ? net->elements.items[element]->name : nullptr;
 }
 
 const char *lan_element_keyword(const LanNet *net, size_t element) {
-    return net && element < net->elements.count ? element_keyword(net->elements.items[element]) : NULL;
+    return net && element < net->elements.count ? element_keyword(net->elements.items[element]) : nullptr;
 }
 
 bool lan_net_has_element(const LanNet *net, const char *name) { return net && name && net_find_element(net, name); }
@@ -45,7 +45,7 @@ bool lan_net_has_element(const LanNet *net, const char *name) { return net && na
 bool is_usable_name(const char *name) {
     for (const char *at = name; *at; at++)
         if (g_ascii_iscntrl(*at)) return false;
-    return *name && g_utf8_validate(name, -1, NULL);
+    return *name && g_utf8_validate(name, -1, nullptr);
 }
 
 const char *word_from_name(Arena *arena, const char *name) {
@@ -89,19 +89,19 @@ Channel *net_add_channel(Net *net, LanChannelKind kind, const char *name, Locati
 Element *net_find_element(const Net *net, const char *name) {
     EACH_PRESENT (element, net)
         if (g_str_equal(element->name, name)) return element;
-    return NULL;
+    return nullptr;
 }
 
 Channel *net_find_channel(const Net *net, const char *name) {
     EACH (channel, net->channels)
         if (g_str_equal(channel->name, name)) return channel;
-    return NULL;
+    return nullptr;
 }
 
 const Attribute *net_find_attribute(const Net *net, const char *name) {
     EACH (attribute, net->attributes)
         if (g_str_equal(attribute->name, name)) return attribute;
-    return NULL;
+    return nullptr;
 }
 
 bool lan_net_is_untimed(const LanNet *net) { return net && net->untimed; }
@@ -141,7 +141,7 @@ static int compare_order(const void *a, const void *b) {
 }
 
 Elements net_events_in_order(const Net *net, Arena *arena) {
-    Elements events = {0};
+    Elements events = {};
     EACH_PRESENT (element, net)
         if (is_event(element)) PUSH(arena, events, element);
     if (events.count) qsort(events.items, events.count, sizeof(Element *), compare_order);
@@ -155,7 +155,7 @@ const char *element_keyword(const Element *element) {
 
 const char *lan_element_kind_name(LanElementKind kind) {
     static const char *const names[] = {"place", "queue", "gate", "transition", "activity", "register"};
-    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
+    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : nullptr;
 }
 
 int64_t element_capacity(const Element *element) {
@@ -188,11 +188,11 @@ const char *stream_copy(Arena *arena, const char *stream, unsigned number) {
 
 unsigned stream_copy_number(const char *stream) {
     const char *end = strchr(stream, '\n');
-    return end ? (unsigned)strtoul(end + 1, NULL, 10) : 0;
+    return end ? (unsigned)strtoul(end + 1, nullptr, 10) : 0;
 }
 
 Arcs arcs_without(Arena *arena, Arcs arcs, const Element *position) {
-    Arcs rest = {0};
+    Arcs rest = {};
     EACH (arc, arcs)
         if (arc.position != position) PUSH(arena, rest, arc);
     return rest;

@@ -5,7 +5,7 @@
 
 enum { MOST_ATTRIBUTES = 256, MOST_ARGUMENTS = 32, MOST_ELEMENTS = 1000000, LONGEST_NAME = 4096 };
 
-#define UNLIMITED INT64_MAX
+static constexpr int64_t UNLIMITED = INT64_MAX;
 
 /* In the order of LanElementKind. */
 typedef enum {
@@ -96,7 +96,7 @@ typedef struct {
     VECTOR(InitialToken) tokens;
 } Marking;
 
-/* An expression that was not given is NULL. Capacities, priorities and initial values are constants. */
+/* An expression that was not given is null. Capacities, priorities and initial values are constants. */
 struct Element {
     ElementKind kind;
     uint32_t id; /* its index in the net, which is the order of declaration */

@@ -121,7 +121,7 @@ Primitive parameter_domain(Operator draw, uint32_t parameter) {
 }
 
 bool is_in_domain(Primitive check, Value a, Value b) {
-    return !primitive_apply(check, a, b, DEFAULT_RESOLUTION, &(Value){0});
+    return !primitive_apply(check, a, b, DEFAULT_RESOLUTION, &(Value){});
 }
 
 #define D (*result)

@@ -131,7 +131,7 @@ typedef struct {
     Primitive domains[2]; /* of the first two parameters; with any number of them, the first holds for all */
     Primitive order;      /* of each parameter against the one before */
     double (*mean)(const double *parameters);
-    bool (*has_heavy_tail)(const double *parameters); /* so heavy that a run's spread understates the truth; or NULL */
+    bool (*has_heavy_tail)(const double *parameters); /* so heavy that a run's spread understates the truth; or null */
 } DrawLaw;
 
 /* PRIMITIVE_MOVE stands for none. */

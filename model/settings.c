@@ -11,7 +11,7 @@ bool is_setting_of(const char *setting, const char *parameter) {
 const LanSetting *setting_for(const LanReadOptions *options, const char *name) {
     for (size_t i = options->setting_count; i-- > 0;)
         if (g_str_equal(options->settings[i].name, name)) return &options->settings[i];
-    return NULL;
+    return nullptr;
 }
 
 bool settings_are_known(const LanReadOptions *options, Names parameters, Location net, LanError **error) {
@@ -30,11 +30,11 @@ bool settings_are_known(const LanReadOptions *options, Names parameters, Locatio
 }
 
 const Expression *setting_value(Builder *builder, const LanSetting *setting, Type type) {
-    Value value = {0};
+    Value value = {};
     if (value_parse(setting->value, type, builder->net->resolution, &value)) return make_constant(builder, type, value);
     if (type == TYPE_INT && value_parse(setting->value, TYPE_REAL, builder->net->resolution, &value))
         return make_real(builder, value.real);
     fail(builder->error, builder->at, "`%s` cannot be set to `%s`\ngive %s", setting->name, setting->value,
          type == TYPE_BOOL ? "true or false" : "a number, with a point for decimals");
-    return make_constant(builder, type, (Value){0});
+    return make_constant(builder, type, (Value){});
 }

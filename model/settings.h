@@ -3,7 +3,7 @@
 
 #include "model/expression.h"
 
-/* The last setting of that name, or NULL. */
+/* The last setting of that name, or null. */
 const LanSetting *setting_for(const LanReadOptions *options, const char *name);
 /* Fails at a setting that names none of the parameters, unless the options are lenient. */
 bool settings_are_known(const LanReadOptions *options, Names parameters, Location net, LanError **error);

@@ -15,14 +15,14 @@ static void widen(Table *table, Value least, Value most) {
 
 const Table *table_of_values(Arena *arena, const char *name, Type type, const Value *values, uint32_t count) {
     Table *table = NEW(arena, Table);
-    *table = (Table){name, type, 1, count, values, NULL, values[0], values[0]};
+    *table = (Table){name, type, 1, count, values, nullptr, values[0], values[0]};
     for (uint32_t i = 1; i < count; i++) widen(table, values[i], values[i]);
     return table;
 }
 
 const Table *table_of_rows(Arena *arena, const char *name, const Table *const *rows, uint32_t count) {
     Table *table = NEW(arena, Table);
-    *table = (Table){name, rows[0]->type, rows[0]->depth + 1, count, NULL, rows, rows[0]->least, rows[0]->most};
+    *table = (Table){name, rows[0]->type, rows[0]->depth + 1, count, nullptr, rows, rows[0]->least, rows[0]->most};
     for (uint32_t i = 1; i < count; i++) widen(table, rows[i]->least, rows[i]->most);
     return table;
 }

@@ -396,7 +396,7 @@ static void check_clause(void *context, Role role, const Expression **slot) {
         return; /* they are checked with their arcs */
 
     Arcs taken = validator->taken;
-    if (role == ROLE_UNTIL) validator->taken = (Arcs){0};
+    if (role == ROLE_UNTIL) validator->taken = (Arcs){};
     check_expression(validator, *slot, clause_rights[role]);
     validator->taken = taken;
 }
@@ -477,12 +477,12 @@ static void check_taking(Validator *validator, const Element *event) {
         check_expression(validator, event->from.items[i].count, clause_rights[ROLE_TAKE_COUNT]);
         if (validator->where) check_expression(validator, validator->where, clause_rights[ROLE_WHERE]);
     }
-    validator->where = NULL;
+    validator->where = nullptr;
     validator->taken = event->from;
 }
 
 static void check_putting(Validator *validator, const Element *event) {
-    if (event->kind == ELEMENT_ACTIVITY) validator->taken = (Arcs){0};
+    if (event->kind == ELEMENT_ACTIVITY) validator->taken = (Arcs){};
     EACH_AT (statement, event->finish) check_statement(validator, statement);
 
     EACH (arc, event->to) {
@@ -528,7 +528,7 @@ static void check_element(Validator *validator, const Element *element) {
             "only a position is `unblocked` or `private`");
     if (*validator->error) return;
 
-    validator->taken = is_event(element) ? element->from : (Arcs){0};
+    validator->taken = is_event(element) ? element->from : (Arcs){};
     visit_clauses((Element *)element, check_clause, validator);
     check_tokens(validator, element);
     if (*validator->error) return;
@@ -541,7 +541,7 @@ static void check_element(Validator *validator, const Element *element) {
 /* ---- The net as a whole ---- */
 
 static void check_watches_and_stops(Validator *validator) {
-    validator->taken = (Arcs){0};
+    validator->taken = (Arcs){};
     EACH (channel, validator->net->channels) {
         look_at_channel(validator, channel);
         require(validator, !channel->watched == (channel->kind != LAN_CHANNEL_WATCH),
@@ -659,7 +659,7 @@ static void check_requirements(Validator *validator) {
 }
 
 static Validator start(const Net *net, const char *culprit, LanError **error) {
-    return (Validator){net, culprit, error, .locals = g_hash_table_new(NULL, NULL)};
+    return (Validator){net, culprit, error, .locals = g_hash_table_new(nullptr, nullptr)};
 }
 
 static bool finish(Validator *validator) {

@@ -14,6 +14,6 @@ bool validate_net(const Net *net, const char *culprit, LanError **error);
 bool validate_element(const Net *net, const Element *element, const char *culprit, LanError **error);
 bool validate_watches_and_stops(const Net *net, const char *culprit, LanError **error);
 
-/* The same error, for an invariant that is kept elsewhere. `element` is NULL for the net as a whole. Returns false. */
+/* The same error, for an invariant that is kept elsewhere. `element` is null for the net as a whole. Returns false. */
 bool fail_invariant(const Net *net, const Element *element, const char *invariant, const char *culprit,
                     LanError **error);

@@ -28,7 +28,7 @@ static Numeral decimal_numeral(bool negative, Wide scaled, uint64_t power_of_ten
     do *--at = (char)('0' + narrow % 10);
     while (narrow /= 10);
     if (negative) *--at = '-';
-    Numeral numeral = {0};
+    Numeral numeral = {};
     memcpy(numeral.text, at, (size_t)(end - at));
     return numeral;
 }
@@ -62,7 +62,8 @@ Numeral real_numeral(double real) {
     Numeral numeral;
     if (ordinary_numeral(real, &numeral)) return numeral;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (g_ascii_strtod(g_ascii_formatd(numeral.text, sizeof numeral.text, formats[i], real), NULL) == real) break;
+        if (g_ascii_strtod(g_ascii_formatd(numeral.text, sizeof numeral.text, formats[i], real), nullptr) == real)
+            break;
     return numeral;
 }
 
@@ -72,7 +73,7 @@ Numeral value_numeral(Value value, Type type, Resolution resolution) {
 }
 
 static bool parse_real(const char *text, double *real) {
-    char *end = NULL;
+    char *end = nullptr;
     *real = g_ascii_strtod(text, &end);
     return end != text && !*end && isfinite(*real) && !strpbrk(text, "xX");
 }
@@ -88,7 +89,7 @@ static uint64_t split_decimal(const char *text, int64_t *exponent) {
         if (fits) digits = digits * 10 + (uint64_t)(*text - '0');
         *exponent += !fits - after_point;
     }
-    if (*text) *exponent += CLAMP(g_ascii_strtoll(text + 1, NULL, 10), -1000, 1000);
+    if (*text) *exponent += CLAMP(g_ascii_strtoll(text + 1, nullptr, 10), -1000, 1000);
     return digits;
 }
 
@@ -114,7 +115,7 @@ static bool parse_bool(const char *text, int64_t *truth) {
 }
 
 static bool parse_integer(const char *text, int64_t *integer) {
-    return g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, integer, NULL);
+    return g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, integer, nullptr);
 }
 
 bool value_parse(const char *text, Type type, Resolution resolution, Value *value) {

@@ -76,7 +76,7 @@ typedef struct {
     void *context;
 } NodeWalk;
 
-static void visit_slot_nodes(void *context, Role role G_GNUC_UNUSED, const Expression **slot) {
+static void visit_slot_nodes(void *context, [[maybe_unused]] Role role, const Expression **slot) {
     NodeWalk *walk = context;
     visit_nodes(*slot, walk->visit, walk->context);
 }
@@ -94,8 +94,8 @@ void visit_element_nodes(const Element *element, NodeVisitor *visit, void *conte
 }
 
 const Expression *map_expression(Builder *builder, const Expression *expression, NodeMapper *map, void *context) {
-    if (!expression) return NULL;
-    const Expression **operands = NULL;
+    if (!expression) return nullptr;
+    const Expression **operands = nullptr;
     for (uint32_t i = 0; i < expression->count; i++) {
         const Expression *mapped = map_expression(builder, expression->operands[i], map, context);
         if (mapped == expression->operands[i]) continue;
@@ -113,7 +113,7 @@ typedef struct {
     void *context;
 } Mapping;
 
-static void map_slot(void *context, Role role G_GNUC_UNUSED, const Expression **slot) {
+static void map_slot(void *context, [[maybe_unused]] Role role, const Expression **slot) {
     Mapping *mapping = context;
     *slot = map_expression(mapping->builder, *slot, mapping->map, mapping->context);
 }

@@ -1,5 +1,5 @@
 # Run as a script: fills TEMPLATE with the help that the command LANFOLD prints, and writes OUTPUT.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 
 # Further arguments go before --help. The text comes back escaped for roff.
 function(read_help result)

@@ -106,7 +106,7 @@ char *arena_join(Arena *arena, const char *first, const char *second) {
 }
 
 char *text_vprintf(const char *format, va_list arguments) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), outer = uselocale(plain);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr), outer = uselocale(plain);
     char *text = g_strdup_vprintf(format, arguments);
     uselocale(outer);
     if (plain) freelocale(plain);
@@ -126,7 +126,7 @@ GHashTable *arena_name_table(Arena *arena) {
 }
 
 GHashTable *arena_pointer_table(Arena *arena) {
-    return arena_own(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+    return arena_own(arena, g_hash_table_new(nullptr, nullptr), (GDestroyNotify)g_hash_table_unref);
 }
 
 void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t item_size) {

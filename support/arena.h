@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -48,7 +47,7 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
 
 #define PUSH(arena, vector, ...) \
     do { \
-        __typeof__(*(vector).items) pushed_item = __VA_ARGS__; \
+        typeof(*(vector).items) pushed_item = __VA_ARGS__; \
         if ((vector).count >= (vector).capacity) \
             (vector).items = \
                 vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, sizeof pushed_item); \
@@ -69,10 +68,10 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
 
 /* Loop over copies of the items, or over pointers to them. The vector must not grow meanwhile. */
 #define EACH(item, vector) \
-    for (__typeof__(*(vector).items) item, *item##_at = (vector).items; \
+    for (typeof(*(vector).items) item, *item##_at = (vector).items; \
          item##_at && item##_at < (vector).items + (vector).count && (item = *item##_at, true); item##_at++)
 #define EACH_AT(item, vector) \
-    for (__typeof__(&*(vector).items) item = (vector).items; item && item < (vector).items + (vector).count; item++)
+    for (typeof(&*(vector).items) item = (vector).items; item && item < (vector).items + (vector).count; item++)
 
 typedef VECTOR(const char *) Names;
 typedef VECTOR(uint32_t) Numbers;

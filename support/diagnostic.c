@@ -23,8 +23,8 @@ unsigned location_column(Location location) {
 /* Copies the line, or for a very long line the part around the location. */
 static void quote_line(LanError *error, Location location) {
     const char *at = location.source->text + location.offset, *start = line_start(location), *end = at;
-    while (*end && *end != '\n' && *end != '\r' && end - at < CONTEXT_BYTES) end = g_utf8_find_next_char(end, NULL);
-    if (at - start > CONTEXT_BYTES) start = g_utf8_find_next_char(at - CONTEXT_BYTES, NULL);
+    while (*end && *end != '\n' && *end != '\r' && end - at < CONTEXT_BYTES) end = g_utf8_find_next_char(end, nullptr);
+    if (at - start > CONTEXT_BYTES) start = g_utf8_find_next_char(at - CONTEXT_BYTES, nullptr);
     error->excerpt = g_utf8_make_valid(start, end - start);
     error->excerpt_column = (unsigned)g_utf8_strlen(start, at - start) + 1;
 }

@@ -8,7 +8,7 @@ typedef struct Ledger Ledger;
 
 typedef struct {
     const char *name;
-    const char *text; /* NULL where lines are not worth showing, as in XML */
+    const char *text; /* Null where lines are not worth showing, as in XML */
     Ledger *ledger;   /* of a `.lan` text: what it declared */
 } Source;
 
@@ -17,7 +17,7 @@ typedef struct {
     uint32_t line, offset;
 } Location;
 
-#define NOWHERE ((Location){0})
+#define NOWHERE ((Location){})
 
 /* In characters, from 1; 0 if it is unknown. */
 unsigned location_column(Location location);
@@ -26,7 +26,7 @@ unsigned location_column(Location location);
  * first line of the message is the likely fix. Returns false. */
 bool fail(LanError **error, Location location, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* For an argument of the API: fails if it is NULL. */
+/* For an argument of the API: fails if it is null. */
 static inline bool is_given(const void *argument, const char *what, LanError **error) {
     if (!argument) fail(error, NOWHERE, "the %s is NULL", what);
     return argument;
@@ -39,6 +39,6 @@ typedef struct {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *name);
-/* Fails with "unknown WHAT `name`", and the nearest name or else `advice` (which may be NULL) as the fix. */
+/* Fails with "unknown WHAT `name`", and the nearest name or else `advice` (which may be null) as the fix. */
 bool fail_unknown(LanError **error, Location location, const char *what, const Suggestion *suggestion,
                   const char *advice);

@@ -1,4 +1,4 @@
-/* Text files built into the library by cmake/embed.cmake. A table ends with a NULL name. */
+/* Text files built into the library by cmake/embed.cmake. A table ends with a null name. */
 #pragma once
 
 #include <string.h>

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 GString *read_whole_file(const char *path, LanError **error) {
-    if (!is_given(path, "path", error)) return NULL;
+    if (!is_given(path, "path", error)) return nullptr;
 
     FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     char piece[1 << 16];
     for (size_t length; file && text->len <= LARGEST_FILE && (length = fread(piece, 1, sizeof piece, file));)
         g_string_append_len(text, piece, (gssize)length);
@@ -22,7 +22,7 @@ GString *read_whole_file(const char *path, LanError **error) {
         whole = fail(error, NOWHERE, "%s is over the limit of %d MiB", path, LARGEST_FILE >> 20);
     if (file && file != stdin) fclose(file);
     if (!whole) g_string_free(text, true);
-    return whole ? text : NULL;
+    return whole ? text : nullptr;
 }
 
 /* A regular file is written without a name, so that a killed process leaves nothing behind. */
@@ -35,7 +35,7 @@ struct LanOutput {
 
 static char *temporary_beside(const char *path) {
     g_autofree char *folder = g_path_get_dirname(path), *identifier = g_uuid_string_random();
-    return g_strconcat(folder, "/.lanfold-", identifier, NULL);
+    return g_strconcat(folder, "/.lanfold-", identifier, nullptr);
 }
 
 static int create_file(const char *path) { return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
@@ -45,7 +45,7 @@ static FILE *open_nameless(const char *path, const GStatBuf *existing) {
     int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     if (descriptor < 0 && (descriptor = create_file(temporary)) >= 0) g_unlink(temporary); /* as on NFS */
     if (descriptor >= 0 && existing) fchmod(descriptor, existing->st_mode & 0777);
-    return descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
 }
 
 static bool copy_to(int source, const char *path) {
@@ -85,7 +85,7 @@ static void open_stream(LanOutput *output, const char *path) {
     else if (exists && !S_ISREG(status.st_mode)) output->file = fopen(path, "wbe");
     else if (exists && is_behind(stderr, &status)) output->file = stderr;
     else if (exists ? !g_access(path, W_OK) : errno == ENOENT) {
-        output->file = open_nameless(output->path, exists ? &status : NULL);
+        output->file = open_nameless(output->path, exists ? &status : nullptr);
         output->replaces = true;
     }
 }
@@ -96,20 +96,20 @@ static void free_output(LanOutput *output) {
 }
 
 LanOutput *lan_output_open(const char *path, LanError **error) {
-    if (!is_given(path, "path", error)) return NULL;
+    if (!is_given(path, "path", error)) return nullptr;
 
     LanOutput *output = g_new0(LanOutput, 1);
-    char *target = realpath(path, NULL); /* a link keeps pointing at the file */
+    char *target = realpath(path, nullptr); /* a link keeps pointing at the file */
     output->path = g_strdup(target ? target : path);
     free(target);
     open_stream(output, path);
     if (output->file) return output;
     fail(error, NOWHERE, "cannot write %s: %s", path, g_strerror(errno));
     free_output(output);
-    return NULL;
+    return nullptr;
 }
 
-FILE *lan_output_stream(LanOutput *output) { return output ? output->file : NULL; }
+FILE *lan_output_stream(LanOutput *output) { return output ? output->file : nullptr; }
 
 static int stream_failure(FILE *file) {
     if (!ferror(file)) return fflush(file) ? errno : 0;
@@ -153,7 +153,7 @@ bool has_extension(const char *path, const char *extension) {
 char *lan_text_read(const char *path, size_t *length, LanError **error) {
     GString *text = read_whole_file(path, error);
     if (length) *length = text ? text->len : 0;
-    return text ? g_string_free(text, false) : NULL;
+    return text ? g_string_free(text, false) : nullptr;
 }
 
 static bool is_utf16(const char *bytes, size_t length) {
@@ -186,32 +186,34 @@ static void refuse_encoding(const char *name, const char *good, LanError **error
 }
 
 char *text_decode(const char *name, const char *bytes, size_t length, LanError **error) {
-    g_autofree char *converted = NULL;
+    g_autofree char *converted = nullptr;
     size_t converted_length = 0;
     if (is_utf16(bytes, length))
-        converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &converted_length, NULL);
+        converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", nullptr, &converted_length, nullptr);
     if (converted) bytes = converted, length = converted_length;
-    const char *start = bytes + utf8_mark_length(bytes, length), *end = NULL;
+    const char *start = bytes + utf8_mark_length(bytes, length), *end = nullptr;
     bool valid = g_utf8_validate_len(start, length - (size_t)(start - bytes), &end);
     g_autofree char *text = with_line_feeds(start, (size_t)(end - start));
     if (valid) return g_steal_pointer(&text);
     refuse_encoding(name, text, error);
-    return NULL;
+    return nullptr;
 }
 
 char *lines_decode(const char *name, const char *bytes, size_t length, LanError **error) {
     g_autofree char *text = text_decode(name, bytes, length, error);
     if (!text || g_str_is_ascii(text)) return g_steal_pointer(&text);
-    g_autoptr(GRegex) spaces = g_regex_new("(?:'[^'\\n]*'|\"[^\"\\n]*\"|\\\\.)(*SKIP)(*FAIL)|[^\\P{Zs} ]", 0, 0, NULL);
-    return g_regex_replace_literal(spaces, text, -1, 0, " ", 0, NULL);
+    g_autoptr(GRegex) spaces =
+        g_regex_new("(?:'[^'\\n]*'|\"[^\"\\n]*\"|\\\\.)(*SKIP)(*FAIL)|[^\\P{Zs} ]", 0, 0, nullptr);
+    return g_regex_replace_literal(spaces, text, -1, 0, " ", 0, nullptr);
 }
 
 char *lan_lines_read(const char *path, LanError **error) {
     g_autoptr(GString) bytes = read_whole_file(path, error);
-    return bytes ? lines_decode(path, bytes->str, bytes->len, error) : NULL;
+    return bytes ? lines_decode(path, bytes->str, bytes->len, error) : nullptr;
 }
 
 char *path_beside(const char *file, const char *path) {
     g_autofree char *folder = g_path_get_dirname(file);
-    return g_path_is_absolute(path) || g_str_equal(folder, ".") ? g_strdup(path) : g_build_filename(folder, path, NULL);
+    return g_path_is_absolute(path) || g_str_equal(folder, ".") ? g_strdup(path)
+                                                                : g_build_filename(folder, path, nullptr);
 }

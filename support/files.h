@@ -6,12 +6,12 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
-/* `-` is standard input. Returns NULL after an error. */
+/* `-` is standard input. Returns null after an error. */
 GString *read_whole_file(const char *path, LanError **error);
 
 bool has_byte_order_mark(const char *bytes, size_t length);
 /* From UTF-8, or UTF-16 with a byte order mark, to UTF-8 without one and with `\n` for every line end. The caller frees
- * it. Returns NULL after an error. */
+ * it. Returns null after an error. */
 char *text_decode(const char *name, const char *bytes, size_t length, LanError **error);
 /* The same, and every kind of space outside quotes becomes a plain one. */
 char *lines_decode(const char *name, const char *bytes, size_t length, LanError **error);

@@ -27,7 +27,7 @@ static void on_cell(void *text, size_t length, void *context) {
     g_ptr_array_add(((Parsing *)context)->sheet->cells, g_strndup(length ? text : "", length));
 }
 
-static void on_row(int ending G_GNUC_UNUSED, void *context) {
+static void on_row([[maybe_unused]] int ending, void *context) {
     const Parsing *parsing = context;
     Sheet *sheet = parsing->sheet;
     bool blank = true;
@@ -86,7 +86,7 @@ static void probe_row(Sheet *sheet) {
 }
 
 static Probe probe_line(const char *line, char separator, const char *key) {
-    LanError *none = NULL;
+    LanError *none = nullptr;
     Probe probe = {key, true, false};
     if (!separator) separator = separator_of(line);
     Sheet sheet = {.error = &none, .separator = separator, .read_row = probe_row, .context = &probe};
@@ -96,7 +96,7 @@ static Probe probe_line(const char *line, char separator, const char *key) {
 
 /* Returns where the header starts. */
 static const char *find_header(Sheet *sheet, const char *text, const char *key) {
-    const char *first = NULL;
+    const char *first = nullptr;
     uint32_t line = sheet->at.line, filled = 0;
     for (const char *at = text; *at && filled <= MOST_TITLE_LINES; at += line_length(at), line++) {
         Probe probe = probe_line(at, sheet->separator, key);

@@ -1,10 +1,12 @@
 #include "verify/exact/lockstep.h"
 
+#include <stdckdint.h>
+
 static bool find_common_scale(Pairing *pairing, LanError **error) {
     int64_t finest = MAX(pairing->nets[0]->resolution.denominator, pairing->nets[1]->resolution.denominator);
     for (int side = 0; side < 2; side++) {
         Resolution resolution = pairing->nets[side]->resolution;
-        if (__builtin_mul_overflow(resolution.numerator, finest / resolution.denominator, &pairing->scales[side]))
+        if (ckd_mul(&pairing->scales[side], resolution.numerator, finest / resolution.denominator))
             return fail(error, NOWHERE, "the nets' resolutions are too far apart to compare\ndeclare the same in both");
     }
     return true;
@@ -63,6 +65,6 @@ bool pair_nets(Pairing *pairing, const LanVerifyOptions *options, Arena *arena, 
     }
     EACH (channel, pairing->nets[1]->channels)
         if (g_hash_table_lookup(unpaired, channel->name) == channel)
-            return refuse_pair((const Channel *[]){NULL, channel}, arena, witness);
+            return refuse_pair((const Channel *[]){nullptr, channel}, arena, witness);
     return true;
 }

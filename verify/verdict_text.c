@@ -50,10 +50,10 @@ static void append_coverage(GString *text, const LanNetReport *net, const char *
 }
 
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name) {
-    if (!verdict) return NULL;
+    if (!verdict) return nullptr;
 
     const char *const names[] = {first_name ? first_name : "first", second_name ? second_name : "second"};
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     if (verdict->verdict == LAN_DIFFERENT) append_witness(text, verdict, names);
     else if (verdict->verdict == LAN_INCONCLUSIVE) g_string_append_printf(text, "inconclusive: %s\n", verdict->reason);
     else if (verdict->level == LAN_TRACES)

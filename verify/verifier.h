@@ -12,7 +12,7 @@ typedef struct {
     LanError **error;
     Pairing pairing;
     const Ties *ties;
-    const GString *input; /* the user's arrivals, or NULL */
+    const GString *input; /* the user's arrivals, or null */
     bool generates_input;
     int64_t until; /* in the first net's ticks */
 } Verifier;
@@ -24,7 +24,7 @@ void compare_traces(Verifier *verifier);
 
 /* verify.c */
 bool prepare_simulators(Verifier *verifier, Pairing *pairing, LoweringOptions lowering);
-/* Sets the runs up for this seed and these arrivals, which may be NULL. */
+/* Sets the runs up for this seed and these arrivals, which may be null. */
 Trial make_trial(Verifier *verifier, uint64_t seed, const GString *input, Arena *arena);
 void give_up(Verifier *verifier, const char *reason);
 

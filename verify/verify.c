@@ -9,7 +9,7 @@ typedef struct {
 
 const char *lan_verdict_name(LanVerdictKind verdict) {
     static const char *const names[] = {"equivalent", "different", "inconclusive"};
-    return (size_t)verdict < G_N_ELEMENTS(names) ? names[verdict] : NULL;
+    return (size_t)verdict < G_N_ELEMENTS(names) ? names[verdict] : nullptr;
 }
 
 void lan_verdict_free(LanVerdict *verdict) {
@@ -20,7 +20,7 @@ static bool have_same_inputs(Verifier *verifier) {
     const Net *const *nets = verifier->pairing.nets;
     for (int side = 0; side < 2; side++) {
         EACH (input, nets[side]->elements) {
-            const Element *partner = is_input(input) ? net_find_element(nets[!side], input->name) : NULL;
+            const Element *partner = is_input(input) ? net_find_element(nets[!side], input->name) : nullptr;
             if (!is_input(input) || (partner && is_input(partner))) continue;
             const char *has = arena_printf(verifier->arena, "has the input `%s`", input->name),
                        *lacks = "has no such input";
@@ -68,17 +68,17 @@ static void compare(Verifier *verifier) {
 
 static bool are_usable(const LanVerifyOptions *options, LanError **error) {
     for (size_t i = 0; i < options->map_count; i++) {
-        LanSetting pair = options->map ? options->map[i] : (LanSetting){0};
-        if (!is_given(pair.name ? pair.value : NULL, "name in the map of channels", error)) return false;
+        LanSetting pair = options->map ? options->map[i] : (LanSetting){};
+        if (!is_given(pair.name ? pair.value : nullptr, "name in the map of channels", error)) return false;
     }
     return is_level(options->preserve, error);
 }
 
 LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error) {
-    static const LanVerifyOptions defaults = {0};
+    static const LanVerifyOptions defaults = {};
     if (!options) options = &defaults;
     if (!is_given(first, "first net", error) || !is_given(second, "second net", error) || !are_usable(options, error))
-        return NULL;
+        return nullptr;
 
     Arena *arena = arena_new();
     OwnedVerdict *owned = NEW(arena, OwnedVerdict);
@@ -98,5 +98,5 @@ LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerif
     arena_release(verifier.scratch);
     if (!*error) return &owned->verdict;
     arena_release(arena);
-    return NULL;
+    return nullptr;
 }

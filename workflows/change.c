@@ -16,14 +16,14 @@ size_t lan_element_total(const LanComplexity *complexity) {
 void lan_change_free(LanChange *change) { result_free(change); }
 
 LanChange *lan_change_new(const LanNet *original, const LanNet *net, LanError **error) {
-    if (!is_given(original, "original", error) || !is_given(net, "net", error)) return NULL;
+    if (!is_given(original, "original", error) || !is_given(net, "net", error)) return nullptr;
 
     g_autoptr(LanChange) change = NEW_RESULT(LanChange);
     change->original = original;
     change->net = net;
-    bool measured =
-        lan_complexity(original, NULL, &change->before, error) && lan_complexity(net, NULL, &change->after, error);
-    return measured ? g_steal_pointer(&change) : NULL;
+    bool measured = lan_complexity(original, nullptr, &change->before, error) &&
+                    lan_complexity(net, nullptr, &change->after, error);
+    return measured ? g_steal_pointer(&change) : nullptr;
 }
 
 static size_t event_count(const Net *net) {
@@ -39,7 +39,7 @@ static bool speed_does_more(const LanChange *change, LanOptimizeOptions options)
                  event_count(change->net) > 1;
     if (!could || change->original->elements.count > MOST_ELEMENTS_TRIED) return false;
 
-    g_autoptr(LanError) ignored = NULL;
+    g_autoptr(LanError) ignored = nullptr;
     g_autoptr(LanOptimized) faster =
         lan_optimize(change->original, &(LanOptimizeOptions){.goal = LAN_FOR_SPEED}, &ignored);
     return faster && event_count(faster->net) < event_count(change->net);
@@ -49,11 +49,11 @@ LanChange *lan_change_optimize(const LanNet *original, const LanOptimizeOptions 
     clock_t began = clock();
     g_autoptr(LanOptimized) optimized = lan_optimize(original, options, error);
     double seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
-    LanChange *change = optimized ? lan_change_new(original, optimized->net, error) : NULL;
-    if (!change) return NULL;
+    LanChange *change = optimized ? lan_change_new(original, optimized->net, error) : nullptr;
+    if (!change) return nullptr;
 
     change->seconds = seconds;
-    change->speed_does_more = speed_does_more(change, options ? *options : (LanOptimizeOptions){0});
+    change->speed_does_more = speed_does_more(change, options ? *options : (LanOptimizeOptions){});
     change->optimized =
         arena_own(result_arena(change), g_steal_pointer(&optimized), (GDestroyNotify)lan_optimized_free);
     return change;
@@ -62,12 +62,12 @@ LanChange *lan_change_optimize(const LanNet *original, const LanOptimizeOptions 
 bool lan_change_check(LanChange *change, const char *written, const LanVerifyOptions *options, LanError **error) {
     if (!is_given(change, "change", error)) return false;
 
-    change->verdict = NULL;
-    change->unchecked = NULL;
-    LanVerifyOptions own = options ? *options : (LanVerifyOptions){0};
+    change->verdict = nullptr;
+    change->unchecked = nullptr;
+    LanVerifyOptions own = options ? *options : (LanVerifyOptions){};
     if (change->net->untimed) own.preserve = LAN_TRACES;
     if (!own.max_states) own.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + lan_element_total(&change->before));
-    g_autoptr(LanNet) reread = written ? lan_net_parse(written, strlen(written), "<result>", NULL, error) : NULL;
+    g_autoptr(LanNet) reread = written ? lan_net_parse(written, strlen(written), "<result>", nullptr, error) : nullptr;
     if (*error) return false;
 
     Arena *arena = result_arena(change);
@@ -80,13 +80,13 @@ bool lan_change_check(LanChange *change, const char *written, const LanVerifyOpt
 
 LanChange *lan_optimize_checked(const LanNet *net, const LanOptimizeOptions *optimizing,
                                 const LanVerifyOptions *checking, LanError **error) {
-    LanOptimizeOptions own = optimizing ? *optimizing : (LanOptimizeOptions){0};
+    LanOptimizeOptions own = optimizing ? *optimizing : (LanOptimizeOptions){};
     own.fixed_step |= checking && checking->engine.step != 0;
     g_autoptr(LanChange) change = lan_change_optimize(net, &own, error);
-    if (!change || !lan_change_check(change, NULL, checking, error)) return NULL;
+    if (!change || !lan_change_check(change, nullptr, checking, error)) return nullptr;
     if (!change->verdict || change->verdict->verdict != LAN_DIFFERENT) return g_steal_pointer(&change);
 
     fail(error, net->location,
          "the optimized net differs from the original\nthis is a fault in Lanfold, so please report it with the model");
-    return NULL;
+    return nullptr;
 }

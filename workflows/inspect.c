@@ -11,11 +11,11 @@ typedef struct {
     VECTOR(LanClauseFacts) clauses; /* of the element at hand */
 } Inspector;
 
-static const char *copied(Arena *arena, const char *text) { return text ? arena_join(arena, "", text) : NULL; }
+static const char *copied(Arena *arena, const char *text) { return text ? arena_join(arena, "", text) : nullptr; }
 
 static LanOrigin origin_of(Arena *arena, Location location) {
     const Source *source = location.source;
-    if (!source) return (LanOrigin){0};
+    if (!source) return (LanOrigin){};
 
     return (LanOrigin){copied(arena, source->name), location.line, location_column(location)};
 }
@@ -29,7 +29,7 @@ static const char *take_text(Inspector *inspector) {
 }
 
 static const char *expression_text(Inspector *inspector, const Expression *expression) {
-    if (!expression) return NULL;
+    if (!expression) return nullptr;
     print_expression(&inspector->printer, expression);
     return take_text(inspector);
 }
@@ -111,7 +111,7 @@ static void add_clauses(Inspector *inspector, const Element *element) {
         add_marking(inspector, element);
     } else if (element->kind == ELEMENT_REGISTER) {
         Element still = *element;
-        still.flow = NULL;
+        still.flow = nullptr;
         add_written(inspector, "=", still);
         add_expression(inspector, "flow", element->flow);
     } else {
@@ -134,7 +134,7 @@ static LanElementFacts element_facts(Inspector *inspector, const Element *elemen
     LanElementFacts facts = {.name = copied(arena, element->name),
                              .kind = (LanElementKind)element->kind,
                              .keyword = element_keyword(element),
-                             .part = element->part ? copied(arena, element->part->name) : NULL,
+                             .part = element->part ? copied(arena, element->part->name) : nullptr,
                              .origin = origin_of(arena, element->location)};
     printer_enter(&inspector->printer, element);
     if (element->kind == ELEMENT_REGISTER) {
@@ -174,26 +174,26 @@ static LanParameterFacts parameter_facts(Inspector *inspector, const Parameter *
 static LanChannelFacts channel_facts(Inspector *inspector, const Channel *channel) {
     return (LanChannelFacts){.name = copied(inspector->arena, channel->name),
                              .kind = channel->kind,
-                             .type = channel->kind == LAN_CHANNEL_OUTPUT ? NULL : type_name(channel->type),
+                             .type = channel->kind == LAN_CHANNEL_OUTPUT ? nullptr : type_name(channel->type),
                              .watched = expression_text(inspector, channel->watched),
                              .kept = !channel->dropped,
                              .origin = origin_of(inspector->arena, channel->location)};
 }
 
 LanInspection *lan_inspect(const LanNet *net, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
     LanInspection *inspection = NEW_RESULT(LanInspection);
     Arena *arena = result_arena(inspection);
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(nullptr);
     Inspector inspector = {.arena = arena, .printer = printer_start(net, out)};
     inspector.printer.binds_parameters = true;
 
-    VECTOR(LanParameterFacts) parameters = {0};
-    VECTOR(LanAttributeFacts) attributes = {0};
-    VECTOR(LanChannelFacts) channels = {0};
-    VECTOR(LanElementFacts) elements = {0};
-    Names stops = {0};
+    VECTOR(LanParameterFacts) parameters = {};
+    VECTOR(LanAttributeFacts) attributes = {};
+    VECTOR(LanChannelFacts) channels = {};
+    VECTOR(LanElementFacts) elements = {};
+    Names stops = {};
     RESERVE(arena, elements, net->elements.count);
     EACH (parameter, net->parameters) PUSH(arena, parameters, parameter_facts(&inspector, parameter));
     EACH (attribute, net->attributes)
@@ -227,11 +227,11 @@ static LanGraph *public_graph(const Graph *graph) {
 }
 
 LanGraph *lan_graph(const LanNet *net, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
     Arena *scratch = arena_new();
     const Graph *graph = graph_new(net, scratch, error);
-    LanGraph *result = graph ? public_graph(graph) : NULL;
+    LanGraph *result = graph ? public_graph(graph) : nullptr;
     arena_release(scratch);
     return result;
 }

@@ -23,16 +23,16 @@ static Net *parse(const LanModel *model, const LanReadOptions *options, LanError
 static Net *load_and_parse(LanModel *model, bool lenient, Arena *arena, LanError **error) {
     LanReadOptions options = model->options;
     options.lenient |= lenient;
-    Net *net = load_model(model, arena, error) ? parse(model, &options, error) : NULL;
+    Net *net = load_model(model, arena, error) ? parse(model, &options, error) : nullptr;
     if (net) tell_notes(&model->listener, net);
     return net;
 }
 
 static bool has_name(const GPtrArray *names, const char *name) {
-    return g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, NULL);
+    return g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, nullptr);
 }
 
-/* Passes over the names that only `other`, which may be NULL, has. */
+/* Passes over the names that only `other`, which may be null, has. */
 static bool keep_channels(const LanModel *model, Net *net, const Net *other, const LanSetting *map, size_t map_count,
                           LanError **error) {
     if (!model->keeps && !model->keep.count) return true;
@@ -53,13 +53,13 @@ static bool keep_channels(const LanModel *model, Net *net, const Net *other, con
 }
 
 LanNet *lan_model_read(const LanModel *model, LanError **error) {
-    if (!is_given(model, "model", error)) return NULL;
+    if (!is_given(model, "model", error)) return nullptr;
 
     LanModel loaded = *model;
     Arena *arena = arena_new();
     g_autoptr(LanNet) net = load_and_parse(&loaded, false, arena, error);
     arena_release(arena);
-    return net && keep_channels(model, net, NULL, NULL, 0, error) ? g_steal_pointer(&net) : NULL;
+    return net && keep_channels(model, net, nullptr, nullptr, 0, error) ? g_steal_pointer(&net) : nullptr;
 }
 
 /* Reading the model again strictly, with what neither net knows, words the error. */
@@ -84,10 +84,10 @@ static void check_known(const LanModel *model, Net *const *nets, bool checks_net
 bool lan_model_read_pair(const LanModel models[2], const LanSetting *map, size_t map_count, LanNet *nets[2],
                          LanError **error) {
     if (!is_given(nets, "room for the nets", error)) return false;
-    nets[0] = nets[1] = NULL;
+    nets[0] = nets[1] = nullptr;
     if (!is_given(models, "pair of models", error)) return false;
     for (size_t i = 0; i < map_count; i++)
-        if (!map || !map[i].name || !map[i].value) return is_given(NULL, "name in the map of channels", error);
+        if (!map || !map[i].name || !map[i].value) return is_given(nullptr, "name in the map of channels", error);
 
     LanModel loaded[2] = {models[0], models[1]};
     Arena *arena = arena_new();

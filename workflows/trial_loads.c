@@ -13,7 +13,7 @@ enum {
     MOST_SLICES = 500
 };
 
-/* By element id, NULL where there is none. */
+/* By element id, null where there is none. */
 typedef struct {
     const Channel *work;   /* an entry for each firing or start, with the delay of a station */
     const Channel *level;  /* the tokens in a pool, or those being worked on in a station that can be interrupted */
@@ -34,7 +34,7 @@ typedef struct {
 
 static bool is_station(const Service *service) {
     if (!service->servers || !service->start->from.count) return false;
-    return service->holder->kind == ELEMENT_ACTIVITY ? service->holder->delay != NULL : !service->can_block;
+    return service->holder->kind == ELEMENT_ACTIVITY ? service->holder->delay != nullptr : !service->can_block;
 }
 
 static bool is_shared_pool(const Uses *uses, const Element *position) {
@@ -59,7 +59,7 @@ static const Channel *add_work(Builder *builder, Element *event, bool is_of_stat
     if (is_of_station) {
         Element *held = net_add_element(net, ELEMENT_REGISTER, "", event->location);
         held->type = event->delay->type;
-        PUSH(net->arena, held->values, make_constant(builder, held->type, (Value){0}));
+        PUSH(net->arena, held->values, make_constant(builder, held->type, (Value){}));
         PUSH(net->arena, *block,
              (Statement){STATEMENT_ASSIGN, event->location, make_read(builder, held), event->delay});
         event->delay = make_read(builder, held);
@@ -79,7 +79,7 @@ static const Channel *watch_unless_paused(Builder *builder, const Service *servi
 
 static const Gauges *add_gauges(Net *gauged, const Trial *trial, Arena *arena) {
     Gauges *gauges = NEW_ARRAY(arena, Gauges, trial->net->elements.count);
-    LanError *error = NULL;
+    LanError *error = nullptr;
     EACH (channel, gauged->channels) channel->dropped = true;
     const Service *services = services_of(gauged, arena);
 
@@ -135,8 +135,8 @@ static bool run_trial(Trial *trial, Arena *arena) {
     const Gauges *gauges = add_gauges(gauged, trial, arena);
     int64_t firings = FIRINGS_TRIED + FIRINGS_FOR_AN_ELEMENT * (int64_t)trial->net->elements.count;
     LanEngineOptions options = {.engine = LAN_ENGINE_INTERPRET, .max_firings = firings};
-    LanError *error = NULL;
-    Simulator *simulator = simulator_new(gauged, &options, (LoweringOptions){0}, &error);
+    LanError *error = nullptr;
+    Simulator *simulator = simulator_new(gauged, &options, (LoweringOptions){}, &error);
     lan_error_free(error);
     if (!simulator) return false;
 
@@ -220,7 +220,7 @@ static Loads all_loads(const Net *net, Arena *arena) {
     /* The loads of a closed net are relative, so they must all come from one source. */
     if (loads.closed) loads.stations.count = 0;
     EACH (element, net->elements) {
-        Station station = covered[element->id] && !loads.closed ? (Station){0} : measured_station(&trial, element);
+        Station station = covered[element->id] && !loads.closed ? (Station){} : measured_station(&trial, element);
         if (station.load > 0 && isfinite(station.load)) PUSH(arena, loads.stations, station);
     }
     scale_closed_loads(&loads);
@@ -228,14 +228,14 @@ static Loads all_loads(const Net *net, Arena *arena) {
 }
 
 LanFindings *lan_check(const LanNet *net) {
-    if (!net) return NULL;
+    if (!net) return nullptr;
 
     Arena *arena = arena_new();
     return findings_of(net, all_loads(net, arena), arena);
 }
 
 LanStructure *lan_structure(const LanNet *net, const LanWeights *weights, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
     Arena *arena = arena_new();
     return structure_of(net, weights, all_loads(net, arena), arena, error);

@@ -19,14 +19,14 @@ void lan_names_free(LanNames *names) { result_free(names); }
 
 bool are_given(LanNames names, const char *what, LanError **error) {
     for (size_t i = 0; i < names.count; i++)
-        if (!is_given(names.items ? names.items[i] : NULL, what, error)) return false;
+        if (!is_given(names.items ? names.items[i] : nullptr, what, error)) return false;
     return true;
 }
 
 LanNames *lan_names_split(LanNames lists, const LanNet *net, bool (*is_name)(const LanNet *net, const char *text)) {
     LanNames *result = NEW_RESULT(LanNames);
     Arena *arena = result_arena(result);
-    Names names = {0};
+    Names names = {};
     for (size_t i = 0; lists.items && i < lists.count; i++) {
         const char *list = lists.items[i] ? lists.items[i] : "";
         g_auto(GStrv) parts = g_strsplit(list, ",", is_name && is_name(net, list) ? 1 : -1);
@@ -47,7 +47,7 @@ void tell_notes(const LanListener *listener, const Net *net) {
 }
 
 bool read_finite(const char *text, double *number) {
-    char *end = NULL;
+    char *end = nullptr;
     *number = g_ascii_strtod(text, &end);
     return end != text && !*end && isfinite(*number);
 }

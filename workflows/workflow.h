@@ -7,14 +7,14 @@
 /* A zeroed result with an arena of its own, in which all that it points at is kept. */
 void *result_new(size_t size);
 Arena *result_arena(const void *result);
-/* Takes NULL too. */
+/* Takes null too. */
 void result_free(void *result);
 
 #define NEW_RESULT(Type) ((Type *)result_new(sizeof(Type)))
 
 static inline LanNames public_names(Names names) { return (LanNames){names.items, names.count}; }
 
-/* For an argument of the API: fails if the list or a name in it is NULL. */
+/* For an argument of the API: fails if the list or a name in it is null. */
 bool are_given(LanNames names, const char *what, LanError **error);
 void tell(const LanListener *listener, const char *text);
 void tell_notes(const LanListener *listener, const Net *net);

@@ -65,7 +65,7 @@ static uint32_t rank(const Cascades *cascades, Phase phase) {
 }
 
 static const Elements *mates_of(const Cascades *cascades, Phase phase) {
-    return takes_tokens(phase) && phase.event->weight ? cascades->mates[phase.event->id] : NULL;
+    return takes_tokens(phase) && phase.event->weight ? cascades->mates[phase.event->id] : nullptr;
 }
 
 /* A member of a group can be drawn in the turn of the group's first. */
@@ -81,7 +81,7 @@ static void add_phase(Search *search, Phase phase) {
     EACH (known, search->found)
         if (same_phase(known, phase)) return;
     PUSH(search->arena, search->found, phase);
-    const Elements *mates = search->without_mates ? NULL : mates_of(search->cascades, phase);
+    const Elements *mates = search->without_mates ? nullptr : mates_of(search->cascades, phase);
     for (uint32_t i = 0; mates && i < mates->count && search->budget >= 0; i++)
         add_phase(search, taking_phase(mates->items[i]));
 }
@@ -170,14 +170,14 @@ static const Element *timer_that_sees(Search *search, Footprint moved, Footprint
         for (UseKind kind = USE_TAKES; kind <= USE_TESTS && touch.element && touch.access != ACCESS_READ; kind++) {
             if (kind == USE_PUTS && element_capacity(touch.element) == UNLIMITED) continue;
             EACH_USE (use, uses, touch.element, kind) {
-                if (--search->budget < 0) return NULL;
+                if (--search->budget < 0) return nullptr;
                 if (use->user && is_timed_transition(use->user) && use->user->delay &&
                     depends_on(uses, use->user, others))
                     return use->user;
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Adds all that the phases found so far can enable in turn, and appends what they touch. */
@@ -195,7 +195,7 @@ static const Phase *first_clash(const Search *search, Footprint footprint, const
     EACH_AT (phase, search->found)
         if (phase != except && (*clash = footprints_clash(footprint, full_footprint(search, *phase), ignored)))
             return phase;
-    return NULL;
+    return nullptr;
 }
 
 static const char *const too_many = "too many events could fire in between to tell";
@@ -203,7 +203,7 @@ static const char *const too_many = "too many events could fire in between to te
 static const char *why_timers_tell(Search *search, Footprint moved, Footprint others) {
     const Element *timer = timer_that_sees(search, moved, others);
     if (timer) return arena_printf(search->arena, "the timer of `%s` can see the state in between", timer->name);
-    return search->budget < 0 ? too_many : NULL;
+    return search->budget < 0 ? too_many : nullptr;
 }
 
 /* A member of a group needs no draw if nothing else is enabled. */
@@ -223,11 +223,11 @@ static const char *why_not_followed(const Search *between, Search *woken, Footpr
     EACH (phase, woken->found) {
         Footprint footprint = full_footprint(woken, phase);
         PUSH(woken->arena, footprint, (Touch){.access = ACCESS_TAKE, .element = link});
-        const Phase *passed = first_clash(between, footprint, NULL, NULL, &(const Touch *){NULL});
+        const Phase *passed = first_clash(between, footprint, nullptr, nullptr, &(const Touch *){nullptr});
         if (passed)
             return arena_printf(woken->arena, "`%s` would get ahead of `%s`", phase.event->name, passed->event->name);
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link) {
@@ -237,12 +237,12 @@ const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase
     if (!fires_from_rest(first)) add_already_enabled(&between, first);
     add_enabled_by(&between, others);
     close_search(&between, &others);
-    const Touch *clash = NULL;
-    const Phase *rival = first_clash(&between, moved, NULL, link, &clash);
+    const Touch *clash = nullptr;
+    const Phase *rival = first_clash(&between, moved, nullptr, link, &clash);
     if (rival)
         return arena_printf(arena, "`%s` can fire in between, and both use `%s`", rival->event->name,
                             touch_name(clash));
-    const char *obstacle = between.found.count ? why_not_followed(&between, &woken, &moved, link) : NULL;
+    const char *obstacle = between.found.count ? why_not_followed(&between, &woken, &moved, link) : nullptr;
     if (obstacle) return obstacle;
     return between.budget < 0 ? too_many : why_timers_tell(&woken, moved, others);
 }
@@ -313,12 +313,12 @@ static bool find_company(Search *company, Phase phase) {
 
 /* Then it makes no difference when it fires. */
 static bool keeps_to_itself(Search *company, const Phase *phase) {
-    Footprint own = full_footprint(company, *phase), others = {0};
+    Footprint own = full_footprint(company, *phase), others = {};
     EACH_AT (other, company->found) {
-        Footprint footprint = other == phase ? (Footprint){0} : full_footprint(company, *other);
+        Footprint footprint = other == phase ? (Footprint){} : full_footprint(company, *other);
         EACH (touch, footprint) PUSH(company->arena, others, touch);
     }
-    return !footprints_clash(own, others, NULL) && !why_timers_tell(company, own, others);
+    return !footprints_clash(own, others, nullptr) && !why_timers_tell(company, own, others);
 }
 
 bool can_take_turn_of(Cascades *cascades, Arena *arena, Phase phase, Element *activity) {

@@ -19,6 +19,6 @@ bool phase_advances_flows(const Cascades *cascades, Phase phase);
  * the two events is an activity that can block. */
 bool can_take_turn_of(Cascades *cascades, Arena *arena, Phase phase, Element *activity);
 
-/* Why `second` must keep its turn; NULL if nothing can tell when it fires right after `first` instead. `first` enables
+/* Why `second` must keep its turn; null if nothing can tell when it fires right after `first` instead. `first` enables
  * it by a token in `link`, which nothing else reads, and it stays enabled until it fires. */
 const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link);

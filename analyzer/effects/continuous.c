@@ -8,7 +8,7 @@ static void mark_input(void *context, const Effect *effect) {
 }
 
 const bool *flow_inputs(const Net *net, Arena *arena) {
-    if (!net_has_flows(net)) return NULL;
+    if (!net_has_flows(net)) return nullptr;
 
     bool *inputs = NEW_ARRAY(arena, bool, net->elements.count);
     EACH_PRESENT (element, net)

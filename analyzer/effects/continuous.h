@@ -4,7 +4,7 @@
 
 #include "model/net.h"
 
-/* By element id: the continuous registers and what their flows read. NULL if the net has none. */
+/* By element id: the continuous registers and what their flows read. Null if the net has none. */
 const bool *flow_inputs(const Net *net, Arena *arena);
 /* For an activity, `start` says which of its two events is meant. */
 bool advances_flows(const bool *inputs, const Element *event, bool start);

@@ -19,8 +19,7 @@ static inline __attribute__((always_inline)) Effect described(const Expression *
     case OP_HEAD: return (Effect){ACCESS_READ, OF_TOKENS, node->element, .attribute = node->attribute, .node = node};
     case OP_BLOCKED: return (Effect){ACCESS_READ, OF_RIPE_TOKENS, node->element, .node = node};
     default:
-        return is_draw(node->op) ? (Effect){ACCESS_WRITE, OF_STREAM, .stream = node->stream, .node = node}
-                                 : (Effect){0};
+        return is_draw(node->op) ? (Effect){ACCESS_WRITE, OF_STREAM, .stream = node->stream, .node = node} : (Effect){};
     }
 }
 

@@ -61,7 +61,7 @@ typedef struct {
         const char *stream;
         const Channel *channel;
     };
-    const Expression *node; /* that reads, draws or is assigned; NULL for the effects of arcs and the like */
+    const Expression *node; /* that reads, draws or is assigned; null for the effects of arcs and the like */
     Origin origin;
 } Effect;
 
@@ -74,7 +74,7 @@ typedef struct {
 /* That of the node alone, without its operands. */
 Effect effect_of_node(const Expression *node);
 
-/* The expression may be NULL. */
+/* The expression may be null. */
 void visit_expression_effects(const Expression *expression, EffectVisitor visitor);
 /* Not those of the statements inside it. What it reads comes first. */
 void visit_statement_effects(const Statement *statement, EffectVisitor visitor);

@@ -40,7 +40,7 @@ const Touch *footprints_clash(Footprint a, Footprint b, const Element *ignored) 
                 first->channel == second->channel && !g_strcmp0(first->stream, second->stream))
                 return first;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *touch_name(const Touch *touch) {
@@ -54,5 +54,5 @@ const Element *read_after_move(Footprint first, Footprint second) {
             if (read.access == ACCESS_READ && read.element == moved.element &&
                 (moved.access == ACCESS_TAKE || moved.access == ACCESS_PUT))
                 return read.element;
-    return NULL;
+    return nullptr;
 }

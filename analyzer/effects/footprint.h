@@ -15,8 +15,8 @@ typedef VECTOR(Touch) Footprint;
 
 /* Leaves out the continuous registers that the phase advances. */
 Footprint footprint_of(Arena *arena, Phase phase);
-/* The first touch of `a` that makes its order with `b` matter, apart from those of `ignored`; or NULL. */
+/* The first touch of `a` that makes its order with `b` matter, apart from those of `ignored`; or null. */
 const Touch *footprints_clash(Footprint a, Footprint b, const Element *ignored);
-/* An element whose tokens `first` moves and that `second` reads; or NULL. */
+/* An element whose tokens `first` moves and that `second` reads; or null. */
 const Element *read_after_move(Footprint first, Footprint second);
 const char *touch_name(const Touch *touch);

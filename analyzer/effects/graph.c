@@ -15,7 +15,7 @@ typedef struct {
     GraphBuilder *builder;
     const Element *event; /* whose statements and first `from` are meant */
     uint32_t reader;
-    const Expression *assigned; /* the register whose new value is being computed, or NULL */
+    const Expression *assigned; /* the register whose new value is being computed, or null */
     bool is_gate;
     GHashTable *followed; /* the variables that have been followed into this reader */
 } Reading;
@@ -46,7 +46,7 @@ static Cells cells_of(const GraphBuilder *builder, const Expression *access) {
 static void read_register(Reading *reading, const Expression *access) {
     GraphBuilder *builder = reading->builder;
     Cells read = cells_of(builder, access),
-          written = reading->assigned ? cells_of(builder, reading->assigned) : (Cells){0};
+          written = reading->assigned ? cells_of(builder, reading->assigned) : (Cells){};
     bool same_cell = expression_equal(access, reading->assigned);
     for (uint32_t cell = read.first; cell < read.end && !builder->too_large; cell++) {
         if (!reading->assigned) add_link(builder, cell, reading->reader, LAN_LINK_READ);
@@ -90,7 +90,7 @@ static void lend_token(void *context, const Effect *effect) {
 }
 
 static void follow_local(Reading *reading, const Local *local) {
-    if (!reading->followed) reading->followed = g_hash_table_new(NULL, NULL);
+    if (!reading->followed) reading->followed = g_hash_table_new(nullptr, nullptr);
     if (g_hash_table_add(reading->followed, (void *)local))
         visit_statements(reading->event, read_if_it_defines, &(Following){reading, local});
 }
@@ -156,7 +156,7 @@ static void link_arc(void *context, const Effect *effect) {
 
 static void link_element(GraphBuilder *builder, Element *element) {
     Reading reading = {
-        .builder = builder, .event = is_event(element) ? element : NULL, .reader = vertex_of(builder, element)};
+        .builder = builder, .event = is_event(element) ? element : nullptr, .reader = vertex_of(builder, element)};
     visit_clauses(element, read_clause, &reading);
     visit_statements(element, read_statement, &reading);
     if (reading.event) visit_arc_effects(element, (EffectVisitor){link_arc, &reading});
@@ -191,7 +191,7 @@ const Graph *graph_new(const Net *net, Arena *arena, LanError **error) {
 
         uint32_t cells = element->kind == ELEMENT_REGISTER ? MAX(element->length, 1) : 1;
         for (uint32_t cell = 0; cell < cells; cell++)
-            PUSH(arena, graph->vertices, (Vertex){element, (LanElementKind)element->kind, cell, NULL});
+            PUSH(arena, graph->vertices, (Vertex){element, (LanElementKind)element->kind, cell, nullptr});
     }
 
     EACH_PRESENT (element, net)
@@ -200,7 +200,7 @@ const Graph *graph_new(const Net *net, Arena *arena, LanError **error) {
         fail(error, net->location,
              "the dependency graph is over the limit of %d links\neach cell of an array counts, so use smaller arrays",
              MOST_LINKS);
-        return NULL;
+        return nullptr;
     }
     keep_distinct(&builder);
     return graph;
@@ -216,5 +216,5 @@ const char *vertex_name(Arena *arena, const Vertex *vertex) {
 
 const char *lan_link_kind_name(LanLinkKind kind) {
     static const char *const names[] = {"net", "write", "read", "data"};
-    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : NULL;
+    return (size_t)kind < G_N_ELEMENTS(names) ? names[kind] : nullptr;
 }

@@ -26,6 +26,6 @@ typedef struct {
     uint32_t *first_vertex; /* by element id */
 } Graph;
 
-/* Returns NULL past the limit of links. */
+/* Returns null past the limit of links. */
 const Graph *graph_new(const Net *net, Arena *arena, LanError **error);
 const char *vertex_name(Arena *arena, const Vertex *vertex);

@@ -58,7 +58,7 @@ static void grow(Liveness *liveness, const Element *position, const AttributeSet
 
 /* What the rest of the way needs of a token that has ripened, or that a transition has taken. */
 static AttributeSet needed_at_finish(const Element *event, const AttributeSet *held) {
-    AttributeSet live = {0};
+    AttributeSet live = {};
     EACH (arc, event->to) {
         unite(&live, &held[arc.position->id]);
         add_reads(&live, arc.position->key);
@@ -85,7 +85,7 @@ static void visit_event(Liveness *liveness, const Element *event) {
     AttributeSet working = attributes_needed_by(event, liveness->live);
     bool may_be_first = true;
     EACH (arc, event->from) {
-        AttributeSet picked = {0};
+        AttributeSet picked = {};
         add_reads(&picked, arc.where);
         if (event->match) add_attribute(&picked, event->match);
         if (may_be_first) unite(&picked, &working);
@@ -120,7 +120,7 @@ const AttributeSet *live_attributes(const Net *net, const Uses *uses, Arena *are
     /* In rounds, so that a wide fork is not visited again for each of its branches. */
     while (liveness.waiting.count) {
         Elements round = liveness.waiting;
-        liveness.waiting = (Elements){0};
+        liveness.waiting = (Elements){};
         while (round.count) {
             const Element *event = round.items[--round.count];
             liveness.queued[event->id] = false;

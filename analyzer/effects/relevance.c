@@ -37,11 +37,11 @@ static void add_need(Relevance *relevance, Node *node, Node *needed) {
 
 static Node *element_node(Relevance *relevance, const Element *element) { return &relevance->elements[element->id]; }
 
-/* The node of what is read or changed, or NULL. */
+/* The node of what is read or changed, or null. */
 static Node *storage_node(Relevance *relevance, const Effect *effect) {
     if (effect->element) return element_node(relevance, effect->element);
     if (effect->subject == OF_LOCAL) return node_in(relevance, relevance->nodes, effect->local);
-    return effect->subject == OF_ATTRIBUTE ? node_in(relevance, relevance->nodes, effect->attribute) : NULL;
+    return effect->subject == OF_ATTRIBUTE ? node_in(relevance, relevance->nodes, effect->attribute) : nullptr;
 }
 
 /* Each draw moves its stream on for all the others. */
@@ -129,7 +129,7 @@ static void join_position(Relevance *relevance, const Element *position, const N
 }
 
 static void spread(Relevance *relevance) {
-    VECTOR(Node *) waiting = {0};
+    VECTOR(Node *) waiting = {};
     PUSH(relevance->arena, waiting, &relevance->root);
     while (waiting.count) {
         for (const Need *need = waiting.items[--waiting.count]->needs; need; need = need->next) {

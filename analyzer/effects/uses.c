@@ -41,7 +41,7 @@ static void forget(Uses *uses, ElementUses *own) {
         if (use->next) use->next->link = use->link;
         entry(uses, use->target)->count[use->kind]--;
     }
-    own->own = NULL;
+    own->own = nullptr;
 }
 
 void uses_update(Uses *uses, Element *user) {
@@ -53,7 +53,8 @@ void uses_update(Uses *uses, Element *user) {
 
 void uses_update_net(Uses *uses, const Net *net) {
     forget(uses, &uses->net);
-    visit_net_effects(net, (EffectVisitor){record_effect, &(Recorder){uses, NULL, &uses->net}, .enters_gates = true});
+    visit_net_effects(net,
+                      (EffectVisitor){record_effect, &(Recorder){uses, nullptr, &uses->net}, .enters_gates = true});
 }
 
 Uses *uses_new(const Net *net, Arena *arena) {

@@ -13,7 +13,7 @@ typedef enum {
 } UseKind;
 
 typedef struct Use {
-    Element *user; /* NULL for a watch or a `stop` */
+    Element *user; /* Null for a watch or a `stop` */
     Element *target;
     UseKind kind;
     struct Use *next, **link; /* among the uses of the target */

@@ -4,7 +4,7 @@
 #include "model/inspect.h"
 #include "model/walk.h"
 
-#define CHECK_BUDGET 2e8
+static constexpr double CHECK_BUDGET = 2e8;
 
 static const Expression *fixed_value(void *context, const Expression *node) {
     const Checker *checker = context;
@@ -21,13 +21,13 @@ static bool is_always_zero(Checker *checker, Builder *builder, const Expression 
     return expression && is_constant(expression) && expression_mean(expression, checker->net->resolution) == 0;
 }
 
-/* The reason, and on a second line the fix; or NULL. */
+/* The reason, and on a second line the fix; or null. */
 static const char *why_switched_off(Checker *checker, Builder *builder, const Element *event) {
     if (is_always_zero(checker, builder, event->condition))
         return "its condition is always false\ncorrect the condition, or assign the register that it reads";
     if (is_always_zero(checker, builder, event->weight) || is_always_zero(checker, builder, event->rate))
         return "its weight or rate is always 0\ngive it a positive one";
-    return element_capacity(event) ? NULL : "it has no servers\ngive it at least one";
+    return element_capacity(event) ? nullptr : "it has no servers\ngive it at least one";
 }
 
 static const char *why_starved(Checker *checker, const Incidence *incidence, Bounds *bounds, const Move *move) {
@@ -54,7 +54,7 @@ static const char *why_starved(Checker *checker, const Incidence *incidence, Bou
 
 void find_dead_events(Checker *checker) {
     Arena *scratch = arena_new();
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Builder builder = {arena_own(scratch, net_new(), (GDestroyNotify)lan_net_free), &error, NOWHERE};
     builder.net->resolution = checker->net->resolution;
     const Incidence *incidence = incidence_new(checker->net, scratch);
@@ -64,7 +64,7 @@ void find_dead_events(Checker *checker) {
         const Element *event = move->phase.event;
         /* An activity that only holds its initial tokens is meant never to start. */
         if (!event || checker->dead[event->id] || (move->phase.start && marking_size(&event->initial))) continue;
-        const char *reason = takes_tokens(move->phase) ? why_switched_off(checker, &builder, event) : NULL;
+        const char *reason = takes_tokens(move->phase) ? why_switched_off(checker, &builder, event) : nullptr;
         if (!reason && move_is_dead(bounds, index)) reason = why_starved(checker, incidence, bounds, move);
         if (!reason) continue;
 

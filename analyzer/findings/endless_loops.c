@@ -80,13 +80,13 @@ static void strike_out(Loop *loop, Elements events) {
 /* Strikes out what only drains a loop. Returns the strong component of each element. */
 static const uint32_t *keep_cycles(Loop *loop, Elements events) {
     Checker *checker = loop->checker;
-    Links links = {0};
+    Links links = {};
     EACH (event, events) {
         if (!loop->inside[event->id]) continue;
         EACH (arc, event->from) PUSH(checker->arena, links, (Link){arc.position->id, event->id, LAN_LINK_NET});
         EACH (arc, event->to) PUSH(checker->arena, links, (Link){event->id, arc.position->id, LAN_LINK_NET});
     }
-    LanError *error = NULL;
+    LanError *error = nullptr;
     const uint32_t *labels =
         connected_components(checker->net->elements.count, links, IGRAPH_STRONG, checker->arena, &error);
     lan_error_free(error);
@@ -115,7 +115,7 @@ static void report_loops(Loop *loop, Elements events) {
 
 void find_endless_loops(Checker *checker) {
     Loop loop = {checker, NEW_ARRAY(checker->arena, bool, checker->net->elements.count), false};
-    Elements events = {0}, stoppable = {0};
+    Elements events = {}, stoppable = {};
     EACH (event, checker->net->elements) {
         loop.inside[event->id] = is_event(event) && takes_no_time(event) && !checker->dead[event->id];
         if (loop.inside[event->id]) PUSH(checker->arena, events, event);

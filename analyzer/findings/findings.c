@@ -23,7 +23,7 @@ static void add_finding(Checker *checker, LanSeverity severity, Location locatio
 static void add_finding(Checker *checker, LanSeverity severity, Location location, const char *format,
                         va_list arguments) {
     g_autofree char *text = text_vprintf(format, arguments);
-    LanError *what = NULL;
+    LanError *what = nullptr;
     fail(&what, is_in_library(location) ? checker->net->location : location, "%s", text);
     PUSH(checker->arena, checker->findings,
          (LanFinding){severity, arena_own(checker->arena, what, (GDestroyNotify)lan_error_free)});

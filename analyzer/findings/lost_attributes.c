@@ -10,16 +10,16 @@ static void note_assigned(void *context, Statement *statement) {
         add_attribute(context, statement->target->attribute);
 }
 
-/* One that is read in the position and that the event does not set, or NULL. */
+/* One that is read in the position and that the event does not set, or null. */
 static const Attribute *copied_into(const Checker *checker, const AttributeSet *live, const Element *event,
                                     const Element *position) {
-    AttributeSet assigned = {0};
+    AttributeSet assigned = {};
     visit_statements(event, note_assigned, &assigned);
     EACH (attribute, checker->net->attributes)
         if (has_attribute(&live[position->id], attribute) && !has_attribute(&assigned, attribute) &&
             attribute != event->match)
             return attribute;
-    return NULL;
+    return nullptr;
 }
 
 static bool takes_beside(const Element *event, const Element *position) {
@@ -53,7 +53,7 @@ void find_overwritten_attributes(Checker *checker) {
             bool refills = individual[position->id] ||
                            (use_count(checker->uses, position, USE_TAKES) && takes_beside(event, position));
             const Attribute *lost =
-                refills || moves_several(event, arc) ? copied_into(checker, live, event, position) : NULL;
+                refills || moves_several(event, arc) ? copied_into(checker, live, event, position) : nullptr;
             if (!lost) continue;
 
             report_style(
@@ -82,9 +82,9 @@ static void note_changing(void *context, const Expression *node) {
         reads->changing = read->name;
 }
 
-/* `now + slack` is a deadline, which is meant to stay as it was set. Returns the rest of such a key, or NULL. */
+/* `now + slack` is a deadline, which is meant to stay as it was set. Returns the rest of such a key, or null. */
 static const Expression *without_stamp(const Expression *key) {
-    if (key->op == OP_NOW) return NULL;
+    if (key->op == OP_NOW) return nullptr;
     if (key->op == OP_NEGATE || key->op == OP_TO_REAL) return without_stamp(key->operands[0]);
     for (uint32_t i = 0; key->op == OP_ADD && i < 2; i++)
         if (!without_stamp(key->operands[i])) return key->operands[!i];
@@ -94,7 +94,7 @@ static const Expression *without_stamp(const Expression *key) {
 void find_changing_keys(Checker *checker) {
     EACH (position, checker->net->elements) {
         if (!is_position(position) || !position->key) continue;
-        KeyReads reads = {checker->uses, NULL};
+        KeyReads reads = {checker->uses, nullptr};
         visit_nodes_and_gates(without_stamp(position->key), note_changing, &reads);
         if (reads.changing)
             report_style(

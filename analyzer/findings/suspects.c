@@ -17,7 +17,7 @@ static void note_read(void *context, const Expression *node) {
         reads->attributes[node->attribute->index] = true;
 }
 
-static void note_clause(void *context, Role role G_GNUC_UNUSED, const Expression **slot) {
+static void note_clause(void *context, [[maybe_unused]] Role role, const Expression **slot) {
     visit_nodes(*slot, note_read, context);
 }
 
@@ -30,7 +30,7 @@ static void note_statement(void *context, Statement *statement) {
 void find_unread_state(Checker *checker) {
     const Net *net = checker->net;
     Reads reads = {NEW_ARRAY(checker->arena, bool, net->elements.count),
-                   NEW_ARRAY(checker->arena, bool, net->attributes.count), NULL};
+                   NEW_ARRAY(checker->arena, bool, net->attributes.count), nullptr};
     bool reports_tokens = false;
     EACH (channel, net->channels)
         visit_nodes(channel->watched, note_read, &reads), reports_tokens |= channel->kind == LAN_CHANNEL_OUTPUT;
@@ -65,7 +65,7 @@ void find_blocking_sources(Checker *checker) {
 
 static bool picks_tokens(const Element *event) {
     bool picks = event->match;
-    EACH (arc, event->from) picks |= arc.where != NULL;
+    EACH (arc, event->from) picks |= arc.where != nullptr;
     return picks;
 }
 

@@ -136,14 +136,14 @@ bool move_is_dead(Bounds *bounds, uint32_t move) {
         if (change.value > bounds->incidence->capacities[change.index] && !facts->varies) return true;
     EACH (need, facts->needs)
         if (!bounds->markable[need.index] || (bounds->limits && bounds->limits[need.index] < need.value)) return true;
-    return !bounds->fired[move] && equation_rules_out(bounds->equation, facts->needs, (Sparse){0});
+    return !bounds->fired[move] && equation_rules_out(bounds->equation, facts->needs, (Sparse){});
 }
 
 bool place_is_implicit(Bounds *bounds, uint32_t place) {
     const Incidence *incidence = bounds->incidence;
     if (bounds->blocks[place] || !incidence->takers[place].count) return false;
     EACH (taker, incidence->takers[place]) {
-        Sparse others = {0};
+        Sparse others = {};
         EACH (need, incidence->moves.items[taker.index].needs)
             if (need.index != place && !bounds->ignored[need.index]) PUSH(bounds->arena, others, need);
         if (!equation_rules_out(bounds->equation, others, (Sparse){&(Entry){place, taker.value - 1}, 1, 0}))
@@ -156,7 +156,7 @@ void bounds_ignore(Bounds *bounds, uint32_t place) { bounds->ignored[place] = tr
 
 /* The move's needs, with at least so many tokens in the place. */
 static Sparse needs_with(Arena *arena, const Move *move, uint32_t place, int64_t tokens) {
-    Sparse needs = {0};
+    Sparse needs = {};
     EACH (need, move->needs)
         if (need.index != place) PUSH(arena, needs, need);
     PUSH(arena, needs, (Entry){place, MAX(tokens, sparse_at(move->needs, place))});
@@ -171,7 +171,7 @@ bool capacity_never_binds(Bounds *bounds, uint32_t place) {
         if (change.value > 0 &&
             !equation_rules_out(bounds->equation,
                                 needs_with(bounds->arena, move, place, incidence->capacities[place] - change.value + 1),
-                                (Sparse){0}))
+                                (Sparse){}))
             return false;
     }
     return true;

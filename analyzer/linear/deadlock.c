@@ -85,7 +85,7 @@ static bool is_enabled_in(const double *marking, Sparse needs) {
 
 /* The move with the fewest ways left, among those that the marking, if there is one, enables. */
 static const Move *tightest_move(const Search *search, const double *marking, uint32_t *fewest) {
-    const Move *tightest = NULL;
+    const Move *tightest = nullptr;
     *fewest = UINT32_MAX;
     EACH (index, search->moves) {
         const Move *move = &search->incidence->moves.items[index];
@@ -113,7 +113,7 @@ static bool each_way_is_closed(Search *search, Sparse needs, unsigned depth) {
 
 static bool is_closed(Search *search, unsigned depth) {
     uint32_t ways = 0;
-    const Move *move = tightest_move(search, NULL, &ways);
+    const Move *move = tightest_move(search, nullptr, &ways);
     if (depth > DEEPEST_SEARCH) return false;
     if (ways > 1) {
         if (empties_a_marked_trap(search) || has_no_solution(search)) return true;

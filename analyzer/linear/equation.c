@@ -10,7 +10,7 @@ __extension__ typedef __int128 Wide;
 struct Equation {
     const Incidence *incidence;
     Arena *arena;
-    glp_prob *problem; /* NULL before the first question */
+    glp_prob *problem; /* Null before the first question */
     unsigned failures; /* as they stood when the problem was made */
     double budget, size;
     int reach;
@@ -21,7 +21,7 @@ struct Equation {
 };
 
 /* A failure of GLPK takes all of the thread's problems with it, those of other equations too. */
-static _Thread_local unsigned failures;
+static thread_local unsigned failures;
 
 static bool has_problem(const Equation *equation) { return equation->problem && equation->failures == failures; }
 
@@ -141,14 +141,14 @@ static bool take_weights(Equation *equation) {
 
 static void leave_glpk(void *data) { longjmp(((Equation *)data)->failure, 1); }
 
-static int swallow_output(void *data G_GNUC_UNUSED, const char *text G_GNUC_UNUSED) { return 1; }
+static int swallow_output([[maybe_unused]] void *data, [[maybe_unused]] const char *text) { return 1; }
 
 typedef bool Question(Equation *equation, const void *context);
 
 /* GLPK aborts on an error unless it is left by a long jump, after which none of its objects can be used. */
 static bool ask(Equation *equation, Question *question, const void *context) {
     if (equation->budget <= 0) return false;
-    glp_term_hook(swallow_output, NULL);
+    glp_term_hook(swallow_output, nullptr);
     glp_error_hook(leave_glpk, equation);
     if (setjmp(equation->failure)) {
         glp_free_env();
@@ -158,8 +158,8 @@ static bool ask(Equation *equation, Question *question, const void *context) {
     }
     if (!has_problem(equation)) make_problem(equation);
     bool answer = question(equation, context);
-    glp_error_hook(NULL, NULL);
-    glp_term_hook(NULL, NULL);
+    glp_error_hook(nullptr, nullptr);
+    glp_term_hook(nullptr, nullptr);
     return answer;
 }
 

@@ -28,7 +28,7 @@ static void add_arcs(Maker maker, Move *move, Arcs arcs, int64_t sign) {
     EACH (arc, arcs) {
         move->varies |= !is_constant(arc.count);
         if (is_constant(arc.count)) add_entry(maker, move, arc.position, sign * arc.count->value.integer);
-        else add_free_move(maker, arc.position, sign, NULL);
+        else add_free_move(maker, arc.position, sign, nullptr);
     }
 }
 
@@ -86,7 +86,7 @@ const char *move_name(Arena *arena, const Move *move) {
 const bool *markable_places(const Incidence *incidence, Arena *arena) {
     bool *markable = NEW_ARRAY(arena, bool, incidence->places.count);
     uint32_t *missing = NEW_ARRAY(arena, uint32_t, incidence->moves.count);
-    Numbers ready = {0};
+    Numbers ready = {};
     for (uint32_t place = 0; place < incidence->places.count; place++) markable[place] = incidence->initial[place];
     for (uint32_t index = 0; index < incidence->moves.count; index++) {
         EACH (need, incidence->moves.items[index].needs) missing[index] += !markable[need.index];

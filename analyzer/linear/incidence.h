@@ -7,7 +7,7 @@
 #include "analyzer/linear/sparse.h"
 
 typedef struct {
-    Phase phase; /* its event is NULL for an arrival, and for an arc whose count varies */
+    Phase phase; /* its event is null for an arrival, and for an arc whose count varies */
     const Element *input;
     bool varies;  /* it has arcs whose counts vary, which stand as moves of their own */
     Sparse needs; /* the tokens that it takes, by place */

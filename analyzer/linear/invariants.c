@@ -2,7 +2,9 @@
 #include "analyzer/linear/bounds.h"
 #include "analyzer/linear/kernel.h"
 
-#define BOUNDS_BUDGET 5e8
+#include <stdckdint.h>
+
+static constexpr double BOUNDS_BUDGET = 5e8;
 
 typedef struct {
     LanInvariants invariants; /* first, so that the two share an address */
@@ -23,8 +25,8 @@ static LanFlows name_flows(const Basis *basis, const char **names, const int64_t
         EACH (entry, vector) {
             int64_t part = 0;
             *terms++ = (LanTerm){names[entry.index], entry.value};
-            if (initial && (__builtin_mul_overflow(entry.value, initial[entry.index], &part) ||
-                            __builtin_add_overflow(flows[i].total, part, &flows[i].total)))
+            if (initial &&
+                (ckd_mul(&part, entry.value, initial[entry.index]) || ckd_add(&flows[i].total, flows[i].total, part)))
                 fail(error, NOWHERE, "a flow's total is over the limit of 64 bits");
         }
     }
@@ -51,7 +53,7 @@ static void find_flows(Side side, LanFlows *flows, LanFlows *semiflows, Arena *a
 static Side place_side(const Incidence *incidence, Arena *arena) {
     const char **names = NEW_ARRAY(arena, const char *, incidence->places.count);
     for (uint32_t i = 0; i < incidence->places.count; i++) names[i] = incidence->places.items[i]->name;
-    return (Side){incidence->rows, incidence->places.count, incidence->moves.count, NULL, names, incidence->initial};
+    return (Side){incidence->rows, incidence->places.count, incidence->moves.count, nullptr, names, incidence->initial};
 }
 
 /* An event whose arcs vary has no fixed effect, so it is in no flow. */
@@ -65,7 +67,7 @@ static Side transition_side(const Incidence *incidence, Arena *arena) {
         effects[i] = incidence->moves.items[i].effect;
         skipped[i] = !*names[i] || incidence->moves.items[i].varies;
     }
-    return (Side){effects, count, incidence->places.count, skipped, names, NULL};
+    return (Side){effects, count, incidence->places.count, skipped, names, nullptr};
 }
 
 static LanNames as_list(Names names) { return (LanNames){names.items, names.count}; }
@@ -76,7 +78,7 @@ static void find_bounds(const Incidence *incidence, LanInvariants *invariants, A
     const int64_t *limits = place_bounds(bounds);
     const bool *markable = markable_places(incidence, scratch);
     LanTerm *terms = NEW_ARRAY(arena, LanTerm, incidence->places.count);
-    Names dead = {0}, implicit = {0}, unmarked = {0};
+    Names dead = {}, implicit = {}, unmarked = {};
     for (uint32_t move = 0; move < incidence->moves.count; move++) {
         Phase phase = incidence->moves.items[move].phase;
         if (phase.event && move_is_dead(bounds, move))
@@ -98,9 +100,9 @@ static void find_bounds(const Incidence *incidence, LanInvariants *invariants, A
 }
 
 LanInvariants *lan_invariants(const LanNet *net, const LanInvariantOptions *options, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
-    LanInvariantOptions wanted = options ? *options : (LanInvariantOptions){0};
+    LanInvariantOptions wanted = options ? *options : (LanInvariantOptions){};
     Arena *arena = arena_new();
     arena_retain(arena, net->arena);
     Owned *owned = NEW(arena, Owned);
@@ -108,11 +110,11 @@ LanInvariants *lan_invariants(const LanNet *net, const LanInvariantOptions *opti
     LanInvariants *invariants = &owned->invariants;
     const Incidence *incidence = incidence_new(net, arena);
     find_flows(place_side(incidence, arena), &invariants->place_flows,
-               wanted.semiflows ? &invariants->place_semiflows : NULL, arena, error);
+               wanted.semiflows ? &invariants->place_semiflows : nullptr, arena, error);
     find_flows(transition_side(incidence, arena), &invariants->transition_flows,
-               wanted.semiflows ? &invariants->transition_semiflows : NULL, arena, error);
+               wanted.semiflows ? &invariants->transition_semiflows : nullptr, arena, error);
     if (!*error && !wanted.flows_only) find_bounds(incidence, invariants, arena);
     if (!*error) return invariants;
     arena_release(arena);
-    return NULL;
+    return nullptr;
 }

@@ -2,6 +2,7 @@
  * column with the fewest and shortest rows goes first, which keeps the rows sparse. */
 #include "analyzer/linear/kernel.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -26,9 +27,9 @@ bool sparse_combine(int64_t a, Sparse first, int64_t b, Sparse second, Sparse *r
         uint32_t left = i < first.count ? first.items[i].index : UINT32_MAX,
                  right = j < second.count ? second.items[j].index : UINT32_MAX;
         int64_t from_first = 0, from_second = 0, sum = 0;
-        if (left <= right) overflow |= __builtin_mul_overflow(a, first.items[i++].value, &from_first);
-        if (right <= left) overflow |= __builtin_mul_overflow(b, second.items[j++].value, &from_second);
-        if ((overflow |= __builtin_add_overflow(from_first, from_second, &sum) || sum == INT64_MIN) || !sum) continue;
+        if (left <= right) overflow |= ckd_mul(&from_first, a, first.items[i++].value);
+        if (right <= left) overflow |= ckd_mul(&from_second, b, second.items[j++].value);
+        if ((overflow |= ckd_add(&sum, from_first, from_second) || sum == INT64_MIN) || !sum) continue;
         result->items[result->count++] = (Entry){MIN(left, right), sum};
         if (divisor != 1) divisor = greatest_divisor(sum, divisor);
     }
@@ -101,7 +102,7 @@ static bool eliminate(Elimination *elimination, uint32_t column) {
         g_free(old.items);
     }
     g_free(pivot.items);
-    elimination->rows[chosen] = (Sparse){0};
+    elimination->rows[chosen] = (Sparse){};
     return exact;
 }
 
@@ -133,7 +134,7 @@ bool kernel_basis(const Sparse *rows, uint32_t count, uint32_t columns, const bo
         EACH (entry, rows[row]) PUSH(scratch, elimination.members[entry.index], row);
     }
     bool exact = eliminate_all(&elimination);
-    *basis = (Basis){0};
+    *basis = (Basis){};
     for (uint32_t row = 0; row < count; row++) {
         Sparse vector = elimination.rows[row];
         if (exact && vector.count) {

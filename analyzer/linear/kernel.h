@@ -8,7 +8,7 @@ typedef struct {
     Numbers own; /* for each vector, an index at which it is positive and all the others are zero */
 } Basis;
 
-/* Rows that `skipped` (which may be NULL) marks take no part. */
+/* Rows that `skipped` (which may be null) marks take no part. */
 bool kernel_basis(const Sparse *rows, uint32_t count, uint32_t columns, const bool *skipped, Arena *arena, Basis *basis,
                   LanError **error);
 

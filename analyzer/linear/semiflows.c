@@ -4,7 +4,7 @@
 #include "analyzer/linear/kernel.h"
 
 enum { MOST_RAYS = 200000 };
-#define STEP_BUDGET INT64_C(3000000000)
+static constexpr int64_t STEP_BUDGET = INT64_C(3000000000);
 
 typedef struct {
     Sparse vector;
@@ -108,13 +108,13 @@ bool minimal_semiflows(const Basis *basis, uint32_t count, Arena *arena, Basis *
     EACH (index, basis->own) cone.settled[index] = true;
     EACH (vector, basis->vectors) {
         Sparse copy;
-        sparse_combine(1, vector, 0, (Sparse){0}, &copy);
+        sparse_combine(1, vector, 0, (Sparse){}, &copy);
         add_ray(&cone, cone.rays, copy);
     }
     for (int64_t index; cone.budget > 0 && cone.rays->len <= MOST_RAYS && (index = next_index(&cone)) >= 0;)
         settle(&cone, (uint32_t)index);
     bool complete = cone.budget > 0 && cone.rays->len <= MOST_RAYS;
-    *semiflows = (Basis){0};
+    *semiflows = (Basis){};
     for (guint i = 0; i < cone.rays->len; i++) {
         Ray ray = g_array_index(cone.rays, Ray, i);
         Sparse vector = ray.vector;

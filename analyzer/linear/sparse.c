@@ -1,5 +1,6 @@
 #include "analyzer/linear/sparse.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 static int by_index(const void *a, const void *b) {
@@ -11,9 +12,9 @@ void sparse_tidy(Sparse *vector) {
     if (vector->count > 1) qsort(vector->items, vector->count, sizeof(Entry), by_index);
     uint32_t kept = 0;
     EACH (entry, *vector) {
-        Entry *last = kept ? &vector->items[kept - 1] : NULL;
+        Entry *last = kept ? &vector->items[kept - 1] : nullptr;
         if (!last || last->index != entry.index) vector->items[kept++] = entry;
-        else if (__builtin_add_overflow(last->value, entry.value, &last->value))
+        else if (ckd_add(&last->value, last->value, entry.value))
             last->value = entry.value > 0 ? INT64_MAX : -INT64_MAX;
         else if (!last->value) kept--;
     }
@@ -22,7 +23,7 @@ void sparse_tidy(Sparse *vector) {
 
 int64_t sparse_at(Sparse vector, uint32_t index) {
     const Entry *found =
-        vector.count ? bsearch(&(Entry){.index = index}, vector.items, vector.count, sizeof(Entry), by_index) : NULL;
+        vector.count ? bsearch(&(Entry){.index = index}, vector.items, vector.count, sizeof(Entry), by_index) : nullptr;
     return found ? found->value : 0;
 }
 

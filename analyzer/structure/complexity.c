@@ -13,7 +13,7 @@ bool lan_complexity(const LanNet *net, const LanWeights *weights, LanComplexity 
     LanWeights given = weights ? *weights : lan_default_weights();
     Arena *arena = arena_new();
     const Graph *graph = graph_new(net, arena, error);
-    *result = (LanComplexity){0};
+    *result = (LanComplexity){};
     if (graph) {
         EACH (vertex, graph->vertices) result->elements[vertex.kind]++;
         EACH (link, graph->links) result->links[link.kind]++;
@@ -46,8 +46,8 @@ static void set_weight(LanWeights *weights, const char *name, double value, Loca
 
 /* The weights stand side by side, or under "elements" and "links". */
 static void read_object(LanWeights *weights, json_t *object, Location location, LanError **error) {
-    const char *name = NULL;
-    json_t *value = NULL;
+    const char *name = nullptr;
+    json_t *value = nullptr;
     json_object_foreach(object, name, value) {
         if (json_is_object(value)) read_object(weights, value, location, error);
         else set_weight(weights, name, json_is_number(value) ? json_number_value(value) : NAN, location, error);
@@ -64,7 +64,7 @@ static void read_line(LanWeights *weights, char *line, Location location, LanErr
     char *rest = line + strcspn(line, separators);
     char *number = g_strdelimit(rest + strspn(rest, separators), ",", '.');
     *rest = '\0';
-    Value value = {0};
+    Value value = {};
     set_weight(weights, line, value_parse(number, TYPE_REAL, DEFAULT_RESOLUTION, &value) ? value.real : NAN, location,
                error);
 }
@@ -90,7 +90,7 @@ bool lan_weights_read(const char *path, LanWeights *weights, LanError **error) {
     LanWeights given; /* negative until the file gives one */
     for (size_t i = 0; i < LAN_ELEMENT_KINDS; i++) given.elements[i] = -1;
     for (size_t i = 0; i < LAN_LINK_KINDS; i++) given.links[i] = -1;
-    read_weights(&given, &(Source){path, NULL}, text, error);
+    read_weights(&given, &(Source){path, nullptr}, text, error);
     for (size_t i = 0; i < LAN_ELEMENT_KINDS; i++)
         if (given.elements[i] >= 0) weights->elements[i] = given.elements[i];
     for (size_t i = 0; i < LAN_LINK_KINDS; i++)

@@ -19,16 +19,17 @@ static Pieces number_pieces(const Net *net, const uint32_t *labels, const bool *
 }
 
 Pieces pieces_at(const Net *net, const Uses *uses, const bool *cut, Arena *arena, LanError **error) {
-    Links links = {0};
+    Links links = {};
     EACH (user, net->elements)
         EACH_OWN_USE (use, uses, user)
             if (is_event(user) && can_join(use->target) && !cut[use->target->id])
                 PUSH(arena, links, (Link){user->id, use->target->id, LAN_LINK_NET});
-    return number_pieces(net, connected_components(net->elements.count, links, IGRAPH_WEAK, arena, error), NULL, arena);
+    return number_pieces(net, connected_components(net->elements.count, links, IGRAPH_WEAK, arena, error), nullptr,
+                         arena);
 }
 
 Pieces pieces_among(const Net *net, const Uses *uses, const bool *elements, Arena *arena, LanError **error) {
-    Links links = {0};
+    Links links = {};
     EACH (user, net->elements)
         EACH_OWN_USE (use, uses, user)
             if (elements[user->id]) PUSH(arena, links, (Link){user->id, use->target->id, LAN_LINK_NET});
@@ -72,8 +73,8 @@ static const bool *cheapest_cut(const Layering *layering, LanError **error) {
     Arena *arena = layering->arena;
     uint32_t blocks = layering->blocks.count, vertices = FIRST_INNER + blocks;
     uint32_t *entries = NEW_ARRAY(arena, uint32_t, blocks + layering->net->elements.count);
-    Links edges = {0};
-    Capacities capacities = {0};
+    Links edges = {};
+    Capacities capacities = {};
     EACH (link, layering->links) {
         if (!entries[link.to]) {
             entries[link.to] = vertices;
@@ -99,10 +100,10 @@ Pieces balanced_pieces(const Net *net, const Uses *uses, Arena *arena, LanError 
                 PUSH(arena, layering.links,
                      (Link){(uint32_t)layering.blocks.of[user->id], layering.blocks.count + use->target->id,
                             LAN_LINK_NET});
-    const bool *near_source = find_places(&layering, error) ? cheapest_cut(&layering, error) : NULL;
+    const bool *near_source = find_places(&layering, error) ? cheapest_cut(&layering, error) : nullptr;
     uint32_t *sides = NEW_ARRAY(arena, uint32_t, net->elements.count);
     EACH (event, net->elements)
         if (near_source && is_event(event))
             sides[event->id] = near_source[flow_vertex(&layering, (uint32_t)layering.blocks.of[event->id])];
-    return number_pieces(net, sides, NULL, arena);
+    return number_pieces(net, sides, nullptr, arena);
 }

@@ -4,7 +4,7 @@
 #include "support/files.h"
 
 static void write_dot_text(FILE *file, const char *text) {
-    g_autoptr(GString) quoted = g_string_new(NULL);
+    g_autoptr(GString) quoted = g_string_new(nullptr);
     append_dot_text(quoted, text);
     fprintf(file, "\"%s\"", quoted->str);
 }
@@ -45,7 +45,7 @@ bool lan_graph_write(const LanNet *net, const char *path, LanError **error) {
         return fail(error, NOWHERE, "cannot tell the format of %s\nend its name in .dot or .graphml", path);
     Arena *arena = arena_new();
     const Graph *graph = graph_new(net, arena, error);
-    LanOutput *output = graph ? lan_output_open(path, error) : NULL;
+    LanOutput *output = graph ? lan_output_open(path, error) : nullptr;
     if (output && graphml) write_graphml(graph, arena, lan_output_stream(output), error);
     else if (output) write_dot(net, graph, arena, lan_output_stream(output));
     lan_output_close(output, !*error, error);

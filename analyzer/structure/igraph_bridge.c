@@ -41,9 +41,9 @@ const uint32_t *connected_components(uint32_t vertices, Links links, igraph_conn
     IgraphSession session;
     igraph_vector_int_t found;
     bool begun = igraph_begin(&session, vertices, links) && !igraph_vector_int_init(&found, 0);
-    bool good = begun && !igraph_connected_components(&session.graph, &found, NULL, NULL, mode);
-    const uint32_t *components = begun ? take_numbers(&found, vertices, arena) : NULL;
-    return igraph_end(&session, good, error) ? components : NULL;
+    bool good = begun && !igraph_connected_components(&session.graph, &found, nullptr, nullptr, mode);
+    const uint32_t *components = begun ? take_numbers(&found, vertices, arena) : nullptr;
+    return igraph_end(&session, good, error) ? components : nullptr;
 }
 
 const bool *minimum_cut(uint32_t vertices, Links links, const double *capacities, uint32_t source, uint32_t sink,
@@ -55,21 +55,22 @@ const bool *minimum_cut(uint32_t vertices, Links links, const double *capacities
     bool *sides = NEW_ARRAY(arena, bool, vertices);
     bool begun = igraph_begin(&session, vertices, links) && !igraph_vector_int_init(&found, 0);
     bool has_limits = begun && !igraph_vector_init_array(&limits, capacities ? capacities : &value, links.count);
-    bool good = has_limits && !igraph_st_mincut(&session.graph, &value, NULL, &found, NULL, source, sink, &limits);
+    bool good =
+        has_limits && !igraph_st_mincut(&session.graph, &value, nullptr, &found, nullptr, source, sink, &limits);
     if (has_limits) igraph_vector_destroy(&limits);
 
     for (igraph_integer_t i = 0; good && i < igraph_vector_int_size(&found); i++) sides[found.stor_begin[i]] = true;
     if (begun) igraph_vector_int_destroy(&found);
-    return igraph_end(&session, good, error) ? sides : NULL;
+    return igraph_end(&session, good, error) ? sides : nullptr;
 }
 
 const uint32_t *far_end_order(uint32_t vertices, Links links, Arena *arena, LanError **error) {
     IgraphSession session;
     igraph_vector_int_t found;
     bool begun = igraph_begin(&session, vertices, links) && !igraph_vector_int_init(&found, 0);
-    bool good = begun && !igraph_bfs_simple(&session.graph, 0, IGRAPH_ALL, &found, NULL, NULL) &&
-                !igraph_bfs(&session.graph, igraph_vector_int_tail(&found), NULL, IGRAPH_ALL, true, NULL, &found, NULL,
-                            NULL, NULL, NULL, NULL, NULL, NULL);
-    const uint32_t *order = begun ? take_numbers(&found, vertices, arena) : NULL;
-    return igraph_end(&session, good, error) ? order : NULL;
+    bool good = begun && !igraph_bfs_simple(&session.graph, 0, IGRAPH_ALL, &found, nullptr, nullptr) &&
+                !igraph_bfs(&session.graph, igraph_vector_int_tail(&found), nullptr, IGRAPH_ALL, true, nullptr, &found,
+                            nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+    const uint32_t *order = begun ? take_numbers(&found, vertices, arena) : nullptr;
+    return igraph_end(&session, good, error) ? order : nullptr;
 }

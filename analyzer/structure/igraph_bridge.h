@@ -19,7 +19,7 @@ bool igraph_begin(IgraphSession *session, uint32_t vertices, Links links);
 /* Reports a failure unless `succeeded`, and returns that. */
 bool igraph_end(IgraphSession *session, bool succeeded, LanError **error);
 
-/* These return an array by vertex, or NULL after an error. */
+/* These return an array by vertex, or null after an error. */
 const uint32_t *connected_components(uint32_t vertices, Links links, igraph_connectedness_t mode, Arena *arena,
                                      LanError **error);
 /* Whether each vertex is on the source's side. */

@@ -33,7 +33,7 @@ bool is_pool(const Element *event, const Element *position) {
 
 static double sum_of_weights(const Uses *uses, const Element *position) {
     double sum = 0;
-    const Element *first = NULL;
+    const Element *first = nullptr;
     EACH_USE (use, uses, position, USE_TAKES) {
         const Element *taker = use->user;
         if (!first) first = taker;
@@ -97,7 +97,7 @@ static bool solve(Traffic *traffic) {
 static double pooled_servers(const Uses *uses, Station *station) {
     const Element *activity = station->event;
     const ElementUses *link = uses_of(uses, station->queue);
-    const Element *seize = link->count[USE_PUTS] == 1 ? link->first[USE_PUTS]->user : NULL;
+    const Element *seize = link->count[USE_PUTS] == 1 ? link->first[USE_PUTS]->user : nullptr;
     if (!seize || seize->kind != ELEMENT_TRANSITION || seize->from.count != 2 || activity->kind != ELEMENT_ACTIVITY)
         return INFINITY;
     bool first = is_pool(seize, seize->from.items[0].position);

@@ -6,7 +6,7 @@
 typedef struct {
     const Element *event, *queue; /* the station, and where tokens wait for it */
     double load;                  /* the work that it is offered, as a share of what it can do */
-    const Element *pool;          /* that its servers are seized from, or NULL */
+    const Element *pool;          /* that its servers are seized from, or null */
     bool is_measured, grows;      /* by a run; and in that, the queue kept growing */
 } Station;
 

@@ -23,15 +23,15 @@ void lan_structure_free(LanStructure *structure) {
 static LanGroups group_vertices(const Graph *graph, igraph_connectedness_t mode, Arena *arena, LanError **error) {
     const uint32_t *labels = connected_components(graph->vertices.count, graph->links, mode, arena, error);
     Names *members = NEW_ARRAY(arena, Names, graph->vertices.count);
-    Numbers order = {0};
+    Numbers order = {};
     for (uint32_t vertex = 0; labels && vertex < graph->vertices.count; vertex++) {
         if (!members[labels[vertex]].count) PUSH(arena, order, labels[vertex]);
         PUSH(arena, members[labels[vertex]], vertex_name(arena, &graph->vertices.items[vertex]));
     }
-    VECTOR(LanGroup) groups = {0};
+    VECTOR(LanGroup) groups = {};
     EACH (label, order)
         if (mode == IGRAPH_WEAK || members[label].count > 1)
-            PUSH(arena, groups, (LanGroup){NULL, {members[label].items, members[label].count}});
+            PUSH(arena, groups, (LanGroup){nullptr, {members[label].items, members[label].count}});
     return (LanGroups){groups.items, groups.count};
 }
 
@@ -55,9 +55,9 @@ static void rank_contributions(const Net *net, const Graph *graph, const LanWeig
         shares[graph->vertices.items[link.from].element->id] += weights->links[link.kind] / 2;
         shares[graph->vertices.items[link.to].element->id] += weights->links[link.kind] / 2;
     }
-    Shares elements = {0}, parts = {0};
+    Shares elements = {}, parts = {};
     GHashTable *totals = arena_pointer_table(arena);
-    VECTOR(LanShare *) listed = {0};
+    VECTOR(LanShare *) listed = {};
     EACH (element, net->elements) {
         PUSH(arena, elements, (LanShare){element->name, shares[element->id]});
         for (const Part *part = element->part; part; part = part->parent) {
@@ -77,7 +77,7 @@ static void rank_contributions(const Net *net, const Graph *graph, const LanWeig
 static LanGroups channel_dependencies(const Net *original, Arena *arena) {
     Net *net = arena_own(arena, lan_net_copy(original), (GDestroyNotify)lan_net_free);
     const Uses *uses = uses_new(net, arena);
-    VECTOR(LanGroup) groups = {0};
+    VECTOR(LanGroup) groups = {};
     EACH (channel, net->channels) channel->dropped = true;
     EACH (channel, net->channels) {
         if (original->channels.items[channel->id]->dropped || groups.count == MOST_CHANNELS) continue;
@@ -85,7 +85,7 @@ static LanGroups channel_dependencies(const Net *original, Arena *arena) {
         channel->dropped = false;
         const Relevance *relevance = relevance_new(net, uses, scratch);
         channel->dropped = true;
-        Names names = {0};
+        Names names = {};
         EACH (element, net->elements)
             if (element_matters(relevance, element)) PUSH(arena, names, element->name);
         PUSH(arena, groups, (LanGroup){channel->name, {names.items, names.count}});
@@ -105,12 +105,12 @@ LanStructure *structure_of(const Net *net, const LanWeights *weights, Loads load
         structure->loops = group_vertices(graph, IGRAPH_STRONG, arena, error);
         structure->channels = channel_dependencies(net, arena);
         rank_contributions(net, graph, &given, structure, arena);
-        Shares stations = {0};
+        Shares stations = {};
         EACH (station, loads.stations) PUSH(arena, stations, (LanShare){station.event->name, station.load});
         structure->loads = ranked(stations, UINT32_MAX);
         structure->closed = loads.closed && stations.count;
     }
     if (!*error) return structure;
     arena_release(arena);
-    return NULL;
+    return nullptr;
 }

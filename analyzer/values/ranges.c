@@ -63,7 +63,7 @@ static Interval of_pair(Operator op, Interval a, Interval b) {
 static const void *storage_of(const Expression *node) {
     if (reads_attribute(node)) return node->attribute;
     if (node->op == OP_REGISTER || node->op == OP_CELL) return node->element;
-    return node->op == OP_LOCAL ? node->local : NULL;
+    return node->op == OP_LOCAL ? node->local : nullptr;
 }
 
 /* The values of an index that do not end the run. If there are none, any will do. */
@@ -96,7 +96,7 @@ static Interval of_cells(const Ranges *ranges, const Expression *lookup) {
 
 static Interval of_node(const Ranges *ranges, const Expression *node) {
     const Expression *const *operands = node->operands;
-    const Interval *stored = storage_of(node) ? g_hash_table_lookup(ranges->stored, storage_of(node)) : NULL;
+    const Interval *stored = storage_of(node) ? g_hash_table_lookup(ranges->stored, storage_of(node)) : nullptr;
     if (storage_of(node)) return stored && !ranges->gave_up ? *stored : ALL_INTS;
     switch (node->op) {
     case OP_CONSTANT: return (Interval){node->value.integer, node->value.integer};

@@ -9,7 +9,7 @@
 enum { MOST_PASSES = 8, MOST_PUTTERS = 16, MOST_SPANS = 1 << 22, LARGEST_COUNTING_STEP = 1000 };
 
 /* Ints up to here are exact as reals, and far from overflow. */
-static const double LARGEST_INT = 0x1p53;
+static constexpr double LARGEST_INT = 0x1p53;
 static const Span ANYTHING = {-INFINITY, INFINITY}, TRUTH = {0, 1}, CLOCK = {0, 0x1p63},
                   NOTHING = {INFINITY, -INFINITY};
 
@@ -24,7 +24,7 @@ struct Spans {
     Arena *arena;
     uint32_t count;   /* of the attributes, which a rule may add to */
     Span *everywhere; /* by attribute */
-    Span **after[2];  /* by event id, for its finish and its start; NULL until a pass has been there */
+    Span **after[2];  /* by event id, for its finish and its start; null until a pass has been there */
 };
 
 static Span hull(Span a, Span b) { return (Span){fmin(a.low, b.low), fmax(a.high, b.high)}; }
@@ -226,7 +226,7 @@ static Span of_operands(SpanWalk *walk, const Expression *node, const Span *give
     switch (node->op) {
     case OP_CELL: demand_index(walk, given[0], node->element->length); return of_register(walk, node->element);
     case OP_LOOKUP: return of_cells(walk, node->table, given);
-    case OP_SELECT: demand_index(walk, given[0], node->count - 1); G_GNUC_FALLTHROUGH;
+    case OP_SELECT: demand_index(walk, given[0], node->count - 1); [[fallthrough]];
     case OP_IF:
         for (uint32_t i = 1; i < node->count; i++) options = hull(options, given[i]);
         return options;
@@ -340,7 +340,7 @@ static void add_initial_tokens(const Spans *spans, const Element *holder, Span *
 }
 
 static void add_tokens_after(const Spans *spans, const Element *event, bool start, Span *attributes) {
-    const Span *after = spans->after[start] ? spans->after[start][event->id] : NULL;
+    const Span *after = spans->after[start] ? spans->after[start][event->id] : nullptr;
     for (uint32_t i = 0; i < spans->count; i++)
         attributes[i] = hull(attributes[i], (after ? after : spans->everywhere)[i]);
 }
@@ -348,7 +348,7 @@ static void add_tokens_after(const Spans *spans, const Element *event, bool star
 SpanWalk walk_from(const Spans *spans, Phase phase) {
     SpanWalk walk = {spans, copy_of(spans, spans->everywhere)};
     const Element *event = phase.event, *holder = event;
-    if (takes_tokens(phase)) holder = event->from.count ? event->from.items[0].position : NULL;
+    if (takes_tokens(phase)) holder = event->from.count ? event->from.items[0].position : nullptr;
     bool is_unsure = holder && holder != event &&
                      (!always_takes(event->from.items) || is_input(holder) ||
                       use_count(spans->uses, holder, USE_PUTS) > MOST_PUTTERS);

@@ -16,9 +16,9 @@ static void broadcast(void *data, size_t length, int root) {
 
 const LanCluster *cluster_join(Call *call) {
     static LanCluster cluster = {.broadcast = broadcast};
-    if (!is_launched()) return NULL;
+    if (!is_launched()) return nullptr;
     int provided = 0;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
     call->quiet = cluster.rank > 0;
@@ -39,10 +39,10 @@ const LanCluster *cluster_join(Call *call) {
     if (is_launched())
         refuse(call, "this build has no MPI, so every process would repeat the whole run\ninstall libopenmpi-dev and "
                      "build again");
-    return NULL;
+    return nullptr;
 }
 
-void cluster_leave(Call *call G_GNUC_UNUSED, const LanCluster *cluster G_GNUC_UNUSED) {}
+void cluster_leave([[maybe_unused]] Call *call, [[maybe_unused]] const LanCluster *cluster) {}
 #endif
 
 bool cluster_agrees(Call *call, const LanCluster *cluster) {

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-/* NULL when this process runs alone. All but the first become quiet. */
+/* Null when this process runs alone. All but the first become quiet. */
 const LanCluster *cluster_join(Call *call);
 /* Whether every process is free of errors; one that has an error of its own then reports it. */
 bool cluster_agrees(Call *call, const LanCluster *cluster);

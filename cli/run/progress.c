@@ -22,7 +22,7 @@ static void on_interrupt(int number) {
     else if (first && g_get_monotonic_time() - first > PATIENCE_MICROSECONDS) _exit(128 + number);
 }
 
-static bool on_progress(void *context G_GNUC_UNUSED, double share) {
+static bool on_progress([[maybe_unused]] void *context, double share) {
     int64_t now = progress.visible ? g_get_monotonic_time() : 0;
     if (progress.visible &&
         now - progress.last_drawn > (progress.drawn ? REDRAW_MICROSECONDS : PATIENCE_MICROSECONDS)) {
@@ -41,7 +41,7 @@ void progress_follow(LanRunOptions *options) { options->progress = on_progress; 
 void progress_begin(bool quiet) {
     progress.visible = !quiet && isatty(STDERR_FILENO);
     progress.began = progress.last_drawn = g_get_monotonic_time();
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, nullptr);
 }
 
 void progress_erase(void) {

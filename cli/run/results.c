@@ -35,7 +35,7 @@ static void print_histogram(const LanChannelResult *channel, const char *label) 
     bool of_time = channel->kind == LAN_CHANNEL_WATCH;
     printf("\n%s%s\n", label, channel->name);
     Table table = table_new("rrrl");
-    table_heading(&table, "from", "to", of_time ? "share of time" : "count", NULL);
+    table_heading(&table, "from", "to", of_time ? "share of time" : "count", nullptr);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *bar = g_strnfill((gsize)lround(BAR_WIDTH * bins[i].share / tallest), '#');
         table_row(&table);
@@ -72,7 +72,7 @@ static void add_heading(const LanExperiment *experiment, Table *table) {
 
 void print_results_table(const LanExperiment *experiment, bool histograms) {
     const LanSweep *sweep = experiment->sweep;
-    g_autofree char *swept = g_strnfill(sweep->parameters.count, 'r'), *alignment = g_strconcat(swept, "llr", NULL);
+    g_autofree char *swept = g_strnfill(sweep->parameters.count, 'r'), *alignment = g_strconcat(swept, "llr", nullptr);
     Table table = table_new(alignment);
     add_heading(experiment, &table);
     for (size_t point = 0; point < sweep->point_count; point++) {

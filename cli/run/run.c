@@ -37,7 +37,7 @@ LanRunOptions run_options(Call *call) {
 
 static bool name_one_file(const char *first, const char *second) {
     if (!first || !second || g_str_equal(first, "-") || g_str_has_prefix(first, "/dev/")) return false;
-    g_autofree char *one = g_canonicalize_filename(first, NULL), *other = g_canonicalize_filename(second, NULL);
+    g_autofree char *one = g_canonicalize_filename(first, nullptr), *other = g_canonicalize_filename(second, nullptr);
     return g_str_equal(one, other);
 }
 
@@ -58,7 +58,7 @@ static bool open_files(Call *call, LanOutput **files) {
 
 /* The error of a file takes the place of the run's, which cannot name the file or the cause. */
 static void flush_files(Call *call, LanOutput *const *files) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     for (size_t i = 0; i < FILE_COUNT; i++) lan_output_flush(files[i], &error);
     if (error) lan_error_free(call->error), call->error = error;
 }
@@ -77,7 +77,7 @@ static void close_files(Call *call, LanOutput *const *files, bool interrupted) {
 }
 
 static void report(const Call *call, const LanExperiment *experiment, LanOutput *const *files, bool has_summary) {
-    g_autofree char *csv = files[FILE_CSV] ? lan_experiment_csv(experiment) : NULL;
+    g_autofree char *csv = files[FILE_CSV] ? lan_experiment_csv(experiment) : nullptr;
     if (csv) fputs(csv, lan_output_stream(files[FILE_CSV]));
     if (has_summary && has_option(call, OPTION_JSON)) print_json(lan_experiment_json(experiment, &as_flags));
     else if (has_summary) print_results_table(experiment, has_option(call, OPTION_HISTOGRAM));
@@ -106,14 +106,14 @@ static ExitCode exit_code(const LanExperiment *experiment) {
  * experiment, also one that could not open them; and a fault of the model is told before one of a file. */
 static LanExperiment *prepare(Call *call, LanExperimentOptions *options, LanOutput **files, bool *has_summary) {
     LanModel model = model_of(call, operand(call, 0));
-    if (call->error) return NULL;
+    if (call->error) return nullptr;
 
     *has_summary = !open_files(call, files);
     g_autoptr(LanError) file_error = g_steal_pointer(&call->error);
     options->run.events = lan_output_stream(files[FILE_EVENTS]);
     options->run.trace = lan_output_stream(files[FILE_TRACE]);
     LanExperiment *experiment = lan_experiment_new(&model, options, &call->error);
-    if (!experiment) return NULL;
+    if (!experiment) return nullptr;
 
     call->error = g_steal_pointer(&file_error);
     if (experiment->sweep->point_count > 1 && (files[FILE_EVENTS] || files[FILE_TRACE]))
@@ -122,7 +122,7 @@ static LanExperiment *prepare(Call *call, LanExperimentOptions *options, LanOutp
 }
 
 static ExitCode conduct(Call *call, LanExperimentOptions *options) {
-    LanOutput *files[FILE_COUNT] = {0};
+    LanOutput *files[FILE_COUNT] = {};
     bool has_summary = false;
     progress_follow(&options->run);
     g_autoptr(LanExperiment) experiment = prepare(call, options, files, &has_summary);

@@ -141,7 +141,7 @@ static void print_dispatch_by_routine(EntryPrinter *printer, RoutineKind kind, c
     g_string_append(printer->out, "    switch (routine) {\n");
     for (uint32_t routine = 0; routine < printer->program->routine_counts[kind]; routine++) {
         g_string_append_printf(printer->out, "    case %u:\n", routine);
-        print_step(printer, &(Chain){0}, &steps[routine]);
+        print_step(printer, &(Chain){}, &steps[routine]);
     }
     g_string_append(printer->out, "    }\n    __builtin_unreachable();\n");
 }
@@ -187,7 +187,7 @@ static const char run_functions[] =
 
 void print_entries(const NativeCode *code, GString *out) {
     g_autoptr(GString) functions = g_string_new(wake_functions);
-    g_autoptr(GHashTable) printed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) printed = g_hash_table_new(nullptr, nullptr);
     EntryPrinter printer = {code->program, functions, out, printed};
 
     print_dispatch(&printer, ROUTINE_CHECK, code->dispatches[ROUTINE_CHECK]);

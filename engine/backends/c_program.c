@@ -37,13 +37,13 @@ static void print_main(const Program *program, GString *out) {
 }
 
 char *lan_net_c_program(const LanNet *net, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
     EACH (external, net->externals)
         fail(error, external->location,
              "a program that builds on its own cannot hold extern `%s`\nrun it with the option `plugins`",
              external->name);
-    if (*error || !has_timing(net, error)) return NULL;
-    Program *program = program_lower(net, (LoweringOptions){0});
+    if (*error || !has_timing(net, error)) return nullptr;
+    Program *program = program_lower(net, (LoweringOptions){});
     GString *out =
         g_string_new("/* Build: cc -O2 -fno-math-errno FILE.c -lm -o model      Run: ./model UNTIL [SEED] */\n");
     print_table("chains", print_program(program, true, out, program->arena).chains, out);

@@ -4,14 +4,16 @@
 #include <inttypes.h>
 
 #define INSTRUCTION_TEXT(name, ...) {#name, #__VA_ARGS__},
-static const struct { const char *name, *statement; } texts[] = {INSTRUCTIONS(INSTRUCTION_TEXT)};
+static const struct {
+    const char *name, *statement;
+} texts[] = {INSTRUCTIONS(INSTRUCTION_TEXT)};
 
 /* What the number of an operation stands for, and so the name under which its statement knows it. */
 typedef enum { NUMBER_PLAIN, NUMBER_TARGET, NUMBER_OUTCOME, NUMBER_SLOT, NUMBER_ROUTINE, NUMBER_EXTERNAL } NumberRole;
 
-static const char *const number_names[] = {
-    [NUMBER_PLAIN] = "N",   [NUMBER_TARGET] = "JUMP",  [NUMBER_OUTCOME] = "EXIT",
-    [NUMBER_SLOT] = "SLOT", [NUMBER_ROUTINE] = "CALL", [NUMBER_EXTERNAL] = "CALL_EXTERNAL"};
+static const char *const number_names[] = {[NUMBER_PLAIN] = "N",      [NUMBER_TARGET] = "JUMP",
+                                           [NUMBER_OUTCOME] = "EXIT", [NUMBER_SLOT] = "SLOT",
+                                           [NUMBER_ROUTINE] = "CALL", [NUMBER_EXTERNAL] = "CALL_EXTERNAL"};
 
 static NumberRole number_role(Opcode op) {
     if (is_jump(op)) return NUMBER_TARGET;

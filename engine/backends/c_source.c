@@ -37,7 +37,7 @@ static bool is_for_main(const char *file) {
 }
 
 static void print_runtime(bool standalone, GString *out) {
-    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     for (const EmbeddedFile *file = runtime_sources; file->name; file++)
         if (standalone || !is_for_main(file->name)) print_runtime_file(file->name, printed, out);
 }

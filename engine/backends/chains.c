@@ -108,7 +108,7 @@ static void explore_step(Exploration *exploration, uint32_t index) {
 }
 
 static Step *likeliest_unexplored(const Chain *chain) {
-    Step *likeliest = NULL;
+    Step *likeliest = nullptr;
     EACH_AT (step, chain->steps)
         if (!step->edges && (!likeliest || step->chance > likeliest->chance)) likeliest = step;
     return likeliest;
@@ -251,12 +251,12 @@ static Chain *keep_chain(const Program *program, const Chain *chain, Arena *aren
     return kept;
 }
 
-/* By item: the chain that it could share, or NULL. */
+/* By item: the chain that it could share, or null. */
 static Chain **find_alike(Planner *planner) {
     const Program *program = planner->program;
     Chain **found = NEW_ARRAY(planner->arena, Chain *, program->routine_counts[ROUTINE_ITEM]);
     g_autoptr(GHashTable) known =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, nullptr);
     Arena *passing = arena_new();
 
     for (uint32_t item = 0; item < program->routine_counts[ROUTINE_ITEM]; item++) {
@@ -279,20 +279,20 @@ static Chain **find_alike(Planner *planner) {
     return found;
 }
 
-static gint most_items_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused) {
+static gint most_items_first(gconstpointer a, gconstpointer b, [[maybe_unused]] gpointer unused) {
     uint32_t first = (*(Chain *const *)a)->items, second = (*(Chain *const *)b)->items;
     return (first < second) - (first > second);
 }
 
 /* Returns how many steps they have. */
 static uint32_t admit_shared(ChainPlan *plan) {
-    g_qsort_with_data(plan->chains.items, (gint)plan->chains.count, sizeof(Chain *), most_items_first, NULL);
+    g_qsort_with_data(plan->chains.items, (gint)plan->chains.count, sizeof(Chain *), most_items_first, nullptr);
     uint32_t steps = 0, admitted = 0;
     for (; admitted < plan->chains.count && steps < MOST_STEPS; admitted++) {
         Chain *chain = plan->chains.items[admitted];
         chain->first_entry = admitted + 1;
         EACH_AT (step, chain->steps) {
-            steps += step->edges != NULL;
+            steps += step->edges != nullptr;
             step->chance *= chain->items;
         }
     }

@@ -26,7 +26,7 @@ typedef struct {
     const uint32_t *record;
     Waiting rest;
     double chance;     /* a guess at how often it runs */
-    Edge *edges;       /* by outcome; NULL for a step that was left out */
+    Edge *edges;       /* by outcome; null for a step that was left out */
     uint32_t position; /* in a shared chain: of the copy of its record */
     bool is_inlined;
 } Step;
@@ -56,6 +56,6 @@ static inline const Shape *shape_of(const Program *program, const uint32_t *reco
 
 /* The list of wakes at a position among the records, where 0 stands for an empty one. */
 static inline const uint32_t *wakes_at(const Program *program, uint32_t position) {
-    static const uint32_t empty[] = {0};
+    static const uint32_t empty[] = {};
     return position ? program->records.items + position : empty;
 }

@@ -24,18 +24,18 @@ static GStrv compiler_command(NativeSource source) {
         g_strdup_printf("%s -std=gnu11 %s -fPIC -shared -w -fno-fast-math -ffp-contract=off "
                         "-fno-math-errno -fno-tree-slp-vectorize -DLANFOLD_FLAGS_SET",
                         chosen && *chosen ? chosen : "cc", source.instructions > MOST_FULLY_OPTIMIZED ? "-O1" : "-O2");
-    GStrv words = NULL;
-    return g_shell_parse_argv(line, NULL, &words, NULL) ? words : NULL;
+    GStrv words = nullptr;
+    return g_shell_parse_argv(line, nullptr, &words, nullptr) ? words : nullptr;
 }
 
 double native_compile_cost(uint64_t instructions) { return 0.08 + 9e-4 * (double)instructions; }
 
-/* NULL if there is no compiler. */
+/* Null if there is no compiler. */
 static char *cache_key(NativeSource source) {
     g_auto(GStrv) command = compiler_command(source);
-    g_autofree char *compiler = command ? g_find_program_in_path(command[0]) : NULL;
+    g_autofree char *compiler = command ? g_find_program_in_path(command[0]) : nullptr;
     GStatBuf status;
-    if (!compiler || g_stat(compiler, &status)) return NULL;
+    if (!compiler || g_stat(compiler, &status)) return nullptr;
     g_autofree char *words = g_strjoinv(" ", command);
     g_autofree char *identity = g_strdup_printf("%s %s %s %jd %jd", LANFOLD_PROCESSOR, compiler, words,
                                                 (intmax_t)status.st_size, (intmax_t)status.st_mtime);
@@ -58,14 +58,14 @@ static bool has_safe_parents(const char *path) {
     return g_str_equal(parent, "/") || has_safe_parents(parent);
 }
 
-/* NULL unless the folder is this user's alone. */
+/* Null unless the folder is this user's alone. */
 static char *cache_folder(void) {
-    g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "lanfold", NULL);
+    g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "lanfold", nullptr);
     char folder[PATH_MAX];
     GStatBuf status;
     if (g_mkdir_with_parents(named, 0700) || !realpath(named, folder) || !is_own(folder, S_IFDIR, &status) ||
         !has_safe_parents(folder))
-        return NULL;
+        return nullptr;
     if (status.st_mode & 077) g_chmod(folder, status.st_mode & 0700);
     return g_strdup(folder);
 }
@@ -79,18 +79,18 @@ static void close_library(void *library) { dlclose(library); }
 
 static NativeRun *load(Arena *arena, const char *path) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return library ? (NativeRun *)dlsym(arena_own(arena, library, close_library), "lanfold_run") : NULL;
+    return library ? (NativeRun *)dlsym(arena_own(arena, library, close_library), "lanfold_run") : nullptr;
 }
 
 static char *path_of_note(NativeSource source) {
-    g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : NULL;
-    return folder ? g_strconcat(folder, "/", key, note_suffix, NULL) : NULL;
+    g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : nullptr;
+    return folder ? g_strconcat(folder, "/", key, note_suffix, nullptr) : nullptr;
 }
 
 double seconds_interpreted(NativeSource source) {
-    g_autofree char *path = path_of_note(source), *text = NULL;
-    return path && is_own(path, S_IFREG, &(GStatBuf){0}) && g_file_get_contents(path, &text, NULL, NULL)
-               ? g_ascii_strtod(text, NULL)
+    g_autofree char *path = path_of_note(source), *text = nullptr;
+    return path && is_own(path, S_IFREG, &(GStatBuf){}) && g_file_get_contents(path, &text, nullptr, nullptr)
+               ? g_ascii_strtod(text, nullptr)
                : 0;
 }
 
@@ -99,25 +99,25 @@ void note_seconds_interpreted(NativeSource source, double seconds) {
     g_autofree char *path = path_of_note(source);
     if (path)
         g_file_set_contents_full(path, g_ascii_dtostr(text, sizeof text, seconds), -1, G_FILE_SET_CONTENTS_NONE, 0600,
-                                 NULL);
+                                 nullptr);
 }
 
 NativeRun *native_from_cache(Arena *arena, NativeSource source) {
-    g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : NULL, *entry = NULL;
-    g_autofree char *path = folder ? g_strconcat(folder, "/", key, ".so", NULL) : NULL;
+    g_autofree char *key = cache_key(source), *folder = key ? cache_folder() : nullptr, *entry = nullptr;
+    g_autofree char *path = folder ? g_strconcat(folder, "/", key, ".so", nullptr) : nullptr;
     size_t length = 0;
-    if (!path || !is_own(path, S_IFREG, &(GStatBuf){0})) return NULL;
-    if (!g_file_get_contents(path, &entry, &length, NULL) || length < CHECKSUM_LENGTH) return NULL;
+    if (!path || !is_own(path, S_IFREG, &(GStatBuf){})) return nullptr;
+    if (!g_file_get_contents(path, &entry, &length, nullptr) || length < CHECKSUM_LENGTH) return nullptr;
     g_autofree char *checksum = seal(key, entry, length - CHECKSUM_LENGTH);
-    if (!g_str_equal(checksum, entry + length - CHECKSUM_LENGTH)) return NULL;
-    g_utime(path, NULL);
+    if (!g_str_equal(checksum, entry + length - CHECKSUM_LENGTH)) return nullptr;
+    g_utime(path, nullptr);
     return load(arena, path);
 }
 
 static void remove_folder(const char *path) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
+        g_autofree char *file = g_build_filename(path, name, nullptr);
         g_unlink(file);
     }
     g_rmdir(path);
@@ -133,18 +133,19 @@ static int lock_folder(const char *path, int manner) {
 
 /* A run locks its workshop before it puts the source there, so one that has a source and no lock is a killed run's. */
 static void remove_if_abandoned(const char *workshop) {
-    g_autofree char *source = g_build_filename(workshop, "net.c", NULL);
+    g_autofree char *source = g_build_filename(workshop, "net.c", nullptr);
     GStatBuf status;
     if (!is_own(workshop, S_IFDIR, &status)) return;
-    if (g_access(source, F_OK) && time(NULL) - status.st_mtime < STARTING_SECONDS) return;
+    if (g_access(source, F_OK) && time(nullptr) - status.st_mtime < STARTING_SECONDS) return;
     int lock = lock_folder(workshop, LOCK_EX | LOCK_NB);
     if (lock >= 0) remove_folder(workshop), close(lock);
 }
 
 static void clear_workshops(const char *path) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *workshop = g_str_has_prefix(name, workshop_prefix) ? g_build_filename(path, name, NULL) : NULL;
+        g_autofree char *workshop =
+            g_str_has_prefix(name, workshop_prefix) ? g_build_filename(path, name, nullptr) : nullptr;
         if (workshop) remove_if_abandoned(workshop);
     }
 }
@@ -161,8 +162,8 @@ static int newest_first(const void *a, const void *b) {
 
 /* Drops the entries that were used longest ago. */
 static void trim_cache(Arena *arena, const char *path) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    VECTOR(Entry) entries = {0};
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
+    VECTOR(Entry) entries = {};
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         Entry entry = {.path = arena_printf(arena, "%s/%s", path, name)};
         bool is_entry = g_str_has_suffix(name, ".so") || g_str_has_suffix(name, note_suffix);
@@ -175,19 +176,19 @@ static void trim_cache(Arena *arena, const char *path) {
 }
 
 static bool run_compiler(NativeSource source, const char *work, const char *library, LanError **error) {
-    g_autofree char *file = g_build_filename(work, "net.c", NULL), *complaint = NULL;
+    g_autofree char *file = g_build_filename(work, "net.c", nullptr), *complaint = nullptr;
     g_auto(GStrv) command = compiler_command(source);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)command);
-    g_strv_builder_add_many(builder, "-o", library, file, "-lm", NULL);
+    g_strv_builder_add_many(builder, "-o", library, file, "-lm", nullptr);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", work, true); /* for its own leftovers */
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     int status = 0;
     if (g_file_set_contents_full(file, source.text->str, (gssize)source.text->len, G_FILE_SET_CONTENTS_NONE, 0600,
                                  &problem) &&
-        g_spawn_sync(NULL, arguments, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                     &complaint, &status, &problem) &&
+        g_spawn_sync(nullptr, arguments, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, nullptr,
+                     nullptr, nullptr, &complaint, &status, &problem) &&
         g_spawn_check_wait_status(status, &problem))
         return true;
     return fail(error, NOWHERE, "the C compiler failed: %.300s\nthe option `engine = interpret` needs none",
@@ -195,13 +196,13 @@ static bool run_compiler(NativeSource source, const char *work, const char *libr
 }
 
 static void store(const char *library, const char *folder, const char *key) {
-    g_autofree char *bytes = NULL, *path = g_strconcat(folder, "/", key, ".so", NULL),
-                    *sealed = g_strconcat(library, ".sealed", NULL);
+    g_autofree char *bytes = nullptr, *path = g_strconcat(folder, "/", key, ".so", nullptr),
+                    *sealed = g_strconcat(library, ".sealed", nullptr);
     size_t length = 0;
-    if (!g_file_get_contents(library, &bytes, &length, NULL)) return;
+    if (!g_file_get_contents(library, &bytes, &length, nullptr)) return;
     g_autofree char *checksum = seal(key, bytes, length);
     g_autoptr(GString) entry = g_string_append(g_string_new_len(bytes, (gssize)length), checksum);
-    if (g_file_set_contents_full(sealed, entry->str, (gssize)entry->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+    if (g_file_set_contents_full(sealed, entry->str, (gssize)entry->len, G_FILE_SET_CONTENTS_NONE, 0600, nullptr))
         g_rename(sealed, path);
 }
 
@@ -209,15 +210,15 @@ static void store(const char *library, const char *folder, const char *key) {
 static NativeRun *build_in(Arena *arena, NativeSource source, const char *parent, const char *cache, const char *key,
                            LanError **error) {
     clear_workshops(parent);
-    g_autofree char *work = g_strconcat(parent, "/", workshop_prefix, "XXXXXX", NULL);
+    g_autofree char *work = g_strconcat(parent, "/", workshop_prefix, "XXXXXX", nullptr);
     if (!g_mkdtemp(work)) {
         fail(error, NOWHERE, "cannot compile in %s: %s\nthe option `engine = interpret` needs no files", parent,
              g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     int lock = lock_folder(work, LOCK_EX);
-    g_autofree char *library = g_build_filename(work, "net.so", NULL);
-    NativeRun *run = run_compiler(source, work, library, error) ? load(arena, library) : NULL;
+    g_autofree char *library = g_build_filename(work, "net.so", nullptr);
+    NativeRun *run = run_compiler(source, work, library, error) ? load(arena, library) : nullptr;
     if (!run) fail(error, NOWHERE, "cannot load the compiled net\nthe option `engine = interpret` needs no compiler");
     if (run && cache) store(library, cache, key), trim_cache(arena, cache);
     remove_folder(work);
@@ -231,11 +232,11 @@ NativeRun *native_compile(Arena *arena, NativeSource source, LanError **error) {
         fail(
             error, NOWHERE,
             "the native engine needs a C compiler\ninstall one, name it in CC, or use the option `engine = interpret`");
-        return NULL;
+        return nullptr;
     }
     /* The cache may be on a disk that is full, read-only, or closed to programs. */
-    LanError *ignored = NULL;
-    NativeRun *run = cache ? build_in(arena, source, cache, cache, key, &ignored) : NULL;
+    LanError *ignored = nullptr;
+    NativeRun *run = cache ? build_in(arena, source, cache, cache, key, &ignored) : nullptr;
     lan_error_free(ignored);
-    return run ? run : build_in(arena, source, g_get_tmp_dir(), NULL, key, error);
+    return run ? run : build_in(arena, source, g_get_tmp_dir(), nullptr, key, error);
 }

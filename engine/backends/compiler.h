@@ -11,7 +11,7 @@ typedef struct {
     uint64_t instructions; /* about how many the compiler has to work through */
 } NativeSource;
 
-/* The function lives as long as the arena. Both return NULL if they cannot give it; only the second says why. */
+/* The function lives as long as the arena. Both return null if they cannot give it; only the second says why. */
 NativeRun *native_from_cache(Arena *arena, NativeSource source);
 NativeRun *native_compile(Arena *arena, NativeSource source, LanError **error);
 /* A rough guess in seconds. */

@@ -57,7 +57,7 @@ static void mark_targets(const NativeShape *native) {
 
 static void list_locals(NativeShape *native, Arena *arena) {
     bool *names_block = NEW_ARRAY(arena, bool, native->shape->fields);
-    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) written = g_hash_table_new(nullptr, nullptr);
     for (uint32_t i = 0; i < native->shape->count; i++) {
         const NativeInstruction *instruction = &native->instructions[i];
         const NativeOperand operands[] = {instruction->d, instruction->a, instruction->b, instruction->c};

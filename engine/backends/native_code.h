@@ -27,14 +27,14 @@ typedef struct {
 
 typedef struct {
     const Shape *shape;
-    NativeInstruction *instructions; /* NULL if it is left to the interpreter */
+    NativeInstruction *instructions; /* Null if it is left to the interpreter */
     Numbers blocks;                  /* the fields that its operands name */
     Numbers temporaries;
 } NativeShape;
 
 /* How the driver gets from a routine's number to its code. */
 typedef struct {
-    /* By routine, with its record and its wakes as constants. If NULL, there is a case for each shape instead, which is
+    /* By routine, with its record and its wakes as constants. If null, there is a case for each shape instead, which is
      * easier to predict where many routines have the same. */
     Step *steps;
     bool is_inlined;

@@ -16,12 +16,12 @@ static void close_library(void *library) { dlclose(library); }
 /* Not from a library that this one depends on, or a model could reach any function of the C library. */
 static AnyFunction own_function(void *library, const char *name) {
     void *symbol = dlsym(library, name);
-    struct link_map *wanted = NULL;
-    void *found = NULL;
+    struct link_map *wanted = nullptr;
+    void *found = nullptr;
     Dl_info information;
     if (!symbol || dlinfo(library, RTLD_DI_LINKMAP, &wanted) || !dladdr1(symbol, &information, &found, RTLD_DL_LINKMAP))
-        return NULL;
-    return found == wanted ? (AnyFunction)symbol : NULL;
+        return nullptr;
+    return found == wanted ? (AnyFunction)symbol : nullptr;
 }
 
 static ffi_type *c_type(Type type) {
@@ -45,7 +45,7 @@ const Plugins *plugins_load(Arena *arena, const Net *net, const LanEngineOptions
         void *library = dlopen(here ? arena_join(arena, "./", path) : path, RTLD_NOW | RTLD_LOCAL);
         if (!library) {
             fail(error, NOWHERE, "cannot load the plugin: %s\nbuild it with `cc -shared -fPIC`", dlerror());
-            return NULL;
+            return nullptr;
         }
         arena_own(arena, library, close_library);
         EACH (external, net->externals)
@@ -60,7 +60,7 @@ const Plugins *plugins_load(Arena *arena, const Net *net, const LanEngineOptions
         }
         describe_signature(arena, external, &plugins->signatures[external->index]);
     }
-    return *error ? NULL : plugins;
+    return *error ? nullptr : plugins;
 }
 
 const AnyFunction *plugins_functions(const Plugins *plugins) { return plugins->functions; }
@@ -73,7 +73,7 @@ Value plugins_call(const Plugins *plugins, uint32_t external, const Value *argum
         truths[i] = arguments[i].integer;
         pointers[i] = declared->parameters.items[i] == TYPE_BOOL ? (void *)&truths[i] : (void *)&arguments[i];
     }
-    Value result = {0};
+    Value result = {};
     ffi_call(&plugins->signatures[external], plugins->functions[external], &result, pointers);
     return result;
 }

@@ -6,7 +6,7 @@
 typedef struct Plugins Plugins;
 typedef void (*AnyFunction)(void);
 
-/* Lives as long as the arena. Returns NULL after an error. */
+/* Lives as long as the arena. Returns null after an error. */
 const Plugins *plugins_load(Arena *arena, const Net *net, const LanEngineOptions *options, LanError **error);
 /* By the index of the External. */
 const AnyFunction *plugins_functions(const Plugins *plugins);

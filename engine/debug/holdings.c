@@ -14,13 +14,13 @@ bool visit_tokens(const Machine *machine, const Holding *holding, TokenVisitor *
     const Value *header = machine->words + holding->header;
     uint64_t count = machine->words[holding->count].bits;
     if (holding->kind == HOLDING_WORDS)
-        return !count || !holding->stored.count || visit(context, holding, header, NULL);
+        return !count || !holding->stored.count || visit(context, holding, header, nullptr);
     if (holding->kind == HOLDING_INDEX) return visit_index(holding, header, visit, context);
 
     bool timed = holding->kind == HOLDING_SCHEDULE, backward = is_position(holding->owner) && holding->owner->lifo;
     for (uint64_t i = 0; i < count; i++) {
         const Value *row = ring_row(header, backward ? count - 1 - i : i, holding->stored.count + timed);
-        if (!visit(context, holding, row + timed, timed ? row + SCHEDULE_DUE : NULL)) return false;
+        if (!visit(context, holding, row + timed, timed ? row + SCHEDULE_DUE : nullptr)) return false;
     }
     return !timed || !header[SCHEDULE_LIMIT].bits;
 }

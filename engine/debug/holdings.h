@@ -3,7 +3,7 @@
 
 #include "engine/program/program.h"
 
-/* `values` are the holding's stored attributes; `order` is a token's key or due time, or NULL. Returns whether to go
+/* `values` are the holding's stored attributes; `order` is a token's key or due time, or null. Returns whether to go
  * on. */
 typedef bool TokenVisitor(void *context, const Holding *holding, const Value *values, const Value *order);
 

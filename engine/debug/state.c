@@ -5,15 +5,15 @@ static const Value *words_of(const LanStepper *stepper, const Element *element) 
     return stepper->machine->words + stepper->program->counts[element->id];
 }
 
-static bool take_first(void *context, const Holding *holding G_GNUC_UNUSED, const Value *values,
-                       const Value *order G_GNUC_UNUSED) {
+static bool take_first(void *context, [[maybe_unused]] const Holding *holding, const Value *values,
+                       [[maybe_unused]] const Value *order) {
     *(const Value **)context = values;
     return false;
 }
 
-/* The attributes of the first token in the store; NULL if it is empty or tokens have none. */
+/* The attributes of the first token in the store; null if it is empty or tokens have none. */
 static const Value *first_token(const LanStepper *stepper, const Element *holder) {
-    const Value *token = NULL;
+    const Value *token = nullptr;
     visit_tokens(stepper->machine, stepper->holdings[holder->id], take_first, &token);
     return token;
 }
@@ -34,19 +34,19 @@ static Value read_leaf(const void *context, const Expression *leaf) {
     const LanStepper *stepper = reading->stepper;
     const Value *token = leaf->op == OP_HEAD ? first_token(stepper, leaf->element) : reading->token;
     int64_t now = run_now(stepper->machine);
-    Value index = {0};
+    Value index = {};
     switch (leaf->op) {
     case OP_NOW: return (Value){now};
     case OP_GRID_TIME: return (Value){now - now % stepper->net->step};
     case OP_ATTRIBUTE:
-    case OP_HEAD: return token ? token[leaf->attribute->index] : (Value){0};
+    case OP_HEAD: return token ? token[leaf->attribute->index] : (Value){};
     case OP_REGISTER:
     case OP_COUNT: return *words_of(stepper, leaf->element);
     case OP_CELL:
         *reading->known &=
             evaluate_now(stepper, leaf->operands[0], token, &index) && index.bits < leaf->element->length;
         return words_of(stepper, leaf->element)[*reading->known ? index.bits : 0];
-    default: *reading->known = false; return (Value){0};
+    default: *reading->known = false; return (Value){};
     }
 }
 
@@ -122,15 +122,15 @@ static void list_cells(const LanStepper *stepper, const Element *variable, size_
 }
 
 char *lan_stepper_contents(const LanStepper *stepper, size_t index, size_t most) {
-    if (!stepper || index >= stepper->net->elements.count) return NULL;
+    if (!stepper || index >= stepper->net->elements.count) return nullptr;
 
     const Element *element = stepper->net->elements.items[index];
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     Value value;
     if (element->kind == ELEMENT_REGISTER) list_cells(stepper, element, most, text);
     else if (stepper->holdings[index]) list_tokens(stepper, element, most, text);
     else if (element->kind == ELEMENT_GATE && !(element->condition->traits & READS_TOKEN) &&
-             evaluate_now(stepper, element->condition, NULL, &value))
+             evaluate_now(stepper, element->condition, nullptr, &value))
         append_value(text, stepper->net, value, TYPE_BOOL);
     else if (is_timed_transition(element) && timer_due(stepper, element) != NEVER)
         g_string_append_printf(text, "due at %s",

@@ -8,7 +8,7 @@ void lan_stepper_free(LanStepper *stepper) {
 }
 
 LanStepper *stepper_new(const Net *net, const LanEngineOptions *options, LanError **error) {
-    LanEngineOptions given = options ? *options : (LanEngineOptions){0};
+    LanEngineOptions given = options ? *options : (LanEngineOptions){};
     given.engine = LAN_ENGINE_INTERPRET;
     Arena *arena = arena_new();
     LanStepper *stepper = NEW(arena, LanStepper);
@@ -17,7 +17,7 @@ LanStepper *stepper_new(const Net *net, const LanEngineOptions *options, LanErro
     stepper->simulator =
         arena_own(arena, simulator_new(stepper->net, &given, (LoweringOptions){.trace = true, .checking = true}, error),
                   (GDestroyNotify)simulator_free);
-    if (!stepper->simulator) return lan_stepper_free(stepper), NULL;
+    if (!stepper->simulator) return lan_stepper_free(stepper), nullptr;
     stepper->program = simulator_program(stepper->simulator);
     stepper->holdings = NEW_ARRAY(arena, const Holding *, net->elements.count);
     for (const Holding *holding = stepper->program->holdings.items + stepper->program->holdings.count;
@@ -28,25 +28,25 @@ LanStepper *stepper_new(const Net *net, const LanEngineOptions *options, LanErro
 
 /* The initial tokens are put in place by checks of their own, which fire nothing. */
 LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error) {
-    if (*error) return lan_stepper_free(stepper), NULL;
+    if (*error) return lan_stepper_free(stepper), nullptr;
     setup.recording = true;
     stepper->machine = arena_own(stepper->arena, run_start(stepper->simulator, setup), (GDestroyNotify)machine_free);
     stepper->state = run_one_change(stepper->machine, 0);
     if (stepper->state != RUN_FAILED) return stepper;
     run_fail(stepper->simulator, stepper->machine, error);
-    return lan_stepper_free(stepper), NULL;
+    return lan_stepper_free(stepper), nullptr;
 }
 
 LanStepper *lan_stepper_new(const LanNet *net, const LanEngineOptions *options, uint64_t seed, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
     g_autoptr(GString) input = arrivals_text(options, error);
-    LanStepper *stepper = *error ? NULL : stepper_new(net, options, error);
-    if (!stepper) return NULL;
+    LanStepper *stepper = *error ? nullptr : stepper_new(net, options, error);
+    if (!stepper) return nullptr;
 
     RunSetup setup = {.seed = seed};
     if (input)
-        setup.arrivals = arrivals_parse(stepper->arena, net, NULL, arrivals_name(options), input, options, error);
+        setup.arrivals = arrivals_parse(stepper->arena, net, nullptr, arrivals_name(options), input, options, error);
     return stepper_start(stepper, setup, error);
 }
 
@@ -59,10 +59,10 @@ static const char *entry_text(LanStepper *stepper, const Channel *channel, const
 
 /* Returns whether the log holds a firing. */
 static bool read_log(LanStepper *stepper, LanFiring *firing) {
-    Names entries = {0};
+    Names entries = {};
     EACH_ENTRY (entry, stepper->net, stepper->machine) {
         int64_t tag = entry[ENTRY_TAG].integer;
-        const Channel *channel = tag < 0 ? NULL : stepper->net->channels.items[tag];
+        const Channel *channel = tag < 0 ? nullptr : stepper->net->channels.items[tag];
         if (!channel)
             firing->element = firing_event(stepper->net, tag)->id, firing->event = firing_word(stepper->net, tag);
         else if (!channel->watched) PUSH(stepper->passing, entries, entry_text(stepper, channel, entry + ENTRY_VALUES));
@@ -77,7 +77,7 @@ bool lan_stepper_next(LanStepper *stepper, double until, LanFiring *firing, LanE
     int64_t horizon =
         value_parse(real_numeral(until).text, TYPE_TIME, stepper->net->resolution, &last) ? last.integer : NEVER;
     arena_clear(stepper->passing);
-    *firing = (LanFiring){0};
+    *firing = (LanFiring){};
     for (bool changed = false; !changed;) {
         if (stepper->state >= RUN_STOPPED || horizon < run_now(machine)) return false;
         const Value *arrival = machine->words[WORD_ARRIVAL].row;
@@ -109,5 +109,5 @@ bool lan_stepper_holds(const LanStepper *stepper, int condition) {
     if (!stepper || condition < 0 || (uint32_t)condition >= stepper->conditions.count) return false;
 
     Value value;
-    return evaluate_now(stepper, stepper->conditions.items[condition], NULL, &value) && value.integer;
+    return evaluate_now(stepper, stepper->conditions.items[condition], nullptr, &value) && value.integer;
 }

@@ -15,13 +15,13 @@ struct LanStepper {
     Expressions conditions;
 };
 
-/* stepper.c. Without its machine; NULL after an error. */
+/* stepper.c. Without its machine; null after an error. */
 LanStepper *stepper_new(const Net *net, const LanEngineOptions *options, LanError **error);
-/* Starts the run, and returns the stepper; or frees it and returns NULL if there has been an error. */
+/* Starts the run, and returns the stepper; or frees it and returns null if there has been an error. */
 LanStepper *stepper_start(LanStepper *stepper, RunSetup setup, LanError **error);
 
 /* state.c */
-/* False if it fails or calls a C function. A token of NULL has zero attributes. */
+/* False if it fails or calls a C function. A token of null has zero attributes. */
 bool evaluate_now(const LanStepper *stepper, const Expression *expression, const Value *token, Value *value);
 void append_value(GString *text, const Net *net, Value value, Type type);
 void append_token(GString *text, const Net *net, const Value *values);

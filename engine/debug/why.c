@@ -117,11 +117,11 @@ static void explain(Answer *answer, Phase phase) {
 }
 
 char *lan_stepper_why(const LanStepper *stepper, size_t element) {
-    if (!stepper || element >= stepper->net->elements.count) return NULL;
+    if (!stepper || element >= stepper->net->elements.count) return nullptr;
     Element *event = stepper->net->elements.items[element];
     if (!is_event(event)) return g_strdup("it is no event");
 
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     Answer answer = {stepper, event, .printer = printer_for_showing(stepper->net, text)};
     printer_enter(&answer.printer, event);
     if (event->kind == ELEMENT_ACTIVITY) {

@@ -38,12 +38,12 @@ const Bucket *distribution_next(const LanDistribution *distribution, size_t *cur
     while (*cursor < BUCKETS) {
         size_t index = *cursor;
         Bucket *const *book = distribution->books[index / PAGE / BOOK];
-        const Bucket *page = book ? book[index / PAGE % BOOK] : NULL;
+        const Bucket *page = book ? book[index / PAGE % BOOK] : nullptr;
         size_t missing = book ? PAGE : BOOK * PAGE;
         *cursor += page ? 1 : missing;
         if (page && page[index % PAGE].count > 0) return &page[index % PAGE];
     }
-    return NULL;
+    return nullptr;
 }
 
 double lan_quantile(const LanDistribution *distribution, double share) {

@@ -14,5 +14,5 @@ typedef struct {
 LanDistribution *distribution_new(Arena *arena, bool of_time);
 /* All of the bucket's values belong in one bucket. Passes over NaN. */
 void distribution_add(LanDistribution *distribution, Bucket bucket);
-/* Steps through the buckets that are not empty, in ascending order. `*cursor` starts at 0. NULL at the end. */
+/* Steps through the buckets that are not empty, in ascending order. `*cursor` starts at 0. Null at the end. */
 const Bucket *distribution_next(const LanDistribution *distribution, size_t *cursor);

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     Point *point;
     uint32_t replication;
-    GByteArray *packed; /* NULL until it has run, and if it never began */
+    GByteArray *packed; /* Null until it has run, and if it never began */
 } Job;
 
 typedef struct {
@@ -92,7 +92,7 @@ static Replication *replicate(Experiment *experiment, const Point *point, uint32
     setup.takes_censuses = !number;
     if (!number) setup.batches = BATCHES;
     else if (!simulator_program(setup.simulator)->net->stops.count) setup.batches = QUARTERS;
-    if (number || !with_files) setup.events = setup.trace = NULL;
+    if (number || !with_files) setup.events = setup.trace = nullptr;
     Replication *replication = replication_start(setup);
     replication_run(replication, setup.until);
     if (point->lengthens) lengthen(experiment, point, replication);
@@ -183,7 +183,7 @@ static bool run_wave(Experiment *experiment, LanError **error) {
     Wave wave = {.experiment = experiment, .first_failed = SIZE_MAX};
     EACH_AT (point, experiment->points)
         while (wave.count < LARGEST_WAVE && point->begun < point->wanted && !point->error)
-            wave.jobs[wave.count++] = (Job){point, point->begun++, NULL};
+            wave.jobs[wave.count++] = (Job){point, point->begun++, nullptr};
 
     size_t own_jobs = (wave.count + (size_t)(cluster->size - 1 - cluster->rank)) / (size_t)cluster->size;
     share_among_threads(thread_count(experiment), own_jobs, run_own_job, &wave, error);
@@ -215,9 +215,9 @@ static bool want_more(Experiment *experiment, Point *point, uint32_t least) {
     return true;
 }
 
-/* NULL unless that element is an input. */
+/* Null unless that element is an input. */
 static const char *input_name(const Net *net, uint32_t id) {
-    return id < net->elements.count && is_input(net->elements.items[id]) ? net->elements.items[id]->name : NULL;
+    return id < net->elements.count && is_input(net->elements.items[id]) ? net->elements.items[id]->name : nullptr;
 }
 
 static bool reads_input_alike(const Net *net, const Net *other) {
@@ -240,7 +240,7 @@ static const Value *arrivals_for(Experiment *experiment, const Net *net, const G
             return earlier->setup.run.arrivals;
 
     const LanEngineOptions *engine = &experiment->options->engine;
-    return arrivals_parse(experiment->arena, net, NULL, arrivals_name(engine), input, engine, error);
+    return arrivals_parse(experiment->arena, net, nullptr, arrivals_name(engine), input, engine, error);
 }
 
 static bool add_point(Experiment *experiment, const Net *net, const GString *input, LanError **error) {
@@ -335,7 +335,7 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
         if (!nets || !nets[i] || !results) return fail(error, NOWHERE, "a run needs a net, and room for its results");
 
     Experiment experiment = {.options = options,
-                             .cluster = options->cluster ? *options->cluster : (LanCluster){0, 1, NULL},
+                             .cluster = options->cluster ? *options->cluster : (LanCluster){0, 1, nullptr},
                              .arena = arena_new()};
     g_mutex_init(&experiment.lock);
     g_autoptr(GString) input = arrivals_text(&options->engine, error);
@@ -358,7 +358,7 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
 }
 
 LanResults *lan_run(const LanNet *net, const LanRunOptions *options, LanError **error) {
-    LanResults *results = NULL;
+    LanResults *results = nullptr;
     lan_run_all(&net, 1, options, &results, error);
     return results;
 }

@@ -55,7 +55,7 @@ static void pack_channel(const Replication *replication, const Channel *channel,
     size_t at = bytes->len, cursor = 0;
     append(bytes, &packed, sizeof packed);
     const LanDistribution *distribution =
-        replication->setup.distributions ? replication->distributions[channel->id] : NULL;
+        replication->setup.distributions ? replication->distributions[channel->id] : nullptr;
     for (const Bucket *bucket; distribution && (bucket = distribution_next(distribution, &cursor));
          packed.bucket_count++)
         append(bytes, bucket, sizeof *bucket);
@@ -84,7 +84,7 @@ static uint32_t pack_stuck(const Replication *replication, GByteArray *bytes) {
 }
 
 static uint32_t pack_growing(const Replication *replication, GByteArray *bytes) {
-    const Uses *uses = NULL;
+    const Uses *uses = nullptr;
     uint32_t count = 0;
     EACH (element, replication->net->elements) {
         PackedTokens growing = {element->id, replication_tokens(replication, element)};

@@ -9,7 +9,7 @@ static bool is_like_formula(const char *text) {
 
 /* A spreadsheet that splits at semicolons or tabs starts a cell after each, whatever the quotes say. */
 char *formula_guarded(const char *text) {
-    GString *guarded = g_string_new(NULL);
+    GString *guarded = g_string_new(nullptr);
     for (const char *at = text; *at; at++) {
         if ((at == text || strchr(";\t\r\n", at[-1])) && is_like_formula(at)) g_string_append_c(guarded, '\'');
         g_string_append_c(guarded, *at);

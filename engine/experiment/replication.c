@@ -5,7 +5,7 @@
 LanDistribution *distribution_for(const ReplicationSetup *setup, const Channel *channel, Arena *arena) {
     bool of_time = channel->kind == LAN_CHANNEL_WATCH;
     bool wanted = of_time ? setup->time_shares : setup->distributions && channel->kind == LAN_CHANNEL_OBSERVE;
-    return wanted && !channel->dropped ? distribution_new(arena, of_time) : NULL;
+    return wanted && !channel->dropped ? distribution_new(arena, of_time) : nullptr;
 }
 
 Replication *replication_start(ReplicationSetup setup) {
@@ -56,7 +56,7 @@ static Totals totals_so_far(const Replication *replication, const Channel *chann
 }
 
 Totals replication_totals(const Replication *replication, const Channel *channel) {
-    if (!replication->measuring) return (Totals){0};
+    if (!replication->measuring) return (Totals){};
     return totals_between(replication->marks.items[0][channel->id], totals_so_far(replication, channel));
 }
 
@@ -135,7 +135,7 @@ static bool advance_to(Replication *replication, int64_t horizon) {
         } \
     } while (false)
 
-#define SPARE_ROW(rows) ((rows).count < (rows).capacity ? (rows).items[(rows).count] : NULL)
+#define SPARE_ROW(rows) ((rows).count < (rows).capacity ? (rows).items[(rows).count] : nullptr)
 
 static void take_census(Replication *replication) {
     const Net *net = replication->net;

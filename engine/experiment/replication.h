@@ -55,7 +55,7 @@ bool replication_is_dead(const Replication *replication);
 void replication_fail(const Replication *replication, LanError **error);
 /* 0 for an element that holds none. */
 int64_t replication_tokens(const Replication *replication, const Element *element);
-/* An empty one, or NULL if the channel is to have none. */
+/* An empty one, or null if the channel is to have none. */
 LanDistribution *distribution_for(const ReplicationSetup *setup, const Channel *channel, Arena *arena);
 
 /* Since the warm-up. A time channel's sum is in ticks. */

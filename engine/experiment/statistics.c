@@ -70,7 +70,7 @@ double ratio_departures(const Ratio *ratio, double value) {
 }
 
 Ratio series_ratio(const Series *series, size_t first) {
-    Ratio ratio = {0};
+    Ratio ratio = {};
     for (size_t i = first; i < series->count; i++) ratio_add(&ratio, series->y[i], series->x[i]);
     return ratio;
 }

@@ -1,7 +1,6 @@
 /* Estimates, and the sums that their intervals are made of. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

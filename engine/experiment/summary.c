@@ -7,7 +7,8 @@
  */
 enum { PATIENCE_WITH_GROWTH = 4000000, PATIENCE_WITH_RARITY = 100000000 };
 
-static const double HEAVY_TAIL_WIDENING = 1.6, HEAVY_TAIL_FIRINGS = 50000;
+static constexpr double HEAVY_TAIL_WIDENING = 1.6;
+static constexpr double HEAVY_TAIL_FIRINGS = 50000;
 
 typedef struct {
     const Channel *channel;
@@ -32,7 +33,7 @@ struct Summary {
 const char *lan_doubt_name(LanDoubt doubt) {
     static const char *const names[LAN_DOUBTS] = {"none", "short",  "unsettled", "unstable",
                                                   "rare", "unseen", "not_finite"};
-    return (unsigned)doubt < LAN_DOUBTS ? names[doubt] : NULL;
+    return (unsigned)doubt < LAN_DOUBTS ? names[doubt] : nullptr;
 }
 
 /* What the statements give to one channel. */
@@ -224,7 +225,7 @@ static void add_mean(const Summary *summary, const ChannelSummary *channel, LanC
     result->max = units_of(channel->most, scale);
     result->mean = units_of(channel->totals.sum / mean_weight(channel->channel, channel->totals), scale);
 
-    Interval interval = {0};
+    Interval interval = {};
     if (!channel->is_constant) interval = figure_interval(summary, channel, true, result);
     result->half_width = units_of(interval.half_width, scale);
     result->doubt = interval.doubt;

@@ -12,7 +12,7 @@ typedef struct {
 static void *work_through(void *shared) {
     Work *work = shared;
     for (size_t index = work->next++; index < work->count; index = work->next++) work->task(work->context, index);
-    return NULL;
+    return nullptr;
 }
 
 bool share_among_threads(size_t threads, size_t count, Task *task, void *context, LanError **error) {
@@ -21,13 +21,13 @@ bool share_among_threads(size_t threads, size_t count, Task *task, void *context
     g_autofree pthread_t *others = g_new(pthread_t, wanted);
     int failure = 0;
     while (started + 1 < wanted && !failure) {
-        failure = pthread_create(&others[started], NULL, work_through, &work);
+        failure = pthread_create(&others[started], nullptr, work_through, &work);
         started += !failure;
     }
 
     if (failure) work.next = count;
     work_through(&work);
-    for (size_t i = 0; i < started; i++) pthread_join(others[i], NULL);
+    for (size_t i = 0; i < started; i++) pthread_join(others[i], nullptr);
 
     if (!failure) return true;
     return fail(error, NOWHERE,

@@ -4,7 +4,7 @@
  * the noise. */
 static size_t transient_batches(const Series *series) {
     double errors[MOST_BATCHES / 2 + 1], least = INFINITY;
-    Ratio rest = {0};
+    Ratio rest = {};
     for (size_t first = series->count; first-- > 0;) {
         ratio_add(&rest, series->y[first], series->x[first]);
         if (first > series->count / 2) continue;
@@ -34,7 +34,7 @@ static double batches_to_settle(const Replication *pilot, const Channel *channel
 bool find_warmup(ReplicationSetup setup, int64_t *warmup) {
     setup.run.replication = UINT32_MAX;
     setup.batches = BATCHES;
-    setup.events = setup.trace = NULL;
+    setup.events = setup.trace = nullptr;
     setup.distributions = setup.time_shares = false;
     Replication *pilot = replication_start(setup);
     replication_run(pilot, setup.until);

@@ -57,7 +57,7 @@ static const Attribute *attribute_for(const Net *net, const char *name) {
     if (found) return found;
     EACH (attribute, net->attributes) {
         if (!is_named(name, attribute->name)) continue;
-        if (found) return NULL;
+        if (found) return nullptr;
         found = attribute;
     }
     return found;
@@ -107,7 +107,7 @@ static void check_spare(const Reader *reader, const char *name, Names missing) {
     }
 
     if (!suggestion.nearest) suggestion.nearest = caseless.nearest;
-    if (suggestion.nearest) fail_unknown(reader->sheet.error, reader->sheet.at, "column", &suggestion, NULL);
+    if (suggestion.nearest) fail_unknown(reader->sheet.error, reader->sheet.at, "column", &suggestion, nullptr);
 }
 
 static const char *listed(Arena *arena, Names names) {
@@ -118,7 +118,7 @@ static const char *listed(Arena *arena, Names names) {
 }
 
 static Names missing_attributes(const Reader *reader) {
-    Names missing = {0};
+    Names missing = {};
     EACH (attribute, reader->net->attributes)
         if (!attribute->is_hidden && !has_column(reader, ARRIVAL_ATTRIBUTES + (int)attribute->index))
             PUSH(reader->arena, missing, attribute->name);
@@ -216,7 +216,7 @@ static bool read_date_time(Reader *reader, int column, const char *text, Value *
 /* Time 0 is the earliest arrival. */
 static void convert_date_times(const Reader *reader) {
     LanError **error = reader->sheet.error;
-    const char *name = reader->options ? reader->options->time_unit : NULL;
+    const char *name = reader->options ? reader->options->time_unit : nullptr;
     int64_t unit = name ? time_unit_parse(name) : 0;
     if (name && !unit) fail(error, NOWHERE, "unknown time unit `%s`\nwrite ms, s, min, h or d", name);
     if (!reader->dating) return;
@@ -250,7 +250,7 @@ static void read_field(Reader *reader, int column, char *text, Value *row) {
              "`%s` stands in a column that has no name\nif it is part of a number, write a point for decimals", text);
     if (column < 0 || column == ARRIVAL_INPUT || (column != ARRIVAL_TIME && !*text)) return;
     const Attribute *attribute =
-        column == ARRIVAL_TIME ? NULL : reader->net->attributes.items[column - ARRIVAL_ATTRIBUTES];
+        column == ARRIVAL_TIME ? nullptr : reader->net->attributes.items[column - ARRIVAL_ATTRIBUTES];
     Type type = attribute ? attribute->type : TYPE_TIME;
     g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');
     bool is_number = parse_cell(number, type, reader->net->resolution, &row[column]);
@@ -309,7 +309,7 @@ static void sort_by_time(GArray *rows) {
 
 const Value *arrivals_parse(Arena *arena, const Net *net, const Net *sibling, const char *name, const GString *text,
                             const LanEngineOptions *options, LanError **error) {
-    const Source source = {name, NULL};
+    const Source source = {name, nullptr};
     g_autoptr(GArray) dated = g_array_new(false, false, sizeof(size_t));
     GArray *rows = g_array_new(false, true, (guint)sizeof(Value) * (ARRIVAL_ATTRIBUTES + net->attributes.count));
     arena_own(arena, rows, (GDestroyNotify)g_array_unref);
@@ -332,5 +332,5 @@ const Value *arrivals_parse(Arena *arena, const Net *net, const Net *sibling, co
     sort_by_time(rows);
     const Value last[ARRIVAL_ATTRIBUTES + MOST_ATTRIBUTES] = {{NEVER}};
     g_array_append_vals(rows, last, 1);
-    return *error ? NULL : (const Value *)rows->data;
+    return *error ? nullptr : (const Value *)rows->data;
 }

@@ -11,14 +11,14 @@ enum { YEAR = 1, MONTH, DAY_OF_MONTH, HOUR, MINUTE, SECOND, ZONE_NAME };
 static const GRegex *date_time_pattern(void) {
     static GRegex *pattern;
     if (g_once_init_enter(&pattern))
-        g_once_init_leave(&pattern, g_regex_new("^(?:" DAY "(?:[T ]+|$))?(?:" CLOCK " ?" ZONE "?)?$", 0, 0, NULL));
+        g_once_init_leave(&pattern, g_regex_new("^(?:" DAY "(?:[T ]+|$))?(?:" CLOCK " ?" ZONE "?)?$", 0, 0, nullptr));
     return pattern;
 }
 
 /* NaN if it is absent. */
 static double field_of(const GMatchInfo *match, int field) {
     g_autofree char *text = g_match_info_fetch(match, field);
-    return text && *text ? g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL) : NAN;
+    return text && *text ? g_ascii_strtod(g_strdelimit(text, ",", '.'), nullptr) : NAN;
 }
 
 static int whole_field(const GMatchInfo *match, int field, int absent) {
@@ -27,7 +27,7 @@ static int whole_field(const GMatchInfo *match, int field, int absent) {
 }
 
 DateTimeKind date_time_parse(const char *text, int64_t *microseconds) {
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     if (!*text || !g_regex_match(date_time_pattern(), text, 0, &match))
         return g_regex_match_simple("^\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d", text, 0, 0) ? UNCLEAR_DATE : NO_DATE_TIME;
 
@@ -59,7 +59,7 @@ int64_t time_unit_parse(const char *name) {
                  {"d", "day", G_TIME_SPAN_DAY}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        g_autofree char *plural = g_strconcat(units[i].word, "s", NULL);
+        g_autofree char *plural = g_strconcat(units[i].word, "s", nullptr);
         if (!g_ascii_strcasecmp(name, units[i].symbol) || !g_ascii_strcasecmp(name, units[i].word) ||
             !g_ascii_strcasecmp(name, plural))
             return units[i].microseconds;

@@ -19,7 +19,7 @@ static bool are_rows_given(const LanArrivals *arrivals, LanError **error) {
     LanNames columns = arrivals->columns;
     if (!columns.count) return fail(error, NOWHERE, "the arrivals need `csv` or `columns`");
     for (size_t i = 0; i < columns.count; i++)
-        if (!is_given(columns.items ? columns.items[i] : NULL, "name of a column", error)) return false;
+        if (!is_given(columns.items ? columns.items[i] : nullptr, "name of a column", error)) return false;
     for (size_t row = 0; arrivals->inputs && row < arrivals->row_count; row++)
         if (!is_given(arrivals->inputs[row], "input of a row", error)) return false;
 
@@ -39,7 +39,7 @@ static void append_row(GString *text, const LanArrivals *arrivals, size_t row) {
 }
 
 static GString *rows_text(const LanArrivals *arrivals) {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (size_t i = 0; i < arrivals->columns.count; i++)
         append_quoted(g_string_append(text, i ? "," : ""), arrivals->columns.items[i]);
     g_string_append(text, arrivals->inputs ? ",input\n" : "\n");
@@ -49,19 +49,19 @@ static GString *rows_text(const LanArrivals *arrivals) {
 }
 
 GString *arrivals_text(const LanEngineOptions *options, LanError **error) {
-    const LanArrivals *arrivals = options ? options->arrivals : NULL;
-    if (!arrivals) return options && options->input ? read_whole_file(options->input, error) : NULL;
+    const LanArrivals *arrivals = options ? options->arrivals : nullptr;
+    if (!arrivals) return options && options->input ? read_whole_file(options->input, error) : nullptr;
 
     if (options->input || (arrivals->csv && arrivals->columns.count)) {
         fail(error, NOWHERE, "the arrivals are given twice\ngive one of `input`, `csv` and `columns`");
-        return NULL;
+        return nullptr;
     }
-    if (!arrivals->csv) return are_rows_given(arrivals, error) ? rows_text(arrivals) : NULL;
+    if (!arrivals->csv) return are_rows_given(arrivals, error) ? rows_text(arrivals) : nullptr;
     return g_string_new_len(arrivals->csv, (gssize)(arrivals->length ? arrivals->length : strlen(arrivals->csv)));
 }
 
 const char *arrivals_name(const LanEngineOptions *options) {
-    if (!options) return NULL;
+    if (!options) return nullptr;
     if (!options->arrivals) return options->input;
     return options->arrivals->name ? options->arrivals->name : "<arrivals>";
 }

@@ -3,7 +3,7 @@
 
 #include "support/diagnostic.h"
 
-/* NULL if the options, which may be NULL, give no arrivals, and after an error. */
+/* Null if the options, which may be null, give no arrivals, and after an error. */
 GString *arrivals_text(const LanEngineOptions *options, LanError **error);
-/* For messages; NULL if there are no arrivals. */
+/* For messages; null if there are no arrivals. */
 const char *arrivals_name(const LanEngineOptions *options);

@@ -104,7 +104,7 @@ BallotPlan *lower_ballot(Lowering *lowering, Elements members, bool scattered) {
     const Parting *partings = part_tests(lowering, tests, members.count, members.count);
     const Guard *guard = partings->guard;
     for (uint32_t i = 0; i < members.count; i++)
-        if (partings[i].guard != guard) guard = NULL;
+        if (partings[i].guard != guard) guard = nullptr;
 
     for (uint32_t i = 0; i < members.count; i++)
         lower_member(lowering, ballot, i, guard ? &partings[i].own : &tests[i]);

@@ -44,7 +44,7 @@ void lower_integration(Lowering *lowering) {
     Word since = new_state(emitter, 1);
     Label done = new_label(emitter);
     emit_jump_if(emitter, DO_JUMP_IF_EQUAL, since, WORD_NOW, done);
-    VECTOR(Flow) flows = {0};
+    VECTOR(Flow) flows = {};
     EACH (variable, lowering->net->elements)
         if (variable->kind == ELEMENT_REGISTER && variable->flow)
             PUSH(emitter->scratch, flows,

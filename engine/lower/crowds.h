@@ -31,7 +31,7 @@ bool listen_to_comparison(Lowering *lowering, const Expression *comparison);
 bool listen_to_count(Lowering *lowering, const Element *position, int64_t threshold);
 /* These two tell only of a token that may enable. A test that must hear of more listens for that once it has passed. */
 bool listen_to_puts(Lowering *lowering, const Test *test, const Arc *arc);
-/* Returns the conjunct on the first token of the first position that is now listened to, or NULL. */
+/* Returns the conjunct on the first token of the first position that is now listened to, or null. */
 const Expression *listen_to_dispatch(Lowering *lowering, const Test *test);
 /* Wakes those who wait for such a token as the working one in that position. */
 void announce_token(Lowering *lowering, const Element *position);
@@ -41,7 +41,7 @@ typedef struct Guard Guard;
 
 /* A test as the clauses that it has in common with many others, and its own. */
 typedef struct {
-    Guard *guard; /* NULL if it is not parted */
+    Guard *guard; /* Null if it is not parted */
     Test own;
 } Parting;
 

@@ -243,7 +243,7 @@ Word lower_draw(Lowering *lowering, const Expression *draw) {
 
 /* An operation on a real that scales or shifts it by a constant, and cannot fail. */
 typedef struct {
-    const Expression *inner; /* NULL if it is no such operation */
+    const Expression *inner; /* Null if it is no such operation */
     StepKind kind;
     double constant;
 } OuterStep;
@@ -251,14 +251,14 @@ typedef struct {
 static OuterStep outer_step_of(const Expression *node) {
     Operator op = node->op;
     bool commutes = op == OP_ADD || op == OP_MULTIPLY;
-    if (!commutes && op != OP_DIVIDE) return (OuterStep){0};
+    if (!commutes && op != OP_DIVIDE) return (OuterStep){};
 
     bool constant_first = commutes && is_constant(node->operands[0]);
     const Expression *inner = node->operands[constant_first], *other = node->operands[!constant_first];
-    if (inner->type != TYPE_REAL || other->type != TYPE_REAL || !is_constant(other)) return (OuterStep){0};
+    if (inner->type != TYPE_REAL || other->type != TYPE_REAL || !is_constant(other)) return (OuterStep){};
 
     double constant = other->value.real;
-    if (op == OP_DIVIDE) return (OuterStep){constant != 0 ? inner : NULL, STEP_SHRINK, constant};
+    if (op == OP_DIVIDE) return (OuterStep){constant != 0 ? inner : nullptr, STEP_SHRINK, constant};
     return (OuterStep){inner, op == OP_ADD ? STEP_SHIFT : STEP_SCALE, constant};
 }
 

@@ -15,7 +15,7 @@ void begin_block(Emitter *emitter) { emitter->joins_blocks = false; }
 
 Word new_state(Emitter *emitter, size_t words) {
     Word first = emitter->program->words.count;
-    for (size_t i = 0; i < words; i++) new_word(emitter, WORD_IS_STATE, (Value){0});
+    for (size_t i = 0; i < words; i++) new_word(emitter, WORD_IS_STATE, (Value){});
     return first;
 }
 
@@ -42,7 +42,7 @@ Emitter emitter_start(Program *program, Arena *scratch) {
 
 Word new_temporary(Emitter *emitter) {
     if (emitter->temporaries_used == emitter->temporaries.count)
-        PUSH(emitter->scratch, emitter->temporaries, new_word(emitter, WORD_IS_TEMPORARY, (Value){0}));
+        PUSH(emitter->scratch, emitter->temporaries, new_word(emitter, WORD_IS_TEMPORARY, (Value){}));
     return emitter->temporaries.items[emitter->temporaries_used++];
 }
 
@@ -187,7 +187,7 @@ void end_count_tests(Emitter *emitter, CountTests *tests) {
 
 Repeat begin_repeat(Emitter *emitter, Word times) {
     int64_t known = 0;
-    if (is_known(emitter, times, &known) && known == 1) return (Repeat){0};
+    if (is_known(emitter, times, &known) && known == 1) return (Repeat){};
     Repeat repeat = {COMPUTE(emitter, DO_MOVE, .a = times), 0, new_label(emitter)};
     repeat.again = new_label(emitter);
     place_label(emitter, repeat.again);
@@ -204,7 +204,7 @@ void end_repeat(Emitter *emitter, Repeat repeat) {
 
 static RoutineName reserve_routine(Emitter *emitter, RoutineKind kind) {
     Program *program = emitter->program;
-    PUSH(emitter->scratch, emitter->routines[kind], (Routine){0});
+    PUSH(emitter->scratch, emitter->routines[kind], (Routine){});
     if (kind == ROUTINE_CHECK) PUSH(program->arena, program->needs, 0);
     return (RoutineName){kind, program->routine_counts[kind]++};
 }

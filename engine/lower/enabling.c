@@ -31,7 +31,7 @@ static void collect_through_gates(Arena *arena, const Expression *condition, Exp
 }
 
 Expressions conjuncts_of(const Lowering *lowering, const Expression *condition) {
-    Expressions conjuncts = {0};
+    Expressions conjuncts = {};
     if (lowering->inquiring) collect_conjuncts(lowering->emitter.scratch, condition, &conjuncts);
     else if (condition) collect_through_gates(lowering->emitter.scratch, condition, &conjuncts);
     return conjuncts;
@@ -40,7 +40,7 @@ Expressions conjuncts_of(const Lowering *lowering, const Expression *condition) 
 Test whole_test(const Lowering *lowering, const Element *event) {
     return (Test){.event = event,
                   .from = event->from,
-                  .to = event->kind == ELEMENT_TRANSITION ? event->to : (Arcs){0},
+                  .to = event->kind == ELEMENT_TRANSITION ? event->to : (Arcs){},
                   .conjuncts = conjuncts_of(lowering, event->condition),
                   .weight = event->weight,
                   .needs_server = event->capacity};
@@ -160,7 +160,7 @@ static void choose_if_first(Lowering *lowering, const Testing *testing, uint32_t
     Label done = new_label(emitter);
     emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, candidate.is_chosen, integer_word(emitter, false), done);
 
-    const Label *targets = route->count > 1 ? branch_by_case(emitter, route, load, done) : NULL;
+    const Label *targets = route->count > 1 ? branch_by_case(emitter, route, load, done) : nullptr;
     for (uint32_t i = 0; i < route->count; i++) {
         if (targets) place_label(emitter, targets[i]);
         emit_jump_if_zero(emitter, load.copies, done);
@@ -195,7 +195,7 @@ static void test_computed_arcs_in_turn(Lowering *lowering, Testing *testing) {
         end_counts(lowering, testing);
         choose_if_first(lowering, testing, i, candidate);
     }
-    propose_first_token(lowering, testing, NULL, candidate);
+    propose_first_token(lowering, testing, nullptr, candidate);
 }
 
 /* If the test fails after a search has found its token, the loss of that token has the search try more, and one of
@@ -303,7 +303,7 @@ static void test_weight(Lowering *lowering, Firing *firing, Label disabled) {
     if (is_fixed_weight(weight)) return;
     EMIT(emitter, DO_CHECK_WEIGHT, .a = firing->weight);
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, firing->weight, integer_word(emitter, 0),
-                 hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, NULL, "weight", weight}, disabled));
+                 hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, nullptr, "weight", weight}, disabled));
 }
 
 static void test_conjuncts(Lowering *lowering, const Testing *testing) {
@@ -312,7 +312,7 @@ static void test_conjuncts(Lowering *lowering, const Testing *testing) {
     EACH (conjunct, testing->test->conjuncts) {
         emitter->hearing = conjunct == testing->dispatched ? DEAF : hearing;
         lower_branch(lowering, conjunct, false,
-                     hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, NULL, "when", conjunct}, testing->disabled));
+                     hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, nullptr, "when", conjunct}, testing->disabled));
 
         emitter->hearing = hearing;
         if (conjunct == testing->dispatched && hearing == TO_ALL)
@@ -369,8 +369,8 @@ static Firing lower_clauses(Lowering *lowering, const Test *test, Label disabled
 
     EACH (arc, test->from) plan_of(lowering, arc.position)->amounts[TAKEN] = 0;
     testing.firing.sources = lowering->token_sources;
-    lowering->token_sources = (Arcs){0};
-    lowering->firing = NULL;
+    lowering->token_sources = (Arcs){};
+    lowering->firing = nullptr;
     return testing.firing;
 }
 
@@ -409,11 +409,11 @@ Word lower_rate(Lowering *lowering, const Firing *firing, Label disabled) {
     lowering->token_sources = firing->sources;
     lowering->firing = firing;
     Word value = emit_snapshot(emitter, lower_value(lowering, rate));
-    lowering->token_sources = (Arcs){0};
+    lowering->token_sources = (Arcs){};
 
     emitter->site = &rate->location;
     if (is_fixed_weight(rate)) return value;
     emit_jump_if(emitter, DO_JUMP_IF_SAME_REAL, value, integer_word(emitter, 0),
-                 hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, NULL, "rate", rate}, disabled));
+                 hindered(lowering, (Hindrance){CLAUSE_IS_ZERO, nullptr, "rate", rate}, disabled));
     return value;
 }

@@ -18,7 +18,7 @@ static void jump_if_saturated(Lowering *lowering, const Expression *node, int sl
     if (node->op == OP_NOW) return;
 
     bool is_in_first = node->operands[0]->traits & READS_NOW;
-    const Expression *addend = node->op == OP_ADD ? node->operands[is_in_first] : NULL;
+    const Expression *addend = node->op == OP_ADD ? node->operands[is_in_first] : nullptr;
     bool may_saturate = addend && slope > 0 && !(is_constant(addend) && addend->value.integer < NEVER / 2);
     if (may_saturate)
         emit_jump_if(&lowering->emitter, DO_JUMP_IF_EQUAL, lower_value(lowering, node),

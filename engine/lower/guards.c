@@ -92,11 +92,11 @@ static Clause *count_clause(Parter *parter, Clause wanted) {
 
 static Clause *count_arc(Parter *parter, const Test *test, ClauseKind kind, const Arc *arc) {
     bool may_be_common = parter->least < CROWD || parter->lowering->emitter.is_crowded[arc->position->id];
-    if (!may_be_common || !is_only_arc(test, arc->position)) return NULL;
+    if (!may_be_common || !is_only_arc(test, arc->position)) return nullptr;
     return count_clause(parter, (Clause){kind, arc->position, arc->count->value.integer, arc->where});
 }
 
-/* The `from` arcs, the conjuncts and the `to` arcs, with NULL for each that must stay the test's own. That goes for all
+/* The `from` arcs, the conjuncts and the `to` arcs, with null for each that must stay the test's own. That goes for all
  * after one that can fail, as a sleeper would miss its error. */
 static Clause **count_clauses(Parter *parter, const Test *test) {
     uint32_t count = test->from.count + test->conjuncts.count + test->to.count;
@@ -105,12 +105,12 @@ static Clause **count_clauses(Parter *parter, const Test *test) {
 
     EACH (conjunct, test->conjuncts) {
         if (expression_can_fail(conjunct)) return clauses;
-        const Arc *source = reads_token(conjunct) && test->from.count ? test->from.items : &(Arc){0};
+        const Arc *source = reads_token(conjunct) && test->from.count ? test->from.items : &(Arc){};
         *next++ = count_clause(parter, (Clause){HOLDS, source->position, 0, conjunct, source->where});
     }
 
     EACH (arc, test->to)
-        *next++ = element_capacity(arc.position) == UNLIMITED ? NULL : count_arc(parter, test, HAS_ROOM, &arc);
+        *next++ = element_capacity(arc.position) == UNLIMITED ? nullptr : count_arc(parter, test, HAS_ROOM, &arc);
     return clauses;
 }
 
@@ -123,22 +123,22 @@ static void keep_token_together(const Test *test, Clause **common) {
         is_common &= conjuncts[i] || !reads_token(test->conjuncts.items[i]);
     if (is_common) return;
 
-    common[0] = NULL;
+    common[0] = nullptr;
     for (uint32_t i = 0; i < test->conjuncts.count; i++)
-        if (reads_token(test->conjuncts.items[i])) conjuncts[i] = NULL;
+        if (reads_token(test->conjuncts.items[i])) conjuncts[i] = nullptr;
 }
 
 static Parting part_test(Parter *parter, const Test *test, Clause **common) {
     Arena *arena = parter->lowering->emitter.scratch;
     uint32_t count = test->from.count + test->conjuncts.count + test->to.count;
     for (uint32_t i = 0; i < count; i++)
-        if (common[i] && common[i]->tests < parter->least) common[i] = NULL;
+        if (common[i] && common[i]->tests < parter->least) common[i] = nullptr;
     keep_token_together(test, common);
 
     Guard wanted = {.test = {.event = test->event, .is_guard = true}};
     for (uint32_t i = 0; i < count; i++)
         if (common[i]) PUSH(arena, wanted.clauses, common[i]);
-    if (!wanted.clauses.count) return (Parting){NULL, *test};
+    if (!wanted.clauses.count) return (Parting){nullptr, *test};
 
     Test own = {.event = test->event, .weight = test->weight, .needs_server = test->needs_server};
     Test *const sides[] = {&own, &wanted.test};
@@ -166,7 +166,8 @@ Parting *part_tests(Lowering *lowering, const Test *tests, uint32_t count, uint3
     for (uint32_t i = 0; i < count; i++)
         if (counted[i]) partings[i] = part_test(&parter, &tests[i], counted[i]);
     for (uint32_t i = 0; i < count; i++)
-        if (!partings[i].guard || partings[i].guard->members < FEWEST_MEMBERS) partings[i] = (Parting){NULL, tests[i]};
+        if (!partings[i].guard || partings[i].guard->members < FEWEST_MEMBERS)
+            partings[i] = (Parting){nullptr, tests[i]};
     return partings;
 }
 

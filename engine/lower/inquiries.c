@@ -97,7 +97,7 @@ static void lower_inquiry(Lowering *lowering, Phase phase, Word token) {
     emitter->rescue = faulted;
     lower_phase_test(lowering, phase, done);
     emitter->rescue = 0;
-    lowering->inquiring = NULL;
+    lowering->inquiring = nullptr;
     emit_jump(emitter, done);
 
     EACH (detour, inquiring.detours) {

@@ -105,7 +105,7 @@ static uint32_t link_signals(Linker *linker, Numbers raised, uint32_t drained) {
             add_wake(emitter->program, list, (Wake){WAKE_SHARED, linker->shared[signal]});
 
         const Subscribers *subscribers =
-            has_subscribers ? g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal)) : NULL;
+            has_subscribers ? g_hash_table_lookup(emitter->subscribers, GUINT_TO_POINTER(signal)) : nullptr;
         if (subscribers) add_wake(emitter->program, list, (Wake){WAKE_SUBSCRIBERS, subscribers->first});
     }
     return list;

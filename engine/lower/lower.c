@@ -34,7 +34,7 @@ static void note_holdings(Lowering *lowering, const Element *holder) {
                        store->stored};
     if (store->kind == STORE_RING) holding.kind = HOLDING_RING;
     if (store->kind == STORE_INDEX) holding.kind = HOLDING_INDEX;
-    if (store->kind == STORE_SINK) holding.stored = (Attributes){0};
+    if (store->kind == STORE_SINK) holding.stored = (Attributes){};
 
     UNSHARE(program->arena, holding.stored);
     PUSH(program->arena, program->holdings, holding);
@@ -49,14 +49,14 @@ static void plan_storage(Lowering *lowering) {
     Program *program = emitter->program;
     const Net *net = lowering->net;
     bool everything = lowering->options.plain || lowering->options.trace;
-    const AttributeSet *live = everything ? NULL : live_attributes(net, lowering->uses, emitter->scratch);
+    const AttributeSet *live = everything ? nullptr : live_attributes(net, lowering->uses, emitter->scratch);
     const bool *searched = searched_stores(net, emitter->scratch);
     EACH (element, net->elements) {
         const Plan *plan = plan_of(lowering, element);
         begin_block(emitter);
         if (element->kind == ELEMENT_REGISTER) plan_register(lowering, element);
         if (!is_position(element) && element->kind != ELEMENT_ACTIVITY) continue;
-        plan_store(lowering, element, live ? &live[element->id] : NULL, searched[element->id]);
+        plan_store(lowering, element, live ? &live[element->id] : nullptr, searched[element->id]);
         program->counts[element->id] = is_position(element) ? plan->store.header : new_state(emitter, 1);
         if (!is_position(element)) plan_stays(lowering, element);
         if (lowering->is_listed) note_holdings(lowering, element);
@@ -111,7 +111,7 @@ static void add_marking(Lowering *lowering, const Element *holder) {
     if (!size) return;
     if (is_position(holder) && store->kind == STORE_COUNTER && !holder->key)
         lowering->emitter.program->words.items[store->header].integer = size;
-    else if (holder->initial.count) add_initial_tokens(lowering, holder, (InitialToken){0}, size);
+    else if (holder->initial.count) add_initial_tokens(lowering, holder, (InitialToken){}, size);
     else
         EACH (token, holder->initial.tokens) add_initial_tokens(lowering, holder, token, 1);
 }
@@ -122,7 +122,7 @@ static int compare_names(const void *a, const void *b) {
 
 /* Positions have no order, so those whose keys could tell one are filled last, by name. */
 static void add_initial_positions(Lowering *lowering) {
-    Elements last = {0};
+    Elements last = {};
     EACH (position, lowering->net->elements) {
         if (!is_position(position)) continue;
         if (position->key && position->key->traits & READS_STATE) PUSH(lowering->emitter.scratch, last, position);

@@ -44,7 +44,7 @@ struct Lowering {
     Token token;                 /* what attributes refer to */
     Arcs token_sources;          /* while a test reads that token: where another could come from */
     Selectors *selectors;
-    struct Deliveries *deliveries; /* NULL if there are none */
+    struct Deliveries *deliveries; /* Null if there are none */
     Word now;                      /* what `now` refers to */
     const Element *event;          /* whose statements are being lowered */
     bool is_acting;                /* in statements or a delay, but not in a comparison or an `observe` */

@@ -70,7 +70,7 @@ static Firing lower_move_test(Mover *mover, LoweredMove *move, Phase phase, Labe
                                         : lower_finish_test(lowering, event, event->to, disabled);
 
     const Expression *intensity = event->rate ? event->rate : event->weight;
-    if (!takes_tokens(phase)) intensity = NULL;
+    if (!takes_tokens(phase)) intensity = nullptr;
     bool is_fixed = !intensity || is_fixed_weight(intensity);
     if (is_fixed) move->intensity = intensity ? intensity->value.real : 1;
     else if (event->rate) firing.weight = lower_rate(lowering, &firing, disabled);

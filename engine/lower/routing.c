@@ -12,7 +12,7 @@ static Route route_of_arc(const Arc *arc) {
     const Expression *count = arc->count;
     if (count->op != OP_IF || !is_integer(count->operands[2], 0)) return (Route){arc, 1};
 
-    const Expression *test = count->operands[0], *condition = test->op == OP_AND ? test->operands[0] : NULL;
+    const Expression *test = count->operands[0], *condition = test->op == OP_AND ? test->operands[0] : nullptr;
     if (condition) test = test->operands[1];
     bool is_case = test->op == OP_EQUAL && test->operands[0]->type == TYPE_INT && is_constant(test->operands[1]);
     if (!is_case) return (Route){arc, 1};
@@ -36,7 +36,7 @@ static void count_arcs(const Lowering *lowering, Arcs from, Arcs to, int32_t ste
 
 /* An arc whose count has one of those traits stays alone. */
 static Routes join_cases(const Lowering *lowering, Arcs arcs, unsigned lone_traits) {
-    Routes routes = {0};
+    Routes routes = {};
     EACH_AT (arc, arcs) {
         bool is_alone =
             lowering->options.plain || plan_of(lowering, arc->position)->arcs > 1 || arc->count->traits & lone_traits;
@@ -56,9 +56,9 @@ Routes routes_from(const Lowering *lowering, Arcs from, Arcs to) {
 }
 
 Routes routes_to(const Lowering *lowering, Arcs to) {
-    count_arcs(lowering, (Arcs){0}, to, 1);
+    count_arcs(lowering, (Arcs){}, to, 1);
     Routes routes = join_cases(lowering, to, 0);
-    count_arcs(lowering, (Arcs){0}, to, -1);
+    count_arcs(lowering, (Arcs){}, to, -1);
 
     bool has_branched = false;
     EACH_AT (route, routes) {

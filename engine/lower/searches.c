@@ -49,7 +49,7 @@ static bool split_terms(Arena *arena, const Expression *node, bool negated, Sum 
 /* A sum of times stops at `never`, so `born + never <= never` holds though its terms say otherwise. For that, the terms
  * on the greater side must reach `never` together, and so one of them its share of it. */
 static void limit_terms(Arena *arena, Sum summary, Sum bound) {
-    VECTOR(Term *) greater = {0};
+    VECTOR(Term *) greater = {};
     EACH_AT (term, summary)
         if (term->negated) PUSH(arena, greater, term);
     EACH_AT (term, bound)
@@ -68,7 +68,7 @@ static void plan_range(Arena *arena, Search *search, View *view, const Expressio
     if (view->summary.count || !is_comparison(test->op) || test->op == OP_UNEQUAL || (test->op == OP_EQUAL && !slope))
         return;
     bool reversed = test->op == OP_EQUAL ? slope < 0 : test->op == OP_LESS || test->op == OP_AT_MOST;
-    Sum summary = {0}, bound = {0};
+    Sum summary = {}, bound = {};
     if (!split_terms(arena, test->operands[0], reversed, &summary, &bound) ||
         !split_terms(arena, test->operands[1], !reversed, &summary, &bound))
         return;
@@ -92,25 +92,25 @@ static void note_attribute(void *context, const Expression *node) {
     read->attribute = node->attribute;
 }
 
-/* NULL unless it reads just one, and equal values of that cannot be told apart. */
+/* Null unless it reads just one, and equal values of that cannot be told apart. */
 static const Attribute *deciding_attribute(const Expression *condition) {
-    AttributesRead read = {0};
+    AttributesRead read = {};
     visit_nodes_and_gates(condition, note_attribute, &read);
-    return read.attribute && !read.several && read.attribute->type != TYPE_REAL ? read.attribute : NULL;
+    return read.attribute && !read.several && read.attribute->type != TYPE_REAL ? read.attribute : nullptr;
 }
 
 Search *plan_search(Lowering *lowering, Store *store, const Expression *condition) {
     Arena *arena = lowering->emitter.scratch;
     Search *search = NEW(arena, Search);
     bool is_ranked = condition->op == OP_RANKED;
-    *search = (Search){.store = store, .key = is_ranked ? condition->operands[1] : NULL};
+    *search = (Search){.store = store, .key = is_ranked ? condition->operands[1] : nullptr};
     condition = search->condition = is_ranked ? condition->operands[0] : condition;
     if (store->kind != STORE_INDEX) return search;
     search->view = store->views.items[0];
     if (lowering->options.plain) return search;
 
-    View view = {0};
-    Expressions tests = {0};
+    View view = {};
+    Expressions tests = {};
     while (condition->op == OP_GATE) condition = condition->element->condition;
     collect_conjuncts(arena, condition, &tests);
     EACH (test, tests) {
@@ -124,7 +124,7 @@ Search *plan_search(Lowering *lowering, Store *store, const Expression *conditio
     }
 
     search->summarised = view.summary.count;
-    const Attribute *deciding = search->key ? NULL : deciding_attribute(condition);
+    const Attribute *deciding = search->key ? nullptr : deciding_attribute(condition);
     if (view.group || view.filters.count || view.summary.count) search->view = plan_view(lowering, store, view);
     else if (deciding) search->view = plan_leaders(lowering, store, deciding)->views.items[0];
     return search;
@@ -222,7 +222,7 @@ static void scan_for_partners(Lowering *lowering, const Matching *matching, Toke
     Token outer = lowering->token;
     Word wanted = 0;
     EACH (view, matching->views) {
-        Word index = find_index(lowering, view, NULL, none), cursor = start_cursor(emitter, index);
+        Word index = find_index(lowering, view, nullptr, none), cursor = start_cursor(emitter, index);
         Label next = new_label(emitter);
         place_label(emitter, next);
         EMIT(emitter, DO_COUNT_SEARCH);

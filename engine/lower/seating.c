@@ -24,7 +24,7 @@ static int64_t size_of_pool(const Uses *uses, const Element *event, int steps) {
     int64_t size = UNLIMITED;
     EACH (arc, event->from) {
         const ElementUses *position = uses_of(uses, arc.position);
-        const Element *feeder = position->count[USE_PUTS] == 1 ? position->first[USE_PUTS]->user : NULL;
+        const Element *feeder = position->count[USE_PUTS] == 1 ? position->first[USE_PUTS]->user : nullptr;
         if (marking_size(&arc.position->initial)) size = MIN(size, marking_size(&arc.position->initial));
         else if (steps && feeder && feeder->kind == ELEMENT_TRANSITION && event->from.count == 1)
             size = size_of_pool(uses, feeder, steps - 1);
@@ -40,7 +40,7 @@ static int64_t likely_population(const Uses *uses, const Element *activity) {
     return population == UNLIMITED ? inside : population;
 }
 
-/* Whether its values may be spread so finely that ties are rare. `attributes` says that of each, or is NULL. */
+/* Whether its values may be spread so finely that ties are rare. `attributes` says that of each, or is null. */
 static bool may_be_spread(const Expression *node, const bool *attributes) {
     node = settled_branch(node);
     if (node->type == TYPE_INT || node->type == TYPE_BOOL || is_constant(node)) return false;
@@ -55,11 +55,11 @@ static bool may_be_spread(const Expression *node, const bool *attributes) {
 static void note_assignment(void *context, Statement *statement) {
     bool *attributes = context;
     if (statement->target && statement->target->op == OP_ATTRIBUTE)
-        attributes[statement->target->attribute->index] |= may_be_spread(statement->value, NULL);
+        attributes[statement->target->attribute->index] |= may_be_spread(statement->value, nullptr);
 }
 
 static const bool *spread_attributes(const Lowering *lowering, Elements events) {
-    if (lowering->emitter.program->arrival_slot >= 0) return NULL;
+    if (lowering->emitter.program->arrival_slot >= 0) return nullptr;
 
     bool *attributes = NEW_ARRAY(lowering->emitter.scratch, bool, lowering->net->attributes.count);
     EACH (event, events) visit_statements(event, note_assignment, attributes);
@@ -85,7 +85,7 @@ typedef struct {
 /* A schedule is better where it seldom has two stays, and where delays are all alike or, for want of draws, follow a
  * pattern. The debugger lists it. */
 static uint32_t seats_for(const Lowering *lowering, const Element *activity, Guesses guesses) {
-    const Expression *delay = activity->delay ? settled_branch(activity->delay) : NULL;
+    const Expression *delay = activity->delay ? settled_branch(activity->delay) : nullptr;
     if (!lowering->draws || !delay || is_constant(delay) || lowering->options.plain || lowering->is_listed) return 0;
 
     int64_t population = likely_population(lowering->uses, activity), most = MOST_SEATS;
@@ -111,7 +111,7 @@ static void plan_seats(Emitter *emitter, const Element *activity, Plan *plan) {
     if (has_crowd) begin_block(emitter);
     plan->stays = new_state(emitter, SEATING_WORDS + (size_t)plan->seats * width);
 
-    Stays stays = stays_at(emitter->program->words.items + plan->stays, NULL, (Calendar){0}, plan->format);
+    Stays stays = stays_at(emitter->program->words.items + plan->stays, nullptr, (Calendar){}, plan->format);
     stays.seating[SEATING_FREE].bits = has_crowd;
     stays.seating[SEATING_FIRST_SLOT].integer = plan->slot;
     stays.seating[SEATING_SEATS].bits = plan->seats;
@@ -137,7 +137,7 @@ static gpointer declaration_key(const Element *element) {
 /* A single server takes a seat if others from the same text have some, so that all can share their code. */
 void plan_slots(Lowering *lowering, Elements events) {
     Guesses guesses = {spread_attributes(lowering, events), inflow_of(lowering->net, events)};
-    g_autoptr(GHashTable) seated = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seated = g_hash_table_new(nullptr, nullptr);
     EACH (event, events)
         if (event->kind == ELEMENT_ACTIVITY && element_capacity(event) > 1 && seats_for(lowering, event, guesses))
             g_hash_table_add(seated, declaration_key(event));

@@ -29,7 +29,7 @@ struct Selectors {
     VECTOR(Selector *) all;
 };
 
-/* The subject is NULL unless the other side is a constant. An order holds on one side of "subject >= key". */
+/* The subject is null unless the other side is a constant. An order holds on one side of "subject >= key". */
 typedef struct {
     const Expression *subject;
     int64_t key;
@@ -37,10 +37,10 @@ typedef struct {
 } Comparison;
 
 static Comparison read_comparison(const Expression *node) {
-    if (!is_comparison(node->op) || node->traits & READS_NOW || node->size > LARGEST_SUBJECT) return (Comparison){0};
+    if (!is_comparison(node->op) || node->traits & READS_NOW || node->size > LARGEST_SUBJECT) return (Comparison){};
     bool is_mirrored = is_constant(node->operands[0]);
     const Expression *constant = node->operands[!is_mirrored];
-    if (!is_constant(constant)) return (Comparison){0};
+    if (!is_constant(constant)) return (Comparison){};
 
     int64_t key = constant->type == TYPE_REAL ? order_key(constant->value.real) : constant->value.integer;
     bool is_order = node->op != OP_EQUAL && node->op != OP_UNEQUAL;
@@ -59,9 +59,9 @@ static gboolean same_selector(const void *first, const void *second) {
 }
 
 static Selector *find_selector(const Lowering *lowering, Selector wanted) {
-    if (!lowering->selectors || !wanted.subject) return NULL;
+    if (!lowering->selectors || !wanted.subject) return nullptr;
     Selector *selector = g_hash_table_lookup(lowering->selectors->table, &wanted);
-    return selector && selector->is_used ? selector : NULL;
+    return selector && selector->is_used ? selector : nullptr;
 }
 
 static void note_listener(Lowering *lowering, Selector wanted, const void *listener) {
@@ -78,13 +78,13 @@ static void note_listener(Lowering *lowering, Selector wanted, const void *liste
     selector->last_listener = listener;
 }
 
-/* Of an equality with a constant, or of several joined by `or`; else NULL. */
+/* Of an equality with a constant, or of several joined by `or`; else null. */
 static const Expression *equated_subject(const Expression *node) {
     if (node->op == OP_EQUAL) return read_comparison(node).subject;
-    if (node->op != OP_OR) return NULL;
+    if (node->op != OP_OR) return nullptr;
 
     const Expression *subject = equated_subject(node->operands[0]);
-    return subject && expression_equal(subject, equated_subject(node->operands[1])) ? subject : NULL;
+    return subject && expression_equal(subject, equated_subject(node->operands[1])) ? subject : nullptr;
 }
 
 /* The first such conjunct on the token. A test that is never woken must not be missing an error before it. */
@@ -94,7 +94,7 @@ static const Expression *find_equality(Expressions conjuncts) {
         if (subject && (subject->traits & (READS_TOKEN | READS_TAKEN)) == READS_TOKEN) return conjunct;
         if (expression_can_fail(conjunct)) break;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool takes_safely(const Test *test) {
@@ -105,25 +105,26 @@ static bool takes_safely(const Test *test) {
 }
 
 static const Expression *when_equality(const Test *test) {
-    const Expression *equality = test->from.count && !test->from.items->where ? find_equality(test->conjuncts) : NULL;
-    return equality && takes_safely(test) ? equality : NULL;
+    const Expression *equality =
+        test->from.count && !test->from.items->where ? find_equality(test->conjuncts) : nullptr;
+    return equality && takes_safely(test) ? equality : nullptr;
 }
 
 static const Expression *where_equality(const Lowering *lowering, const Test *test, const Arc *arc) {
     const Expression *equality = find_equality(conjuncts_of(lowering, arc->where));
-    return equality && equality->traits == READS_TOKEN && takes_safely(test) ? equality : NULL;
+    return equality && equality->traits == READS_TOKEN && takes_safely(test) ? equality : nullptr;
 }
 
 static Selector of_token(SubjectKind kind, const Expression *equality, const Arc *arc) {
-    return equality ? (Selector){kind, equated_subject(equality), arc->position} : (Selector){0};
+    return equality ? (Selector){kind, equated_subject(equality), arc->position} : (Selector){};
 }
 
 static Selector of_state(const Expression *node) {
-    return node->traits & READS_TOKEN ? (Selector){0} : (Selector){OF_STATE, read_comparison(node).subject};
+    return node->traits & READS_TOKEN ? (Selector){} : (Selector){OF_STATE, read_comparison(node).subject};
 }
 
 static Selector of_count(const Lowering *lowering, const Element *position) {
-    if (!lowering->emitter.is_crowded[position->id]) return (Selector){0};
+    if (!lowering->emitter.is_crowded[position->id]) return (Selector){};
 
     Plan *plan = plan_of(lowering, position);
     if (!plan->count) {
@@ -210,15 +211,15 @@ static bool listen_to_equalities(Lowering *lowering, Selector *selector, const E
 }
 
 bool listen_to_puts(Lowering *lowering, const Test *test, const Arc *arc) {
-    const Expression *equality = lowering->emitter.hearing != DEAF ? where_equality(lowering, test, arc) : NULL;
+    const Expression *equality = lowering->emitter.hearing != DEAF ? where_equality(lowering, test, arc) : nullptr;
     Selector *selector = find_selector(lowering, of_token(OF_NEW_TOKEN, equality, arc));
     return listen_to_equalities(lowering, selector, equality);
 }
 
 const Expression *listen_to_dispatch(Lowering *lowering, const Test *test) {
-    const Expression *equality = lowering->emitter.hearing != DEAF ? when_equality(test) : NULL;
+    const Expression *equality = lowering->emitter.hearing != DEAF ? when_equality(test) : nullptr;
     Selector *selector = find_selector(lowering, of_token(OF_FIRST_TOKEN, equality, test->from.items));
-    return listen_to_equalities(lowering, selector, equality) ? equality : NULL;
+    return listen_to_equalities(lowering, selector, equality) ? equality : nullptr;
 }
 
 static Word lower_subject(Lowering *lowering, const Selector *selector, Label failed) {

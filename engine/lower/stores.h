@@ -34,7 +34,7 @@ typedef struct {
 } Store;
 
 static inline const Expression *store_key(const Store *store) {
-    return is_position(store->owner) ? store->owner->key : NULL;
+    return is_position(store->owner) ? store->owner->key : nullptr;
 }
 
 static inline bool store_is_lifo(const Store *store) { return is_position(store->owner) && store->owner->lifo; }

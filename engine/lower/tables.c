@@ -40,7 +40,7 @@ static Fault evaluate_at(const Expression *node, uint32_t index, Resolution reso
     if (node->op == OP_CELL) *result = node->element->values.items[index % node->element->values.count]->value;
     if (is_constant(node) || is_indexed(node)) return FAULT_NONE;
 
-    Value operands[2] = {0};
+    Value operands[2] = {};
     for (uint32_t i = 0; i < node->count; i++) {
         Fault fault = evaluate_at(node->operands[i], index, resolution, &operands[i]);
         if (fault) return fault;
@@ -52,7 +52,7 @@ static Fault evaluate_at(const Expression *node, uint32_t index, Resolution reso
 Word lower_from_table(Lowering *lowering, const Expression *formula) {
     if (lowering->options.plain || !is_costly(formula) || formula->size > LARGEST_TABULATED_FORMULA) return 0;
 
-    const Expression *cell = NULL;
+    const Expression *cell = nullptr;
     if (formula->traits & (DRAWS | CALLS) || !follows_one_index(lowering->uses, formula, &cell) || !cell) return 0;
     uint32_t length = length_of(cell);
     if ((uint64_t)length * lowering->net->elements.count > MOST_CELLS) return 0;

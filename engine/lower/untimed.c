@@ -40,15 +40,15 @@ static bool has_arc(Arcs arcs, const Element *position) {
     return false;
 }
 
-/* A passage that all the events need a token from, or NULL. */
+/* A passage that all the events need a token from, or null. */
 static const Element *common_passage(const Lowering *lowering, Elements events) {
     EACH (arc, events.items[0]->from) {
         if (!plan_of(lowering, arc.position)->is_passage) continue;
         bool is_common = true;
         EACH (event, events) is_common &= has_arc(event->from, arc.position) && !has_arc(event->to, arc.position);
-        return is_common ? arc.position : NULL;
+        return is_common ? arc.position : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void exit_by_passage(Lowering *lowering, const Element *passage) {
@@ -111,7 +111,7 @@ static void lower_lone_check(Lowering *lowering, Element *event, Parting parting
 
     /* A member of a guard must look again to go to sleep. */
     bool may_rest = !parting.guard && !lowering->options.plain;
-    const Element *passage = may_rest ? common_passage(lowering, (Elements){&event, 1, 0}) : NULL;
+    const Element *passage = may_rest ? common_passage(lowering, (Elements){&event, 1, 0}) : nullptr;
     if (passage) need_tokens(emitter, passage);
 
     if (passage) exit_by_passage(lowering, passage);
@@ -180,7 +180,7 @@ static void lower_contest(Lowering *lowering, const Choice *choice, Label nobody
         choose_by_chance(lowering, choice->members, firings, winners, nobody);
     else choose_among_enabled(lowering, choice->members, firings, winners, nobody);
 
-    const Element *passage = choice->scattered ? NULL : common_passage(lowering, choice->members);
+    const Element *passage = choice->scattered ? nullptr : common_passage(lowering, choice->members);
     if (passage) need_tokens(emitter, passage);
     for (uint32_t i = 0; i < count; i++) {
         place_label(emitter, winners[i]);
@@ -226,11 +226,11 @@ static bool has_finish_check(const Lowering *lowering, const Element *event) {
 /* By element id. */
 static Choice **plan_choices(Lowering *lowering, Elements events) {
     Arena *arena = lowering->emitter.scratch;
-    Choice **choices = NEW_ARRAY(arena, Choice *, lowering->net->elements.count), *previous = NULL;
+    Choice **choices = NEW_ARRAY(arena, Choice *, lowering->net->elements.count), *previous = nullptr;
     GHashTable *latest = arena_name_table(arena);
     EACH (event, events) {
         if (is_timed_transition(event)) continue;
-        Choice *choice = event->weight ? g_hash_table_lookup(latest, event->group) : NULL;
+        Choice *choice = event->weight ? g_hash_table_lookup(latest, event->group) : nullptr;
         if (event->weight && (!choice || event_priority(choice->members.items[0]) != event_priority(event)))
             g_hash_table_insert(latest, (void *)event->group, choice = NEW(arena, Choice));
         if (choice) {
@@ -258,9 +258,9 @@ static void lower_choice_checks(Lowering *lowering, Choice *choice) {
 
 static Test finish_test(const Element *activity) { return (Test){.event = activity, .to = activity->to}; }
 
-/* For the finishes and the events that stand in no choice, in order. NULL if nothing is crowded. */
+/* For the finishes and the events that stand in no choice, in order. Null if nothing is crowded. */
 static const Parting *lower_sentries(Lowering *lowering, Elements events, Choice *const *choices) {
-    if (!memchr(lowering->emitter.is_crowded, true, lowering->net->elements.count)) return NULL;
+    if (!memchr(lowering->emitter.is_crowded, true, lowering->net->elements.count)) return nullptr;
     g_autoptr(GArray) tests = g_array_new(false, false, sizeof(Test));
     EACH (event, events) {
         if (has_finish_check(lowering, event)) g_array_append_vals(tests, (Test[]){finish_test(event)}, 1);
@@ -285,10 +285,10 @@ void lower_untimed_checks(Lowering *lowering, Elements events) {
     EACH (event, events) {
         Choice *choice = choices[event->id];
         if (has_finish_check(lowering, event))
-            lower_finish_check(lowering, next ? next++ : &(Parting){NULL, finish_test(event)});
+            lower_finish_check(lowering, next ? next++ : &(Parting){nullptr, finish_test(event)});
         if (is_timed_transition(event)) continue;
 
-        if (is_lone(choice)) lower_lone_check(lowering, event, next ? *next++ : (Parting){0});
+        if (is_lone(choice)) lower_lone_check(lowering, event, next ? *next++ : (Parting){});
         else if (choice->scattered && choice->ballot) lower_ballot_request(lowering, choice->ballot);
         else if (choice->scattered) lower_request(lowering, event, choice);
         else if (event == choice->members.items[0]) lower_choice_checks(lowering, choice);

@@ -196,7 +196,7 @@ static ALWAYS_INLINE void index_remove(Value *index, Value *entry, IndexMode mod
 
     /* Or tokens that only pass through would set alarms. A mask, since whether a queue empties is hard to predict. */
     if (mode & INDEX_SUMMARISED)
-        index[INDEX_LEAST].integer ^= (index[INDEX_LEAST].integer ^ NEVER) & -(int64_t) !(next | previous);
+        index[INDEX_LEAST].integer ^= (index[INDEX_LEAST].integer ^ NEVER) & -(int64_t)!(next | previous);
     if (mode & INDEX_WALKED && UNLIKELY(index_has_treap(index))) treap_detach(index + INDEX_ENDS, entry);
 }
 

@@ -33,7 +33,7 @@ static void find_divergence(Refiner *refiner) {
 }
 
 static Sparse signature_of(Refiner *refiner, uint32_t start) {
-    Sparse pairs = {0};
+    Sparse pairs = {};
     if (refiner->diverges[start]) PUSH(refiner->arena, pairs, (Entry){refiner->classes[start], 1});
     refiner->visited[start] = ++refiner->visit;
     PUSH(refiner->arena, refiner->stack, start);
@@ -62,7 +62,7 @@ typedef struct {
 typedef VECTOR(Class) Classes;
 
 static Classes split(Refiner *refiner) {
-    Classes classes = {0};
+    Classes classes = {};
     uint32_t *next = NEW_ARRAY(refiner->arena, uint32_t, refiner->graph.states);
     find_divergence(refiner);
     for (uint32_t state = 0; state < refiner->graph.states; state++) {
@@ -86,7 +86,7 @@ LabelledGraph minimal_graph(LabelledGraph graph, Arena *arena) {
                        NEW_ARRAY(arena, bool, graph.states)};
     EACH (edge, graph.edges) refiner.first_edge[edge.from + 1]++;
     for (uint32_t state = 0; state < graph.states; state++) refiner.first_edge[state + 1] += refiner.first_edge[state];
-    Classes classes = {0};
+    Classes classes = {};
     LabelledGraph minimal = {1};
     /* Classes are numbered by their first states, so the last split, which changes nothing, keeps the numbers. */
     while ((classes = split(&refiner)).count > minimal.states) minimal.states = classes.count;

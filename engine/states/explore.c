@@ -12,18 +12,18 @@ void lan_exploration_free(LanExploration *exploration) {
 }
 
 LanExploration *lan_explore(const LanNet *net, uint64_t max_states, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
     Arena *arena = arena_new();
     arena_retain(arena, net->arena);
     Space *space = space_new(net, max_states ? max_states : DEFAULT_STATES, arena, error);
     Exploration found;
-    if (!space || !space_explore(space, NULL, &found, error)) {
+    if (!space || !space_explore(space, nullptr, &found, error)) {
         arena_release(arena);
-        return NULL;
+        return nullptr;
     }
     const Incidence *incidence = space_incidence(space);
-    Names path = {0}, dead = {0};
+    Names path = {}, dead = {};
     EACH (move, found.path) PUSH(arena, path, move_name(arena, &incidence->moves.items[move]));
     for (uint32_t move = 0; move < incidence->moves.count; move++)
         if (!found.fired[move] && incidence->moves.items[move].phase.event)

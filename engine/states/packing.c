@@ -33,7 +33,7 @@ static int largest_first(const void *a, const void *b) {
 
 /* Two tokens that each weigh over half of a ceiling cannot both be there. */
 static void add_shared_field(Packing *packing, Ceiling ceiling, bool *placed) {
-    Numbers places = {0};
+    Numbers places = {};
     EACH (weight, ceiling.weights)
         if (!placed[weight.index] && weight.value > ceiling.limit / 2) PUSH(packing->arena, places, weight.index);
     if (places.count < 3) return;

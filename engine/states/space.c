@@ -20,7 +20,7 @@ typedef struct {
 static Value read_count(const void *context, const Expression *node) {
     const Counts *counts = context;
     int32_t place = counts->incidence->place_of[node->element->id];
-    return place == NO_PLACE ? (Value){0} : counts->marking[place];
+    return place == NO_PLACE ? (Value){} : counts->marking[place];
 }
 
 Fault evaluate_on(const Space *space, const Value *marking, const Expression *expression, Value *value) {
@@ -81,7 +81,7 @@ static void plan_steps(Space *space) {
 static void start_machine(Space *space) {
     const Program *program = space->lowered.program;
     space->interpreter = (Interpreter){program};
-    space->machine = machine_new(program->words.items, program->words.count, NULL);
+    space->machine = machine_new(program->words.items, program->words.count, nullptr);
     if (!space->machine) g_error("out of memory");
 
     arena_own(space->arena, space->machine, (GDestroyNotify)machine_free);
@@ -90,7 +90,7 @@ static void start_machine(Space *space) {
 }
 
 Space *space_new(const Net *net, uint64_t most_states, Arena *arena, LanError **error) {
-    if (!is_place_transition_net(net, error)) return NULL;
+    if (!is_place_transition_net(net, error)) return nullptr;
 
     const Incidence *incidence = incidence_new(net, arena);
     uint32_t places = incidence->places.count, moves = incidence->moves.count;

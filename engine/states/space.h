@@ -30,7 +30,7 @@ bool is_place_transition_net(const Net *net, LanError **error);
 /* Fails likewise. */
 Space *space_new(const Net *net, uint64_t most_states, Arena *arena, LanError **error);
 const Incidence *space_incidence(const Space *space);
-/* Breadth first, up to `most_states`. `visitor` may be NULL. */
+/* Breadth first, up to `most_states`. `visitor` may be null. */
 bool space_explore(Space *space, const SpaceVisitor *visitor, Exploration *result, LanError **error);
 
 /* Whether seeded random walks, of about so much work in all, come to a deadlock. */

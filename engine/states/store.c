@@ -19,7 +19,7 @@ bool row_set_reserve(RowSet *set, uint32_t more) {
     size_t capacity = (size_t)1 << (63 - set->shift);
     uint64_t *rows = capacity < UINT32_MAX && capacity * set->words * sizeof *rows <= MOST_BYTES
                          ? g_try_realloc_n(set->rows, capacity * set->words, sizeof *rows)
-                         : NULL;
+                         : nullptr;
     if (!rows) return false;
     set->rows = rows;
     g_free(set->slots);

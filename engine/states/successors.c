@@ -1,5 +1,6 @@
 #include "engine/states/successors.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 void take_initial_marking(Space *space) {
@@ -108,7 +109,7 @@ bool fire_in_place(Space *space, uint32_t move) {
 
     EACH (change, lowered->effect) {
         int64_t *tokens = &space->marking[change.index].integer;
-        if (__builtin_add_overflow(*tokens, change.value, tokens)) return false;
+        if (ckd_add(tokens, *tokens, change.value)) return false;
     }
     return true;
 }
@@ -138,7 +139,7 @@ static void make_successor(Space *space, uint32_t move, const uint64_t *row, uin
 
     EACH (change, step->move.effect) {
         int64_t tokens = 0;
-        if (__builtin_add_overflow(space->marking[change.index].integer, change.value, &tokens))
+        if (ckd_add(&tokens, space->marking[change.index].integer, change.value))
             fail(space->error, space->incidence->moves.items[move].phase.event->location, "%s",
                  fault_text(FAULT_OVERFLOW));
         check_room(space, change.index, tokens);

@@ -1,6 +1,6 @@
 # A project that keeps two models of one thing equivalent, with Lanfold installed:
 #   cmake -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build && ctest --test-dir build
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(shop LANGUAGES C)
 
 find_package(lanfold REQUIRED)

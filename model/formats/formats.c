@@ -15,7 +15,7 @@ static bool is_xml(const char *text, size_t length) {
     return at < length && text[at] == '<';
 }
 
-static bool write_as_lan(const Net *net, GString *out, LanError **error G_GNUC_UNUSED) {
+static bool write_as_lan(const Net *net, GString *out, [[maybe_unused]] LanError **error) {
     write_lan(net, out);
     return true;
 }
@@ -30,10 +30,10 @@ static bool write_as_pnpro(const Net *net, GString *out, LanError **error) {
 
 /* A text is read by the first that recognizes it. */
 static const struct {
-    bool (*recognizes)(const char *text, size_t length); /* NULL for any text */
+    bool (*recognizes)(const char *text, size_t length); /* Null for any text */
     bool (*read)(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
                  LanError **error);
-} readers[] = {{is_xml, read_petri}, {NULL, read_lan}};
+} readers[] = {{is_xml, read_petri}, {nullptr, read_lan}};
 
 static const struct {
     const char *extension; /* in any letter case */
@@ -58,11 +58,11 @@ static bool are_settings_given(const LanReadOptions *options, LanError **error) 
 
 LanNet *lan_net_parse(const char *text, size_t length, const char *name, const LanReadOptions *options,
                       LanError **error) {
-    static const LanReadOptions defaults = {0};
+    static const LanReadOptions defaults = {};
     if (!options) options = &defaults;
     if (!name) name = UNNAMED_TEXT;
-    if (!is_given(text, "text", error) || !are_settings_given(options, error)) return NULL;
-    if (!has_readable_length(name, length, error) || !is_dialect(options->dialect, error)) return NULL;
+    if (!is_given(text, "text", error) || !are_settings_given(options, error)) return nullptr;
+    if (!has_readable_length(name, length, error) || !is_dialect(options->dialect, error)) return nullptr;
 
     size_t chosen = 0;
     while (readers[chosen].recognizes && !readers[chosen].recognizes(text, length)) chosen++;
@@ -74,14 +74,15 @@ LanNet *lan_net_parse(const char *text, size_t length, const char *name, const L
 
 LanNet *lan_net_read(const char *path, const LanReadOptions *options, LanError **error) {
     g_autoptr(GString) text = read_whole_file(path, error);
-    return text ? lan_net_parse(text->str, text->len, g_str_equal(path, "-") ? "<stdin>" : path, options, error) : NULL;
+    return text ? lan_net_parse(text->str, text->len, g_str_equal(path, "-") ? "<stdin>" : path, options, error)
+                : nullptr;
 }
 
-/* A copy without them, or NULL if the net has none. */
+/* A copy without them, or null if the net has none. */
 static Net *without_dropped_channels(const Net *net) {
     bool has_dropped = false;
     EACH (channel, net->channels) has_dropped |= channel->dropped;
-    if (!has_dropped) return NULL;
+    if (!has_dropped) return nullptr;
 
     g_autoptr(LanNet) marked = lan_net_copy(net);
     net_strip_dropped_channels(marked);
@@ -89,22 +90,22 @@ static Net *without_dropped_channels(const Net *net) {
 }
 
 char *lan_net_text(const LanNet *net, LanFormat format, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
     if ((size_t)format >= G_N_ELEMENTS(writers)) {
         fail(error, NOWHERE, "there is no format %d to write", (int)format);
-        return NULL;
+        return nullptr;
     }
 
     g_autoptr(LanNet) stripped = without_dropped_channels(net);
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     writers[format].write(stripped ? stripped : net, out, error);
-    return g_string_free(out, *error != NULL);
+    return g_string_free(out, *error != nullptr);
 }
 
 char *lan_element_text(const LanNet *net, size_t element) {
-    if (!net || element >= net->elements.count) return NULL;
+    if (!net || element >= net->elements.count) return nullptr;
 
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     Printer printer = printer_for_showing(net, out);
     write_element(&printer, net->elements.items[element]);
     printer_end(&printer);
@@ -117,7 +118,7 @@ void lan_text_free(char *text) { g_free(text); }
 bool lan_format_of(const char *path, LanFormat *format, LanError **error) {
     if (!is_given(path, "path", error) || !is_given(format, "format", error)) return false;
 
-    g_autoptr(GString) extensions = g_string_new(NULL);
+    g_autoptr(GString) extensions = g_string_new(nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(writers); i++) {
         if (has_extension(path, writers[i].extension)) {
             *format = (LanFormat)i;
@@ -134,6 +135,6 @@ bool lan_format_of(const char *path, LanFormat *format, LanError **error) {
 
 bool lan_net_write(const LanNet *net, const char *path, LanError **error) {
     LanFormat format = LAN_FORMAT_LAN;
-    g_autofree char *text = lan_format_of(path, &format, error) ? lan_net_text(net, format, error) : NULL;
+    g_autofree char *text = lan_format_of(path, &format, error) ? lan_net_text(net, format, error) : nullptr;
     return text && write_whole_file(path, text, strlen(text), error);
 }

@@ -8,7 +8,7 @@ static const Net *contest_net(GHashTable *row) {
 
 static Basis checked_basis(const Sparse *rows, uint32_t count, uint32_t columns, Arena *arena) {
     Basis basis;
-    assert_true(kernel_basis(rows, count, columns, NULL, arena, &basis, &(LanError *){NULL}));
+    assert_true(kernel_basis(rows, count, columns, nullptr, arena, &basis, &(LanError *){nullptr}));
     int64_t *sums = NEW_ARRAY(arena, int64_t, columns);
     EACH (vector, basis.vectors) {
         EACH (factor, vector)
@@ -45,9 +45,9 @@ TEST(flows_and_semiflows_have_their_sizes) {
 TEST(state_spaces_are_the_contests) {
     Rows rows = corpus_rows("mcc/answers.tsv");
     EACH (row, rows) {
-        if (cell_number(row, "states") < 1 || g_ascii_strtod(cell(row, "states"), NULL) > sample_count(500000))
+        if (cell_number(row, "states") < 1 || g_ascii_strtod(cell(row, "states"), nullptr) > sample_count(500000))
             continue;
-        LanExploration *found = lan_explore(contest_net(row), 0, &(LanError *){NULL});
+        LanExploration *found = lan_explore(contest_net(row), 0, &(LanError *){nullptr});
         assert_int_equal(found->states, cell_number(row, "states"));
         assert_int_equal(found->edges, cell_number(row, "edges"));
         assert_int_equal(found->max_in_place, cell_number(row, "max_in_place"));

@@ -4,7 +4,7 @@
 static int compare_texts(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
 
 static void assert_links(const char *source, const char *expected) {
-    const Graph *graph = graph_new(parse(source), test_arena(), &(LanError *){NULL});
+    const Graph *graph = graph_new(parse(source), test_arena(), &(LanError *){nullptr});
     const char **links = NEW_ARRAY(test_arena(), const char *, graph->links.count + 1);
     for (uint32_t i = 0; i < graph->links.count; i++) {
         Link link = graph->links.items[i];

@@ -58,7 +58,7 @@ TEST(structure_shows_loops_dependencies_and_loads) {
 }
 
 static const LanExploration *explored(const Net *net, uint64_t most) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanExploration *found = lan_explore(net, most, &error);
     assert_no_error(error);
     return arena_own(test_arena(), found, (GDestroyNotify)lan_exploration_free);
@@ -94,7 +94,7 @@ typedef struct {
     const bool *implicit;
 } Claims;
 
-static void check_marking(void *context, uint32_t state G_GNUC_UNUSED, const Value *marking) {
+static void check_marking(void *context, [[maybe_unused]] uint32_t state, const Value *marking) {
     const Claims *claims = context;
     for (uint32_t place = 0; place < claims->incidence->places.count; place++)
         assert_true(marking[place].integer <= place_bounds(claims->bounds)[place]);
@@ -107,13 +107,13 @@ static void check_marking(void *context, uint32_t state G_GNUC_UNUSED, const Val
     }
 }
 
-static void pass_over(void *context G_GNUC_UNUSED, Successor successor G_GNUC_UNUSED) {}
+static void pass_over([[maybe_unused]] void *context, [[maybe_unused]] Successor successor) {}
 
 TEST(what_the_state_equation_claims_holds_in_every_reachable_marking) {
     unsigned dead = 0, implicit_count = 0;
     for (uint64_t seed = 0; seed < sample_count(600); seed++) {
         Arena *arena = arena_new();
-        Space *space = space_new(parse(generate_petri_net(arena, seed)), 2000, arena, &(LanError *){NULL});
+        Space *space = space_new(parse(generate_petri_net(arena, seed)), 2000, arena, &(LanError *){nullptr});
         const Incidence *incidence = space_incidence(space);
         bool *implicit = NEW_ARRAY(arena, bool, incidence->places.count);
         Claims claims = {incidence, bounds_new(incidence, 1e9, arena), implicit};
@@ -121,7 +121,7 @@ TEST(what_the_state_equation_claims_holds_in_every_reachable_marking) {
             implicit_count += implicit[place] = place_is_implicit(claims.bounds, place);
         Exploration found;
         assert_true(
-            space_explore(space, &(SpaceVisitor){check_marking, pass_over, &claims}, &found, &(LanError *){NULL}));
+            space_explore(space, &(SpaceVisitor){check_marking, pass_over, &claims}, &found, &(LanError *){nullptr}));
         for (uint32_t move = 0; move < incidence->moves.count; move++)
             if (move_is_dead(claims.bounds, move)) assert_false(found.fired[move] || !++dead);
         arena_release(arena);

@@ -62,8 +62,8 @@ TEST(nothing_is_found_inside_the_library) {
 }
 
 static double load_of(const Net *net, const char *station, size_t *rank) {
-    LanError *error = NULL;
-    LanStructure *structure = lan_structure(net, NULL, &error);
+    LanError *error = nullptr;
+    LanStructure *structure = lan_structure(net, nullptr, &error);
     assert_no_error(error);
     double load = NAN;
     for (size_t i = 0; i < structure->loads.count; i++)

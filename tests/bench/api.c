@@ -4,8 +4,8 @@
 #include <string.h>
 
 static void step(const char *path, long instants, LanError **error) {
-    LanNet *net = lan_net_read(path, NULL, error);
-    LanSimulation *simulation = net ? lan_simulation_new(net, NULL, 1, error) : NULL;
+    LanNet *net = lan_net_read(path, nullptr, error);
+    LanSimulation *simulation = net ? lan_simulation_new(net, nullptr, 1, error) : nullptr;
     for (LanInstant instant; simulation && instants-- && lan_simulation_step(simulation, &instant, error);) {
     }
     lan_simulation_free(simulation);
@@ -15,8 +15,8 @@ static void step(const char *path, long instants, LanError **error) {
 /* As a test suite would: many short jobs in one process. */
 static void reload(const char *path, long times, LanError **error) {
     while (times-- && !*error) {
-        LanNet *net = lan_net_read(path, NULL, error);
-        LanOptimized *optimized = net ? lan_optimize(net, NULL, error) : NULL;
+        LanNet *net = lan_net_read(path, nullptr, error);
+        LanOptimized *optimized = net ? lan_optimize(net, nullptr, error) : nullptr;
         if (optimized) lan_results_free(lan_run(optimized->net, &(LanRunOptions){.until = 100, .seed = 1}, error));
         lan_optimized_free(optimized);
         lan_net_free(net);
@@ -25,8 +25,8 @@ static void reload(const char *path, long times, LanError **error) {
 
 int main(int count, char **words) {
     if (count != 4) return 2;
-    LanError *error = NULL;
-    (strcmp(words[2], "step") ? reload : step)(words[1], strtol(words[3], NULL, 10), &error);
+    LanError *error = nullptr;
+    (strcmp(words[2], "step") ? reload : step)(words[1], strtol(words[3], nullptr, 10), &error);
     if (!error) return 0;
     fprintf(stderr, "%s\n", error->message);
     lan_error_free(error);

@@ -10,7 +10,7 @@
 enum { SHORTEST_POWER = 3 };
 
 static double argument(int count, char **words, int index, double otherwise) {
-    return index < count ? strtod(words[index], NULL) : otherwise;
+    return index < count ? strtod(words[index], nullptr) : otherwise;
 }
 
 static void print_heading(int longest_power) {

@@ -65,9 +65,9 @@ static void look_at_everything(const Net *net, const LanStepper *stepper) {
 TEST(looking_does_not_change_the_run) {
     for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(150); seed++) {
         const Net *net = parse(generate_net(test_arena(), seed).source);
-        g_autoptr(LanError) error = NULL, other_error = NULL;
-        g_autoptr(LanStepper) plain = lan_stepper_new(net, NULL, seed, &error),
-                              watched = lan_stepper_new(net, NULL, seed, &other_error);
+        g_autoptr(LanError) error = nullptr, other_error = nullptr;
+        g_autoptr(LanStepper) plain = lan_stepper_new(net, nullptr, seed, &error),
+                              watched = lan_stepper_new(net, nullptr, seed, &other_error);
         assert_no_error(error);
         LanFiring expected, found;
         for (int i = 0; i < 40 && lan_stepper_next(plain, INFINITY, &expected, &error); i++) {

@@ -30,7 +30,7 @@ TEST(a_full_disk_loses_nothing) {
 }
 
 TEST(the_library_gives_no_figures_of_a_run_cut_short) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanRunOptions options = {.engine.engine = LAN_ENGINE_INTERPRET, .until = 1e5, .events = fopen("/dev/full", "w")};
     assert_null(lan_run(read_net("examples/mm1.lan", ""), &options, &error));
     fclose(options.events);

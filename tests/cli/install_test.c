@@ -19,7 +19,7 @@ TEST(the_example_project_passes_against_the_installed_package) {
     const char *log = output_of("cmake -S prefix/share/doc/lanfold/examples/project -B shop "
                                 "-DCMAKE_PREFIX_PATH=$PWD/prefix\n"
                                 "cmake --build shop; ctest --test-dir shop --output-on-failure; cat shop/*.xml");
-    assert_contains(log, "0 tests failed out of 2");
+    assert_contains(log, "100% tests passed out of 2");
     assert_contains(log, "failures=\"0\"");
 }
 

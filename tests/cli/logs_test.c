@@ -27,9 +27,9 @@ static void assert_refused_at(const char *csv, const char *options, unsigned lin
 static const char clean[] = "time,stay\n0,2\n1,2\n";
 
 TEST(an_index_column_is_passed_over) {
-    assert_read_as("\"\",\"time\",\"stay\"\n\"1\",0,2\n\"2\",1,2\n", "", clean, NULL);
-    assert_read_as(",time,stay\n0,0,2.0\n1,1,2.0\n", "", clean, NULL);
-    assert_read_as(";time;stay\na;0;2,0\nb;1;2,0\n", "", clean, NULL);
+    assert_read_as("\"\",\"time\",\"stay\"\n\"1\",0,2\n\"2\",1,2\n", "", clean, nullptr);
+    assert_read_as(",time,stay\n0,0,2.0\n1,1,2.0\n", "", clean, nullptr);
+    assert_read_as(";time;stay\na;0;2,0\nb;1;2,0\n", "", clean, nullptr);
     assert_refused_at("time,stay,\n0,2,5\n", "", 2, "a column that has no name");
 }
 
@@ -59,7 +59,7 @@ TEST(a_quoted_cell_may_have_line_breaks) {
 }
 
 TEST(a_truth_may_be_a_real) {
-    assert_read_as("time,urgent\n0,1.0\n1,0.0\n2,\n", "", "time,urgent\n0,true\n1,false\n2,false\n", NULL);
+    assert_read_as("time,urgent\n0,1.0\n1,0.0\n2,\n", "", "time,urgent\n0,true\n1,false\n2,false\n", nullptr);
     assert_refused_at("time,urgent\n0,0.5\n", "", 2, "not a bool");
 }
 

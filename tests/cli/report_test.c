@@ -30,8 +30,8 @@ static json_t *drive(const char *arguments, const char *script) {
     assert_lacks(done.err, "CONSOLE"); /* the page's policy turns any attempt at a request into such a line */
     g_auto(GStrv) pieces = g_strsplit(done.out, "@", 3);
     assert_int_equal(g_strv_length(pieces), 3);
-    g_autofree char *decoded = g_uri_unescape_string(pieces[1], NULL);
-    json_t *found = json_loads(decoded, 0, NULL);
+    g_autofree char *decoded = g_uri_unescape_string(pieces[1], nullptr);
+    json_t *found = json_loads(decoded, 0, nullptr);
     assert_int_equal(json_integer_value(json_at(found, "loads")), 0);
     return arena_own(test_arena(), found, (GDestroyNotify)json_delete);
 }

@@ -171,7 +171,7 @@ TEST(guarded_names_are_read_back) {
 
 /* All that the library reads or writes with decimals in it. */
 static const char *library_texts(void) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanWeights weights = lan_default_weights();
     lan_weights_read(scratch_file("weights", "{\"net\": 0.5}"), &weights, &error);
     assert_near(weights.links[0], 0.5, 0);

@@ -127,9 +127,9 @@ static bool run_and_count(Machine *machine, RoutineKind kind, uint32_t routine, 
 }
 
 static double routines_for_a_firing(const Net *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Simulator *simulator =
-        simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, (LoweringOptions){0}, &error);
+        simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, (LoweringOptions){}, &error);
     assert_no_error(error);
     Machine *machine = run_start(simulator, (RunSetup){.seed = 1});
     assert_int_equal(run_advance(simulator, machine, 0), RUN_AT_HORIZON);
@@ -216,7 +216,7 @@ TEST(a_wide_fork_and_join_is_small_on_every_engine) {
     uint64_t sizes[2];
     for (unsigned side = 0; side < 2; side++) {
         unsigned branches = side ? 1000 : 100;
-        g_autoptr(GString) forks = g_string_new("a[0]"), joins = g_string_new("b[0]"), source = g_string_new(NULL);
+        g_autoptr(GString) forks = g_string_new("a[0]"), joins = g_string_new("b[0]"), source = g_string_new(nullptr);
         for (unsigned i = 1; i < branches; i++) {
             g_string_append_printf(forks, ", a[%u]", i);
             g_string_append_printf(joins, ", b[%u]", i);
@@ -228,7 +228,7 @@ TEST(a_wide_fork_and_join_is_small_on_every_engine) {
                        "transition join { from %s; do { observe stay = now - born } }",
                        forks->str, branches - 1, joins->str));
 
-        Program *program = program_lower(net, (LoweringOptions){0});
+        Program *program = program_lower(net, (LoweringOptions){});
         NativeFacts facts = print_program(program, false, source, test_arena());
         assert_true(facts.size < 1500);
         sizes[side] = facts.chains.count + program->records.count + program->words.count;

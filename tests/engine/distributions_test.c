@@ -31,7 +31,7 @@ static double triangular_law(double x, double mode, double high) {
     return x < mode ? x * x / (high * mode) : 1 - (high - x) * (high - x) / (high * (high - mode));
 }
 
-static double poisson_law(double x, double mean, double unused G_GNUC_UNUSED) {
+static double poisson_law(double x, double mean, [[maybe_unused]] double unused) {
     return x < 0 ? 0 : gsl_cdf_poisson_P((unsigned)x, mean);
 }
 

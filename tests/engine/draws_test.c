@@ -9,7 +9,7 @@ static const Net *all_draws(void) { return read_net(SOURCE_DIR "/tests/engine/dr
 
 /* A line for each channel: its name, how many entries it has, and the start of their SHA-256. */
 static const char *digests_of(const char *reaction) {
-    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(GString) lines = g_string_new(nullptr);
     g_auto(GStrv) channels = g_strsplit(reaction, "; ", -1);
     for (char **channel = channels; *channel; channel++) {
         char *entries = *channel;
@@ -90,14 +90,14 @@ static double any_size(uint64_t bits) { return fabs(any_real(bits)); }
 
 TEST(samplers_give_the_same_bits_in_vectors) {
     static const double shapes[] = {0.002, 0.3, 1, 2, 40.5, 1e9}, means[] = {0, 0.7, 9.99, 10, 17, 3000, 9e11};
-    assert_same_in_vectors(by(STEP_UNIT, 0, 0, 0), NULL);
-    assert_same_in_vectors(by(STEP_STANDARD_EXPONENTIAL, 0, 0, 0), NULL);
-    assert_same_in_vectors(by(STEP_STANDARD_NORMAL, 0, 0, 0), NULL);
-    assert_same_in_vectors((StepCase){STEP_UNIFORM_INT, {-3}, {INT64_MAX}}, NULL);
+    assert_same_in_vectors(by(STEP_UNIT, 0, 0, 0), nullptr);
+    assert_same_in_vectors(by(STEP_STANDARD_EXPONENTIAL, 0, 0, 0), nullptr);
+    assert_same_in_vectors(by(STEP_STANDARD_NORMAL, 0, 0, 0), nullptr);
+    assert_same_in_vectors((StepCase){STEP_UNIFORM_INT, {-3}, {INT64_MAX}}, nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
-        assert_same_in_vectors(by(STEP_STANDARD_GAMMA, shapes[i], 0, 0), NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) assert_same_in_vectors(by(STEP_BETA, shapes[i], 0.7, 0), NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(means); i++) assert_same_in_vectors(by(STEP_POISSON, means[i], 0, 0), NULL);
+        assert_same_in_vectors(by(STEP_STANDARD_GAMMA, shapes[i], 0, 0), nullptr);
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) assert_same_in_vectors(by(STEP_BETA, shapes[i], 0.7, 0), nullptr);
+    for (size_t i = 0; i < G_N_ELEMENTS(means); i++) assert_same_in_vectors(by(STEP_POISSON, means[i], 0, 0), nullptr);
 }
 
 TEST(other_steps_give_the_same_bits_in_vectors) {
@@ -168,7 +168,7 @@ TEST(a_drawn_time_past_the_end_of_the_clock_is_never) {
 
 /* The tallies of a run whose streams have that grain. The delays are spared, as some would all become 0. */
 static GBytes *tallies_with_grain(const Net *net, LanEngine engine, double grain) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Simulator *simulator =
         simulator_new(net, &(LanEngineOptions){.engine = engine}, (LoweringOptions){.checking = true}, &error);
     assert_no_error(error);
@@ -212,12 +212,12 @@ static double share_from_variants(uint64_t shapes) {
 
     uint64_t random = 1, ready = 0;
     for (uint64_t position = 0; position < TAKEN; position++) {
-        Value shape = {.real = (double)(1 + spawn_bits(&random) % shapes)}, none = {0};
+        Value shape = {.real = (double)(1 + spawn_bits(&random) % shapes)}, none = {};
         Value found = variant_value(machine, variants, position, shape, none);
         uint64_t bits = stream_next(machine->words);
         assert_int_equal(found.bits, bits_of(standard_gamma(bits, shape.real)));
 
-        const Value *variant = variants[VARIANTS_SLOTS].row ? variant_slot(variants, shape, none) : NULL;
+        const Value *variant = variants[VARIANTS_SLOTS].row ? variant_slot(variants, shape, none) : nullptr;
         ready += variant && variant_is_for(variant, shape, none) && window_holds(variant + VARIANT_WINDOW, position);
     }
     machine_free(machine);

@@ -107,8 +107,8 @@ TEST(a_run_that_stops_is_measured_up_to_its_stop) {
 }
 
 TEST(memory_does_not_grow_with_the_horizon) {
-    Simulator *simulator = simulator_new(read_net("tests/bench/hold.lan", "tokens=2000"), &(LanEngineOptions){0},
-                                         (LoweringOptions){0}, &(LanError *){NULL});
+    Simulator *simulator = simulator_new(read_net("tests/bench/hold.lan", "tokens=2000"), &(LanEngineOptions){},
+                                         (LoweringOptions){}, &(LanError *){nullptr});
     Machine *machine = run_start(simulator, (RunSetup){.recording = true});
     size_t used[2];
     for (size_t i = 0; i < 2; i++) {
@@ -120,26 +120,26 @@ TEST(memory_does_not_grow_with_the_horizon) {
     simulator_free(simulator);
 }
 
-static bool interrupt_soon(void *context, double share G_GNUC_UNUSED) { return ++*(int *)context < 20; }
+static bool interrupt_soon(void *context, [[maybe_unused]] double share) { return ++*(int *)context < 20; }
 
 TEST(an_interrupted_run_gives_its_results_so_far) {
     const LanResults *results =
-        results_with(mm1("load=0.5"), (LanRunOptions){.until = 1e9, .progress = interrupt_soon, .context = &(int){0}});
+        results_with(mm1("load=0.5"), (LanRunOptions){.until = 1e9, .progress = interrupt_soon, .context = &(int){}});
     assert_true(results->interrupted && results->end < 1e7);
     assert_near(channel_result(results, "sojourn")->rate, 0.5, 0.03);
 }
 
 TEST(the_api_checks_what_it_is_given) {
     const Net *net = parse("transition t { after 1; do { observe x = now } }; stop when now >= 5");
-    assert_near(results_with(net, (LanRunOptions){0})->end, 5, 0);
-    g_autoptr(LanError) error = NULL;
-    assert_null(lan_run(NULL, NULL, &error));
+    assert_near(results_with(net, (LanRunOptions){})->end, 5, 0);
+    g_autoptr(LanError) error = nullptr;
+    assert_null(lan_run(nullptr, nullptr, &error));
 
     const LanDistribution *values =
         results_with(net, (LanRunOptions){.until = 3, .distributions = true})->channels[0].distribution;
-    assert_true(isnan(lan_quantile(NULL, 0.5)) && isnan(lan_quantile(values, NAN)));
+    assert_true(isnan(lan_quantile(nullptr, 0.5)) && isnan(lan_quantile(values, NAN)));
     assert_true(isnan(lan_quantile(values, -0.1)) && isnan(lan_quantile(values, 95)));
-    assert_int_equal(lan_histogram(NULL, (LanBin[2]){0}, 2) + lan_histogram(values, NULL, 2), 0);
+    assert_int_equal(lan_histogram(nullptr, (LanBin[2]){}, 2) + lan_histogram(values, nullptr, 2), 0);
 }
 
 TEST(a_forked_child_runs_on_threads_too) {
@@ -149,7 +149,7 @@ TEST(a_forked_child_runs_on_threads_too) {
     pid_t child = fork();
     if (!child) {
         alarm(20);
-        const LanResults *results = lan_run(net, &options, &(LanError *){NULL});
+        const LanResults *results = lan_run(net, &options, &(LanError *){nullptr});
         _exit(!results || results->firings != firings);
     }
 

@@ -78,9 +78,9 @@ TEST(the_nets_use_every_structure_of_the_runtime) {
                                     DO_SET_ALARM,        DO_TALLY_OBSERVE,      DO_TALLY_WATCH,   DO_DRAW_VARIANT,
                                     DO_CHECK_MEAN_DELAY, DO_DRAW_NEXT_OF_BLOCK, DO_BALLOT_WINNER, DO_WAKE_KEYS,
                                     DO_WAKE_SLEEPER,     DO_JUMP_IF_ANY_SHORT,  DO_SUBSCRIBE,     DO_DELIVER};
-    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) used = g_hash_table_new(nullptr, nullptr);
     for (size_t number = 0; number < NETS; number++) {
-        Program *program = program_lower(net_to_export(number), (LoweringOptions){0});
+        Program *program = program_lower(net_to_export(number), (LoweringOptions){});
         EACH (operation, program->code) g_hash_table_add(used, GUINT_TO_POINTER(operation.op));
         program_free(program);
     }
@@ -104,7 +104,7 @@ static const char *interpreted_report(const Net *net) {
 }
 
 static void export_net(const Net *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     g_autofree char *program = lan_net_c_program(net, &error);
     assert_no_error(error);
     scratch_file("model.c", program);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 static const char *dead_transitions(const char *source) {
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     const LanExploration *found =
         arena_own(test_arena(), lan_explore(parse(source), 0, &error), (GDestroyNotify)lan_exploration_free);
     assert_no_error(error);
@@ -32,7 +32,7 @@ TEST(what_takes_time_holds_nothing_back) {
                         "deadlock; late low");
 }
 
-static void list_state(void *context, uint32_t state, const Value *marking G_GNUC_UNUSED) {
+static void list_state(void *context, uint32_t state, [[maybe_unused]] const Value *marking) {
     const char **listing = context;
     *listing = text("%s[%u]", state ? *listing : "", state);
 }
@@ -47,7 +47,7 @@ TEST(successors_have_their_rates_and_weights) {
                            "transition fail { from up; to choice; rate 0.5 * count(up) }\n"
                            "transition restart { from choice; to up; weight 3; priority 1 }\n"
                            "transition give_up { from choice; to down; weight count(up); priority 1 }");
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     const char *listing = "";
     Exploration found;
     space_explore(space_new(net, 100, test_arena(), &error), &(SpaceVisitor){list_state, list_successor, &listing},
@@ -128,7 +128,7 @@ TEST(every_run_is_a_path_of_the_explorer) {
     for (uint32_t seed = (uint32_t)first_sample(); seed < first_sample() + sample_count(400); seed++) {
         const char *source = counting_net(seed);
         const Net *net = parse(source);
-        g_autoptr(LanError) error = NULL;
+        g_autoptr(LanError) error = nullptr;
         g_autoptr(GPtrArray) markings = g_ptr_array_new();
         g_autoptr(GArray) edges = g_array_new(false, false, sizeof(DrawnEdge));
         Space *space = space_new(net, 100000, test_arena(), &error);
@@ -137,7 +137,7 @@ TEST(every_run_is_a_path_of_the_explorer) {
         assert_true(space_explore(space, &(SpaceVisitor){note_state, note_successor, &drawn}, &found, &error) &&
                     found.complete);
 
-        g_autoptr(LanStepper) stepper = lan_stepper_new(net, NULL, seed, &error);
+        g_autoptr(LanStepper) stepper = lan_stepper_new(net, nullptr, seed, &error);
         LanFiring firing;
         uint32_t at = 0;
         for (int step = 0; step < 40 && lan_stepper_next(stepper, INFINITY, &firing, &error); step++, firings++) {
@@ -159,8 +159,8 @@ static const char *why(const LanStepper *stepper, const Element *event) {
 TEST(the_working_token_comes_from_the_first_arc_that_takes_one) {
     const Net *net = parse("token { k: int }; register n = 0; queue a initial [{k = 1}]; queue b initial [{k = 2}]\n"
                            "transition t { from (n) a, b; when k == 1 }");
-    g_autoptr(LanError) error = NULL;
-    g_autoptr(LanStepper) stepper = lan_stepper_new(net, NULL, 1, &error);
+    g_autoptr(LanError) error = nullptr;
+    g_autoptr(LanStepper) stepper = lan_stepper_new(net, nullptr, 1, &error);
     assert_string_equal(why(stepper, net_find_element(net, "t")), "`when k == 1` does not hold; k is 2");
 }
 
@@ -169,8 +169,8 @@ TEST(every_hindrance_is_named) {
         "token { k: int }; queue a initial [{k = 1}]; queue b initial [{k = 2}]; queue none; place full initial 1\n"
         "transition short { from 2 a, none; to full }; transition odd { from a, b; match k }\n"
         "transition broken { from a; when 1 / count(none) > 0 }");
-    g_autoptr(LanError) error = NULL;
-    g_autoptr(LanStepper) stepper = lan_stepper_new(net, NULL, 1, &error);
+    g_autoptr(LanError) error = nullptr;
+    g_autoptr(LanStepper) stepper = lan_stepper_new(net, nullptr, 1, &error);
     assert_string_equal(
         why(stepper, net_find_element(net, "short")),
         "`a` has 1 of the 2 tokens that it needs\n`none` is empty\n`full` has no room: it holds 1 of 1");
@@ -183,9 +183,9 @@ TEST(why_tells_never_from_a_pause_and_gives_what_is_taken) {
                            "activity stuck { servers 1; initial 1; delay never }; transition late { after never }\n"
                            "activity held { servers 1; initial 1; delay 1; pause when count(a) > 0 }\n"
                            "transition pair { from a, b by k; when b.k < k }; transition tick { after 1 }");
-    g_autoptr(LanError) error = NULL;
-    g_autoptr(LanStepper) stepper = lan_stepper_new(net, NULL, 1, &error);
-    assert_true(lan_stepper_next(stepper, INFINITY, &(LanFiring){0}, &error));
+    g_autoptr(LanError) error = nullptr;
+    g_autoptr(LanStepper) stepper = lan_stepper_new(net, nullptr, 1, &error);
+    assert_true(lan_stepper_next(stepper, INFINITY, &(LanFiring){}, &error));
 
     assert_contains(why(stepper, net_find_element(net, "stuck")), "finish: what is inside never ripens");
     assert_contains(why(stepper, net_find_element(net, "held")), "finish: it is paused");
@@ -193,13 +193,13 @@ TEST(why_tells_never_from_a_pause_and_gives_what_is_taken) {
     assert_contains(why(stepper, net_find_element(net, "pair")), "taken(b).k is 2; k is 1");
 }
 
-/* The first start or untimed transition in order that `why` calls enabled, or NULL. */
+/* The first start or untimed transition in order that `why` calls enabled, or null. */
 static const Element *first_enabled(const LanStepper *stepper, Elements events) {
     EACH (event, events) {
         const char *enabled = event->kind == ELEMENT_ACTIVITY ? "start: it is enabled" : "it is enabled";
         if (!is_timed_transition(event) && g_str_has_prefix(why(stepper, event), enabled)) return event;
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST(what_why_calls_enabled_fires_in_its_turn) {
@@ -208,8 +208,8 @@ TEST(what_why_calls_enabled_fires_in_its_turn) {
         const char *source = generate_net(test_arena(), seed).source;
         const Net *net = parse(source);
         Elements events = net_events_in_order(net, test_arena());
-        g_autoptr(LanError) error = NULL;
-        g_autoptr(LanStepper) stepper = lan_stepper_new(net, NULL, seed, &error);
+        g_autoptr(LanError) error = nullptr;
+        g_autoptr(LanStepper) stepper = lan_stepper_new(net, nullptr, seed, &error);
 
         double now = 0;
         for (int step = 0; step < 30; step++) {

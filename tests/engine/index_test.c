@@ -7,7 +7,7 @@ enum { MOST_ENTRIES = 700, TURNS = 24000, PHASE = 1500 };
 typedef enum { RISING, FALLING, FEW_CLASSES, RANDOM, NEARLY_RISING, EXTREME, PATTERNS } Pattern;
 
 static Machine *empty_machine(void) {
-    Machine *machine = machine_new(&(Value){0}, 1, NULL);
+    Machine *machine = machine_new(&(Value){}, 1, nullptr);
     if (!machine) FAIL("no memory");
     return machine;
 }
@@ -69,7 +69,7 @@ static void assert_same_find(Twins *twins, size_t start, int64_t bound) {
 
     Value *from = start ? twins->listed[start - 1] : twins->index + INDEX_ENDS;
     assert_ptr_equal(index_seek(twins->machine, twins->index, from, bound),
-                     at < twins->count ? twins->listed[at] : NULL);
+                     at < twins->count ? twins->listed[at] : nullptr);
     assert_true(twins->index[INDEX_SKIPPED].integer <= skipped);
     assert_true(twins->index[INDEX_SKIPPED].integer > bound || bound == NEVER);
 }
@@ -158,7 +158,7 @@ TEST(groups_keep_values_apart_at_any_stride) {
     static const uint64_t strides[] = {1, UINT64_MAX, 3, 16, 1000000000, UINT64_C(1) << 44, GOLDEN_STEP};
     for (size_t i = 0; i < G_N_ELEMENTS(strides); i++) {
         Machine *machine = empty_machine();
-        Value table[GROUPS_WORDS] = {0};
+        Value table[GROUPS_WORDS] = {};
         assert_null(groups_find(table, 0));
         for (uint64_t n = 0; n < VALUES; n++) {
             Value *group = groups_open(machine, table, n * strides[i], GROUP_WORDS);

@@ -1,6 +1,5 @@
 /* The C functions that tests declare as `extern`. */
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 double distance(double x, double y) { return hypot(x, y); }

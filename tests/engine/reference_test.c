@@ -21,9 +21,9 @@ typedef struct {
 static Trial trial_of(Generator *generate, uint64_t seed) {
     Arena *arena = arena_new();
     GeneratedNet generated = generate(arena, seed);
-    LanError *error = NULL;
-    Net *net =
-        lan_net_parse(generated.source, strlen(generated.source), text("seed %" G_GUINT64_FORMAT, seed), NULL, &error);
+    LanError *error = nullptr;
+    Net *net = lan_net_parse(generated.source, strlen(generated.source), text("seed %" G_GUINT64_FORMAT, seed), nullptr,
+                             &error);
     assert_no_error(error);
     arena_own(arena, net, (GDestroyNotify)lan_net_free);
 
@@ -50,26 +50,26 @@ static Fault fault_named(const char *message) {
 static ReferenceRun engine_run(const Trial *trial, LanEngine engine) {
     ReferenceRun expected = trial->expected;
     Resolution resolution = trial->net->resolution;
-    char *events = NULL;
+    char *events = nullptr;
     size_t length = 0;
     LanRunOptions options = {
         .engine = {.engine = engine,
-                   .input = trial->generated.input ? scratch_file("input.csv", trial->generated.input) : NULL,
+                   .input = trial->generated.input ? scratch_file("input.csv", trial->generated.input) : nullptr,
                    .step = trial->options.step,
                    .plugins = (const char *[]){TEST_PLUGIN},
                    .plugin_count = 1,
                    /* The engines also count some of the tokens that they move. */
                    .max_firings = is_over_limit(expected.fault) ? MAX_FIRINGS : 10 * MAX_FIRINGS},
-        .until = expected.fault ? UNTIL : g_ascii_strtod(time_numeral(expected.end, resolution).text, NULL),
+        .until = expected.fault ? UNTIL : g_ascii_strtod(time_numeral(expected.end, resolution).text, nullptr),
         .seed = trial->options.seed,
         .events = open_memstream(&events, &length)};
 
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanResults *results = lan_run(trial->net, &options, &error);
     fclose(options.events);
     ReferenceRun found = {.events = arena_own(trial->arena, events, free)};
 
-    Value end = {0};
+    Value end = {};
     if (results) {
         found.fault = results->stopped ? FAULT_STOP : FAULT_NONE;
         end.integer = expected.end;
@@ -104,7 +104,7 @@ static const char *events_before(const Trial *trial, const char *events, int64_t
     return arena_text(trial->arena, events, (size_t)(line - events));
 }
 
-/* NULL if the engine does as it must. */
+/* Null if the engine does as it must. */
 static const char *difference(const Trial *trial, LanEngine engine) {
     ReferenceRun expected = trial->expected, found = engine_run(trial, engine);
     bool finds_too_fine = found.fault == FAULT_FINE_DELAY || found.fault == FAULT_FINE_TIME;
@@ -117,7 +117,7 @@ static const char *difference(const Trial *trial, LanEngine engine) {
         found.events = events_before(trial, found.events, found.end);
     }
     const char *right = reaction_from_csv(expected.events), *given = reaction_from_csv(found.events);
-    if (g_str_equal(right, given)) return NULL;
+    if (g_str_equal(right, given)) return nullptr;
 
     size_t same = 0;
     while (right[same] == given[same]) same++;
@@ -178,7 +178,7 @@ static void count_in(Census *census, const Trial *trial) {
     if (run.firings < 50 || entries < 15) return;
     census->lively++;
 
-    Program *program = program_lower(trial->net, (LoweringOptions){0});
+    Program *program = program_lower(trial->net, (LoweringOptions){});
     EACH (operation, program->code) g_hash_table_add(census->opcodes, GUINT_TO_POINTER(operation.op));
     program_free(program);
 }

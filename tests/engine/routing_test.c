@@ -63,7 +63,7 @@ static uint32_t code_size(int width) {
                    "activity serve[i] { from line[i]; to line[uniform_int(1, %d)]; servers 1; delay exponential(1)\n"
                    "  finish { observe stay = now - born; born = now } } }",
                    width, width)),
-        (LoweringOptions){0});
+        (LoweringOptions){});
     EACH (shape, program->shapes) assert_false(shape.is_wide);
 
     uint32_t size = program->code.count;

@@ -4,7 +4,7 @@
 #include "engine/runtime/schedule.h"
 #include "tests/support/support.h"
 
-static Machine *empty_machine(void) { return machine_new(&(Value){0}, 1, NULL); }
+static Machine *empty_machine(void) { return machine_new(&(Value){}, 1, nullptr); }
 
 static int64_t next_delay(uint64_t *random, unsigned pattern, int64_t serial) {
     uint64_t bits = spawn_bits(random);
@@ -20,7 +20,7 @@ static int64_t next_delay(uint64_t *random, unsigned pattern, int64_t serial) {
 TEST(a_schedule_gives_rows_by_time_and_then_by_entry) {
     for (unsigned pattern = 0; pattern < 5; pattern++) {
         Machine *machine = empty_machine();
-        Value schedule[SCHEDULE_WORDS] = {0};
+        Value schedule[SCHEDULE_WORDS] = {};
         uint64_t random = pattern;
         int64_t now = 0, entered = 0, left = 0, last_serial = -1, last_due = 0;
         while (left < 40000) {
@@ -89,9 +89,9 @@ TEST(a_calendar_gives_timers_by_time_and_then_by_slot) {
 
 TEST(a_ballot_picks_what_adding_one_by_one_picks) {
     enum { SIZE = 256 };
-    Value words[BALLOT_WORDS_PER_MEMBER * SIZE] = {0};
+    Value words[BALLOT_WORDS_PER_MEMBER * SIZE] = {};
     Ballot ballot = {words, SIZE};
-    double weights[SIZE] = {0}, sums[SIZE];
+    double weights[SIZE] = {}, sums[SIZE];
     uint64_t random = 1;
     for (int turn = 0; turn < 50000; turn++) {
         size_t member = spawn_bits(&random) % SIZE;

@@ -81,7 +81,7 @@ static void append_taker(GString *net, unsigned number, unsigned queues, uint64_
 
 static const char *swelling_net(uint64_t seed) {
     uint64_t random = seed;
-    g_autoptr(GString) net = g_string_new(NULL);
+    g_autoptr(GString) net = g_string_new(nullptr);
     unsigned queues = seed % 2 ? 1 : 2 + (unsigned)(spawn_bits(&random) % 3);
     append_sources(net, queues, &random);
     for (unsigned i = 0; i <= seed % 3; i++) append_taker(net, i, queues, &random);
@@ -133,8 +133,8 @@ typedef struct {
 } Costs;
 
 static Simulator *interpreter_for(const Net *net) {
-    return simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, (LoweringOptions){0},
-                         &(LanError *){NULL});
+    return simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, (LoweringOptions){},
+                         &(LanError *){nullptr});
 }
 
 static RunState run_until(Simulator *simulator, Machine *machine, int64_t until) {
@@ -145,7 +145,7 @@ static RunState run_until(Simulator *simulator, Machine *machine, int64_t until)
 
 static Costs costs_of(const char *source, int64_t until) {
     Simulator *simulator = interpreter_for(parse(source));
-    Machine *machine = run_start(simulator, (RunSetup){0});
+    Machine *machine = run_start(simulator, (RunSetup){});
     size_t memory = machine->memory_left;
     assert_int_equal(run_until(simulator, machine, until), RUN_AT_HORIZON);
 
@@ -190,7 +190,7 @@ TEST(unmatched_tokens_stop_at_the_memory_limit) {
                            "transition take { from q, r; to out; match id }");
     for (size_t limit = 0; limit < 60000; limit += 200) {
         Simulator *simulator = interpreter_for(net);
-        Machine *machine = run_start(simulator, (RunSetup){0});
+        Machine *machine = run_start(simulator, (RunSetup){});
         machine->memory_left = limit;
         assert_int_equal(run_until(simulator, machine, 1000), RUN_FAILED);
         assert_int_equal(machine->fault, FAULT_MEMORY);

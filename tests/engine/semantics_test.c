@@ -124,8 +124,8 @@ TEST(long_queues_are_not_searched_token_by_token) {
                        "transition t { %s; to out }",
                        takers[i]));
         Simulator *simulator = simulator_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET},
-                                             (LoweringOptions){0}, &(LanError *){NULL});
-        Machine *machine = run_start(simulator, (RunSetup){0});
+                                             (LoweringOptions){}, &(LanError *){nullptr});
+        Machine *machine = run_start(simulator, (RunSetup){});
         while (run_advance(simulator, machine, 50000 * 1000000000L) == RUN_PAUSED) continue;
         assert_int_equal(machine->words[simulator_program(simulator)->tallies[0]].integer, i == 3 ? 0 : 50000);
         assert_true(machine->searched < 5 * machine_firings(machine));

@@ -10,7 +10,7 @@ static const char *net_observing(const char *formula) {
 }
 
 static bool takes_a_root(const char *formula) {
-    Program *program = program_lower(parse(net_observing(formula)), (LoweringOptions){0});
+    Program *program = program_lower(parse(net_observing(formula)), (LoweringOptions){});
     bool found = false;
     EACH (operation, program->code) found |= operation.op == DO_SQRT;
     program_free(program);

@@ -36,12 +36,12 @@ static const char *try_block(const char *language, const char *body, const char 
 }
 
 static unsigned try_page(const char *path) {
-    g_autoptr(GRegex) fence = g_regex_new("^```(\\w*)\n(.*?)^```", G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) fence = g_regex_new("^```(\\w*)\n(.*?)^```", G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     const char *printed = "";
     unsigned blocks = 0;
     for (g_regex_match(fence, file_text(path), 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL), blocks++) {
+         g_match_info_next(match, nullptr), blocks++) {
         g_autofree char *language = g_match_info_fetch(match, 1), *body = g_match_info_fetch(match, 2);
         printed = try_block(language, body, printed);
     }

@@ -2,13 +2,13 @@
 #include "tests/support/support.h"
 
 /* The options on a study's first line give a run of about a second. This share of it has thousands of entries. */
-static const double share_of_horizon = 0.002;
+static constexpr double share_of_horizon = 0.002;
 
 static void assert_whole_job(const char *name) {
     const char *model = text(SOURCE_DIR "/tests/bench/studies/%s.lan", name);
     char kept[64], horizon[32];
     assert_int_equal(sscanf(file_text(model), "# --keep %63s --until %31s", kept, horizon), 2);
-    double until = strtod(horizon, NULL) * share_of_horizon;
+    double until = strtod(horizon, nullptr) * share_of_horizon;
 
     double complexity = json_number_value(json_at(shell_json("lanfold analyze '%s' --json", model), "complexity"));
     json_t *sizes = shell_json("lanfold optimize '%s' --keep %s --no-verify -o small.lan --json", model, kept);

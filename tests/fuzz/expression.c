@@ -19,9 +19,9 @@ static LanNet *read_model(const LanReadOptions *options) {
 }
 
 static void try_condition(const char *text) {
-    g_autoptr(LanNet) net = read_model(NULL);
-    LanError *error = NULL;
-    LanStepper *stepper = net ? lan_stepper_new(net, NULL, 1, &error) : NULL;
+    g_autoptr(LanNet) net = read_model(nullptr);
+    LanError *error = nullptr;
+    LanStepper *stepper = net ? lan_stepper_new(net, nullptr, 1, &error) : nullptr;
     if (!stepper) finding("the target's own model is refused", model);
     int condition = lan_stepper_add_condition(stepper, text, &error);
     expect_one_of(condition >= 0, &error);

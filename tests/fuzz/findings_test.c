@@ -33,7 +33,7 @@ static char *exported(const char *delay, LanError **error) {
 
 TEST(only_densities_that_can_be_read_are_written) {
     static const char *const delays[] = {"erlang(2, 0)", "if bernoulli(2) then 1 else 2", "min(exponential(0), 1)"};
-    LanError *error = NULL;
+    LanError *error = nullptr;
     for (size_t i = 0; i < G_N_ELEMENTS(delays); i++) {
         assert_null(exported(delays[i], &error));
         assert_contains(error->message, "no density");

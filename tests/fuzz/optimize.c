@@ -4,9 +4,9 @@
 enum { MOST_OPTIMIZED_ELEMENTS = 150 };
 
 static void analyze(const LanNet *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     lan_findings_free(lan_check(net));
-    LanInvariants *invariants = lan_invariants(net, NULL, &error);
+    LanInvariants *invariants = lan_invariants(net, nullptr, &error);
     expect_one_of(invariants, &error);
     lan_invariants_free(invariants);
     LanExploration *exploration = lan_explore(net, 100, &error);
@@ -19,7 +19,7 @@ static void verify(const LanNet *net, const LanNet *result, LanLevel level) {
                                 .preserve = level,
                                 .effort = 1e-4,
                                 .max_states = 300};
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanVerdict *verdict = lan_verify(net, result, &options, &error);
     expect_one_of(verdict, &error);
     if (verdict && verdict->verdict == LAN_DIFFERENT)
@@ -28,7 +28,7 @@ static void verify(const LanNet *net, const LanNet *result, LanLevel level) {
 }
 
 static void optimize(const LanNet *net, LanLevel level) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanOptimized *optimized = lan_optimize(net, &(LanOptimizeOptions){.preserve = level, .rewrite_only = true}, &error);
     expect_one_of(optimized, &error);
     if (!optimized) return;
@@ -39,7 +39,7 @@ static void optimize(const LanNet *net, LanLevel level) {
 
 /* The level `distribution` is left out, since its verdict is statistical and so is now and then wrong. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(LanNet) net = read_input(data, size, NULL);
+    g_autoptr(LanNet) net = read_input(data, size, nullptr);
     if (!net || net->externals.count || net->elements.count > MOST_OPTIMIZED_ELEMENTS) return 0;
     analyze(net);
     optimize(net, LAN_EXACT);

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         finding("the working folder is not ready", "run this target with scripts/fuzz");
 
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     g_autoptr(LanChange) change = lan_script_apply(&(LanScript){.text = text}, &model, &error);
     if (change) lan_text_free(lan_net_text(change->net, LAN_FORMAT_LAN, &error));
     return 0;

@@ -29,22 +29,23 @@ void expect_one_of(bool has_result, LanError **error) {
 static bool holds(const uint8_t *data, size_t size, const char *text) { return memmem(data, size, text, strlen(text)); }
 
 LanNet *read_input(const uint8_t *data, size_t size, const LanReadOptions *options) {
-    if (holds(data, size, "import") && (holds(data, size, "\"/") || holds(data, size, "../"))) return NULL;
-    LanError *error = NULL;
+    if (holds(data, size, "import") && (holds(data, size, "\"/") || holds(data, size, "../"))) return nullptr;
+    LanError *error = nullptr;
     LanNet *net = lan_net_parse((const char *)data, size, "input", options, &error);
     expect_one_of(net, &error);
     return net;
 }
 
-/* NULL if the format cannot hold the net. */
+/* Null if the format cannot hold the net. */
 static LanNet *converted(const LanNet *net, LanFormat format) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     g_autofree char *text = lan_net_text(net, format, &error);
     expect_one_of(text, &error);
     budget = SIZE_MAX;
-    LanNet *again = text ? lan_net_parse(text, strlen(text), "written", NULL, &error) : NULL;
+    LanNet *again = text ? lan_net_parse(text, strlen(text), "written", nullptr, &error) : nullptr;
     budget = INPUT_BUDGET;
-    if (error) finding("what was written cannot be read", g_strjoin("\n", error->message, error->excerpt, text, NULL));
+    if (error)
+        finding("what was written cannot be read", g_strjoin("\n", error->message, error->excerpt, text, nullptr));
     return again;
 }
 
@@ -55,7 +56,7 @@ LanNet *written_and_read(const LanNet *net) {
 }
 
 void read_and_convert(const uint8_t *data, size_t size) {
-    g_autoptr(LanNet) net = read_input(data, size, NULL);
+    g_autoptr(LanNet) net = read_input(data, size, nullptr);
     if (!net || net->elements.count > MOST_CONVERTED_ELEMENTS) return;
     lan_net_free(written_and_read(net));
     lan_net_free(converted(net, LAN_FORMAT_PNML));

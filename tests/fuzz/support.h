@@ -7,10 +7,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Reports a broken promise as libFuzzer expects it: by aborting. */
-_Noreturn void finding(const char *what, const char *detail);
+[[noreturn]] void finding(const char *what, const char *detail);
 /* A call gives either a result or an error. Frees the error. */
 void expect_one_of(bool has_result, LanError **error);
-/* NULL if the input is refused, or could import a file from outside the working folder. */
+/* Null if the input is refused, or could import a file from outside the working folder. */
 LanNet *read_input(const uint8_t *data, size_t size, const LanReadOptions *options);
 /* The net as read back from its own `.lan` text, which must be possible. */
 LanNet *written_and_read(const LanNet *net);

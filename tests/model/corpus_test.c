@@ -25,8 +25,8 @@ TEST(pnml_files_have_their_counts_or_are_refused) {
     EACH (row, rows) {
         const char *path = corpus_path(text("pnml/%s", cell(row, "file")));
         if (strstr(cell(row, "quirk"), "should be refused") || strstr(cell(row, "quirk"), "guard attributes")) {
-            LanError *error = NULL;
-            assert_null(lan_net_read(path, NULL, &error));
+            LanError *error = nullptr;
+            assert_null(lan_net_read(path, nullptr, &error));
             assert_contains(error->message, "cannot represent");
             lan_error_free(error);
         } else if (strstr(cell(row, "quirk"), "nested net")) {
@@ -48,8 +48,8 @@ typedef struct {
 
 /* An event too rare to have been seen is allowed for. */
 static void check_figures(const LanResults *results, json_t *exact, bool rates, Coverage *coverage) {
-    const char *name = NULL;
-    json_t *value = NULL;
+    const char *name = nullptr;
+    json_t *value = nullptr;
     json_object_foreach(exact, name, value) {
         const LanChannelResult *channel = channel_result(results, name);
         double miss = fabs((rates ? channel->rate : channel->mean) - json_number_value(value)) - 3e-5;
@@ -62,9 +62,9 @@ static void check_figures(const LanResults *results, json_t *exact, bool rates, 
 }
 
 TEST(stochastic_nets_simulate_to_their_exact_values) {
-    json_t *all = json_loads(file_text(corpus_path("gspn/exact.json")), 0, NULL), *exact = NULL, *value = NULL;
-    const char *file = NULL, *name = NULL;
-    Coverage coverage = {0};
+    json_t *all = json_loads(file_text(corpus_path("gspn/exact.json")), 0, nullptr), *exact = nullptr, *value = nullptr;
+    const char *file = nullptr, *name = nullptr;
+    Coverage coverage = {};
     json_object_foreach(all, file, exact) {
         const char *settings = "";
         json_object_foreach(json_object_get(exact, "set"), name, value) settings =

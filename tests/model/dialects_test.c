@@ -42,14 +42,14 @@ static void assert_mean_delay(const Net *net, double mean) {
 }
 
 static const Net *read_with(const char *source, LanReadOptions options) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     const Net *net = try_parse(source, &options, &error);
     assert_no_error(error);
     return net;
 }
 
 static uint64_t states_of(const char *source) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanExploration *found = lan_explore(read_with(source, (LanReadOptions){.ignores_timing = true}), 0, &error);
     assert_no_error(error);
     uint64_t states = found->states;

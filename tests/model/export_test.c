@@ -2,14 +2,14 @@
 #include "tests/support/support.h"
 
 static const char *exported(const Net *net, LanFormat format) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     g_autofree char *saved = lan_net_text(net, format, &error);
     assert_no_error(error);
     return text("%s", saved);
 }
 
 static void assert_not_exported(const char *source, LanFormat format, const char *fragment) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     assert_null(lan_net_text(parse(source), format, &error));
     assert_contains(error->message, fragment);
     lan_error_free(error);

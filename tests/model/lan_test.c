@@ -134,8 +134,8 @@ TEST(errors_are_located_and_name_the_fix) {
 }
 
 TEST(an_error_points_at_its_column) {
-    LanError *error = NULL;
-    try_parse("net a {\n  watch длина = count(x)\n}", NULL, &error);
+    LanError *error = nullptr;
+    try_parse("net a {\n  watch длина = count(x)\n}", nullptr, &error);
     assert_int_equal(error->column, 23);
     assert_string_equal(error->excerpt, "  watch длина = count(x)");
 }
@@ -143,10 +143,10 @@ TEST(an_error_points_at_its_column) {
 TEST(settings_are_checked) {
     const char *source = "net a(load = 0.5, n = 1) { watch x = load * n }";
     assert_string_equal(reaction(parse_with(source, "load=2 n=1.5"), LAN_ENGINE_SCAN, 0), "x: 0=3");
-    LanError *error = NULL;
+    LanError *error = nullptr;
     try_parse(source, &(LanReadOptions){.settings = &(LanSetting){"laod", "1"}, .setting_count = 1}, &error);
     assert_string_equal(error->hint, "did you mean `load`?");
-    error = NULL;
+    error = nullptr;
     try_parse(source, &(LanReadOptions){.settings = &(LanSetting){"load", "0,5"}, .setting_count = 1}, &error);
     assert_contains(error->hint, "point for decimals");
 }

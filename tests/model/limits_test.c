@@ -6,14 +6,14 @@
 #include <glpk.h>
 
 static const char *repeated(const char *piece, unsigned times) {
-    g_autoptr(GString) all = g_string_new(NULL);
+    g_autoptr(GString) all = g_string_new(nullptr);
     while (times--) g_string_append(all, piece);
     return text("%s", all->str);
 }
 
 /* Each `$` in the piece stands for its number, and each `&` for the next. */
 static const char *numbered(const char *piece, unsigned times) {
-    g_autoptr(GString) all = g_string_new(NULL);
+    g_autoptr(GString) all = g_string_new(nullptr);
     for (unsigned i = 0; i < times; i++)
         for (const char *at = piece; *at; at++)
             if (*at == '$' || *at == '&') g_string_append_printf(all, "%u", i + (*at == '&'));
@@ -134,7 +134,7 @@ TEST(reading_stops_before_memory_runs_out) {
 
 TEST(memory_that_runs_out_after_reading_is_an_error) {
     if (shell("ulimit -d 200000; lanfold --version").code) skip();
-    Execution done = {0};
+    Execution done = {};
     for (int stations = 40000; !done.code; stations += 5000)
         done =
             shell("ulimit -d 200000; lanfold run $ROOT/tests/bench/tandem.lan --set stations=%d --until 1", stations);
@@ -187,7 +187,7 @@ TEST(a_failure_of_glpk_spoils_only_its_own_question) {
 
 TEST(a_failure_of_igraph_is_an_error) {
     Links links = {&(Link){0, 1, LAN_LINK_NET}, 1, 1};
-    LanError *error = NULL;
+    LanError *error = nullptr;
     assert_null(connected_components(2, links, (igraph_connectedness_t)0, test_arena(), &error));
     assert_contains(error->message, "the graph library failed");
     lan_error_free(error);

@@ -2,8 +2,8 @@
 #include "tests/support/support.h"
 
 static const LanError *errors_of(const char *source) {
-    LanError *error = NULL;
-    assert_null(try_parse(source, NULL, &error));
+    LanError *error = nullptr;
+    assert_null(try_parse(source, nullptr, &error));
     return error;
 }
 
@@ -195,8 +195,8 @@ TEST(a_limit_ends_the_reading) {
 
 TEST(a_byte_order_mark_takes_no_column) {
     const char *source = "\xEF\xBB\xBFnet 1 {}\r\n";
-    g_autoptr(LanError) error = NULL;
-    assert_null(lan_net_parse(source, strlen(source), NULL, NULL, &error));
+    g_autoptr(LanError) error = nullptr;
+    assert_null(lan_net_parse(source, strlen(source), nullptr, nullptr, &error));
     assert_int_equal(error->column, 5);
     assert_string_equal(error->excerpt, "net 1 {}");
 }

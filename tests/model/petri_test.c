@@ -155,7 +155,7 @@ TEST(pipe_has_its_own_defaults) {
 
 TEST(a_page_is_picked_by_name) {
     const char *source = "<project><gspn name='one'/><gspn name='two'/></project>";
-    assert_string_equal(try_parse(source, &(LanReadOptions){.net = "two"}, &(LanError *){NULL})->name, "two");
+    assert_string_equal(try_parse(source, &(LanReadOptions){.net = "two"}, &(LanError *){nullptr})->name, "two");
     assert_contains(lan_net_note(parse(source), 0), "`net` picks another");
 }
 
@@ -166,7 +166,7 @@ TEST(the_resolution_suits_the_rates) {
 }
 
 static const Net *through(const Net *net, LanFormat format) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     g_autofree char *saved = lan_net_text(net, format, &error);
     assert_no_error(error);
     return parse(saved);
@@ -205,7 +205,7 @@ TEST(a_format_refuses_what_does_not_fit) {
                                            {"output done", "output `done`"},
                                            {"transition t { after triangular(0, 1, 5) }", "transition `t`"}};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
-        LanError *error = NULL;
+        LanError *error = nullptr;
         assert_null(lan_net_text(parse(cases[i / 2][0]), i % 2 ? LAN_FORMAT_PNML : LAN_FORMAT_PNPRO, &error));
         assert_contains(error->message, cases[i / 2][1]);
         lan_error_free(error);

@@ -9,7 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanSyntax, lan_syntax_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanSourceMap, lan_source_map_free)
 
 static LanSyntax *tree_of(const char *bytes, size_t length) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanSyntax *syntax = lan_syntax_parse(bytes, length, "test.lan", &error);
     assert_no_error(error);
     return syntax;
@@ -18,7 +18,7 @@ static LanSyntax *tree_of(const char *bytes, size_t length) {
 static LanSyntax *tree(const char *source) { return tree_of(source, strlen(source)); }
 
 static LanSourceMap *map_of(const Net *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanSourceMap *map = lan_net_source_map(net, &error);
     assert_no_error(error);
     return map;
@@ -26,7 +26,7 @@ static LanSourceMap *map_of(const Net *net) {
 
 static const char *spelling(const LanSyntax *syntax, Node *node) {
     LanSpan span = lan_syntax_span(node);
-    return arena_text(test_arena(), lan_syntax_text(syntax, NULL) + span.start, span.end - span.start);
+    return arena_text(test_arena(), lan_syntax_text(syntax, nullptr) + span.start, span.end - span.start);
 }
 
 static bool is_kind(Node *node, const char *kind) { return !g_strcmp0(lan_syntax_kind(node), kind); }
@@ -62,7 +62,7 @@ static void append_leaves(const LanSyntax *syntax, Node *node, GString *out) {
     }
     if (lan_syntax_parent(node) && !count) {
         assert_ptr_equal(lan_syntax_node_at(syntax, span.end - 1), node);
-        g_string_append_len(out, lan_syntax_text(syntax, NULL) + span.start, (gssize)(span.end - span.start));
+        g_string_append_len(out, lan_syntax_text(syntax, nullptr) + span.start, (gssize)(span.end - span.start));
     }
 
     for (size_t i = 0; i < count; i++) {
@@ -74,7 +74,7 @@ static void append_leaves(const LanSyntax *syntax, Node *node, GString *out) {
 
 static void assert_lossless(const char *bytes, size_t length) {
     g_autoptr(LanSyntax) syntax = tree_of(bytes, length);
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(nullptr);
     append_leaves(syntax, lan_syntax_root(syntax), out);
     assert_int_equal(out->len, length);
     assert_memory_equal(out->str, bytes, length);
@@ -114,8 +114,8 @@ TEST(damaged_models_come_back_too_and_are_refused_alike) {
         const LanError *expected = lan_syntax_errors(syntax);
         if (!expected) continue;
 
-        g_autoptr(LanError) error = NULL;
-        assert_null(lan_net_parse(source->str, source->len, "test.lan", NULL, &error));
+        g_autoptr(LanError) error = nullptr;
+        assert_null(lan_net_parse(source->str, source->len, "test.lan", nullptr, &error));
         for (const LanError *found = error; expected; expected = expected->next, found = found->next) {
             assert_non_null(found);
             assert_string_equal(found->message, expected->message);
@@ -226,7 +226,7 @@ static void assert_declares(const LanDeclaration *declaration, const char *name,
 
 static void assert_all_are_traced(const Net *net) {
     g_autoptr(LanSourceMap) map = map_of(net);
-    const Element *host = NULL;
+    const Element *host = nullptr;
     EACH (element, net->elements) {
         const LanDeclaration *declaration = lan_element_declaration(map, element->id);
         if (!declaration && g_str_has_prefix(element->location.source->text + element->location.offset, "schedule("))
@@ -260,10 +260,10 @@ TEST(each_element_and_channel_leads_to_its_declaration) {
     unsigned read = 0;
     for (GStrv path = repository_models(); *path; path++) {
         const char *saved = as_saved_on_windows(file_text(*path));
-        g_autoptr(LanError) error = NULL;
-        g_autoptr(LanNet) net = lan_net_parse(saved, strlen(saved), *path, NULL, &error);
+        g_autoptr(LanError) error = nullptr;
+        g_autoptr(LanNet) net = lan_net_parse(saved, strlen(saved), *path, nullptr, &error);
         if (net) assert_all_are_traced(net);
-        read += net != NULL;
+        read += net != nullptr;
     }
     assert_true(read > 80);
 }
@@ -280,8 +280,8 @@ TEST(a_declaration_has_its_parts_and_turns_and_survives_copying) {
     const char *inner = scratch_file("inner.lan", "net Inner {\n for k in 5..6 { queue q[2 * k] }\n"
                                                   " transition t { do { observe seen = 1 } } }");
     const char *source = "import \"inner.lan\"\nnet outer {\n for i in 1..2 {\n part p[i] = Inner }\n output done }";
-    LanError *error = NULL;
-    Net *original = lan_net_parse(source, strlen(source), scratch_path("outer.lan"), NULL, &error);
+    LanError *error = nullptr;
+    Net *original = lan_net_parse(source, strlen(source), scratch_path("outer.lan"), nullptr, &error);
     Net *copy = lan_net_copy(original);
     assert_no_error(error);
     lan_net_free(original);
@@ -313,27 +313,27 @@ TEST(what_no_text_declared_is_not_in_the_map) {
 }
 
 TEST(null_and_indices_out_of_range_give_empty_answers) {
-    g_autoptr(LanError) no_text = NULL, no_net = NULL;
-    assert_null(lan_syntax_parse(NULL, 0, NULL, &no_text));
+    g_autoptr(LanError) no_text = nullptr, no_net = nullptr;
+    assert_null(lan_syntax_parse(nullptr, 0, nullptr, &no_text));
     assert_contains(no_text->message, "NULL");
-    assert_null(lan_net_source_map(NULL, &no_net));
+    assert_null(lan_net_source_map(nullptr, &no_net));
     assert_contains(no_net->message, "NULL");
 
     size_t length = 1;
-    assert_false(lan_syntax_text(NULL, &length) || length || lan_syntax_errors(NULL) || lan_syntax_root(NULL));
-    assert_false(lan_syntax_kind(NULL) || lan_syntax_span(NULL).end || lan_syntax_line(NULL));
-    assert_false(lan_syntax_parent(NULL) || lan_syntax_child(NULL, 0) || lan_syntax_comment(NULL, 0));
-    assert_false(lan_syntax_is_trivia(NULL) || lan_syntax_node_at(NULL, 0));
-    assert_false(lan_element_declaration(NULL, 0) || lan_channel_declaration(NULL, "x"));
-    lan_syntax_free(NULL);
-    lan_source_map_free(NULL);
+    assert_false(lan_syntax_text(nullptr, &length) || length || lan_syntax_errors(nullptr) || lan_syntax_root(nullptr));
+    assert_false(lan_syntax_kind(nullptr) || lan_syntax_span(nullptr).end || lan_syntax_line(nullptr));
+    assert_false(lan_syntax_parent(nullptr) || lan_syntax_child(nullptr, 0) || lan_syntax_comment(nullptr, 0));
+    assert_false(lan_syntax_is_trivia(nullptr) || lan_syntax_node_at(nullptr, 0));
+    assert_false(lan_element_declaration(nullptr, 0) || lan_channel_declaration(nullptr, "x"));
+    lan_syntax_free(nullptr);
+    lan_source_map_free(nullptr);
 
     g_autoptr(LanSyntax) syntax = tree("net a {}");
     g_autoptr(LanSourceMap) map = map_of(parse("queue q"));
     Node *root = lan_syntax_root(syntax);
     assert_false(lan_syntax_node_at(syntax, 8) || lan_syntax_node_at(syntax, SIZE_MAX));
     assert_false(lan_syntax_child(root, 1) || lan_syntax_comment(root, SIZE_MAX));
-    assert_false(lan_element_declaration(map, 1) || lan_channel_declaration(map, NULL) ||
+    assert_false(lan_element_declaration(map, 1) || lan_channel_declaration(map, nullptr) ||
                  lan_channel_declaration(map, "q"));
 }
 

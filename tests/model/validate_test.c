@@ -53,7 +53,7 @@ static Expression *own(const Expression **slot) {
 }
 
 static void assert_caught(const char *name, const char *invariant) {
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     if (validate_net(net, "the test", &error)) FAIL("`%s` got past: %s", name, invariant);
     assert_contains(error->message, "internal error after the test: ");
     assert_contains(error->message, text("`%s` breaks the invariant that %s", name, invariant));
@@ -62,7 +62,7 @@ static void assert_caught(const char *name, const char *invariant) {
 #define CAUGHT(name, invariant, ...) (start_afresh(), (void)(__VA_ARGS__), assert_caught(name, invariant))
 
 static void assert_valid(const Net *valid) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     if (!validate_net(valid, "reading", &error)) FAIL("%s\n%s", error->message, written(valid));
 }
 
@@ -115,12 +115,12 @@ TEST(scopes) {
 }
 
 TEST(expressions) {
-    CAUGHT("low", "an expression that is needed is there", own(&at("low")->condition)->operands[1] = NULL);
+    CAUGHT("low", "an expression that is needed is there", own(&at("low")->condition)->operands[1] = nullptr);
     CAUGHT("low", "an operator has as many operands", own(&at("low")->condition)->count = 1);
     CAUGHT("work", "an element is read as its kind allows", at("cells")->length = 0, at("cells")->values.count = 1);
     CAUGHT("low", "an element is read as its kind allows",
            at("low")->condition = positive(make_count(build, at("pick"))));
-    CAUGHT("work", "a draw names its stream", own(&at("work")->delay)->stream = NULL);
+    CAUGHT("work", "a draw names its stream", own(&at("work")->delay)->stream = nullptr);
 
     const char *typed = "the type of an expression fits";
     CAUGHT("low", typed, own(&at("low")->condition)->operands[1] = make_real(build, 5));
@@ -168,8 +168,8 @@ TEST(what_may_stand_where) {
 
 TEST(statements) {
     const char *parts = "a statement has the parts of its kind";
-    CAUGHT("work", parts, finishing(0)->last = NULL);
-    CAUGHT("work", parts, starting(1)->target = NULL);
+    CAUGHT("work", parts, finishing(0)->last = nullptr);
+    CAUGHT("work", parts, starting(1)->target = nullptr);
     CAUGHT("work", parts, starting(1)->channel = channel("seen"));
     CAUGHT("work", parts, starting(1)->body = starting(2)->otherwise);
     CAUGHT("work", "only registers, attributes and variables", starting(1)->target = make_count(build, at("line")));
@@ -179,7 +179,7 @@ TEST(positions_and_registers) {
     const char *clauses = "an element has the clauses of its kind";
     CAUGHT("spot", clauses, at("spot")->capacity = number(2));
     CAUGHT("line", clauses, at("line")->condition = reading("low"));
-    CAUGHT("urgent", clauses, at("urgent")->condition = NULL);
+    CAUGHT("urgent", clauses, at("urgent")->condition = nullptr);
     CAUGHT("n", clauses, at("n")->initial.count = number(1));
 
     CAUGHT("line", "capacities and markings are not negative", at("line")->capacity = number(-1));
@@ -202,16 +202,16 @@ TEST(positions_and_registers) {
 TEST(ports_and_channels) {
     CAUGHT("in", "a port is a plain queue", at("in")->capacity = number(1));
     CAUGHT("in", "a port is a plain queue", at("in")->initial.count = number(1));
-    CAUGHT("out", "just the outputs have a channel", at("out")->channel = NULL);
+    CAUGHT("out", "just the outputs have a channel", at("out")->channel = nullptr);
     CAUGHT("in", "just the outputs have a channel", at("in")->channel = channel("out"));
     CAUGHT("out", "an output's channel has its name", channel("out")->name = "exit");
     CAUGHT("work", "nothing takes from an output", at("work")->from = at("work")->to);
 
     const char *fed = "a channel is fed as its kind says";
     CAUGHT("work", fed, finishing(1)->channel = channel("waiting"));
-    CAUGHT("waiting", fed, channel("waiting")->watched = NULL);
+    CAUGHT("waiting", fed, channel("waiting")->watched = nullptr);
     CAUGHT("seen", fed, channel("seen")->watched = reading("level"));
-    CAUGHT("out", fed, at("out")->channel = NULL, at("out")->port = PORT_NONE);
+    CAUGHT("out", fed, at("out")->channel = nullptr, at("out")->port = PORT_NONE);
 }
 
 TEST(events) {
@@ -220,7 +220,7 @@ TEST(events) {
     CAUGHT("work", "an element has the clauses of its kind", at("work")->rate = at("pair")->rate);
 
     CAUGHT("pick", "an arc has a position and a count", at("pick")->to.items[0].position = at("work"));
-    CAUGHT("pick", "an arc has a position and a count", at("pick")->to.items[0].count = NULL);
+    CAUGHT("pick", "an arc has a position and a count", at("pick")->to.items[0].count = nullptr);
     CAUGHT("pick", "an arc's count is not negative", at("pick")->to.items[0].count = number(-1));
     CAUGHT("pick", "only an arc that takes has a `where`", at("pick")->to.items[0].where = reading("low"));
 
@@ -230,11 +230,11 @@ TEST(events) {
     CAUGHT("pair", picks, at("pair")->from.items[0].position = at("sorted"));
     CAUGHT("pair", picks, at("pair")->from.count = 1);
 
-    CAUGHT("source", "an activity that takes nothing has servers", at("source")->capacity = NULL);
+    CAUGHT("source", "an activity that takes nothing has servers", at("source")->capacity = nullptr);
     CAUGHT("pair", "a transition has at most one of", at("pair")->delay = number(1));
     CAUGHT("pick", "a transition has at most one of", at("pick")->delay = number(1));
-    CAUGHT("pair", "a rate names its stream", at("pair")->rate_stream = NULL);
-    CAUGHT("pick", "a rate names its stream, and a weight its group", at("pick")->group = NULL);
+    CAUGHT("pair", "a rate names its stream", at("pair")->rate_stream = nullptr);
+    CAUGHT("pick", "a rate names its stream, and a weight its group", at("pick")->group = nullptr);
 }
 
 TEST(what_is_removed_or_dropped_does_not_count) {
@@ -242,19 +242,19 @@ TEST(what_is_removed_or_dropped_does_not_count) {
     Element *gate = at("urgent");
     net_remove_element(net, gate);
     gate->name = "low";
-    gate->condition = NULL;
+    gate->condition = nullptr;
     channel("waiting")->dropped = true;
     channel("waiting")->name = "seen";
 
-    LanError *error = NULL;
+    LanError *error = nullptr;
     validate_net(net, "the test", &error);
     assert_no_error(error);
 }
 
 TEST(parts_are_validated_alone) {
     start_afresh();
-    at("pair")->rate_stream = NULL;
-    g_autoptr(LanError) error = NULL;
+    at("pair")->rate_stream = nullptr;
+    g_autoptr(LanError) error = nullptr;
     assert_true(validate_element(net, at("work"), "the test", &error));
     assert_true(validate_watches_and_stops(net, "the test", &error));
     assert_false(validate_element(net, at("pair"), "the test", &error));
@@ -263,18 +263,18 @@ TEST(parts_are_validated_alone) {
 
 /* Returns in how many of the Petri net formats it could be written. */
 static unsigned assert_valid_in_every_format(const char *source) {
-    LanError *error = NULL;
-    Net *read = lan_net_parse(source, strlen(source), "generated", NULL, &error);
+    LanError *error = nullptr;
+    Net *read = lan_net_parse(source, strlen(source), "generated", nullptr, &error);
     assert_no_error(error);
     assert_valid(read);
 
     unsigned formats = 0;
     for (LanFormat format = LAN_FORMAT_PNML; format <= LAN_FORMAT_PNPRO; format++) {
-        g_autoptr(LanError) refusal = NULL;
+        g_autoptr(LanError) refusal = nullptr;
         g_autofree char *saved = lan_net_text(read, format, &refusal);
         if (!saved) continue;
 
-        Net *reread = lan_net_parse(saved, strlen(saved), "saved", NULL, &error);
+        Net *reread = lan_net_parse(saved, strlen(saved), "saved", nullptr, &error);
         assert_no_error(error);
         assert_valid(reread);
         lan_net_free(reread);
@@ -301,15 +301,15 @@ TEST(generated_nets_are_read_as_valid) {
 
 /* Returns how many of the files are models. */
 static unsigned assert_files_valid(const char *pattern) {
-    glob_t found = {0};
-    glob(pattern, GLOB_BRACE, NULL, &found);
+    glob_t found = {};
+    glob(pattern, GLOB_BRACE, nullptr, &found);
 
     unsigned models = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        g_autoptr(LanError) refusal = NULL;
-        Net *read = lan_net_read(found.gl_pathv[i], NULL, &refusal);
+        g_autoptr(LanError) refusal = nullptr;
+        Net *read = lan_net_read(found.gl_pathv[i], nullptr, &refusal);
         if (read) assert_valid(read);
-        models += read != NULL;
+        models += read != nullptr;
         lan_net_free(read);
     }
     globfree(&found);

@@ -4,7 +4,7 @@
 static void assert_as_printf(double real) {
     char expected[64];
     for (int digits = 15; digits <= 17; digits++)
-        if (snprintf(expected, sizeof expected, "%.*g", digits, real) && strtod(expected, NULL) == real) break;
+        if (snprintf(expected, sizeof expected, "%.*g", digits, real) && strtod(expected, nullptr) == real) break;
     assert_string_equal(real_numeral(real).text, expected);
 }
 

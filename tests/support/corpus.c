@@ -9,7 +9,7 @@ Rows corpus_rows(const char *name) {
     Arena *arena = test_arena();
     g_auto(GStrv) lines = g_strsplit(file_text(corpus_path(name)), "\n", -1);
     g_auto(GStrv) columns = g_strsplit(lines[0], "\t", -1);
-    Rows rows = {0};
+    Rows rows = {};
     for (char **line = lines + 1; *line && **line; line++) {
         g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
         PUSH(arena, rows, arena_name_table(arena));

@@ -6,7 +6,7 @@
 #define RUN_CORPUS_TESTS(...) \
     int main(void) { \
         const struct CMUnitTest tests[] = {__VA_ARGS__}; \
-        if (g_getenv("LANFOLD_CORPUS")) return cmocka_run_group_tests(tests, NULL, NULL); \
+        if (g_getenv("LANFOLD_CORPUS")) return cmocka_run_group_tests(tests, nullptr, nullptr); \
         puts("skipped: LANFOLD_CORPUS is not set"); \
         return 77; \
     }
@@ -19,5 +19,5 @@ Rows corpus_rows(const char *name);
 
 static inline const char *cell(GHashTable *row, const char *column) { return g_hash_table_lookup(row, column); }
 static inline int64_t cell_number(GHashTable *row, const char *column) {
-    return g_ascii_strtoll(cell(row, column), NULL, 10);
+    return g_ascii_strtoll(cell(row, column), nullptr, 10);
 }

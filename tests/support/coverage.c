@@ -12,7 +12,7 @@
 
 /* The Pollaczek-Khinchine formula, from the second moment of the service time. */
 #define SOJOURN(name, load, service, moment) \
-    { name, QUEUE(load, service, "observe sojourn = now - born", ""), 1 + (load) * (moment) / (2 * (1 - (load))) }
+    {name, QUEUE(load, service, "observe sojourn = now - born", ""), 1 + (load) * (moment) / (2 * (1 - (load)))}
 
 static const KnownModel models[] = {
     SOJOURN("M/M/1, load 0.5", 0.5, "exponential(1)", 2),
@@ -45,7 +45,9 @@ static const KnownModel models[] = {
      100},
 };
 
-const KnownModel *known_model(size_t index) { return index < sizeof models / sizeof *models ? &models[index] : NULL; }
+const KnownModel *known_model(size_t index) {
+    return index < sizeof models / sizeof *models ? &models[index] : nullptr;
+}
 
 static void end_at(const LanError *error) {
     fprintf(stderr, "%s\n", error ? error->message : "no results");
@@ -53,11 +55,11 @@ static void end_at(const LanError *error) {
 }
 
 IntervalCounts count_intervals(const KnownModel *model, LanRunOptions options, unsigned seeds) {
-    LanError *error = NULL;
-    LanNet *net = lan_net_parse(model->source, strlen(model->source), model->name, NULL, &error);
+    LanError *error = nullptr;
+    LanNet *net = lan_net_parse(model->source, strlen(model->source), model->name, nullptr, &error);
     if (!net) end_at(error);
 
-    IntervalCounts counts = {0};
+    IntervalCounts counts = {};
     for (options.seed = 1; options.seed <= seeds; options.seed++) {
         LanResults *results = lan_run(net, &options, &error);
         if (!results) end_at(error);

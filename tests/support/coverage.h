@@ -9,7 +9,7 @@ typedef struct {
     double mean;
 } KnownModel;
 
-/* NULL past the last. */
+/* Null past the last. */
 const KnownModel *known_model(size_t index);
 
 typedef struct {

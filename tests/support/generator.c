@@ -88,7 +88,7 @@ static const char *queue_options(Generator *g) {
 static const char *new_queue(Generator *g) {
     const char *name = fresh(g, "q");
     PUSH(g->arena, g->queues, name);
-    PUSH(g->arena, g->lines, arena_printf(g->arena, "queue %s%s", name, expand(g, queue_options(g), NULL)));
+    PUSH(g->arena, g->lines, arena_printf(g->arena, "queue %s%s", name, expand(g, queue_options(g), nullptr)));
     return name;
 }
 
@@ -127,7 +127,7 @@ static const char *placeholder(Generator *g, char letter) {
 
 /* `$` and a letter is something picked at random; `$` and a digit is one of the given names. */
 static const char *expand(Generator *g, const char *pattern, const char *const *given) {
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(nullptr);
     for (; *pattern; pattern++) {
         if (*pattern != '$') g_string_append_c(out, *pattern);
         else if (g_ascii_isdigit(*++pattern)) g_string_append(out, given ? given[*pattern - '0'] : "");
@@ -309,18 +309,19 @@ static void add_ends(Generator *g) {
             ONE_OF(&g->dice, "watch $0 = count($Q)", "watch $0 = $R", "watch $0 = count($A)", "watch $0 = head($Q).k"),
             (const char *[]){fresh(g, "w")});
     if (chance(&g->dice, 8))
-        add_lines(g, ONE_OF(&g->dice, "stop when now >= 30", "stop when count($Q) > 6", "stop when spare > 25"), NULL);
+        add_lines(g, ONE_OF(&g->dice, "stop when now >= 30", "stop when count($Q) > 6", "stop when spare > 25"),
+                  nullptr);
     if (g->flows)
         add_lines(g,
                   "step 0.5\nregister level = 1.0 flow count($Q) - level / 2\ntransition $t { when level > 3; do { "
                   "level = 0; observe spills = 1 } }",
-                  NULL);
+                  nullptr);
     add_lines(
         g,
         "token { k: int, born: time, mark: time }\nregister r0 = 1; register r1 = 2; register r2 = 0; register seed = "
         "17\n"
         "register fixed = 2; register spare = 0; register cells: int[3] = [0, 1, 2]\ngate open = $R != 4 and fixed > 0",
-        NULL);
+        nullptr);
 }
 
 /* Returns the parameters that they need. */
@@ -329,7 +330,7 @@ static const char *add_rich_declarations(Generator *g) {
               "const route = [[2, 0, 1], [1, 0]]\nconst shares = [1, 2, 1]\n"
               "function wrapped(n: int, size: int): int = let rest = n % size in if rest == 1 then size - 1 else rest\n"
               "for i in 0..2 { register tally[i] = 0; channel by_kind[i]: time }",
-              NULL);
+              nullptr);
 
     const char *service = g->draws ? ONE_OF(&g->dice, "exponential(1)", "lognormal(0, 0.5)") : "1 + k % 2";
     const char *staff = ONE_OF(&g->dice, "schedule([0, 5, 8], [1, 2, 0], 10)", "schedule([0, 20], [2, 1])", "1");
@@ -360,10 +361,10 @@ static GeneratedNet write_net(Arena *arena, uint64_t seed, bool is_rich) {
                    **b = &g->lines.items[below(&g->dice, g->lines.count)], *held = *a;
         *a = *b, *b = held;
     }
-    g_autoptr(GString) source = g_string_new(NULL);
+    g_autoptr(GString) source = g_string_new(nullptr);
     g_string_printf(source, "net generated%s {\n", parameters);
     EACH (line, g->lines) g_string_append_printf(source, "  %s\n", line);
-    return (GeneratedNet){arena_join(arena, source->str, "}\n"), is_open ? arrivals(g) : NULL};
+    return (GeneratedNet){arena_join(arena, source->str, "}\n"), is_open ? arrivals(g) : nullptr};
 }
 
 GeneratedNet generate_net(Arena *arena, uint64_t seed) { return write_net(arena, seed, seed / 2 % 3); }

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *source;
-    const char *input; /* CSV, or NULL for a closed net */
+    const char *input; /* CSV, or null for a closed net */
 } GeneratedNet;
 
 /* Rich in ties, zero delays, priorities, blocking and shared registers, and made of the shapes that modellers write, so
@@ -16,7 +16,7 @@ GeneratedNet generate_net(Arena *arena, uint64_t seed);
 GeneratedNet generate_plain_net(Arena *arena, uint64_t seed);
 /* Anything that the language can say, errors in the run included. It may call the functions of TEST_PLUGIN. */
 GeneratedNet generate_any_net(Arena *arena, uint64_t seed);
-/* A row of the grammar that none of the first so many seeds of generate_any_net uses, or NULL. */
+/* A row of the grammar that none of the first so many seeds of generate_any_net uses, or null. */
 const char *unused_production(Arena *arena, uint64_t seeds);
 /* A small place/transition net, with some weights, inhibitors, capacities and priorities, that observes each
  * transition. */

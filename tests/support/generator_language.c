@@ -98,14 +98,14 @@ static const char *arrivals(Arena *arena, Dice *dice) {
 }
 
 static GeneratedNet write_net(Arena *arena, uint64_t seed, bool *used) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     Writer writer = {.dice.state = scramble(seed, 19), .text = text, .used = used};
     writer.stages = 1 + below(&writer.dice, MOST_STAGES);
     Scope scope = scope_of_net(&writer.dice);
 
     write_symbol(&writer, "file", scope);
     return (GeneratedNet){arena_text(arena, text->str, text->len),
-                          scope.flags & HAS_INPUTS ? arrivals(arena, &writer.dice) : NULL};
+                          scope.flags & HAS_INPUTS ? arrivals(arena, &writer.dice) : nullptr};
 }
 
 GeneratedNet generate_any_net(Arena *arena, uint64_t seed) {
@@ -117,5 +117,5 @@ const char *unused_production(Arena *arena, uint64_t seeds) {
     for (uint64_t seed = 0; seed < seeds; seed++) write_net(arena, seed, used);
     for (size_t i = 0; i < grammar_size; i++)
         if (!used[i]) return arena_printf(arena, "$%s: %s", grammar[i].symbol, grammar[i].texts);
-    return NULL;
+    return nullptr;
 }

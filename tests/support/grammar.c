@@ -2,8 +2,7 @@
  * rest, and what is stored is kept small, so that few of them fail unless they are meant to. */
 #include "tests/support/grammar.h"
 
-#define ROW(symbol_, weight_, ...) \
-    { .symbol = symbol_, .weight = weight_, .texts = __VA_ARGS__ }
+#define ROW(symbol_, weight_, ...) {.symbol = symbol_, .weight = weight_, .texts = __VA_ARGS__}
 
 enum { IN_STATEMENTS = MAY_DRAW | HAS_NOW | HAS_TOKEN };
 

@@ -19,7 +19,7 @@ static int compare_order(const void *first, const void *second) {
 }
 
 static Value parsed(const Reference *run, const char *text, Type type) {
-    Value value = {0};
+    Value value = {};
     if (!value_parse(text, type, run->net->resolution, &value)) g_assert_not_reached();
     return value;
 }
@@ -66,7 +66,7 @@ static int compare_filling(const void *first, const void *second) {
 }
 
 static void set_marking(Reference *run) {
-    Elements positions = {0};
+    Elements positions = {};
     EACH (element, run->net->elements)
         if (is_position(element)) PUSH(run->arena, positions, element);
     if (positions.count) qsort(positions.items, positions.count, sizeof(Element *), compare_filling);
@@ -78,8 +78,8 @@ static void set_marking(Reference *run) {
 static Phase taking_phase(const Element *event) { return event->kind == ELEMENT_ACTIVITY ? PHASE_START : PHASE_FIRE; }
 
 static Move drawn_from_group(Reference *run, const Element *first) {
-    VECTOR(Move) moves = {0};
-    VECTOR(Value) weights = {0};
+    VECTOR(Move) moves = {};
+    VECTOR(Value) weights = {};
     EACH (event, run->events) {
         bool is_rival =
             event->weight && g_str_equal(event->group, first->group) && priority_of(event) == priority_of(first);
@@ -96,7 +96,7 @@ static Move drawn_from_group(Reference *run, const Element *first) {
 static void drop_broken_timers(Reference *run) {
     EACH (event, run->events) {
         ElementState *state = state_of(run, event);
-        if (state->has_timer && event->delay) state->has_timer = reference_enabled(run, event, PHASE_FIRE, &(Move){0});
+        if (state->has_timer && event->delay) state->has_timer = reference_enabled(run, event, PHASE_FIRE, &(Move){});
     }
 }
 
@@ -119,7 +119,7 @@ static bool fire_first(Reference *run) {
 static void report_watches(Reference *run) {
     EACH (channel, run->net->channels) {
         if (channel->kind != LAN_CHANNEL_WATCH) continue;
-        Value value = reference_value(run, channel->watched, NULL);
+        Value value = reference_value(run, channel->watched, nullptr);
         LastEntry *last = &run->watches[channel->id];
         bool is_same_real = channel->type == TYPE_REAL &&
                             (value.real == last->value.real || (isnan(value.real) && isnan(last->value.real)));
@@ -150,7 +150,7 @@ static void tend_timer(Reference *run, const Element *transition) {
 /* Step 2. */
 static void come_to_rest(Reference *run) {
     EACH (stop, run->net->stops) {
-        bool stops = holds(run, stop, NULL);
+        bool stops = holds(run, stop, nullptr);
         if (stops) report_watches(run);
         require(run, !stops, FAULT_STOP);
     }
@@ -160,12 +160,12 @@ static void come_to_rest(Reference *run) {
     EACH (event, run->events)
         if (event->rate) tend_timer(run, event);
     EACH (event, run->events)
-        if (event->pause) state_of(run, event)->paused = holds(run, event->pause, NULL);
+        if (event->pause) state_of(run, event)->paused = holds(run, event->pause, nullptr);
 }
 
 typedef struct {
     int64_t due;
-    const Element *event; /* NULL for an arrival */
+    const Element *event; /* Null for an arrival */
     uint32_t stay;
 } Item;
 
@@ -233,7 +233,7 @@ static void advance_clock(Reference *run, int64_t to) {
 
 /* An engine is told where to end by a double, which cannot name every tick of a fine clock. */
 static bool can_be_horizon(const Reference *run) {
-    double units = g_ascii_strtod(time_numeral(run->now, run->net->resolution).text, NULL);
+    double units = g_ascii_strtod(time_numeral(run->now, run->net->resolution).text, nullptr);
     return parsed(run, real_numeral(units).text, TYPE_TIME).integer == run->now;
 }
 

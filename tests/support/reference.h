@@ -10,7 +10,7 @@
 typedef struct {
     double until, step; /* as in LanRunOptions */
     uint64_t seed;
-    const char *input;   /* plain CSV with the columns time, input and any attributes; or NULL */
+    const char *input;   /* plain CSV with the columns time, input and any attributes; or null */
     int64_t max_firings; /* in one instant; 0 for no limit */
     int64_t patience;    /* the run ends soon after it passes so many firings; 0 for no limit */
 } ReferenceOptions;

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <dlfcn.h>
+#include <stdckdint.h>
 
 static Value of_int(int64_t integer) { return (Value){.integer = integer}; }
 
@@ -45,9 +46,9 @@ static Value on_integers(Reference *run, const Expression *node, int64_t a, int6
     case OP_AT_MOST: return of_int(a <= b);
     case OP_GREATER: return of_int(a > b);
     case OP_AT_LEAST: return of_int(a >= b);
-    case OP_ADD: require(run, !__builtin_add_overflow(a, b, &result), FAULT_OVERFLOW); return of_int(result);
-    case OP_SUBTRACT: require(run, !__builtin_sub_overflow(a, b, &result), FAULT_OVERFLOW); return of_int(result);
-    case OP_MULTIPLY: require(run, !__builtin_mul_overflow(a, b, &result), FAULT_OVERFLOW); return of_int(result);
+    case OP_ADD: require(run, !ckd_add(&result, a, b), FAULT_OVERFLOW); return of_int(result);
+    case OP_SUBTRACT: require(run, !ckd_sub(&result, a, b), FAULT_OVERFLOW); return of_int(result);
+    case OP_MULTIPLY: require(run, !ckd_mul(&result, a, b), FAULT_OVERFLOW); return of_int(result);
     case OP_POWER: require(run, integer_power(a, b, &result), FAULT_OVERFLOW); return of_int(result);
     case OP_NEGATE: require(run, a != INT64_MIN, FAULT_OVERFLOW); return of_int(-a);
     case OP_ABS: require(run, a != INT64_MIN, FAULT_OVERFLOW); return of_int(ABS(a));

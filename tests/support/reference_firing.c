@@ -32,7 +32,7 @@ static bool pick_by_key(Reference *run, Move *move, Arc arc) {
     const Expression *key = arc.where->operands[1];
     Line line = state_of(run, arc.position)->tokens;
     uint32_t best = line.count;
-    Value least = {0};
+    Value least = {};
     for (uint32_t i = 0; i < line.count; i++) {
         if (!holds(run, arc.where, line.items[i].token)) continue;
         Value value = reference_value(run, key, line.items[i].token);
@@ -49,7 +49,7 @@ static bool pick_by_key(Reference *run, Move *move, Arc arc) {
 static bool pick_along(Reference *run, Move *move, Arc arc, int64_t count) {
     if (arc.where && arc.where->op == OP_RANKED) return pick_by_key(run, move, arc);
 
-    const Attribute *match = move->token ? move->event->match : NULL;
+    const Attribute *match = move->token ? move->event->match : nullptr;
     Line line = state_of(run, arc.position)->tokens;
     for (uint32_t i = 0; i < line.count && count > 0; i++) {
         Token candidate = line.items[i].token;
@@ -248,7 +248,7 @@ void reference_fire(Reference *run, const Move *move) {
     Token token = arena_duplicate(run->arena, move->token, (run->net->attributes.count + 1) * sizeof(Value));
     execute(run, move->phase == PHASE_START ? event->start : event->finish, token);
 
-    Arcs to = move->phase == PHASE_START ? (Arcs){0} : event->to;
+    Arcs to = move->phase == PHASE_START ? (Arcs){} : event->to;
     for (uint32_t i = 0; i < to.count; i++)
         if (is_late(&to.items[i])) move->copies[i] = arc_count(run, to.items[i], token);
     if (move->phase == PHASE_START) reference_stay(run, event, token);

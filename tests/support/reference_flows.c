@@ -51,7 +51,7 @@ static double *derivatives(Reference *run, int64_t at, const double *start, doub
 
     run->lag = run->now - at;
     EACH (element, elements)
-        if (is_continuous(element)) found[element->id] = real_value(run, element->flow, NULL);
+        if (is_continuous(element)) found[element->id] = real_value(run, element->flow, nullptr);
     return found;
 }
 
@@ -65,7 +65,7 @@ void reference_flow(Reference *run) {
         if (is_continuous(element)) start[element->id] = state_of(run, element)->cells->real;
 
     double h = units_of((double)(to - from), run->net->resolution);
-    const double *k1 = derivatives(run, from, start, 0, NULL), *k2 = derivatives(run, middle, start, h / 2, k1);
+    const double *k1 = derivatives(run, from, start, 0, nullptr), *k2 = derivatives(run, middle, start, h / 2, k1);
     const double *k3 = derivatives(run, middle, start, h / 2, k2), *k4 = derivatives(run, to, start, h, k3);
     EACH (element, run->net->elements) {
         uint32_t i = element->id;

@@ -2,7 +2,7 @@
 
 #include "transforms/rules/rules.h"
 
-/* Returns the result, or NULL and the reason. */
+/* Returns the result, or null and the reason. */
 static Net *apply(const char *name, const char *subject, const Net *net, const char *outsider, const char **reason) {
     const Rule *rule = rules;
     while (!g_str_equal(rule->facts.name, name)) rule++;
@@ -10,18 +10,18 @@ static Net *apply(const char *name, const char *subject, const Net *net, const c
     rewrite->explains = true;
     bool *region = NEW_ARRAY(test_arena(), bool, net->elements.count);
     EACH (element, rewrite->net->elements) region[element->id] = g_strcmp0(element->name, outsider);
-    rewrite_confine(rewrite, outsider ? region : NULL);
+    rewrite_confine(rewrite, outsider ? region : nullptr);
     rewrite->attempt.may_raise_complexity = rule->may_raise_complexity;
-    bool applied = rewrite_apply(rewrite, rule->apply, subject ? net_find_element(rewrite->net, subject) : NULL);
+    bool applied = rewrite_apply(rewrite, rule->apply, subject ? net_find_element(rewrite->net, subject) : nullptr);
     assert_no_error(rewrite->error);
     *reason = text("%s", applied ? "" : rewrite->reason);
     Net *result = arena_own(test_arena(), rewrite_end(rewrite), (GDestroyNotify)lan_net_free);
-    return applied ? result : NULL;
+    return applied ? result : nullptr;
 }
 
 const char *assert_fires(const char *rule, const char *subject, const Net *net) {
-    const char *reason = NULL;
-    const Net *result = apply(rule, subject, net, NULL, &reason);
+    const char *reason = nullptr;
+    const Net *result = apply(rule, subject, net, nullptr, &reason);
     if (!result) FAIL("%s declined: %s\n%s", rule, reason, written(net));
     const char *expected = reaction(net, LAN_ENGINE_SCAN, 200);
     assert_true(*expected && !g_str_has_prefix(expected, "error"));
@@ -30,13 +30,13 @@ const char *assert_fires(const char *rule, const char *subject, const Net *net) 
 }
 
 void assert_declines(const char *rule, const char *subject, const char *source, const char *reason) {
-    const char *given = NULL;
-    if (apply(rule, subject, parse(source), NULL, &given)) FAIL("%s fired on:\n%s", rule, source);
+    const char *given = nullptr;
+    if (apply(rule, subject, parse(source), nullptr, &given)) FAIL("%s fired on:\n%s", rule, source);
     assert_contains(given, reason);
 }
 
 void assert_keeps_out(const char *rule, const char *subject, const char *source, const char *outsider) {
-    const char *given = NULL;
+    const char *given = nullptr;
     if (apply(rule, subject, parse(source), outsider, &given)) FAIL("%s changed `%s` in:\n%s", rule, outsider, source);
     assert_contains(given, "outside the subnet");
 }

@@ -1,4 +1,4 @@
-/* Applying one rule at one place. `subject` is NULL for the whole net. */
+/* Applying one rule at one place. `subject` is null for the whole net. */
 #pragma once
 
 #include "tests/support/support.h"

@@ -22,11 +22,11 @@ static const char *own_text(char *owned) { return arena_own(test_arena(), owned,
 const char *text(const char *format, ...) { return FORMATTED(format); }
 
 uint64_t first_sample(void) {
-    return g_getenv("LANFOLD_FIRST") ? g_ascii_strtoull(g_getenv("LANFOLD_FIRST"), NULL, 10) : 0;
+    return g_getenv("LANFOLD_FIRST") ? g_ascii_strtoull(g_getenv("LANFOLD_FIRST"), nullptr, 10) : 0;
 }
 
 unsigned sample_count(unsigned base) {
-    return g_getenv("LANFOLD_SAMPLES") ? (unsigned)strtoul(g_getenv("LANFOLD_SAMPLES"), NULL, 10) : base;
+    return g_getenv("LANFOLD_SAMPLES") ? (unsigned)strtoul(g_getenv("LANFOLD_SAMPLES"), nullptr, 10) : base;
 }
 
 static void remove_scratch(void) { shell("cd / && rm -rf '%s'", scratch_path("")); }
@@ -34,7 +34,7 @@ static void remove_scratch(void) { shell("cd / && rm -rf '%s'", scratch_path("")
 const char *scratch_path(const char *name) {
     static const char *folder;
     if (!folder) {
-        folder = own_text(g_dir_make_tmp("lanfold-test-XXXXXX", NULL));
+        folder = own_text(g_dir_make_tmp("lanfold-test-XXXXXX", nullptr));
         atexit(remove_scratch);
     }
     return text("%s/%s", folder, name);
@@ -42,13 +42,13 @@ const char *scratch_path(const char *name) {
 
 const char *scratch_file(const char *name, const char *content) {
     g_unlink(scratch_path(name));
-    assert_true(g_file_set_contents_full(scratch_path(name), content, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    assert_true(g_file_set_contents_full(scratch_path(name), content, -1, G_FILE_SET_CONTENTS_NONE, 0600, nullptr));
     return scratch_path(name);
 }
 
 const char *file_text(const char *path) {
-    char *content = NULL;
-    if (!g_file_get_contents(path, &content, NULL, NULL)) FAIL("cannot read %s", path);
+    char *content = nullptr;
+    if (!g_file_get_contents(path, &content, nullptr, nullptr)) FAIL("cannot read %s", path);
     return own_text(content);
 }
 
@@ -68,7 +68,7 @@ void assert_near(double found, double expected, double tolerance) {
     if (!(fabs(found - expected) <= tolerance)) FAIL("%.17g is not within %g of %.17g", found, tolerance, expected);
 }
 
-static Net *own_net(Net *net) { return net ? arena_own(test_arena(), net, (GDestroyNotify)lan_net_free) : NULL; }
+static Net *own_net(Net *net) { return net ? arena_own(test_arena(), net, (GDestroyNotify)lan_net_free) : nullptr; }
 
 Net *try_parse(const char *source, const LanReadOptions *options, LanError **error) {
     if (!g_str_has_prefix(source, "net ") && !g_str_has_prefix(source, "import ") && *source != '<')
@@ -90,7 +90,7 @@ static LanReadOptions read_options(const char *settings) {
 }
 
 Net *parse_with(const char *source, const char *settings) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanReadOptions options = read_options(settings);
     Net *net = try_parse(source, &options, &error);
     assert_no_error(error);
@@ -100,7 +100,7 @@ Net *parse_with(const char *source, const char *settings) {
 Net *parse(const char *source) { return parse_with(source, ""); }
 
 Net *read_net(const char *path, const char *settings) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanReadOptions options = read_options(settings);
     Net *net = own_net(lan_net_read(*path == '/' ? path : text(SOURCE_DIR "/%s", path), &options, &error));
     assert_no_error(error);
@@ -108,25 +108,25 @@ Net *read_net(const char *path, const char *settings) {
 }
 
 Net *keeping(Net *net, const char *channels) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     GStrv names = words_of(channels, ",");
     lan_net_keep(net, (const char *const *)names, g_strv_length(names), &error);
     assert_no_error(error);
     return net;
 }
 
-const char *written(const Net *net) { return own_text(lan_net_text(net, LAN_FORMAT_LAN, &(LanError *){NULL})); }
+const char *written(const Net *net) { return own_text(lan_net_text(net, LAN_FORMAT_LAN, &(LanError *){nullptr})); }
 
 const LanOptimized *optimized(const Net *net) {
-    LanError *error = NULL;
-    LanOptimized *result = lan_optimize(net, NULL, &error);
+    LanError *error = nullptr;
+    LanOptimized *result = lan_optimize(net, nullptr, &error);
     assert_no_error(error);
     return arena_own(test_arena(), result, (GDestroyNotify)lan_optimized_free);
 }
 
 double complexity_of(const Net *net) {
     LanComplexity complexity;
-    assert_true(lan_complexity(net, NULL, &complexity, &(LanError *){NULL}));
+    assert_true(lan_complexity(net, nullptr, &complexity, &(LanError *){nullptr}));
     return complexity.complexity;
 }
 
@@ -137,8 +137,8 @@ static void assert_error(const LanError *error, const char *source, unsigned lin
 }
 
 void assert_refused(const char *source, unsigned line, const char *fragment) {
-    LanError *error = NULL;
-    try_parse(source, NULL, &error);
+    LanError *error = nullptr;
+    try_parse(source, nullptr, &error);
     assert_error(error, source, line, fragment);
 }
 
@@ -149,26 +149,26 @@ static gboolean append_channel(void *name, void *entries, void *out) {
 }
 
 const char *reaction_from_csv(const char *csv) {
-    g_autoptr(GTree) channels = g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, NULL, g_free, NULL);
+    g_autoptr(GTree) channels = g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, nullptr, g_free, nullptr);
     g_autofree char *copy = g_strdup(csv);
     char *rest = copy;
     strsep(&rest, "\n");
     for (char *line; (line = strsep(&rest, "\n")) && *g_strchomp(line);) {
         const char *time = strsep(&line, ","), *name = strsep(&line, ","), *value = strsep(&line, ",");
         GString *entries = g_tree_lookup(channels, name);
-        if (!entries) g_tree_insert(channels, g_strdup(name), entries = g_string_new(NULL));
+        if (!entries) g_tree_insert(channels, g_strdup(name), entries = g_string_new(nullptr));
         if (*value) g_string_append_printf(entries, " %s=%s", time, value);
         else g_string_append_printf(entries, " %s(%s)", time, line ? line : "");
     }
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(nullptr);
     g_tree_foreach(channels, append_channel, out);
     return own_text(g_string_free(out, false));
 }
 
 const char *reaction_with(const Net *net, LanRunOptions options) {
-    char *csv = NULL;
+    char *csv = nullptr;
     size_t length = 0;
-    LanError *error = NULL;
+    LanError *error = nullptr;
     options.events = open_memstream(&csv, &length);
     lan_results_free(lan_run(net, &options, &error));
     fclose(options.events);
@@ -190,7 +190,7 @@ void assert_reaction(const char *source, double until, const char *expected) {
 }
 
 void assert_run_fails(const char *source, unsigned line, const char *fragment) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanRunOptions options = {.engine = {.engine = LAN_ENGINE_INTERPRET, .max_firings = 1000000, .max_memory = 1 << 20},
                              .until = 1e6,
                              .seed = 1};
@@ -211,7 +211,7 @@ void compile_quickly(bool quickly) {
 }
 
 const LanResults *results_with(const Net *net, LanRunOptions options) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanResults *results = lan_run(net, &options, &error);
     assert_no_error(error);
     return arena_own(test_arena(), results, (GDestroyNotify)lan_results_free);
@@ -231,7 +231,7 @@ void assert_mean(const LanResults *results, const char *channel, double expected
 }
 
 const LanVerdict *verdict_with(const Net *first, const Net *second, LanVerifyOptions options) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanVerdict *verdict = lan_verify(first, second, &options, &error);
     assert_no_error(error);
     return arena_own(test_arena(), verdict, (GDestroyNotify)lan_verdict_free);
@@ -240,10 +240,10 @@ const LanVerdict *verdict_with(const Net *first, const Net *second, LanVerifyOpt
 Execution shell(const char *format, ...) {
     const char *line = text("export ROOT='%s' PATH='%s':\"$PATH\"\n%s", SOURCE_DIR,
                             own_text(g_path_get_dirname(LANFOLD_COMMAND)), FORMATTED(format));
-    char *out = NULL, *err = NULL;
+    char *out = nullptr, *err = nullptr;
     int status = 0;
-    if (!g_spawn_sync(scratch_path(""), (char *[]){"bash", "-c", (char *)line, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL,
-                      NULL, &out, &err, &status, NULL))
+    if (!g_spawn_sync(scratch_path(""), (char *[]){"bash", "-c", (char *)line, nullptr}, nullptr, G_SPAWN_SEARCH_PATH,
+                      nullptr, nullptr, &out, &err, &status, nullptr))
         FAIL("cannot run %s", line);
     return (Execution){WIFEXITED(status) ? WEXITSTATUS(status) : -1, own_text(out), own_text(err)};
 }
@@ -253,14 +253,15 @@ static void free_json(void *value) { json_decref(value); }
 json_t *shell_json(const char *format, ...) {
     const char *line = FORMATTED(format);
     Execution done = shell("%s", line);
-    json_t *value = json_loads(done.out, 0, NULL);
+    json_t *value = json_loads(done.out, 0, nullptr);
     if (done.code || !value) FAIL("%s gave %d:\n%s%s", line, done.code, done.out, done.err);
     return arena_own(test_arena(), value, free_json);
 }
 
 json_t *json_at(json_t *value, const char *path) {
     for (GStrv step = words_of(path, "/"); *step && value; step++)
-        value = json_is_array(value) ? json_array_get(value, strtoul(*step, NULL, 10)) : json_object_get(value, *step);
+        value =
+            json_is_array(value) ? json_array_get(value, strtoul(*step, nullptr, 10)) : json_object_get(value, *step);
     if (!value) FAIL("there is no %s in the JSON", path);
     return value;
 }

@@ -13,11 +13,11 @@
 #include <cmocka.h>
 #undef fail /* the library has one of its own */
 
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
+#define TEST(name) static void name([[maybe_unused]] void **state)
 #define RUN_TESTS(...) \
     int main(void) { \
         const struct CMUnitTest tests[] = {__VA_ARGS__}; \
-        return cmocka_run_group_tests(tests, NULL, NULL); \
+        return cmocka_run_group_tests(tests, nullptr, nullptr); \
     }
 #define T cmocka_unit_test
 #define FAIL(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), _fail(__FILE__, __LINE__), abort())

@@ -15,8 +15,8 @@ static const char *plant(const char *around) {
 }
 
 static void assert_breaks(const char *source, const char *cause) {
-    LanError *error = NULL;
-    assert_null(try_parse(source, NULL, &error));
+    LanError *error = nullptr;
+    assert_null(try_parse(source, nullptr, &error));
     assert_contains(error->message, cause);
     assert_contains(error->hint, "original");
     assert_true(error->line);

@@ -3,9 +3,9 @@
 
 static void reduce_all(bool rewrite_only) {
     Rows rows = corpus_rows("mcc/answers.tsv");
-    double left[2] = {0}, nets[2] = {0}; /* all, and those that ITS-Tools did not decide */
+    double left[2] = {}, nets[2] = {}; /* all, and those that ITS-Tools did not decide */
     EACH (row, rows) {
-        LanError *error = NULL;
+        LanError *error = nullptr;
         const Net *net = keeping(read_net(corpus_path(text("mcc/%s.pnml", cell(row, "instance"))), ""), "");
         LanOptimized *result =
             lan_optimize(net, &(LanOptimizeOptions){.preserve = LAN_TRACES, .rewrite_only = rewrite_only}, &error);

@@ -13,7 +13,7 @@ TEST(events_that_cannot_fire_go) {
                                         "activity dead { from p, q; to p }",
                                         "for i in 1..11000 { queue large[i] }; transition dead { from never }"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_lacks(assert_fires("drop-dead-events", NULL, parse(text(RING "%s", cases[i]))), " dead {");
+        assert_lacks(assert_fires("drop-dead-events", nullptr, parse(text(RING "%s", cases[i]))), " dead {");
 }
 
 TEST(the_others_stay) {
@@ -24,7 +24,7 @@ TEST(the_others_stay) {
                                         "transition t { from in }",
                                         "place one; activity t { from p; to 2 one }"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_declines("drop-dead-events", NULL, text(RING "%s", cases[i]), "may fire");
+        assert_declines("drop-dead-events", nullptr, text(RING "%s", cases[i]), "may fire");
 }
 
 TEST(a_timeout_that_never_comes_and_a_pick_that_nothing_passes_go) {

@@ -7,30 +7,30 @@ TEST(it_drops_elements_arcs_and_statements) {
                           "transition t { from q; to log, out; do { n += 1; k = uniform_int(0, 5); let v = m; if v < 3 "
                           "{ m += 1 }; observe x = m; observe y = n } }\n"
                           "activity tidy { from log; delay 1 }; watch w = count(log)");
-    const char *result = assert_fires("drop-unobserved", NULL, keeping(net, "x"));
+    const char *result = assert_fires("drop-unobserved", nullptr, keeping(net, "x"));
     assert_contains(result, "transition t { from q; do { let v = m; if v < 3 { m += 1 }; observe x = m } }");
     assert_null(strstr(result, "log"));
 }
 
 TEST(a_draw_from_a_shared_stream_stays) {
-    const char *result = assert_fires("drop-unobserved", NULL,
+    const char *result = assert_fires("drop-unobserved", nullptr,
                                       parse(MAIN "register n = 0.0; transition t { from q; do { observe x = 1 } }\n"
                                                  "transition other { after 1; do { n = exponential(2) @ \"s\" } }"));
     assert_contains(result, "let unused = exponential(2) @ \"s\"");
 }
 
 TEST(a_statement_or_an_arc_goes_on_its_own) {
+    assert_lacks(assert_fires("drop-unobserved", nullptr,
+                              parse(MAIN "transition t { from q; do { let v = 1; observe x = 1 } }")),
+                 "let");
     assert_lacks(
-        assert_fires("drop-unobserved", NULL, parse(MAIN "transition t { from q; do { let v = 1; observe x = 1 } }")),
-        "let");
-    assert_lacks(
-        assert_fires("drop-unobserved", NULL,
+        assert_fires("drop-unobserved", nullptr,
                      parse(MAIN "queue log; register n = 0; transition t { from q; to log; do { observe x = 1 } }")),
         "log");
 }
 
 TEST(an_input_stays) {
-    assert_contains(assert_fires("drop-unobserved", NULL, parse("input in; transition t { from in }; watch w = 1")),
+    assert_contains(assert_fires("drop-unobserved", nullptr, parse("input in; transition t { from in }; watch w = 1")),
                     "input in\n\n  watch");
 }
 
@@ -51,7 +51,7 @@ TEST(whatever_can_affect_a_kept_channel_stays) {
         "step 1; register x = 1.0 flow x; register y = 0.0 flow count(q); watch w = x",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_declines("drop-unobserved", NULL, text(MAIN "%s", cases[i]), "depend on everything");
+        assert_declines("drop-unobserved", nullptr, text(MAIN "%s", cases[i]), "depend on everything");
 }
 
 TEST(what_only_a_late_arc_a_key_or_taken_reads_stays) {
@@ -62,7 +62,7 @@ TEST(what_only_a_late_arc_a_key_or_taken_reads_stays) {
          "observe x = 1 } }"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_declines("drop-unobserved", NULL, text(MAIN "%s", cases[i]), "depend on everything");
+        assert_declines("drop-unobserved", nullptr, text(MAIN "%s", cases[i]), "depend on everything");
 }
 
 TEST(a_variable_goes_after_its_arcs) {
@@ -72,13 +72,13 @@ TEST(a_variable_goes_after_its_arcs) {
 }
 
 TEST(a_while_stays_with_what_ends_it) {
-    const char *result = assert_fires("drop-unobserved", NULL,
+    const char *result = assert_fires("drop-unobserved", nullptr,
                                       parse(MAIN "register n = 0; register idle = 0\n"
                                                  "transition t { from q; do { let i = 0; while i < 3 { i += 1; n += 1; "
                                                  "idle += 1 }; while idle > 0 { idle -= 1 }; observe x = n } }"));
     assert_contains(result, "while i < 3 { i += 1; n += 1 }; observe");
 
-    assert_declines("drop-unobserved", NULL,
+    assert_declines("drop-unobserved", nullptr,
                     MAIN "transition t { from q; do { while bernoulli(0.5) @ \"s\" { }; observe x = 1 } }",
                     "depend on everything");
 }

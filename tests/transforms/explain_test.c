@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 static const LanOptimized *explained(const Net *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanOptimized *result = lan_optimize(net, &(LanOptimizeOptions){.explain = true}, &error);
     assert_no_error(error);
     return arena_own(test_arena(), result, (GDestroyNotify)lan_optimized_free);

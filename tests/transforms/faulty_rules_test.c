@@ -11,7 +11,7 @@ static const Expression *negated_twice(Rewrite *rewrite, Operator op, const Expr
     return make_unary(&rewrite->builder, op, make_unary(&rewrite->builder, op, value));
 }
 
-static bool claims_success(Rewrite *rewrite G_GNUC_UNUSED, Element *subject G_GNUC_UNUSED) { return true; }
+static bool claims_success([[maybe_unused]] Rewrite *rewrite, [[maybe_unused]] Element *subject) { return true; }
 
 static bool changes_nothing(Rewrite *rewrite, Element *subject) {
     rewrite_changed(rewrite, subject);
@@ -32,7 +32,7 @@ static bool shrinks_a_condition(Rewrite *rewrite, Element *subject) {
     return changes_nothing(rewrite, subject);
 }
 
-static bool grows_a_watch(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+static bool grows_a_watch(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Channel *watch = net_find_channel(rewrite->net, "w");
     watch->watched = negated_twice(rewrite, OP_NEGATE, watch->watched);
     rewrite_changed_watches_or_stops(rewrite);
@@ -44,14 +44,14 @@ static bool doubles_a_weight(Rewrite *rewrite, Element *subject) {
     return changes_nothing(rewrite, subject);
 }
 
-static bool swaps_a_queue(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+static bool swaps_a_queue(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Element *last = LAST(rewrite->net->elements);
     rewrite_remove(rewrite, is_position(last) ? last : named(rewrite, "spare"));
     return changes_nothing(rewrite,
                            net_add_element(rewrite->net, ELEMENT_QUEUE, rewrite_fresh_name(rewrite, "s", ""), NOWHERE));
 }
 
-static bool adds_a_register(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+static bool adds_a_register(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Element *added = net_add_element(rewrite->net, ELEMENT_REGISTER, rewrite_fresh_name(rewrite, "r", ""), NOWHERE);
     PUSH(rewrite->net->arena, added->values, make_int(&rewrite->builder, 0));
     return changes_nothing(rewrite, added);
@@ -79,7 +79,7 @@ static bool mistypes_a_condition(Rewrite *rewrite, Element *subject) {
 }
 
 static bool hides_a_change(Rewrite *rewrite, Element *subject) {
-    subject->condition = NULL;
+    subject->condition = nullptr;
     return drops_the_spare(rewrite);
 }
 
@@ -98,8 +98,8 @@ static Rule faulty(RuleFunction *apply, Measure lowers) {
 /* The error's message, or "". */
 static const char *outcome(const char *source, const Rule *table) {
     Rewrite *rewrite = rewrite_begin(parse(source));
-    optimize_rewrite(rewrite, table, NULL);
-    assert_int_equal(rewrite->has_fault, rewrite->error != NULL);
+    optimize_rewrite(rewrite, table, nullptr);
+    assert_int_equal(rewrite->has_fault, rewrite->error != nullptr);
 
     const char *message = text("%s", rewrite->error ? rewrite->error->message : "");
     rewrite_abandon(rewrite);
@@ -107,7 +107,7 @@ static const char *outcome(const char *source, const Rule *table) {
 }
 
 static void assert_blamed(Rule rule, const char *invariant) {
-    const char *message = outcome(model, (Rule[]){rule, {{NULL}}});
+    const char *message = outcome(model, (Rule[]){rule, {{nullptr}}});
     assert_contains(message, "internal error after faulty: ");
     assert_contains(message, invariant);
 }
@@ -125,7 +125,7 @@ static void assert_no_rule_runs_for_ever(void) {
     assert_blamed(faulty(adds_a_register, MEASURE_TERMS), "number of terms");
 
     Rule undoing = {{"sound", LAN_EXACT}, shrinks_a_condition, AT_TRANSITIONS, .lowers = MEASURE_TERMS};
-    assert_contains(outcome(model, (Rule[]){undoing, faulty(grows_a_condition, MEASURE_TERMS), {{NULL}}}),
+    assert_contains(outcome(model, (Rule[]){undoing, faulty(grows_a_condition, MEASURE_TERMS), {{nullptr}}}),
                     "after faulty");
 }
 
@@ -138,8 +138,8 @@ TEST(steps_without_progress_are_caught_in_any_run) {
 
 TEST(a_rule_is_held_to_the_measure_of_its_row) {
     const char *source = "register n = 0; transition t { when not not n < 9; after 1 }";
-    assert_string_equal(outcome(source, (Rule[]){faulty(shrinks_a_condition, MEASURE_TERMS), {{NULL}}}), "");
-    assert_contains(outcome(source, (Rule[]){faulty(shrinks_a_condition, MEASURE_ELEMENTS), {{NULL}}}),
+    assert_string_equal(outcome(source, (Rule[]){faulty(shrinks_a_condition, MEASURE_TERMS), {{nullptr}}}), "");
+    assert_contains(outcome(source, (Rule[]){faulty(shrinks_a_condition, MEASURE_ELEMENTS), {{nullptr}}}),
                     "number of elements");
 }
 
@@ -150,7 +150,7 @@ TEST(validation_catches_what_a_rule_breaks) {
     assert_blamed(faulty(hides_a_change, MEASURE_ELEMENTS), "equal fresh ones");
 
     Rule raising = faulty(widens_a_register, MEASURE_ELEMENTS);
-    assert_string_equal(outcome(model, (Rule[]){raising, {{NULL}}}), "");
+    assert_string_equal(outcome(model, (Rule[]){raising, {{nullptr}}}), "");
     raising.may_raise_complexity = false;
     assert_blamed(raising, "S rises only by a rule whose row allows it");
 }
@@ -164,7 +164,7 @@ static bool does_harm_late(Rewrite *rewrite, Element *subject) {
 
 TEST(an_unreported_change_in_a_large_net_is_caught_later) {
     g_setenv("LANFOLD_VALIDATE", "1", true);
-    const Rule table[] = {faulty(does_harm_late, MEASURE_ELEMENTS), {{NULL}}};
+    const Rule table[] = {faulty(does_harm_late, MEASURE_ELEMENTS), {{nullptr}}};
     assert_contains(outcome("queue q; for i in 1..600 { transition t[i] { after 1 } }", table),
                     "after faulty or one of the 255 steps before it: queue `q`");
     assert_contains(outcome("queue q; for i in 1..400 { transition t[i] { after 1 } }", table),
@@ -174,8 +174,8 @@ TEST(an_unreported_change_in_a_large_net_is_caught_later) {
 TEST(a_refusal_to_forget_timing_leaves_the_net_as_it_was) {
     const Net *net = parse("register n = 0; watch w = n; transition t { after 1; do { n = n + 1 } }");
     LanRewriter *rewriter = lan_rewriter_new(net);
-    g_autoptr(LanError) error = NULL;
-    assert_false(lan_rewriter_apply(rewriter, "forget-timing", NULL, &error));
+    g_autoptr(LanError) error = nullptr;
+    assert_false(lan_rewriter_apply(rewriter, "forget-timing", nullptr, &error));
     assert_contains(error->message, "only counts of tokens");
 
     Net *result = lan_rewriter_finish(rewriter);
@@ -185,7 +185,7 @@ TEST(a_refusal_to_forget_timing_leaves_the_net_as_it_was) {
 
 TEST(no_rule_is_tried_at_what_went_with_the_timing) {
     LanRewriter *rewriter = lan_rewriter_new(parse("untimed; register n = 0; transition t { rate 1 }"));
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     assert_false(lan_rewriter_apply(rewriter, "fold-constants", "n", &error));
     assert_contains(error->message, "went with the timing");
     lan_net_free(lan_rewriter_finish(rewriter));
@@ -205,7 +205,7 @@ TEST(a_place_that_is_never_full_stays_a_place) {
     assert_contains(written(optimized(net)->net), "place b");
 
     LanRewriter *rewriter = lan_rewriter_new(net);
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     assert_false(lan_rewriter_apply(rewriter, "join-delays", "b", &error));
     assert_contains(error->message, "not a rule for place `b`");
     lan_net_free(lan_rewriter_finish(rewriter));

@@ -1,6 +1,6 @@
 #include "tests/support/rules.h"
 
-/* NULL stands for the plain form of a piece. */
+/* Null stands for the plain form of a piece. */
 typedef struct {
     const char *flag, *when, *on, *work, *back, *rest;
 } Pieces;

@@ -6,7 +6,7 @@ TEST(it_folds_registers_gates_and_branches) {
                            "+ a[1] } else { n = 0 }; observe x = if on then n else 7 } }");
     assert_contains(assert_fires("fold-constants", "t", net),
                     "transition t { after 0.5; do { n += 4; observe x = n } }");
-    assert_contains(assert_fires("fold-constants", NULL, parse("register c = 2; watch w = c * 3; stop when c > 5")),
+    assert_contains(assert_fires("fold-constants", nullptr, parse("register c = 2; watch w = c * 3; stop when c > 5")),
                     "watch w = 6\n}");
 }
 

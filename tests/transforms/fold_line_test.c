@@ -1,6 +1,6 @@
 #include "tests/support/rules.h"
 
-/* NULL stands for the plain form of a piece. */
+/* Null stands for the plain form of a piece. */
 typedef struct {
     const char *source, *link, *server, *rest;
 } Pieces;
@@ -15,8 +15,8 @@ static const char *net_with(Pieces pieces) {
                 pieces.server ? pieces.server : SERVER, pieces.rest ? pieces.rest : "");
 }
 
-#define FOLDED(...) assert_fires("fold-line", NULL, parse(net_with((Pieces){__VA_ARGS__})))
-#define STOPS(reason, ...) assert_declines("fold-line", NULL, net_with((Pieces){__VA_ARGS__}), reason)
+#define FOLDED(...) assert_fires("fold-line", nullptr, parse(net_with((Pieces){__VA_ARGS__})))
+#define STOPS(reason, ...) assert_declines("fold-line", nullptr, net_with((Pieces){__VA_ARGS__}), reason)
 
 TEST(lines_become_one_activity) {
     assert_true(complexity_of(optimized(read_net("tests/bench/mm1.lan", ""))->net) == 12);
@@ -33,7 +33,7 @@ TEST(statements_see_the_time_of_their_stage) {
 }
 
 TEST(the_fixed_step_clock_keeps_the_line) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanOptimized *result =
         lan_optimize(read_net("tests/bench/mm1.lan", ""), &(LanOptimizeOptions){.fixed_step = true}, &error);
     assert_no_error(error);
@@ -82,9 +82,9 @@ TEST(the_tail_keeps_its_turn_or_concerns_nothing_else) {
     FOLDED(.server = "from q; to side; servers 1; delay 1 + uniform(0, 1)");
     STOPS("lose its turn", .server = "from q; to side; servers 1; delay uniform(0, 1)");
     STOPS("lose its turn", .server = "from q; to side; servers 1; delay triangular(0, 1, 2)");
-    assert_declines("fold-line", NULL, net_with((Pieces){.server = "from q; to side; delay 0"}), "");
+    assert_declines("fold-line", nullptr, net_with((Pieces){.server = "from q; to side; delay 0"}), "");
     assert_declines(
-        "fold-line", NULL,
+        "fold-line", nullptr,
         net_with((Pieces){.server = SERVER "to one", .rest = "place one; transition t { from one; after 3 }"}), "");
     static const char *const rests[] = {"output out; stop when r > 0", "output out; transition t { to out; after 1 }",
                                         "output out; transition t { after 1; do { observe y = 1 } }"};
@@ -92,12 +92,12 @@ TEST(the_tail_keeps_its_turn_or_concerns_nothing_else) {
     const char *net = "register r = 0; queue q; activity src { to q; servers 1; delay uniform_int(0, 1) }; transition "
                       "other { rate 1 @ \"s\" }\n"
                       "transition end { from q; do { observe x = %s } }";
-    assert_fires("fold-line", NULL, parse(text(net, "exponential(1)")));
-    assert_declines("fold-line", NULL, text(net, "exponential(1) @ \"s\""), "");
-    assert_fires("fold-line", NULL, parse(text(net, "r")));
-    assert_declines("fold-line", NULL, text("%s; transition set { after 2; do { r += 1 } }", text(net, "r")),
+    assert_fires("fold-line", nullptr, parse(text(net, "exponential(1)")));
+    assert_declines("fold-line", nullptr, text(net, "exponential(1) @ \"s\""), "");
+    assert_fires("fold-line", nullptr, parse(text(net, "r")));
+    assert_declines("fold-line", nullptr, text("%s; transition set { after 2; do { r += 1 } }", text(net, "r")),
                     "lose its turn");
-    assert_declines("fold-line", NULL, text("%s; queue p; transition set { to p; after 2 }", text(net, "count(p)")),
+    assert_declines("fold-line", nullptr, text("%s; queue p; transition set { to p; after 2 }", text(net, "count(p)")),
                     "lose its turn");
 }
 
@@ -111,14 +111,14 @@ static const char *fork_and_join(const char *buffer, const char *branch, const c
 }
 
 TEST(forks_joins_and_buffers_follow_a_max_plus_recurrence) {
-    assert_lacks(assert_fires("fold-line", NULL, parse(fork_and_join("", "", ""))), "queue");
-    assert_contains(assert_fires("fold-line", NULL, parse(fork_and_join("capacity 2", "", "do { born = now }"))),
+    assert_lacks(assert_fires("fold-line", nullptr, parse(fork_and_join("", "", ""))), "queue");
+    assert_contains(assert_fires("fold-line", nullptr, parse(fork_and_join("capacity 2", "", "do { born = now }"))),
                     "left.started[1] = left.started[0]");
     FOLDED(.link = "place q");
     FOLDED(.source = "to side; servers 1; delay 1", .rest = "transition t { from side; to q }");
-    assert_fires("fold-line", NULL, parse(fork_and_join("", "start { born = now }", "")));
-    assert_fires("fold-line", NULL, parse(fork_and_join("", "", "after 1")));
-    assert_declines("fold-line", NULL, fork_and_join("", "", "match born"), "hold `join` up");
+    assert_fires("fold-line", nullptr, parse(fork_and_join("", "start { born = now }", "")));
+    assert_fires("fold-line", nullptr, parse(fork_and_join("", "", "after 1")));
+    assert_declines("fold-line", nullptr, fork_and_join("", "", "match born"), "hold `join` up");
 }
 
 TEST(only_safe_code_runs_ahead) {

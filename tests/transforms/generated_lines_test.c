@@ -13,45 +13,45 @@ typedef struct {
 
 static bool has_folded(const LanOptimized *result) {
     for (size_t i = 0; i < result->step_count; i++)
-        if (g_strv_contains((const char *[]){"fold-line", "fold-chain", "work-ahead", NULL}, result->steps[i].rule))
+        if (g_strv_contains((const char *[]){"fold-line", "fold-chain", "work-ahead", nullptr}, result->steps[i].rule))
             return true;
     return false;
 }
 
 static void check_line(const char *source, uint64_t seed, LanGoal goal, Tally *tally) {
     bool may_add_errors = goal == LAN_FOR_SPEED && seed % 4 == 1;
-    g_autoptr(LanError) error = NULL;
-    g_autoptr(LanNet) net = lan_net_parse(source, strlen(source), "line", NULL, &error);
+    g_autoptr(LanError) error = nullptr;
+    g_autoptr(LanNet) net = lan_net_parse(source, strlen(source), "line", nullptr, &error);
     if (!net) FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s", seed, error->message, source);
     g_autoptr(LanOptimized) result =
         lan_optimize(net, &(LanOptimizeOptions){.goal = goal, .may_add_errors = may_add_errors}, &error);
     if (result && !has_folded(result)) return;
 
-    g_autofree char *saved = result ? lan_net_text(result->net, LAN_FORMAT_LAN, &error) : NULL;
-    g_autoptr(LanNet) reread = saved ? lan_net_parse(saved, strlen(saved), "folded", NULL, &error) : NULL;
+    g_autofree char *saved = result ? lan_net_text(result->net, LAN_FORMAT_LAN, &error) : nullptr;
+    g_autoptr(LanNet) reread = saved ? lan_net_parse(saved, strlen(saved), "folded", nullptr, &error) : nullptr;
     LanVerifyOptions options = {.engine = {.engine = LAN_ENGINE_INTERPRET, .max_firings = 20000},
                                 .has_until = true,
                                 .until = 300,
                                 .seed = seed,
                                 .seeds = 2,
                                 .second_may_fail = may_add_errors};
-    g_autoptr(LanVerdict) verdict = reread ? lan_verify(net, reread, &options, &error) : NULL;
+    g_autoptr(LanVerdict) verdict = reread ? lan_verify(net, reread, &options, &error) : nullptr;
 
     /* A loop or a source may take no time. */
     LanRunOptions plain = {.engine = options.engine, .until = options.until, .seed = seed};
     if (error && error->in_run && g_str_has_prefix(reaction_with(net, plain), "error")) return;
 
-    const char *fault = error ? error->message : NULL;
+    const char *fault = error ? error->message : nullptr;
     if (verdict && verdict->verdict == LAN_DIFFERENT) fault = lan_verdict_text(verdict, "the original", "the result");
     if (reread && goal == LAN_FOR_SIZE && complexity_of(reread) > complexity_of(net)) fault = "S rose";
     if (fault) FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed, fault, source, saved ? saved : "");
 
     tally->folded++;
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) tally->with_sign[i] += strstr(saved, signs[i]) != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) tally->with_sign[i] += strstr(saved, signs[i]) != nullptr;
 }
 
 TEST(generated_lines_keep_their_reactions) {
-    Tally tallies[2] = {0};
+    Tally tallies[2] = {};
     unsigned samples = sample_count(1500);
     for (uint64_t seed = first_sample(); seed < first_sample() + samples; seed++) {
         Arena *arena = arena_new();

@@ -27,7 +27,7 @@ TEST(delays_are_added_as_ticks) {
 }
 
 TEST(the_fixed_step_clock_keeps_both) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanOptimized *result =
         lan_optimize(parse(net_with("delay 0.1", "", "delay 0.2")), &(LanOptimizeOptions){.fixed_step = true}, &error);
     assert_no_error(error);

@@ -15,7 +15,7 @@ TEST(a_delay_that_is_too_fine_is_not_refused_sooner) {
                       "activity w { from a; to done; servers 1; delay exponential(mean) }",
                       "--until 1");
     assert_declines("fold-constants", "w", "register mean = 1e-8; transition w { after uniform(0, mean) }", "");
-    assert_declines("decide-by-ranges", NULL, "register n = 1; transition w { after exponential(n * 1e-8) }", "");
+    assert_declines("decide-by-ranges", nullptr, "register n = 1; transition w { after exponential(n * 1e-8) }", "");
     assert_fires("fold-constants", "w",
                  parse("register gap = 1e-8; queue q initial 2; output o; transition w { from q; to o; after gap }"));
 }
@@ -28,7 +28,7 @@ TEST(whole_numbers_can_be_too_fine_as_well) {
 }
 
 TEST(a_time_that_may_be_too_fine_is_not_made_ahead) {
-    assert_declines("fold-chain", NULL,
+    assert_declines("fold-chain", nullptr,
                     "token { span: time }; queue p initial 40; queue q; output o\n"
                     "activity a { from p; to q; servers 1; delay 1; start { span = exponential(1e-8) } }\n"
                     "activity b { from q; to o; servers 1; delay 1 }",
@@ -123,7 +123,8 @@ TEST(delays_that_never_end_are_joined_and_folded) {
             const char *servers = is_line ? "servers 1; " : "";
             const Net *net = parse(two_stages(text("%sdelay %s; finish { t = now + 1 }", servers, delays[i][0]),
                                               text("%sdelay %s", servers, delays[i][1])));
-            const Net *result = parse(assert_fires(is_line ? "fold-chain" : "join-delays", is_line ? NULL : "a", net));
+            const Net *result =
+                parse(assert_fires(is_line ? "fold-chain" : "join-delays", is_line ? nullptr : "a", net));
             assert_string_equal(reaction(result, LAN_ENGINE_INTERPRET, 4.5e9),
                                 reaction(net, LAN_ENGINE_INTERPRET, 4.5e9));
         }

@@ -4,7 +4,7 @@
 
 TEST(equal_gates_become_one) {
     const char *result =
-        assert_fires("merge-gates", NULL,
+        assert_fires("merge-gates", nullptr,
                      parse(CLOCK "gate a = r > 1; gate b = r > 1; gate c = not b; watch w = b; watch v = c\n"
                                  "transition t { when b; after 0.5; do { observe x = r > 1 } }"));
     assert_lacks(result, "gate b");
@@ -14,20 +14,20 @@ TEST(equal_gates_become_one) {
 }
 
 TEST(a_gate_stands_for_its_condition) {
-    assert_contains(assert_fires("merge-gates", NULL,
+    assert_contains(assert_fires("merge-gates", nullptr,
                                  parse(CLOCK "gate a = r > 1; activity t { when r > 1; servers 1; delay 2; pause when "
                                              "r > 1; until r > 1; finish { observe x = 1 } }")),
                     "when a; servers 1; delay 2; pause when a; until a");
 }
 
 TEST(other_gates_stay) {
-    assert_declines("merge-gates", NULL, CLOCK "gate a = r > 1; gate b = r >= 1; transition t { when r > 2; after 1 }",
+    assert_declines("merge-gates", nullptr,
+                    CLOCK "gate a = r > 1; gate b = r >= 1; transition t { when r > 2; after 1 }", "no gate");
+    assert_declines("merge-gates", nullptr, CLOCK "gate a = r > 1; gate b = a; transition t { when a; after 1 }",
                     "no gate");
-    assert_declines("merge-gates", NULL, CLOCK "gate a = r > 1; gate b = a; transition t { when a; after 1 }",
+    assert_declines("merge-gates", nullptr, CLOCK "gate a = r > 1; queue q; transition t { from q where r > 1 }",
                     "no gate");
-    assert_declines("merge-gates", NULL, CLOCK "gate a = r > 1; queue q; transition t { from q where r > 1 }",
-                    "no gate");
-    assert_declines("merge-gates", NULL, "gate a = false; transition t { when false }", "no gate");
+    assert_declines("merge-gates", nullptr, "gate a = false; transition t { when false }", "no gate");
 }
 
 RUN_TESTS(T(equal_gates_become_one), T(a_gate_stands_for_its_condition), T(other_gates_stay))

@@ -8,10 +8,10 @@ typedef LanNet *Binary(const LanNet *, const LanNet *, const LanOperands *, LanE
 
 static LanError *failure;
 
-/* The result as it reads back from its text; NULL, with `failure` set, if the operation refused. */
+/* The result as it reads back from its text; null, with `failure` set, if the operation refused. */
 static const Net *settle(Net *result, LanError *error) {
-    failure = error ? arena_own(test_arena(), error, (GDestroyNotify)lan_error_free) : NULL;
-    return result ? parse(written(arena_own(test_arena(), result, (GDestroyNotify)lan_net_free))) : NULL;
+    failure = error ? arena_own(test_arena(), error, (GDestroyNotify)lan_error_free) : nullptr;
+    return result ? parse(written(arena_own(test_arena(), result, (GDestroyNotify)lan_net_free))) : nullptr;
 }
 
 static LanOperands naming(const char *elements) {
@@ -21,7 +21,7 @@ static LanOperands naming(const char *elements) {
 
 static const Net *on_one(Unary *operation, const Net *net, LanOperands operands) {
     const char *before = written(net);
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Net *result = operation(net, &operands, &error);
     assert_string_equal(written(net), before);
     return settle(result, error);
@@ -31,7 +31,7 @@ static const Net *on_two(Binary *operation, const Net *first, const Net *second,
     if (!first || !second) assert_no_error(failure);
 
     const char *before = text("%s%s", written(first), written(second));
-    LanError *error = NULL;
+    LanError *error = nullptr;
     Net *result = operation(first, second, &operands, &error);
     assert_string_equal(text("%s%s", written(first), written(second)), before);
     return settle(result, error);
@@ -52,7 +52,7 @@ static const char *fed(const Net *net, const char *csv) {
     return reaction_with(net, (LanRunOptions){.engine.input = scratch_file("in.csv", csv), .until = 100});
 }
 
-static const LanOperands none = {0};
+static const LanOperands none = {};
 
 TEST(merge_joins_positions_registers_and_transitions) {
     const Net *net = parse("token { k: int }; place a initial 1; queue b capacity 1 lifo initial [{k = 4}]; queue c by "
@@ -204,14 +204,14 @@ static void assert_equivalent(const Net *first, const Net *second) {
         FAIL("%s differs:\n%s\n%s", verdict->witness.channel, written(first), written(second));
 }
 
-static LanNet *flatten(const LanNet *net, const LanOperands *operands G_GNUC_UNUSED, LanError **error) {
+static LanNet *flatten(const LanNet *net, [[maybe_unused]] const LanOperands *operands, LanError **error) {
     return lan_flatten(net, error);
 }
 
 /* Some of the events around one position, which therefore hang together. */
 static LanOperands neighbours(const Net *net, uint64_t random) {
     const char *names = "";
-    const Element *centre = NULL;
+    const Element *centre = nullptr;
     while (!centre || !is_position(centre)) centre = net->elements.items[spawn_bits(&random) % net->elements.count];
     EACH (event, net->elements)
         for (uint32_t i = 0; is_event(event) && i < event->from.count + event->to.count; i++)
@@ -245,7 +245,7 @@ static LanOperands positions_at_an_event(const Net *net, uint64_t random) {
     const Element *event = events.items[spawn_bits(&random) % events.count];
     Arcs arcs = event->from.count > 1 ? event->from : event->to;
 
-    Names names = {0};
+    Names names = {};
     EACH (arc, arcs) PUSH(test_arena(), names, arc.position->name);
     return (LanOperands){.elements = names.items, .element_count = names.count};
 }
@@ -268,7 +268,7 @@ TEST(every_operation_gives_a_net_that_reads_back) {
         assert_sound(on_two(lan_overlay, net, net, none));
         const Net *smaller = on_one(lan_exclude_elements, net, two);
         assert_sound(smaller);
-        const Element *left = smaller ? net_find_element(smaller, first) : NULL;
+        const Element *left = smaller ? net_find_element(smaller, first) : nullptr;
         assert_true(!left || is_position(left));
     }
 }
@@ -319,7 +319,7 @@ TEST(attach_is_associative) {
 
 static const Net *in_sequence(const Net *first, const Net *second, const Net *third) {
     const Net *two = on_two(lan_attach, first, second, (LanOperands){.name = "b"});
-    return two ? on_two(lan_attach, two, third, (LanOperands){.name = "c"}) : NULL;
+    return two ? on_two(lan_attach, two, third, (LanOperands){.name = "c"}) : nullptr;
 }
 
 TEST(an_optimized_stage_serves_as_the_original_or_is_refused) {
@@ -371,7 +371,7 @@ TEST(the_attached_pieces_of_a_feed_forward_net_are_that_net) {
         const Net *net = generated(seed), *cut = on_one(lan_section, net, none), *pieces[2];
         if (lan_piece_count(cut) < 2) continue;
         for (size_t i = 0; i < 2; i++) {
-            LanError *error = NULL;
+            LanError *error = nullptr;
             pieces[i] = arena_own(test_arena(), lan_piece(cut, i, &error), (GDestroyNotify)lan_net_free);
             assert_no_error(error);
         }

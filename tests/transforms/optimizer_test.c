@@ -15,8 +15,8 @@ static const char *name_of(uint64_t seed) { return text("seed %" G_GUINT64_FORMA
 /* Optimizes the net, and verifies what is read back. Adds the rules that fired in a net with a reaction. */
 static void check_net(const char *source, LanVerifyOptions options, GHashTable *fired) {
     const char *name = name_of(options.seed);
-    LanError *error = NULL;
-    Net *net = lan_net_parse(source, strlen(source), name, NULL, &error);
+    LanError *error = nullptr;
+    Net *net = lan_net_parse(source, strlen(source), name, nullptr, &error);
     assert_no_error(error);
     keep_some_channels(net, options.seed);
     LanOptimizeOptions goal = {.goal = options.seed / 2 % 2 ? LAN_FOR_SPEED : LAN_FOR_SIZE};
@@ -25,13 +25,13 @@ static void check_net(const char *source, LanVerifyOptions options, GHashTable *
 
     g_autofree char *saved = lan_net_text(result->net, LAN_FORMAT_LAN, &error);
     assert_no_error(error);
-    Net *reread = lan_net_parse(saved, strlen(saved), text("%s, optimized", name), NULL, &error);
+    Net *reread = lan_net_parse(saved, strlen(saved), text("%s, optimized", name), nullptr, &error);
     assert_no_error(error);
     LanOptimized *again = lan_optimize(reread, &goal, &error);
     assert_no_error(error);
-    LanVerdict *verdict = options.has_until ? lan_verify(net, reread, &options, &error) : NULL;
+    LanVerdict *verdict = options.has_until ? lan_verify(net, reread, &options, &error) : nullptr;
 
-    const char *fault = NULL;
+    const char *fault = nullptr;
     if (again->step_count) fault = text("%s still applies:\n%s", again->steps[0].rule, written(again->net));
     if (goal.goal == LAN_FOR_SIZE && complexity_of(reread) > complexity_of(net)) fault = "S rose";
     if (verdict && verdict->verdict == LAN_DIFFERENT) fault = lan_verdict_text(verdict, "the original", "the result");
@@ -64,8 +64,8 @@ TEST(generated_nets_keep_their_reactions) {
 
 /* How long the net runs without an error, by the reference; negative if it fails at once. */
 static double time_without_error(Arena *arena, GeneratedNet generated, uint64_t seed) {
-    LanError *error = NULL;
-    Net *net = lan_net_parse(generated.source, strlen(generated.source), name_of(seed), NULL, &error);
+    LanError *error = nullptr;
+    Net *net = lan_net_parse(generated.source, strlen(generated.source), name_of(seed), nullptr, &error);
     assert_no_error(error);
     arena_own(arena, net, (GDestroyNotify)lan_net_free);
 
@@ -85,7 +85,7 @@ TEST(so_do_nets_that_use_the_whole_language) {
         double until = time_without_error(arena, generated, seed);
         LanVerifyOptions options = {
             .engine = {.engine = LAN_ENGINE_SCAN,
-                       .input = generated.input ? scratch_file("input.csv", generated.input) : NULL,
+                       .input = generated.input ? scratch_file("input.csv", generated.input) : nullptr,
                        .plugins = (const char *[]){TEST_PLUGIN},
                        .plugin_count = 1,
                        .max_firings = 30000},
@@ -105,7 +105,7 @@ TEST(the_original_is_left_as_it_was) {
     const Net *result = optimized(net)->net;
     assert_string_equal(written(net), before);
     assert_true(complexity_of(result) < 0.75 * complexity_of(net));
-    assert_int_equal(verdict_with(net, result, (LanVerifyOptions){0})->verdict, LAN_EQUIVALENT);
+    assert_int_equal(verdict_with(net, result, (LanVerifyOptions){})->verdict, LAN_EQUIVALENT);
 }
 
 TEST(a_table_adds_nothing_to_s_and_a_taken_token_is_a_net_link) {

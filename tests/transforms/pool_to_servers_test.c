@@ -1,6 +1,6 @@
 #include "tests/support/rules.h"
 
-/* NULL stands for the plain form of a piece. */
+/* Null stands for the plain form of a piece. */
 typedef struct {
     const char *pool, *seized, *seize, *between, *work, *rest;
 } Pieces;
@@ -70,7 +70,7 @@ TEST(its_positions_must_be_private) {
     STOPS("`w` watches `pool`; leave it out with the option `keep`", .rest = "watch w = count(pool)");
     STOPS("`t` reads `seized`", .rest = "watch w = r; transition t { after 1; do { r = count(seized) } }");
     STOPS("`stop` reads `seized`", .rest = "stop when count(seized) > 1");
-    assert_keeps_out("pool-to-servers", "seize", net_with((Pieces){0}), "work");
+    assert_keeps_out("pool-to-servers", "seize", net_with((Pieces){}), "work");
     STOPS("starts with tokens", .seized = "queue seized initial 1");
     STOPS("starts with tokens", .work = WORK "initial 1");
 }

@@ -6,7 +6,7 @@
 enum { MOST_STATES = 3000 };
 
 static LanOptimized *reduce(const Net *net, bool rewrite_only) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanOptimized *result =
         lan_optimize(net, &(LanOptimizeOptions){.preserve = LAN_TRACES, .rewrite_only = rewrite_only}, &error);
     assert_no_error(error);
@@ -14,7 +14,7 @@ static LanOptimized *reduce(const Net *net, bool rewrite_only) {
 }
 
 static bool is_small(const Net *net) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanExploration *exploration = lan_explore(net, MOST_STATES, &error);
     assert_no_error(error);
     bool small = exploration->complete;
@@ -23,9 +23,9 @@ static bool is_small(const Net *net) {
 }
 
 static Net *generated_net(uint64_t seed, Arena *arena) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     const char *source = (seed % 2 ? generate_petri_net : generate_process_net)(arena, seed);
-    Net *net = lan_net_parse(source, strlen(source), "generated", NULL, &error);
+    Net *net = lan_net_parse(source, strlen(source), "generated", nullptr, &error);
     assert_no_error(error);
     uint64_t random = seed, share = (const uint64_t[]){0, 10, 20, 50}[spawn_bits(&random) % 4];
     EACH (channel, net->channels) channel->dropped = spawn_bits(&random) % 100 >= share;
@@ -33,12 +33,12 @@ static Net *generated_net(uint64_t seed, Arena *arena) {
 }
 
 static void check_reduction(const Net *net, uint64_t seed, GHashTable *fired) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     bool rewrite_only = seed / 2 % 2;
     LanOptimized *result = reduce(net, rewrite_only);
     g_autofree char *saved = lan_net_text(result->net, LAN_FORMAT_LAN, &error);
     assert_no_error(error);
-    Net *reread = lan_net_parse(saved, strlen(saved), "reduced", NULL, &error);
+    Net *reread = lan_net_parse(saved, strlen(saved), "reduced", nullptr, &error);
     assert_no_error(error);
     LanOptimized *again = reduce(reread, rewrite_only);
     LanVerdict *verdict = lan_verify(net, reread, &(LanVerifyOptions){.preserve = LAN_TRACES}, &error);
@@ -70,10 +70,10 @@ TEST(the_state_equation_never_rules_out_a_real_deadlock) {
     for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(2000); seed++) {
         Arena *arena = arena_new();
         Net *net = generated_net(seed, arena);
-        LanError *error = NULL;
-        assert_true(lan_net_keep(net, NULL, 0, &error));
+        LanError *error = nullptr;
+        assert_true(lan_net_keep(net, nullptr, 0, &error));
         LanRewriter *rewriter = lan_rewriter_new(net);
-        if (lan_rewriter_apply(rewriter, "rule-out-deadlock", NULL, &error)) {
+        if (lan_rewriter_apply(rewriter, "rule-out-deadlock", nullptr, &error)) {
             LanExploration *exploration = lan_explore(net, MOST_STATES, &error);
             assert_no_error(error);
             if (exploration->deadlock) FAIL("seed %" G_GUINT64_FORMAT " can deadlock:\n%s", seed, written(net));

@@ -11,7 +11,7 @@ static void declare_places(GString *source, GHashTable *known, const char *names
 
 static Net *brief(const char *items) {
     g_auto(GStrv) list = g_strsplit(items, " | ", -1);
-    g_autoptr(GString) source = g_string_new(NULL);
+    g_autoptr(GString) source = g_string_new(nullptr);
     GHashTable *known = arena_name_table(test_arena());
     for (char **item = list; *item; item++) {
         g_auto(GStrv) parts =
@@ -32,14 +32,14 @@ static Net *brief(const char *items) {
 
 static Net *apply(const char *rule, const char *subject, const Net *net, LanError **error) {
     LanRewriter *rewriter = lan_rewriter_new(net);
-    lan_rewriter_apply(rewriter, "forget-timing", NULL, error);
+    lan_rewriter_apply(rewriter, "forget-timing", nullptr, error);
     if (!*error && !g_str_equal(rule, "forget-timing")) lan_rewriter_apply(rewriter, rule, subject, error);
     return arena_own(test_arena(), lan_rewriter_finish(rewriter), (GDestroyNotify)lan_net_free);
 }
 
 /* So many elements are left, with the same traces and deadlocks. */
 static const char *fires(const char *rule, const char *subject, unsigned left, const char *items) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     const Net *net = brief(items), *result = apply(rule, subject, net, &error);
     if (error || result->elements.count != left)
         FAIL("%s on %s: %s", rule, items, error ? error->message : written(result));
@@ -49,7 +49,7 @@ static const char *fires(const char *rule, const char *subject, unsigned left, c
 }
 
 static void stops(const char *rule, const char *subject, const char *items) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     apply(rule, subject, brief(items), &error);
     if (!error) FAIL("%s fired on %s", rule, items);
     assert_contains(error->message, "declined");
@@ -60,7 +60,7 @@ static void stops(const char *rule, const char *subject, const char *items) {
 #define URGENT " | z: z0 > / priority 1"
 
 TEST(timing_is_forgotten) {
-    const char *result = fires("forget-timing", NULL, 6,
+    const char *result = fires("forget-timing", nullptr, 6,
                                "token { k: int } | register r = 0 | gate g = r > 0 | p*2 lifo | a: p > q / after 3; "
                                "priority -2; do { r += 1; observe x = 1 } | "
                                "b: q > p / weight count(p); priority 5 | c: 2 p > / rate max(0.5 * min(count(p), "
@@ -82,11 +82,11 @@ TEST(a_rate_that_can_be_zero_becomes_a_condition) {
                                         "div(count(p), -1) + 1",
                                         "div(count(q) + 0, 1)"};
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
-        assert_contains(fires("forget-timing", NULL, 3, text("p*1 | q*0 | t: p > p / rate %s", rates[i])), "when ");
-    assert_contains(fires("forget-timing", NULL, 3, "p*0 | q*0 | transition t { from (count(q)) p; rate count(p) }"),
+        assert_contains(fires("forget-timing", nullptr, 3, text("p*1 | q*0 | t: p > p / rate %s", rates[i])), "when ");
+    assert_contains(fires("forget-timing", nullptr, 3, "p*0 | q*0 | transition t { from (count(q)) p; rate count(p) }"),
                     "when ");
-    assert_lacks(fires("forget-timing", NULL, 2, "p*1 | t: p > p / rate max(0, count(p))"), "when ");
-    assert_lacks(fires("forget-timing", NULL, 5,
+    assert_lacks(fires("forget-timing", nullptr, 2, "p*1 | t: p > p / rate max(0, count(p))"), "when ");
+    assert_lacks(fires("forget-timing", nullptr, 5,
                        "p*1 | gate g = count(p) > 0 | watch w = g | activity a { from p; weight 2; priority 1 } | "
                        "activity b { from p } | q*0"),
                  "1 }\n  activity b { from p; ");
@@ -98,7 +98,7 @@ TEST(a_net_that_is_more_than_counts_is_refused) {
                                            {"t: p > / do { observe x = now }", "only counts"},
                                            {"t: p > / do { if count(p) > 1 { observe x = 1 } }", "branch"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        LanError *error = NULL;
+        LanError *error = nullptr;
         assert_null(lan_optimize(brief(cases[i][0]), &(LanOptimizeOptions){.preserve = LAN_TRACES}, &error));
         assert_contains(error->message, cases[i][1]);
         lan_error_free(error);
@@ -135,32 +135,34 @@ TEST(weights_are_divided) {
 
 TEST(redundant_transitions) {
     const char *rule = "drop-redundant-transitions";
-    fires(rule, NULL, 3, "p*2 | t: p > q" SEEN " | u: p > q" SEEN);
-    fires(rule, NULL, 4, "p*2 | r*1 | t: p > q | u: p, r > q, r / when count(q) < 1");
-    fires(rule, NULL, 5, "p*2 | t: p > q | u: p > q" URGENT);
-    fires(rule, NULL, 3, "p*2 | t: p > q | u: 2 p > 2 q");
-    fires(rule, NULL, 3, "p*3 | t: p > q | u: 3 p > 3 q");
-    fires(rule, NULL, 5, "p*1 | t: p > q | u: q > r | both: p > r");
-    fires(rule, NULL, 3, "p*1 | t: p > q" SEEN " | loop: p > p");
-    stops(rule, NULL, "p*2 | t: p > q" SEEN " | u: p > q");
-    stops(rule, NULL, "p*2 | t: p > q" SEEN " | u: p > q / do { observe x = 2 }");
-    stops(rule, NULL, "p*2 | t: p > q" SEEN " | u: p > q / do { observe y = 1 }");
-    stops(rule, NULL, "p*2 | t: p > q / priority 1 | u: p > q");
-    stops(rule, NULL, "p*2 | t: p > q / when count(q) < 1 | u: p > q / when count(p) < 2");
-    stops(rule, NULL, "p*2 | t: p, r > q, r | u: p, s > q, s");
-    stops(rule, NULL, "p*2 | t: p > q | u: 2 p > 2 q" URGENT);
-    stops(rule, NULL, "p*2 | t: p > q | u: 2 p > 2 q | watch w = count(q)");
-    stops(rule, NULL, "p*3 | t: 2 p > p, q | u: 3 p > 3 q");
-    stops(rule, NULL, "p*2 | t: p > q / when count(q) < 1 | u: 2 p > 2 q");
-    stops(rule, NULL, "p*1 | t: p > q" SEEN " | u: q > r | both: p > r");
-    stops(rule, NULL, "p*1 | t: p > q | u: q > r" SEEN " | both: p > r");
-    stops(rule, NULL, "p*1 | t: p > q | u: q > r | both: p > r" SEEN);
-    stops(rule, NULL, "p*1 | t: p > q | u: q, s > r, s | both: p > r");
-    stops(rule, NULL, "p*1 | q*0 capacity 0 | t: p > q | u: q > r | both: p > r");
-    stops(rule, NULL, "p*1 | loop: p > p | t: p, s > q");
+    fires(rule, nullptr, 3, "p*2 | t: p > q" SEEN " | u: p > q" SEEN);
+    fires(rule, nullptr, 4, "p*2 | r*1 | t: p > q | u: p, r > q, r / when count(q) < 1");
+    fires(rule, nullptr, 5, "p*2 | t: p > q | u: p > q" URGENT);
+    fires(rule, nullptr, 3, "p*2 | t: p > q | u: 2 p > 2 q");
+    fires(rule, nullptr, 3, "p*3 | t: p > q | u: 3 p > 3 q");
+    fires(rule, nullptr, 5, "p*1 | t: p > q | u: q > r | both: p > r");
+    fires(rule, nullptr, 3, "p*1 | t: p > q" SEEN " | loop: p > p");
+    stops(rule, nullptr, "p*2 | t: p > q" SEEN " | u: p > q");
+    stops(rule, nullptr, "p*2 | t: p > q" SEEN " | u: p > q / do { observe x = 2 }");
+    stops(rule, nullptr, "p*2 | t: p > q" SEEN " | u: p > q / do { observe y = 1 }");
+    stops(rule, nullptr, "p*2 | t: p > q / priority 1 | u: p > q");
+    stops(rule, nullptr, "p*2 | t: p > q / when count(q) < 1 | u: p > q / when count(p) < 2");
+    stops(rule, nullptr, "p*2 | t: p, r > q, r | u: p, s > q, s");
+    stops(rule, nullptr, "p*2 | t: p > q | u: 2 p > 2 q" URGENT);
+    stops(rule, nullptr, "p*2 | t: p > q | u: 2 p > 2 q | watch w = count(q)");
+    stops(rule, nullptr, "p*3 | t: 2 p > p, q | u: 3 p > 3 q");
+    stops(rule, nullptr, "p*2 | t: p > q / when count(q) < 1 | u: 2 p > 2 q");
+    stops(rule, nullptr, "p*1 | t: p > q" SEEN " | u: q > r | both: p > r");
+    stops(rule, nullptr, "p*1 | t: p > q | u: q > r" SEEN " | both: p > r");
+    stops(rule, nullptr, "p*1 | t: p > q | u: q > r | both: p > r" SEEN);
+    stops(rule, nullptr, "p*1 | t: p > q | u: q, s > r, s | both: p > r");
+    stops(rule, nullptr, "p*1 | q*0 capacity 0 | t: p > q | u: q > r | both: p > r");
+    stops(rule, nullptr, "p*1 | loop: p > p | t: p, s > q");
 }
 
-TEST(a_multiple_must_have_the_outputs_too) { stops("drop-redundant-transitions", NULL, "p*2 | t: p > q | u: 2 p > q"); }
+TEST(a_multiple_must_have_the_outputs_too) {
+    stops("drop-redundant-transitions", nullptr, "p*2 | t: p > q | u: 2 p > q");
+}
 
 TEST(post_agglomeration) {
     const char *rule = "post-agglomerate";
@@ -226,16 +228,16 @@ TEST(forced_moves) {
 
 TEST(free_cycles) {
     const char *rule = "fuse-free-cycles";
-    fires(rule, NULL, 4, "p*1 | t: p > q | u: q > p | v: p, q >" SEEN);
-    stops(rule, NULL, "p*1 | t: p > q | u: q > p" SEEN);
-    stops(rule, NULL, "p*2 | t: 2 p > q | u: q > p");
-    stops(rule, NULL, "p*1 | t: p > q, r | u: q > p");
-    stops(rule, NULL, "p*1 | t: p > q | u: q > p | activity a { from q }");
-    stops(rule, NULL, "p*1 | t: p > q | u: q > p" URGENT);
+    fires(rule, nullptr, 4, "p*1 | t: p > q | u: q > p | v: p, q >" SEEN);
+    stops(rule, nullptr, "p*1 | t: p > q | u: q > p" SEEN);
+    stops(rule, nullptr, "p*2 | t: 2 p > q | u: q > p");
+    stops(rule, nullptr, "p*1 | t: p > q, r | u: q > p");
+    stops(rule, nullptr, "p*1 | t: p > q | u: q > p | activity a { from q }");
+    stops(rule, nullptr, "p*1 | t: p > q | u: q > p" URGENT);
 }
 
 TEST(cycles_that_overlap_are_one) {
-    assert_contains(fires("fuse-free-cycles", NULL, 10,
+    assert_contains(fires("fuse-free-cycles", nullptr, 10,
                           "a*1 | d*1 | ab: a > b | bc: b > c | ca: c > a | bd: b > d | dc: d > c | da: d > a | out: d "
                           "> e | x: a, b, e >" SEEN),
                     "from 2 a, e");
@@ -243,82 +245,83 @@ TEST(cycles_that_overlap_are_one) {
 
 TEST(equivalent_futures) {
     const char *rule = "merge-equivalent-places";
-    fires(rule, NULL, 5, "p*1 | q*1 | s*1 | t: p, s > r" SEEN " | u: q, s > r" SEEN);
-    fires(rule, NULL, 5, "p*1 | q*1 | s*2 | t: p, s > p | u: q, s > q | v: s >");
-    stops(rule, NULL, "p*1 | q*1 | t: p > r" SEEN " | u: q > r");
-    stops(rule, NULL, "p*1 | q*1 | t: 2 p > r | u: 2 q > r");
-    stops(rule, NULL, "p*1 | q*1 | t: p, q > r");
-    stops(rule, NULL, "p*1 | q*1 | t: p > r | u: q > r | watch w = count(q)");
-    stops(rule, NULL, "p*1 | q*1 | t: p > r | t2: p > r | u: q > r | u2: q > r" SEEN);
-    stops(rule, NULL, "p*1 | q*1 | t: p > r | t2: p > r" SEEN " | u: q > r | u2: q > r");
+    fires(rule, nullptr, 5, "p*1 | q*1 | s*1 | t: p, s > r" SEEN " | u: q, s > r" SEEN);
+    fires(rule, nullptr, 5, "p*1 | q*1 | s*2 | t: p, s > p | u: q, s > q | v: s >");
+    stops(rule, nullptr, "p*1 | q*1 | t: p > r" SEEN " | u: q > r");
+    stops(rule, nullptr, "p*1 | q*1 | t: 2 p > r | u: 2 q > r");
+    stops(rule, nullptr, "p*1 | q*1 | t: p, q > r");
+    stops(rule, nullptr, "p*1 | q*1 | t: p > r | u: q > r | watch w = count(q)");
+    stops(rule, nullptr, "p*1 | q*1 | t: p > r | t2: p > r | u: q > r | u2: q > r" SEEN);
+    stops(rule, nullptr, "p*1 | q*1 | t: p > r | t2: p > r" SEEN " | u: q > r | u2: q > r");
 }
 
 TEST(irrelevant_parts) {
     const char *rule = "drop-irrelevant-parts";
-    fires(rule, NULL, 2, "p*2 | t: p > q" SEEN " | u: q > r | v: q > s | w: r, s >");
-    fires(rule, NULL, 3, "p*1 | s*1 | t: p >" SEEN " | u: s > r | v: r > s | idle: >");
-    fires(rule, NULL, 2, "p*2 | t: p >" SEEN " | s*1 | reads: p, s > p");
-    stops(rule, NULL, "p*1 | t: p >" SEEN " | rival: p >");
-    stops(rule, NULL, "p*1 | t: p >" SEEN " | activity a { from p; to p }");
-    stops(rule, NULL, "p*1 | output out | transition t { from p; to out }");
-    stops(rule, NULL, "p*1 | s*0 | transition t { from (count(s)) p }");
-    stops(rule, NULL, "idle: >");
-    stops(rule, NULL, "p*2 | q*0 capacity 1 | t: p > q" SEEN " | u: q >");
-    stops(rule, NULL, "p*1 | s*1 | t: p > / when count(s) < 1; do { observe x = 1 } | u: s >");
-    stops(rule, NULL, "p*1 | s*1 | t: p >" SEEN " | u: s >" URGENT);
+    fires(rule, nullptr, 2, "p*2 | t: p > q" SEEN " | u: q > r | v: q > s | w: r, s >");
+    fires(rule, nullptr, 3, "p*1 | s*1 | t: p >" SEEN " | u: s > r | v: r > s | idle: >");
+    fires(rule, nullptr, 2, "p*2 | t: p >" SEEN " | s*1 | reads: p, s > p");
+    stops(rule, nullptr, "p*1 | t: p >" SEEN " | rival: p >");
+    stops(rule, nullptr, "p*1 | t: p >" SEEN " | activity a { from p; to p }");
+    stops(rule, nullptr, "p*1 | output out | transition t { from p; to out }");
+    stops(rule, nullptr, "p*1 | s*0 | transition t { from (count(s)) p }");
+    stops(rule, nullptr, "idle: >");
+    stops(rule, nullptr, "p*2 | q*0 capacity 1 | t: p > q" SEEN " | u: q >");
+    stops(rule, nullptr, "p*1 | s*1 | t: p > / when count(s) < 1; do { observe x = 1 } | u: s >");
+    stops(rule, nullptr, "p*1 | s*1 | t: p >" SEEN " | u: s >" URGENT);
 }
 
 TEST(slicing_keeps_what_decides_a_deadlock) {
-    stops("drop-irrelevant-parts", NULL, "p*1 | s*1 | t: p >" SEEN " | u: s > r | v: r > s");
-    stops("drop-irrelevant-parts", NULL, "p*1 | s*1 | t: p >" SEEN " | u: s > s | v: s >");
+    stops("drop-irrelevant-parts", nullptr, "p*1 | s*1 | t: p >" SEEN " | u: s > r | v: r > s");
+    stops("drop-irrelevant-parts", nullptr, "p*1 | s*1 | t: p >" SEEN " | u: s > s | v: s >");
 }
 
 TEST(an_inhibitor_goes_only_if_its_place_is_never_marked) {
-    assert_contains(fires("decide-by-ranges", NULL, 3, "p*1 | s*0 | t: p > / when count(s) < 1; do { observe x = 1 }"),
-                    "when true");
-    stops("decide-by-ranges", NULL, "p*1 | s*1 | t: p > / when count(s) < 1; do { observe x = 1 }");
+    assert_contains(
+        fires("decide-by-ranges", nullptr, 3, "p*1 | s*0 | t: p > / when count(s) < 1; do { observe x = 1 }"),
+        "when true");
+    stops("decide-by-ranges", nullptr, "p*1 | s*1 | t: p > / when count(s) < 1; do { observe x = 1 }");
 }
 
 #define MUTEX "a*1 | b*1 | key*1 | ta: a, key > ca | ua: ca > a, key | tb: b, key > cb | ub: cb > b, key"
 
 TEST(deadlock_is_settled) {
-    for (const char *const *rule = (const char *[]){"settle-deadlock", "rule-out-deadlock", NULL}; *rule; rule++) {
-        fires(*rule, NULL, 1, MUTEX);
-        fires(*rule, NULL, 3, MUTEX " | p*2 | t: p >" SEEN);
-        fires(*rule, NULL, 1, MUTEX URGENT);
-        stops(*rule, NULL, MUTEX " | p*2 | t: p >" SEEN URGENT);
-        stops(*rule, NULL, MUTEX " | thief: key > | p*2 | t: p >" SEEN);
-        stops(*rule, NULL, MUTEX " | watch w = count(key)");
+    for (const char *const *rule = (const char *[]){"settle-deadlock", "rule-out-deadlock", nullptr}; *rule; rule++) {
+        fires(*rule, nullptr, 1, MUTEX);
+        fires(*rule, nullptr, 3, MUTEX " | p*2 | t: p >" SEEN);
+        fires(*rule, nullptr, 1, MUTEX URGENT);
+        stops(*rule, nullptr, MUTEX " | p*2 | t: p >" SEEN URGENT);
+        stops(*rule, nullptr, MUTEX " | thief: key > | p*2 | t: p >" SEEN);
+        stops(*rule, nullptr, MUTEX " | watch w = count(key)");
     }
-    fires("settle-deadlock", NULL, 0, MUTEX " | thief: key >");
-    stops("settle-deadlock", NULL, "p*1 | t: p > p, q | u: q > r");
-    stops("settle-deadlock", NULL, "p*1 | q*0 | transition t { from p; to (div(1, count(q))) p }");
-    stops("rule-out-deadlock", NULL, MUTEX " | thief: key >");
-    stops("rule-out-deadlock", NULL, "p*1 | t: p > q / when count(q) > 0 | u: q > p");
-    stops("rule-out-deadlock", NULL, "p*1 | q*0 capacity 0 | t: p > q | u: q > p");
+    fires("settle-deadlock", nullptr, 0, MUTEX " | thief: key >");
+    stops("settle-deadlock", nullptr, "p*1 | t: p > p, q | u: q > r");
+    stops("settle-deadlock", nullptr, "p*1 | q*0 | transition t { from p; to (div(1, count(q))) p }");
+    stops("rule-out-deadlock", nullptr, MUTEX " | thief: key >");
+    stops("rule-out-deadlock", nullptr, "p*1 | t: p > q / when count(q) > 0 | u: q > p");
+    stops("rule-out-deadlock", nullptr, "p*1 | q*0 capacity 0 | t: p > q | u: q > p");
 }
 
 /* The state equation lets `p` and `q` be empty together, as if `t` could borrow a token. */
 TEST(a_trap_closes_what_the_equation_leaves_open) {
-    fires("rule-out-deadlock", NULL, 1, "p*1 | t: 2 p > p | u: p > q | v: q > p");
+    fires("rule-out-deadlock", nullptr, 1, "p*1 | t: 2 p > p | u: p > q | v: q > p");
 }
 
 #define TWICE_ROUND "a*1 | s*3 | ab: a, s > b | bc: b > c, r | cd: c, s > d | da: d > a, r"
 
 TEST(a_part_is_minimized) {
     const char *rule = "minimize-part";
-    fires(rule, NULL, 6, TWICE_ROUND " | watch w = count(s) + count(r)");
-    fires(rule, NULL, 4,
+    fires(rule, nullptr, 6, TWICE_ROUND " | watch w = count(s) + count(r)");
+    fires(rule, nullptr, 4,
           "a*1 | s*3 | ab: a > b | ba: b > a | bc: b > c | ca: c > a | t: c, s > a | watch w = count(s)");
-    stops(rule, NULL, TWICE_ROUND " | watch w = count(s) + count(r)" URGENT);
-    stops(rule, NULL, TWICE_ROUND " | watch w = count(s) + count(r) + count(c)");
-    stops(rule, NULL, "a*1 | t: a > 2 a");
+    stops(rule, nullptr, TWICE_ROUND " | watch w = count(s) + count(r)" URGENT);
+    stops(rule, nullptr, TWICE_ROUND " | watch w = count(s) + count(r) + count(c)");
+    stops(rule, nullptr, "a*1 | t: a > 2 a");
     static const char *const turns[] = {
         "ab: a, s > b | ba: b, r > a", "ab: a, s > b | ba: b, s > a, r", ("ab: a, s > b" SEEN " | ba: b, s > a"),
         "ab: a, s > b | ba: b > a, r / when count(s) < 9", "ab: a > b / when count(s) < 1 | ba: b, s > a"};
     for (size_t i = 0; i < G_N_ELEMENTS(turns); i++)
-        stops(rule, NULL, text("a*1 | s*3 | r*1 | watch w = count(s) + 9 * count(r) | %s", turns[i]));
-    stops(rule, NULL, "a*2 | t: a > b" SEEN " | u: b > c | v: c > d");
+        stops(rule, nullptr, text("a*1 | s*3 | r*1 | watch w = count(s) + 9 * count(r) | %s", turns[i]));
+    stops(rule, nullptr, "a*2 | t: a > b" SEEN " | u: b > c | v: c > d");
 }
 
 RUN_TESTS(T(timing_is_forgotten), T(a_rate_that_can_be_zero_becomes_a_condition),

@@ -22,7 +22,7 @@ static const char *line_with(const char *before, const char *middle, const char 
         before, middle, after);
 }
 
-static const char *folded(const char *source) { return assert_fires("work-ahead", NULL, parse(source)); }
+static const char *folded(const char *source) { return assert_fires("work-ahead", nullptr, parse(source)); }
 
 static const char *assert_folds(const char *before, const char *middle, const char *after) {
     const char *result = folded(line_with(before, middle, after));
@@ -34,7 +34,7 @@ static const char *assert_folds(const char *before, const char *middle, const ch
 /* The stations around it are folded, so the reason is that which the optimizer explains. */
 static void assert_stays(const char *before, const char *middle, const char *after, const char *reason) {
     const Net *net = parse(line_with(before, middle, after));
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanOptimized *result = lan_optimize(net, &(LanOptimizeOptions){.goal = LAN_FOR_SPEED, .explain = true}, &error);
     assert_no_error(error);
     if (!result->obstacle) FAIL("all was folded of\n%s", written(net));
@@ -156,13 +156,15 @@ TEST(a_schedule_may_open_a_stage_or_set_its_servers_or_a_rate) {
                                "servers 2; delay exponential(1); " SEEN " }";
     assert_contains(folded(text(source, "", "0.7")), "wait_at");
     assert_contains(folded(text(source, "", "schedule([0, 5, 9, 12], [1.0, 0.0, 0.5, 0.5], 20)")), "src.rate");
-    assert_declines("work-ahead", NULL, text(source, "", "1e7"), "out of range");
-    assert_declines("work-ahead", NULL, text(source, "", "schedule([0, 5], [1.0, 1e7], 9)"),
+    assert_declines("work-ahead", nullptr, text(source, "", "1e7"), "out of range");
+    assert_declines("work-ahead", nullptr, text(source, "", "schedule([0, 5], [1.0, 1e7], 9)"),
                     "one schedule that goes on");
-    assert_declines("work-ahead", NULL, text(source, "", "schedule([0, 5], [1.0, 0.0])"), "one schedule that goes on");
-    assert_declines("work-ahead", NULL, text(source, BREAKS, "if off then 1 else 2"), "one schedule that goes on");
-    assert_declines("work-ahead", NULL, text(source, "transition u { rate 1 @ \"src#1\" }", "1"), "shares its stream");
-    assert_declines("work-ahead", NULL,
+    assert_declines("work-ahead", nullptr, text(source, "", "schedule([0, 5], [1.0, 0.0])"),
+                    "one schedule that goes on");
+    assert_declines("work-ahead", nullptr, text(source, BREAKS, "if off then 1 else 2"), "one schedule that goes on");
+    assert_declines("work-ahead", nullptr, text(source, "transition u { rate 1 @ \"src#1\" }", "1"),
+                    "shares its stream");
+    assert_declines("work-ahead", nullptr,
                     text(source, "transition u { from side }", "schedule([0, 5], [1.0, 2.0], 9); from side"),
                     "rate of `src` changes");
 }
@@ -182,9 +184,9 @@ TEST(loops_and_buffers_of_any_size_are_folded) {
     assert_lacks(folded(loop_with("initial 9", "capacity 2", pair)), "queue b");
     assert_contains(folded(loop_with("initial 3000", "capacity 1000", single)), "time[1024]");
 
-    assert_declines("work-ahead", NULL, loop_with("initial 2", "", pair), "too few tokens");
-    assert_declines("work-ahead", NULL, loop_with("initial 2000000", "", pair), "over 1048576 places");
-    assert_declines("work-ahead", NULL, loop_with("capacity 1", "capacity 1", single), "for ever");
+    assert_declines("work-ahead", nullptr, loop_with("initial 2", "", pair), "too few tokens");
+    assert_declines("work-ahead", nullptr, loop_with("initial 2000000", "", pair), "over 1048576 places");
+    assert_declines("work-ahead", nullptr, loop_with("capacity 1", "capacity 1", single), "for ever");
 }
 
 TEST(a_transition_takes_the_turn_of_the_stage_that_sets_it_off) {
@@ -209,7 +211,7 @@ TEST(a_transition_takes_the_turn_of_the_stage_that_sets_it_off) {
         {"", plain, "", "watch w = count(b[3])"},
         {"", plain, "", "watch w = count(end)"}};
     for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++)
-        assert_declines("work-ahead", NULL,
+        assert_declines("work-ahead", nullptr,
                         text(loop, obstacles[i][0], obstacles[i][1], obstacles[i][2], obstacles[i][3]), "");
 }
 
@@ -293,7 +295,7 @@ TEST(a_run_works_ahead_what_might_fail_and_falls_back_if_it_does) {
     assert_int_equal(done.code, 0);
     assert_lacks(done.err, "in its place");
 
-    LanError *error = NULL;
+    LanError *error = nullptr;
     g_autoptr(LanOptimized) result =
         lan_optimize(parse(safe), &(LanOptimizeOptions){.goal = LAN_FOR_SPEED, .may_add_errors = true}, &error);
     assert_lacks(written(result->net), "activity middle");
@@ -315,7 +317,7 @@ TEST(verify_excuses_a_loop_that_only_coarse_draws_keep_from_ending) {
         TOKEN "queue a; queue b; transition src { to a; rate schedule([0, 1], [0.1, 0.2], 2); do { born = now } }\n"
               "activity s { from a; to b; servers 2; delay exponential(1) }; activity t { from b; servers 2; delay "
               "exponential(1); " SEEN " }");
-    const Net *result = parse(assert_fires("work-ahead", NULL, net));
+    const Net *result = parse(assert_fires("work-ahead", nullptr, net));
     assert_int_equal(verdict_with(net, result, (LanVerifyOptions){.effort = 0.05})->verdict, LAN_EQUIVALENT);
 }
 

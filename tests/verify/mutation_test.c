@@ -49,7 +49,7 @@ static void swap_order(Net *net, Element *a, Element *b) {
 static void mutate(Mutator *mutator) {
     Builder *builder = &mutator->builder;
     Element *event = any(mutator, is_event), *position = any(mutator, is_position);
-    const Attribute *attribute = builder->net->attributes.count ? builder->net->attributes.items[0] : NULL;
+    const Attribute *attribute = builder->net->attributes.count ? builder->net->attributes.items[0] : nullptr;
     switch (below(mutator, 8)) {
     case 0: event->priority = plus_one(builder, event->priority); break;
     case 1: swap_order(builder->net, event, any(mutator, is_event)); break;
@@ -83,7 +83,7 @@ static void mutate(Mutator *mutator) {
 typedef enum { TOLD_APART, NOT_TOLD_APART, PROVED_EQUAL } Outcome;
 
 static Outcome compare(const Net *first, const Net *second, uint64_t seed, double effort) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanVerdict *verdict = lan_verify(
         first, second, &(LanVerifyOptions){.engine.max_firings = 20000, .seed = seed, .effort = effort}, &error);
     if (error) FAIL("%s\n%s\n%s", error->message, written(first), written(second));
@@ -110,16 +110,16 @@ static Net *plain_net_or_example(uint64_t seed) {
 static Net *generated_net(uint64_t seed) { return parse(generate_net(test_arena(), seed).source); }
 
 static void assert_mutants_caught(Net *original_for(uint64_t seed), unsigned count) {
-    double effort = g_getenv("LANFOLD_EFFORT") ? g_ascii_strtod(g_getenv("LANFOLD_EFFORT"), NULL) : 0.001;
+    double effort = g_getenv("LANFOLD_EFFORT") ? g_ascii_strtod(g_getenv("LANFOLD_EFFORT"), nullptr) : 0.001;
     unsigned caught = 0, missed = 0;
     for (uint64_t seed = 0; seed < count; seed++) {
         const Net *original = original_for(seed);
-        LanError *error = NULL;
+        LanError *error = nullptr;
         Mutator mutator = {
             {arena_own(test_arena(), lan_net_copy(original), (GDestroyNotify)lan_net_free), &error, NOWHERE},
             scramble(seed, 3)};
         while (!error && g_str_equal(written(mutator.builder.net), written(original))) mutate(&mutator);
-        const Net *mutant = error ? NULL : try_parse(written(mutator.builder.net), NULL, &(LanError *){NULL});
+        const Net *mutant = error ? nullptr : try_parse(written(mutator.builder.net), nullptr, &(LanError *){nullptr});
         lan_error_free(error);
         Outcome outcome = mutant ? compare(original, mutant, 1, effort) : PROVED_EQUAL;
         caught += outcome == TOLD_APART;

@@ -47,9 +47,9 @@ TEST(the_nets_must_end_alike) {
     assert_witness(plain, counter("if n < 3 { observe x = n }; n += 0 % (5 - n)"),
                    "- at 5: goes on | fails on line 1 at time 5: division by zero");
     assert_true(compare(text("%s; stop when n == 5", plain), text("%s; stop when now >= 5 and n > 4", plain))->proved);
-    LanError *error = NULL;
-    assert_null(
-        lan_verify(parse(counter("observe x = 1 / (5 - n)")), parse(counter("observe x = 1 / (5 - n)")), NULL, &error));
+    LanError *error = nullptr;
+    assert_null(lan_verify(parse(counter("observe x = 1 / (5 - n)")), parse(counter("observe x = 1 / (5 - n)")),
+                           nullptr, &error));
     assert_true(error->in_run);
     lan_error_free(error);
 }
@@ -77,7 +77,7 @@ TEST(without_a_horizon_the_check_still_ends) {
                                        "transition t { after 1e8; do { observe x = 1 } }",
                                        "step 0.1; register x = 0.0 flow 0; watch w = x"};
     for (size_t i = 0; i < G_N_ELEMENTS(nets); i++)
-        assert_int_equal(verdict_with(parse(nets[i]), parse(nets[i]), (LanVerifyOptions){0})->verdict, LAN_EQUIVALENT);
+        assert_int_equal(verdict_with(parse(nets[i]), parse(nets[i]), (LanVerifyOptions){})->verdict, LAN_EQUIVALENT);
 }
 
 static const LanVerdict *by_default(const char *first, const char *second) {
@@ -153,7 +153,7 @@ static LanVerdictKind in_law(const char *first, const char *second, uint64_t see
 }
 
 TEST(laws_are_judged_within_their_error_rates) {
-    unsigned equal[3] = {0}, apart[3] = {0};
+    unsigned equal[3] = {}, apart[3] = {};
     for (uint64_t seed = 0; seed < 200; seed++) {
         equal[in_law("exponential(2)", "weibull(1, 2)", seed, 1)]++;
         apart[in_law("exponential(2)", "exponential(2.2)", seed, 1)]++;
@@ -240,7 +240,7 @@ TEST(the_attributes_that_the_reader_adds_do_not_count) {
     const char *plain = "transition t { from in; do { observe x = 1 } }";
     g_autoptr(GString) arrivals = generate_inputs(
         (const Net *[]){parse(text("%s; queue hold; %s", ports, carrier)), parse(text("%s; %s", ports, plain))},
-        (Elements){0}, 1, 0, 1);
+        (Elements){}, 1, 0, 1);
     assert_true(g_str_has_prefix(arrivals->str, "time,input,\"k\"\n"));
 }
 

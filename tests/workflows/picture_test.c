@@ -6,7 +6,7 @@
 #define ODD "<b>\"x\"</b> & \\"
 
 static const LanDrawing *drawn(const Net *net, LanDrawOptions options) {
-    LanError *error = NULL;
+    LanError *error = nullptr;
     LanDrawing *drawing = lan_draw(net, &options, &error);
     assert_no_error(error);
     return arena_own(test_arena(), drawing, (GDestroyNotify)lan_drawing_free);
@@ -14,7 +14,7 @@ static const LanDrawing *drawn(const Net *net, LanDrawOptions options) {
 
 /* What a reader of the XML finds between its tags. */
 static const char *text_in(const char *xml) {
-    xmlDoc *document = xmlReadDoc((const xmlChar *)xml, NULL, NULL, XML_PARSE_NONET);
+    xmlDoc *document = xmlReadDoc((const xmlChar *)xml, nullptr, nullptr, XML_PARSE_NONET);
     assert_non_null(document);
     xmlChar *content = xmlNodeGetContent(xmlDocGetRootElement(document));
     xmlFreeDoc(document);
@@ -27,7 +27,7 @@ static const char *const every_kind =
     "r } }";
 
 TEST(each_kind_has_a_look_of_its_own) {
-    const char *svg = drawn(parse(every_kind), (LanDrawOptions){0})->text;
+    const char *svg = drawn(parse(every_kind), (LanDrawOptions){})->text;
     static const char *const kinds[] = {"input",    "output", "queue",      "place",
                                         "register", "gate",   "transition", "activity"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) assert_contains(svg, text("class=\"node %s\"", kinds[i]));
@@ -54,23 +54,23 @@ TEST(parts_fold_also_once_the_net_is_flat) {
 
 TEST(a_large_net_is_drawn_by_parts_or_around_one_element) {
     Net *net = read_net(SOURCE_DIR "/tests/bench/centre.lan", "sites=50");
-    const LanDrawing *whole = drawn(net, (LanDrawOptions){0}),
+    const LanDrawing *whole = drawn(net, (LanDrawOptions){}),
                      *near = drawn(net, (LanDrawOptions){.focus = "think[17]"});
     assert_contains(whole->remark, "the net is large");
     assert_contains(text_in(whole->text), "think[*] ×50");
     assert_contains(text_in(near->text), "think[17]");
     assert_lacks(text_in(near->text), "think[18]");
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     assert_null(lan_draw(net, &(LanDrawOptions){.focus = "entyr"}, &error));
     assert_contains(error->hint, "entry");
 }
 
 TEST(a_large_tangle_without_parts_is_cut_down) {
-    GString *source = g_string_new(NULL);
+    GString *source = g_string_new(nullptr);
     for (int i = 0; i < 1000; i++)
         g_string_append_printf(source, "place p%d\ntransition t%d { from p%d; to p%d, p%d }\n", i, i, i,
                                (i * 37 + 1) % 1000, (i * 91 + 2) % 1000);
-    assert_contains(drawn(parse(source->str), (LanDrawOptions){0})->remark, "what lies around `p0`");
+    assert_contains(drawn(parse(source->str), (LanDrawOptions){})->remark, "what lies around `p0`");
     g_string_free(source, true);
 }
 

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name([[maybe_unused]] void **state)
 #define MM1 SOURCE_DIR "/examples/mm1.lan"
 #define LINE SOURCE_DIR "/examples/line.lan"
 
@@ -37,9 +37,9 @@ static void assert_succeeded(void) {
 
 static void assert_refused(bool succeeded, const char *part) {
     assert_false(succeeded);
-    assert_contains(error ? error->message : NULL, part);
+    assert_contains(error ? error->message : nullptr, part);
     lan_error_free(error);
-    error = NULL;
+    error = nullptr;
 }
 
 /* These two free their texts. */
@@ -77,7 +77,7 @@ static LanNet *net_of(const char *text) {
 }
 
 static char *events_with(const LanNet *net, LanArrivals arrivals) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *events = open_memstream(&text, &length);
     lan_results_free(
@@ -109,7 +109,7 @@ TEST(arrivals_come_from_text_or_rows) {
         LanEngineOptions options;
         const char *message;
     } bad[] = {{{.arrivals = &rows}, "column `time`"},
-               {{.arrivals = &(LanArrivals){0}}, "need `csv` or `columns`"},
+               {{.arrivals = &(LanArrivals){}}, "need `csv` or `columns`"},
                {{.arrivals = &(LanArrivals){.columns.count = 1}}, "NULL"},
                {{.arrivals = &(LanArrivals){.columns = LAN_NAMES("time"), .row_count = 1}}, "NULL"},
                {{.arrivals = &ONE_ORDER, .input = "in.csv"}, "given twice"}};
@@ -125,7 +125,7 @@ TEST(every_kind_of_run_takes_arrivals_from_memory) {
     LanVerifyOptions options = {.engine.arrivals = &ONE_ORDER};
 
     LanSimulation *simulation = lan_simulation_new(net, &options.engine, 1, &error);
-    LanInstant instant = {0};
+    LanInstant instant = {};
     while (lan_simulation_step(simulation, &instant, &error)) continue;
     assert_true(instant.time == 3);
     lan_simulation_free(simulation);
@@ -162,7 +162,7 @@ TEST(a_net_can_be_inspected) {
     LanInspection *facts = lan_inspect(net, &error);
     LanGraph *graph = lan_graph(net, &error);
     LanComplexity size;
-    lan_complexity(net, NULL, &size, &error);
+    lan_complexity(net, nullptr, &size, &error);
     lan_net_free(net);
 
     assert_int_equal(facts->parameter_count, 2);
@@ -212,15 +212,15 @@ TEST(an_element_knows_its_part) {
 TEST(a_program_gets_the_json_of_the_command) {
     LanNet *net = lan_model_read(&(LanModel){.name = LINE, .keep = LAN_NAMES("lead_time")}, &error);
     LanChange *change = lan_optimize_checked(
-        net, NULL, &(LanVerifyOptions){.has_until = true, .until = 50, .seed = 1, .seeds = 2}, &error);
+        net, nullptr, &(LanVerifyOptions){.has_until = true, .until = 50, .seed = 1, .seeds = 2}, &error);
     assert_command_prints("optimize '" LINE "' --keep lead_time --until 50 --seeds 2 -o /dev/null",
-                          lan_change_json(change, NULL));
+                          lan_change_json(change, nullptr));
     assert_int_equal(change->verdict->verdict, LAN_EQUIVALENT);
     assert_true(change->after.complexity < change->before.complexity);
 
-    LanStructure *structure = lan_structure(net, NULL, &error);
+    LanStructure *structure = lan_structure(net, nullptr, &error);
     assert_command_prints("analyze '" LINE "' --keep lead_time --structure",
-                          lan_analysis_json(&change->before, structure, NULL, NULL));
+                          lan_analysis_json(&change->before, structure, nullptr, nullptr));
     assert_command_prints("rules", lan_rules_json());
     lan_structure_free(structure);
     lan_change_free(change);
@@ -233,7 +233,7 @@ TEST(a_program_gets_the_json_of_the_command) {
     LanExperiment *experiment = lan_experiment_new(&(LanModel){.name = MM1}, &options, &error);
     assert_true(lan_experiment_run(experiment, &error));
     assert_command_prints("run '" MM1 "' --until 1e5 --sweep load=0.1:0.3:0.1 --quantiles 0.9",
-                          lan_experiment_json(experiment, NULL));
+                          lan_experiment_json(experiment, nullptr));
     assert_has(lan_experiment_csv(experiment), "max,p90\n0.1,");
     lan_experiment_free(experiment);
 }
@@ -243,7 +243,7 @@ TEST(a_sweep_goes_on_past_a_point_that_fails) {
                               "transition t { after 1; do { r = r + 1; observe x = 9 % (k - r) } } }"};
     LanExperiment *experiment = lan_experiment_new(
         &model, &(LanExperimentOptions){.run.until = 5, .sweep = LAN_NAMES("k=2,9", "unused=0:1")}, &error);
-    assert_null(lan_experiment_json(experiment, NULL));
+    assert_null(lan_experiment_json(experiment, nullptr));
     assert_true(lan_experiment_run(experiment, &error));
     assert_int_equal(experiment->failed, 2);
     assert_contains(experiment->failures->next->message, "at k=2, unused=1: ");
@@ -260,7 +260,7 @@ static void keep_note(void *kept, const char *text) { snprintf(kept, 256, "%s", 
 /* The fold works out a departure past the clock's end, which the plain run never comes to. */
 /* The original only counts its backlog, but the folded line keeps a time for each token. */
 TEST(a_failed_optimized_run_is_made_again_from_the_start) {
-    char note[256] = "", *events[2] = {0};
+    char note[256] = "", *events[2] = {};
     LanModel model = {.text = "net n { queue a; queue b; output done; watch w = 1; register n = 0\n"
                               "transition t { to a; when n < 100000; after 1; do { n = n + 1 } }\n"
                               "activity one { from a; to b; servers 1; delay 1000 }\n"
@@ -287,7 +287,7 @@ TEST(a_failed_optimized_run_is_made_again_from_the_start) {
 TEST(a_script_needs_no_files) {
     LanModel model = {.name = LINE, .keep = LAN_NAMES("lead_time")};
     LanNet *net = lan_model_read(&model, &error);
-    LanChange *optimized = lan_change_optimize(net, NULL, &error);
+    LanChange *optimized = lan_change_optimize(net, nullptr, &error);
     char *steps = lan_script_text(optimized->optimized, &model);
     LanChange *replayed = lan_script_apply(&(LanScript){.text = steps}, &(LanModel){.name = LINE}, &error);
     assert_succeeded();
@@ -301,7 +301,7 @@ TEST(a_script_needs_no_files) {
     const char *stage = "net stage(d = 1) { input in; output out; activity a { from in; to out; delay d } }";
     LanScript script = {.text = "attach next --as b --set d=3", .files = &(LanSetting){"next", stage}, .file_count = 1};
     LanChange *longer = lan_script_apply(&script, &(LanModel){.text = stage}, &error);
-    assert_true(lan_change_check(longer, NULL, NULL, &error));
+    assert_true(lan_change_check(longer, nullptr, nullptr, &error));
     assert_true(lan_net_has_element(longer->net, "b.a"));
     assert_int_equal(longer->verdict->verdict, LAN_DIFFERENT);
     lan_change_free(longer);
@@ -323,14 +323,14 @@ static const char *in_own_words(void *context, const char *message) {
 TEST(a_report_is_in_the_clients_words) {
     LanNet *net = net_of("net n { transition t { after exponential(1); do { observe x = now } } }");
     LanReportOptions options = {.run.until = 200, .wording = {in_own_words, "pass until="}};
-    LanReport *report = lan_report(net, NULL, &options, &error);
+    LanReport *report = lan_report(net, nullptr, &options, &error);
     assert_succeeded();
     assert_has(lan_report_html(report), "\"pass until=\"");
     assert_has(lan_report_json(report), "\"title\": \"n\"");
     lan_report_free(report);
 
     options.sweep = LAN_NAMES("k=1");
-    assert_refused(lan_report(net, NULL, &options, &error), "model");
+    assert_refused(lan_report(net, nullptr, &options, &error), "model");
     assert_refused(lan_report(net, net, &options, &error), "one model");
     lan_net_free(net);
 }
@@ -338,11 +338,11 @@ TEST(a_report_is_in_the_clients_words) {
 TEST(all_errors_of_a_chain_are_listed) {
     LanError *chain = lan_error_new("first");
     chain->next = lan_error_new("second\nmend it");
-    assert_has(lan_error_json(chain, NULL), "\"fix\": \"mend it\"");
-    assert_has(lan_verdict_junit(NULL, chain, NULL, NULL, NULL), "<error>first\nsecond</error>");
+    assert_has(lan_error_json(chain, nullptr), "\"fix\": \"mend it\"");
+    assert_has(lan_verdict_junit(nullptr, chain, nullptr, nullptr, nullptr), "<error>first\nsecond</error>");
 
     LanSurvey *survey = lan_survey_new();
-    lan_survey_add(survey, "a\xFF.lan", NULL, chain, NULL);
+    lan_survey_add(survey, "a\xFF.lan", nullptr, chain, nullptr);
     assert_has(lan_survey_json(survey), "\"error\": \"first\\nsecond\"");
     lan_survey_free(survey);
     lan_error_free(chain);
@@ -352,17 +352,17 @@ TEST(zeroed_options_are_as_none) {
     LanModel model = {.text = "net n { transition t { after 1; do { observe x = 1 } }; stop when now > 5 }"};
     char *json[2];
     for (int zeroed = 0; zeroed < 2; zeroed++) {
-        LanExperiment *experiment = lan_experiment_new(&model, zeroed ? &(LanExperimentOptions){0} : NULL, &error);
+        LanExperiment *experiment = lan_experiment_new(&model, zeroed ? &(LanExperimentOptions){} : nullptr, &error);
         assert_true(lan_experiment_run(experiment, &error));
         assert_true(experiment->results[0]->stopped);
-        json[zeroed] = lan_experiment_json(experiment, zeroed ? &(LanWording){0} : NULL);
+        json[zeroed] = lan_experiment_json(experiment, zeroed ? &(LanWording){} : nullptr);
         lan_experiment_free(experiment);
     }
     assert_same(json[0], json[1]);
 
     LanNet *net = net_of(model.text);
-    LanReportOptions zeroed = {0};
-    LanReport *reports[] = {lan_report(net, NULL, NULL, &error), lan_report(net, NULL, &zeroed, &error)};
+    LanReportOptions zeroed = {};
+    LanReport *reports[] = {lan_report(net, nullptr, nullptr, &error), lan_report(net, nullptr, &zeroed, &error)};
     assert_same(lan_report_html(reports[0]), lan_report_html(reports[1]));
     lan_report_free(reports[0]);
     lan_report_free(reports[1]);
@@ -372,51 +372,51 @@ TEST(zeroed_options_are_as_none) {
 TEST(null_is_an_error_or_an_empty_answer) {
     LanModel model = {.text = SHOP};
     LanNet *nets[2];
-    assert_refused(lan_model_read(NULL, &error), "NULL");
-    assert_refused(lan_model_read(&(LanModel){0}, &error), "NULL");
+    assert_refused(lan_model_read(nullptr, &error), "NULL");
+    assert_refused(lan_model_read(&(LanModel){}, &error), "NULL");
     assert_refused(lan_model_read(&(LanModel){.text = SHOP, .keep.count = 1}, &error), "NULL");
-    assert_refused(lan_model_read_pair(NULL, NULL, 0, nets, &error), "NULL");
-    assert_refused(lan_model_read_pair((LanModel[]){model, model}, NULL, 1, nets, &error), "NULL");
-    assert_refused(lan_inspect(NULL, &error), "NULL");
-    assert_refused(lan_graph(NULL, &error), "NULL");
-    assert_refused(lan_operate(NULL, NULL, NULL, NULL, &error), "NULL");
-    assert_refused(lan_operate("atach", NULL, NULL, NULL, &error), "unknown operation");
-    assert_refused(lan_operate("attach", NULL, NULL, NULL, &error), "two nets");
-    assert_refused(lan_change_new(NULL, NULL, &error), "NULL");
-    assert_refused(lan_change_check(NULL, NULL, NULL, &error), "NULL");
-    assert_refused(lan_optimize_checked(NULL, NULL, NULL, &error), "NULL");
-    assert_refused(lan_costs(NULL, NULL, NULL, NULL, &error), "NULL");
-    assert_refused(lan_script_apply(NULL, &model, &error), "NULL");
-    assert_refused(lan_script_apply(&(LanScript){0}, &model, &error), "NULL");
+    assert_refused(lan_model_read_pair(nullptr, nullptr, 0, nets, &error), "NULL");
+    assert_refused(lan_model_read_pair((LanModel[]){model, model}, nullptr, 1, nets, &error), "NULL");
+    assert_refused(lan_inspect(nullptr, &error), "NULL");
+    assert_refused(lan_graph(nullptr, &error), "NULL");
+    assert_refused(lan_operate(nullptr, nullptr, nullptr, nullptr, &error), "NULL");
+    assert_refused(lan_operate("atach", nullptr, nullptr, nullptr, &error), "unknown operation");
+    assert_refused(lan_operate("attach", nullptr, nullptr, nullptr, &error), "two nets");
+    assert_refused(lan_change_new(nullptr, nullptr, &error), "NULL");
+    assert_refused(lan_change_check(nullptr, nullptr, nullptr, &error), "NULL");
+    assert_refused(lan_optimize_checked(nullptr, nullptr, nullptr, &error), "NULL");
+    assert_refused(lan_costs(nullptr, nullptr, nullptr, nullptr, &error), "NULL");
+    assert_refused(lan_script_apply(nullptr, &model, &error), "NULL");
+    assert_refused(lan_script_apply(&(LanScript){}, &model, &error), "NULL");
     assert_refused(lan_script_apply(&(LanScript){.text = "", .file_count = 1}, &model, &error), "NULL");
     assert_refused(lan_sweep_parse((LanNames){.count = 1}, &error), "NULL");
-    assert_refused(lan_sweep_net(NULL, 0, &model, &error), "NULL");
-    assert_refused(lan_experiment_new(NULL, NULL, &error), "NULL");
+    assert_refused(lan_sweep_net(nullptr, 0, &model, &error), "NULL");
+    assert_refused(lan_experiment_new(nullptr, nullptr, &error), "NULL");
     assert_refused(lan_experiment_new(&model, &(LanExperimentOptions){.quantile_count = 1}, &error), "NULL");
-    assert_refused(lan_experiment_run(NULL, &error), "NULL");
-    assert_refused(lan_report(NULL, NULL, NULL, &error), "NULL");
-    assert_refused(lan_simulation_step(NULL, NULL, &error), "NULL");
+    assert_refused(lan_experiment_run(nullptr, &error), "NULL");
+    assert_refused(lan_report(nullptr, nullptr, nullptr, &error), "NULL");
+    assert_refused(lan_simulation_step(nullptr, nullptr, &error), "NULL");
 
-    const void *const answers[] = {lan_analysis_json(NULL, NULL, NULL, NULL),
-                                   lan_comparison_json(NULL, NULL),
-                                   lan_findings_json(NULL, NULL),
-                                   lan_error_json(NULL, NULL),
-                                   lan_exploration_json(NULL),
-                                   lan_inspection_json(NULL, NULL),
-                                   lan_drawing_json(NULL, NULL),
-                                   lan_conversion_json(NULL),
-                                   lan_change_json(NULL, NULL),
-                                   lan_results_json(NULL, NULL, 0, NULL),
-                                   lan_experiment_json(NULL, NULL),
-                                   lan_experiment_csv(NULL),
-                                   lan_verdict_json(NULL, NULL, NULL, NULL),
-                                   lan_verdict_worded(NULL, NULL, NULL, NULL),
-                                   lan_verdict_junit(NULL, NULL, NULL, NULL, NULL),
-                                   lan_survey_json(NULL),
-                                   lan_report_html(NULL),
-                                   lan_report_json(NULL),
-                                   lan_script_text(NULL, NULL),
-                                   lan_results_notes(NULL)};
+    const void *const answers[] = {lan_analysis_json(nullptr, nullptr, nullptr, nullptr),
+                                   lan_comparison_json(nullptr, nullptr),
+                                   lan_findings_json(nullptr, nullptr),
+                                   lan_error_json(nullptr, nullptr),
+                                   lan_exploration_json(nullptr),
+                                   lan_inspection_json(nullptr, nullptr),
+                                   lan_drawing_json(nullptr, nullptr),
+                                   lan_conversion_json(nullptr),
+                                   lan_change_json(nullptr, nullptr),
+                                   lan_results_json(nullptr, nullptr, 0, nullptr),
+                                   lan_experiment_json(nullptr, nullptr),
+                                   lan_experiment_csv(nullptr),
+                                   lan_verdict_json(nullptr, nullptr, nullptr, nullptr),
+                                   lan_verdict_worded(nullptr, nullptr, nullptr, nullptr),
+                                   lan_verdict_junit(nullptr, nullptr, nullptr, nullptr, nullptr),
+                                   lan_survey_json(nullptr),
+                                   lan_report_html(nullptr),
+                                   lan_report_json(nullptr),
+                                   lan_script_text(nullptr, nullptr),
+                                   lan_results_notes(nullptr)};
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++) assert_null(answers[i]);
 }
 
@@ -433,5 +433,5 @@ int main(void) {
                                        cmocka_unit_test(all_errors_of_a_chain_are_listed),
                                        cmocka_unit_test(zeroed_options_are_as_none),
                                        cmocka_unit_test(null_is_an_error_or_an_empty_answer)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -100,7 +100,7 @@ typedef struct {
 
 static const Expression *rename_stream(void *context, const Expression *node) {
     Renaming *renaming = context;
-    const char *name = is_draw(node->op) ? renaming->rename(renaming->context, SPACE_STREAMS, node->stream) : NULL;
+    const char *name = is_draw(node->op) ? renaming->rename(renaming->context, SPACE_STREAMS, node->stream) : nullptr;
     if (!name || name == node->stream) return node;
 
     Expression *copy = expression_clone(renaming->net->arena, node);
@@ -132,7 +132,7 @@ static void rename_range(Editing *editing, Absorbed from, Absorbed to, Renamer *
         map_element(&editing->builder, element, rename_stream, &(Renaming){net, rename, context});
     }
 
-    editing->names = NULL;
+    editing->names = nullptr;
 }
 
 static Absorbed end_of(const Net *net) {
@@ -144,7 +144,7 @@ typedef struct {
     const char *prefix;
 } Prefixing;
 
-static const char *add_prefix(void *context, Space space G_GNUC_UNUSED, const char *name) {
+static const char *add_prefix(void *context, [[maybe_unused]] Space space, const char *name) {
     const Prefixing *prefixing = context;
     return arena_printf(prefixing->arena, "%s.%s", prefixing->prefix, name);
 }
@@ -173,7 +173,7 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     adopt_declarations(&absorption, second);
 
     /* A prefixed net is a part of the first, and a part's parameters are bound. */
-    EACH (parameter, second->parameters) parameter->frozen |= prefix != NULL;
+    EACH (parameter, second->parameters) parameter->frozen |= prefix != nullptr;
     EACH (parameter, second->parameters)
         if (!parameter->frozen) PUSH(net->arena, net->parameters, parameter);
 
@@ -187,7 +187,7 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
     }
     EACH (stop, second->stops) PUSH(net->arena, net->stops, stop);
 
-    editing->names = NULL;
+    editing->names = nullptr;
     if (prefix) rename_range(editing, absorbed, end_of(net), add_prefix, &(Prefixing){net->arena, prefix});
     return absorbed;
 }
@@ -204,7 +204,7 @@ typedef struct {
 
 /* Returns K, and moves `name` past the prefix. */
 static uint64_t split_number(const char **name) {
-    char *end = NULL;
+    char *end = nullptr;
     bool is_numbered = g_str_has_prefix(*name, "net") && g_ascii_isdigit((*name)[3]) && (*name)[3] != '0';
     uint64_t number = is_numbered ? g_ascii_strtoull(*name + 3, &end, 10) : 0;
     if (number < 2 || number > UINT32_MAX || *end != '.') return 1;
@@ -269,7 +269,7 @@ void prefix_clashes(Editing *editing, Absorbed absorbed) {
     for (Space space = 0; space < SPACES; space++) numbering.uses[space] = arena_name_table(editing->arena);
 
     free_port_names(editing, absorbed);
-    rename_range(editing, (Absorbed){0}, absorbed, count_use, &numbering);
+    rename_range(editing, (Absorbed){}, absorbed, count_use, &numbering);
     for (uint32_t id = 0; id < absorbed.first_channel; id++)
         if (net->channels.items[id]->kind == LAN_CHANNEL_OUTPUT && !net->channels.items[id]->dropped)
             count_use(&numbering, SPACE_CHANNELS, net->channels.items[id]->name);

@@ -2,7 +2,7 @@
 #include "model/formats/lan/reader.h"
 #include "transforms/operations/editing.h"
 
-static const LanOperands no_operands = {0};
+static const LanOperands no_operands = {};
 
 static void join_pairs(Editing *editing, PortPairs pairs) {
     EACH (pair, pairs) merge_positions(editing, pair.first, pair.second);
@@ -96,7 +96,7 @@ static void loop_while(Editing *editing, PortPair pair, const char *text) {
 
 LanNet *lan_iterate(const LanNet *net, const LanOperands *operands, LanError **error) {
     LanOperands given = operands ? *operands : no_operands;
-    given.name = NULL;
+    given.name = nullptr;
 
     Editing editing = editing_begin("iterate", net, error);
     uint32_t end = editing.net->elements.count;

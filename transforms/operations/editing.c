@@ -78,7 +78,7 @@ void check_taken_tokens(Editing *editing, const Element *event, Arcs before) {
 static void redirect(Editing *editing) {
     unite_requirements(editing);
     EACH_PRESENT (event, editing->net)
-        if (is_event(event) && event->from.count > 1) check_taken_tokens(editing, event, (Arcs){0});
+        if (is_event(event) && event->from.count > 1) check_taken_tokens(editing, event, (Arcs){});
     map_net(&editing->builder, read_replacement, editing);
 
     EACH_PRESENT (event, editing->net) {
@@ -95,7 +95,7 @@ Net *editing_end(Editing *editing) {
     if (!*editing->error) net_strip_dropped_channels(editing->net);
     if (!*editing->error && is_validating()) validate_net(editing->net, editing->operation, editing->error);
 
-    Net *result = *editing->error ? NULL : lan_net_copy(editing->net);
+    Net *result = *editing->error ? nullptr : lan_net_copy(editing->net);
     lan_net_free(editing->net);
     arena_release(editing->arena);
     return result;
@@ -131,15 +131,15 @@ static void find_part(Editing *editing, const char *name, GHashTable *listed, El
 }
 
 Elements find_elements(Editing *editing, const char *const *names, size_t count) {
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    Elements found = {0};
+    g_autoptr(GHashTable) listed = g_hash_table_new(nullptr, nullptr);
+    Elements found = {};
     for (size_t i = 0; i < count && !*editing->error; i++) {
-        if (!is_given(names ? names[i] : NULL, "an element's name", editing->error)) break;
+        if (!is_given(names ? names[i] : nullptr, "an element's name", editing->error)) break;
         Element *element = g_hash_table_lookup(names_of(editing), names[i]);
         if (!element) find_part(editing, names[i], listed, &found);
         else if (g_hash_table_add(listed, element)) PUSH(editing->arena, found, element);
     }
-    return *editing->error ? (Elements){0} : found;
+    return *editing->error ? (Elements){} : found;
 }
 
 bool is_written_parameter(const Net *net, const char *name) {
@@ -167,7 +167,7 @@ bool claim_name(Editing *editing, const char *name, Element *element) {
 
 const char *fresh_name(Editing *editing, const char *stem) {
     const char *name = stem;
-    for (unsigned number = 2; is_taken(editing, name, NULL); number++)
+    for (unsigned number = 2; is_taken(editing, name, nullptr); number++)
         name = arena_printf(editing->arena, "%s%u", stem, number);
     return name;
 }
@@ -184,7 +184,7 @@ void set_port(Editing *editing, Element *position, Port port) {
 
     if (position->channel && port != PORT_OUTPUT) {
         position->channel->dropped = true;
-        position->channel = NULL;
+        position->channel = nullptr;
     }
     if (!position->channel && port == PORT_OUTPUT)
         position->channel = net_add_channel(editing->net, LAN_CHANNEL_OUTPUT, position->name, position->location);
@@ -193,15 +193,15 @@ void set_port(Editing *editing, Element *position, Port port) {
     if (!port) return;
 
     position->kind = ELEMENT_QUEUE;
-    position->capacity = position->key = NULL;
+    position->capacity = position->key = nullptr;
     position->lifo = false;
-    position->initial = (Marking){0};
+    position->initial = (Marking){};
 }
 
 Element *add_passage(Editing *editing, const char *stem, Element *from, Element *to) {
     Element *transition = add_element(editing, ELEMENT_TRANSITION, stem, from->location);
-    PUSH(editing->net->arena, transition->from, (Arc){from, make_int(&editing->builder, 1), NULL});
-    PUSH(editing->net->arena, transition->to, (Arc){to, make_int(&editing->builder, 1), NULL});
+    PUSH(editing->net->arena, transition->from, (Arc){from, make_int(&editing->builder, 1), nullptr});
+    PUSH(editing->net->arena, transition->to, (Arc){to, make_int(&editing->builder, 1), nullptr});
     return transition;
 }
 

@@ -14,9 +14,9 @@ typedef struct {
     GHashTable *common;       /* the elements, channels and `stop` conditions that both of two nets declare */
 } Editing;
 
-/* Fails for NULL, and then edits an empty net. */
+/* Fails for null, and then edits an empty net. */
 Editing editing_begin(const char *operation, const Net *net, LanError **error);
-/* Points everything at the replacements, and returns the finished net; or NULL, if there was an error. */
+/* Points everything at the replacements, and returns the finished net; or null, if there was an error. */
 Net *editing_end(Editing *editing);
 
 /* The named elements. The name of a part stands for all of its elements. */

@@ -22,7 +22,7 @@ static void bridge(Editing *editing, const Uses *uses, Element *event) {
                  !marking_size(&inner->initial);
     bool has_other_takers = use_count(uses, from, USE_TAKES) > 1 || from != event->from.items[0].position;
     if ((from->key || from->lifo) && (to->key || to->lifo)) {
-        from->key = NULL;
+        from->key = nullptr;
         from->lifo = false;
     }
 
@@ -55,7 +55,7 @@ static bool reads_lost(Exclusion *exclusion, const Expression *expression) {
     return exclusion->found;
 }
 
-static void note_lost_clause(void *context, Role role G_GNUC_UNUSED, const Expression **slot) {
+static void note_lost_clause(void *context, [[maybe_unused]] Role role, const Expression **slot) {
     visit_nodes_and_gates(*slot, note_lost, context);
 }
 
@@ -107,7 +107,7 @@ static void see_to_user(Exclusion *exclusion, Element *user) {
 }
 
 static void spread_loss(Exclusion *exclusion, Element *lost) {
-    Elements touched = {0};
+    Elements touched = {};
     EACH_OWN_USE (use, exclusion->uses, lost)
         if (use->kind <= USE_PUTS) PUSH(exclusion->editing->arena, touched, use->target);
     uses_update(exclusion->uses, lost);
@@ -136,7 +136,7 @@ static Net *remove_elements(const Net *net, Names names, LanError **error) {
 }
 
 LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, LanError **error) {
-    if (!is_given(operands, "list of elements", error)) return NULL;
+    if (!is_given(operands, "list of elements", error)) return nullptr;
 
     Editing editing = editing_begin("exclude", net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);
@@ -146,7 +146,7 @@ LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, Lan
     const Uses *uses = uses_new(editing.net, editing.arena);
     Arena *arena = arena_new();
     /* A bridged activity is kept, empty and idle, until what counts it has been seen to. */
-    Names rest = {0};
+    Names rest = {};
     EACH (element, elements) {
         if (!is_event(element) || element->from.count != 1 || element->to.count != 1) continue;
         bridge(&editing, uses, element);
@@ -163,7 +163,7 @@ LanNet *lan_exclude_elements(const LanNet *net, const LanOperands *operands, Lan
         if (is_present(editing.net, element) && !g_hash_table_contains(merged, element))
             PUSH(arena, rest, element->name);
 
-    Net *bridged = editing_end(&editing), *result = bridged ? remove_elements(bridged, rest, error) : NULL;
+    Net *bridged = editing_end(&editing), *result = bridged ? remove_elements(bridged, rest, error) : nullptr;
     lan_net_free(bridged);
     arena_release(arena);
     return result;

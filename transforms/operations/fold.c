@@ -8,7 +8,7 @@ enum { UNDECIDED = -2 };
 
 LanNet *lan_flatten(const LanNet *net, LanError **error) {
     Editing editing = editing_begin("flatten", net, error);
-    EACH (element, editing.net->elements) element->part = NULL;
+    EACH (element, editing.net->elements) element->part = nullptr;
     return editing_end(&editing);
 }
 
@@ -59,7 +59,7 @@ static Pieces find_pieces(Editing *editing, const Uses *uses, Elements cut) {
 LanNet *lan_section(const LanNet *net, const LanOperands *operands, LanError **error) {
     Editing editing = editing_begin("section", net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);
-    Elements cut = operands ? find_elements(&editing, operands->elements, operands->element_count) : (Elements){0};
+    Elements cut = operands ? find_elements(&editing, operands->elements, operands->element_count) : (Elements){};
     if (*error) return editing_end(&editing);
 
     Pieces pieces = find_pieces(&editing, uses, cut);
@@ -71,15 +71,15 @@ LanNet *lan_section(const LanNet *net, const LanOperands *operands, LanError **e
         parts[i] = new_part(&editing, arena_printf(editing.arena, "piece%u", i + 1));
     EACH (element, editing.net->elements) {
         int32_t piece = is_event(element) ? pieces.of[element->id] : piece_of_users(uses, element, pieces.of);
-        element->part = piece == NO_PIECE ? NULL : parts[piece];
+        element->part = piece == NO_PIECE ? nullptr : parts[piece];
     }
-    EACH (position, cut) position->part = NULL;
+    EACH (position, cut) position->part = nullptr;
     return editing_end(&editing);
 }
 
 static void check_connected(Editing *editing, const Uses *uses, Elements elements, const bool *chosen) {
     Pieces pieces = pieces_among(editing->net, uses, chosen, editing->arena, editing->error);
-    Elements apart = {0};
+    Elements apart = {};
     EACH (element, elements) {
         bool used = false;
         for (UseKind kind = 0; kind < USE_KINDS && !is_event(element); kind++)
@@ -96,20 +96,20 @@ static void check_connected(Editing *editing, const Uses *uses, Elements element
              list_names(editing->arena, apart));
 }
 
-/* The net with the chosen events folded into one activity by the rules, or NULL if more than that is left of them. */
+/* The net with the chosen events folded into one activity by the rules, or null if more than that is left of them. */
 static Net *as_one_activity(Editing *editing, const bool *chosen, const char *name) {
     Rewrite *rewrite = rewrite_begin(editing->net);
     rewrite_confine(rewrite, chosen);
     rewrite->fixed_step = true; /* an operation does not know which clock its result will run on */
-    optimize_rewrite(rewrite, rules, NULL);
+    optimize_rewrite(rewrite, rules, nullptr);
     if (rewrite->has_fault) *editing->error = g_steal_pointer(&rewrite->error);
 
-    Elements left = {0};
+    Elements left = {};
     EACH_PRESENT (element, rewrite->net)
         if (is_event(element) && may_change(rewrite, element)) PUSH(editing->arena, left, element);
     if (rewrite->has_fault || rewrite->error || left.count != 1 || left.items[0]->kind != ELEMENT_ACTIVITY) {
         rewrite_abandon(rewrite);
-        return NULL;
+        return nullptr;
     }
 
     const char *survivor = left.items[0]->name;
@@ -122,7 +122,7 @@ static Net *as_one_activity(Editing *editing, const bool *chosen, const char *na
 }
 
 LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **error) {
-    if (!is_given(operands, "list of elements", error)) return NULL;
+    if (!is_given(operands, "list of elements", error)) return nullptr;
 
     Editing editing = editing_begin("convolve", net, error);
     const Uses *uses = uses_new(editing.net, editing.arena);
@@ -135,7 +135,7 @@ LanNet *lan_convolve(const LanNet *net, const LanOperands *operands, LanError **
     EACH (element, editing.net->elements)
         if (!is_event(element)) chosen[element->id] = piece_of_users(uses, element, inside) == 0;
 
-    Net *activity = *error ? NULL : as_one_activity(&editing, chosen, operands->name);
+    Net *activity = *error ? nullptr : as_one_activity(&editing, chosen, operands->name);
     if (activity) {
         lan_net_free(editing_end(&editing));
         return activity;

@@ -14,8 +14,8 @@ static void list_tokens(Editing *editing, Marking *marking) {
     if (count > MOST_ELEMENTS)
         fail(editing->error, marking->count->location, "these are too many tokens to join with a list");
     for (int64_t i = 0; i < count && !*editing->error; i++)
-        PUSH(editing->net->arena, marking->tokens, (InitialToken){0});
-    marking->count = NULL;
+        PUSH(editing->net->arena, marking->tokens, (InitialToken){});
+    marking->count = nullptr;
 }
 
 static void join_markings(Editing *editing, Marking *kept, Marking *gone) {
@@ -49,7 +49,7 @@ void merge_positions(Editing *editing, Element *kept, Element *gone) {
     if (is_ordered(gone)) kept->lifo = gone->lifo, kept->key = gone->key;
     join_markings(editing, &kept->initial, &gone->initial);
     join_capacities(editing, kept, gone);
-    if (kept->kind == ELEMENT_PLACE) kept->lifo = false, kept->key = NULL;
+    if (kept->kind == ELEMENT_PLACE) kept->lifo = false, kept->key = nullptr;
 
     set_port(editing, kept, kept->port == gone->port ? kept->port : PORT_NONE);
     set_port(editing, gone, PORT_NONE);
@@ -132,7 +132,7 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
 
     Element *kept = elements.items[0];
     const Uses *uses = uses_new(editing->net, editing->arena);
-    Names old_names = {0};
+    Names old_names = {};
     EACH (element, elements) {
         check_unsealed(editing, element);
         PUSH(editing->arena, old_names, element->name);
@@ -157,7 +157,7 @@ static void merge_all(Editing *editing, Elements elements, const char *name) {
 }
 
 LanNet *lan_merge(const LanNet *net, const LanOperands *operands, LanError **error) {
-    if (!is_given(operands, "list of elements", error)) return NULL;
+    if (!is_given(operands, "list of elements", error)) return nullptr;
 
     Editing editing = editing_begin("merge", net, error);
     Elements elements = find_elements(&editing, operands->elements, operands->element_count);

@@ -63,7 +63,7 @@ static bool expressions_agree(Editing *editing, Printer *printer, const Expressi
 
 static void unite_elements(Editing *editing, Printer *printer, Absorbed absorbed) {
     GHashTable *firsts = arena_name_table(editing->arena);
-    Elements differing = {0};
+    Elements differing = {};
     EACH (element, editing->net->elements) {
         Element *twin = g_hash_table_lookup(firsts, element->name);
         if (element->id < absorbed.first_element) g_hash_table_insert(firsts, (void *)element->name, element);
@@ -110,7 +110,7 @@ static void unite_parameters(Editing *editing, Absorbed absorbed) {
     Net *net = editing->net;
     uint32_t kept = absorbed.first_parameter;
     for (uint32_t i = kept; i < net->parameters.count; i++) {
-        Parameter *parameter = net->parameters.items[i], *twin = NULL;
+        Parameter *parameter = net->parameters.items[i], *twin = nullptr;
         for (uint32_t j = 0; j < absorbed.first_parameter; j++)
             if (g_str_equal(net->parameters.items[j]->name, parameter->name)) twin = net->parameters.items[j];
         /* One that cannot stand beside the first net's names is bound to its value. */
@@ -143,10 +143,10 @@ static void unite_stops(Editing *editing, Printer *printer, Absorbed absorbed) {
 
 LanNet *lan_overlay(const LanNet *first, const LanNet *second, const LanOperands *operands, LanError **error) {
     Editing editing = editing_begin("overlay", first, error);
-    Absorbed absorbed = absorb(&editing, second, operands ? operands->name : NULL);
+    Absorbed absorbed = absorb(&editing, second, operands ? operands->name : nullptr);
     unite_parameters(&editing, absorbed);
 
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     Printer printer = printer_start(editing.net, text);
     printer.binds_parameters = true;
     unite_elements(&editing, &printer, absorbed);

@@ -30,8 +30,8 @@ static void put_order_in_priorities(Editing *editing, const Outline *outline) {
 
     /* A group draws among members of one priority, so it must not be split. */
     for (uint32_t i = 0; i < events.count && goes_back; i++) {
-        const char *group = events.items[i]->weight ? events.items[i]->group : NULL;
-        Element **first = group ? g_hash_table_lookup(groups, group) : NULL;
+        const char *group = events.items[i]->weight ? events.items[i]->group : nullptr;
+        Element **first = group ? g_hash_table_lookup(groups, group) : nullptr;
         if (first && event_priority(*first) == event_priority(events.items[i]))
             goes_back = levels[first - events.items] == levels[i];
         else if (group) g_hash_table_insert(groups, (void *)group, &events.items[i]);
@@ -41,7 +41,7 @@ static void put_order_in_priorities(Editing *editing, const Outline *outline) {
     }
 
     for (uint32_t i = 0; i < events.count && goes_back; i++)
-        events.items[i]->priority = levels[i] ? make_int(&editing->builder, levels[i]) : NULL;
+        events.items[i]->priority = levels[i] ? make_int(&editing->builder, levels[i]) : nullptr;
 }
 
 static void need_element(Extraction *extraction, Element *element);
@@ -127,7 +127,7 @@ static void extract(Editing *editing, const Outline *outline, const Section *sec
     EACH (element, editing->net->elements) {
         bool is_needed = extraction.needed[element->id];
         if (!is_needed) net_remove_element(editing->net, element);
-        element->part = NULL;
+        element->part = nullptr;
         if (is_position(element) && !is_needed) set_port(editing, element, PORT_NONE);
         else if (is_position(element) && outline->homes[element->id] != section) open_port(&extraction, element);
     }

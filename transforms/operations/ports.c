@@ -4,7 +4,7 @@
 #include <string.h>
 
 Elements ports_between(Editing *editing, Port port, uint32_t first, uint32_t end) {
-    Elements ports = {0};
+    Elements ports = {};
     for (uint32_t id = first; id < end; id++) {
         Element *element = editing->net->elements.items[id];
         if (is_position(element) && element->port == port && is_present(editing->net, element))
@@ -21,14 +21,15 @@ static GHashTable *by_name(Editing *editing, Elements ports, const char *prefix)
 }
 
 PortPairs pair_ports(Editing *editing, Elements firsts, Elements seconds, const LanOperands *operands, bool lenient) {
-    GHashTable *free_firsts = by_name(editing, firsts, NULL), *free_seconds = by_name(editing, seconds, operands->name);
+    GHashTable *free_firsts = by_name(editing, firsts, nullptr),
+               *free_seconds = by_name(editing, seconds, operands->name);
     const char *choices = arena_printf(editing->arena, "the ports are %s on one side and %s on the other",
                                        list_names(editing->arena, firsts), list_names(editing->arena, seconds));
 
-    PortPairs pairs = {0};
+    PortPairs pairs = {};
     for (size_t i = 0; i < operands->pair_count; i++) {
-        LanSetting given = operands->pairs ? operands->pairs[i] : (LanSetting){0};
-        if (!is_given(given.name ? given.value : NULL, "a name in a pair of ports", editing->error)) break;
+        LanSetting given = operands->pairs ? operands->pairs[i] : (LanSetting){};
+        if (!is_given(given.name ? given.value : nullptr, "a name in a pair of ports", editing->error)) break;
         PortPair pair = {g_hash_table_lookup(free_firsts, given.name), g_hash_table_lookup(free_seconds, given.value)};
         if (!pair.first && !pair.second && lenient) continue;
         if (!pair.first || !pair.second)

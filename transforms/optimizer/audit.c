@@ -31,17 +31,17 @@ static void check_uses(Rewrite *rewrite, const char *culprit) {
         if (element->id >= kept->elements.count || !has_fresh_uses(uses_of(kept, element), uses_of(fresh, element)))
             fail_invariant(rewrite->net, element, invariant, culprit, &rewrite->error);
     if (!has_fresh_uses(&kept->net, &fresh->net))
-        fail_invariant(rewrite->net, NULL, invariant, culprit, &rewrite->error);
+        fail_invariant(rewrite->net, nullptr, invariant, culprit, &rewrite->error);
 }
 
 static void check_complexity(Rewrite *rewrite, Audit *audit, const char *culprit) {
-    LanError *too_large = NULL;
+    LanError *too_large = nullptr;
     double before = audit->complexity;
     audit->complexity = rewrite_complexity(rewrite, &too_large);
     lan_error_free(too_large);
 
     if (audit->complexity > before)
-        fail_invariant(rewrite->net, NULL, "S rises only by a rule whose row allows it", culprit, &rewrite->error);
+        fail_invariant(rewrite->net, nullptr, "S rises only by a rule whose row allows it", culprit, &rewrite->error);
 }
 
 static void check_whole_net(Rewrite *rewrite, Audit *audit) {

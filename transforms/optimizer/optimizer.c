@@ -43,7 +43,7 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     optimizer->complexity = explained_complexity(optimizer);
     PUSH(rewrite->net->arena, optimizer->steps,
          (LanStep){rule->facts.name,
-                   subject ? subject->name : NULL,
+                   subject ? subject->name : nullptr,
                    {rewrite->touched.items, rewrite->touched.count},
                    optimizer->complexity - before});
     return true;
@@ -75,7 +75,7 @@ static bool run_round(Optimizer *optimizer, const Rule *only) {
     if (!only || only->subjects != AT_NET) rewrite_refresh(optimizer->rewrite);
 
     for (const Rule *rule = optimizer->table; rule->apply; rule++)
-        if (has_turn(rule, only, AT_NET)) try_rule(optimizer, rule, NULL);
+        if (has_turn(rule, only, AT_NET)) try_rule(optimizer, rule, nullptr);
     work_off_list(optimizer, only);
     return optimizer->steps.count > steps;
 }
@@ -87,7 +87,7 @@ static void settle(Optimizer *optimizer) {
     bool changed = true;
     while (changed && !rewrite->error) {
         rewrite->best_prospect = best;
-        changed = run_round(optimizer, NULL);
+        changed = run_round(optimizer, nullptr);
     }
 }
 
@@ -127,29 +127,29 @@ static bool is_still_blocked(const Rewrite *rewrite, const BlockedLine *line) {
 
 /* The largest fold is named whatever its size. */
 static const char *describe_obstacle(const Rewrite *rewrite) {
-    VECTOR(Prospect) lines = {0};
+    VECTOR(Prospect) lines = {};
     EACH_AT (line, rewrite->blocked_lines)
         if (lines.count < MOST_OBSTACLES && is_still_blocked(rewrite, line))
             PUSH(rewrite->arena, lines, line->prospect);
 
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     if (rewrite->best_prospect.elements > (lines.count ? lines.items[0].elements : 0))
         describe_prospect(text, rewrite->best_prospect);
     EACH (line, lines)
         if (!text->len || line.elements >= LARGE_FOLD) describe_prospect(text, line);
-    return text->len ? arena_join(rewrite->net->arena, "", text->str) : NULL;
+    return text->len ? arena_join(rewrite->net->arena, "", text->str) : nullptr;
 }
 
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error) {
-    static const LanOptimizeOptions defaults = {0};
+    static const LanOptimizeOptions defaults = {};
     if (!options) options = &defaults;
-    if (!is_given(net, "net", error) || !is_level(options->preserve, error)) return NULL;
+    if (!is_given(net, "net", error) || !is_level(options->preserve, error)) return nullptr;
     if ((unsigned)options->goal > LAN_FOR_SPEED) {
         fail(error, NOWHERE, "there is no goal %d to optimize for", (int)options->goal);
-        return NULL;
+        return nullptr;
     }
-    if (options->preserve != LAN_TRACES && !has_timing(net, error)) return NULL;
-    if (options->fixed_step && !allows_fixed_step(net, error)) return NULL;
+    if (options->preserve != LAN_TRACES && !has_timing(net, error)) return nullptr;
+    if (options->fixed_step && !allows_fixed_step(net, error)) return nullptr;
 
     Rewrite *rewrite = rewrite_begin(net);
     rewrite->level = options->preserve == LAN_TRACES ? LAN_TRACES : LAN_EXACT;
@@ -159,19 +159,19 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
     rewrite->fixed_step = options->fixed_step;
     rewrite->seeks_prospects = options->explain;
 
-    Steps steps = {0};
+    Steps steps = {};
     optimize_rewrite(rewrite, rules, &steps);
     if (rewrite->error) {
         *error = g_steal_pointer(&rewrite->error);
         rewrite_abandon(rewrite);
-        return NULL;
+        return nullptr;
     }
 
     const char *obstacle = describe_obstacle(rewrite);
     Net *result = rewrite_end(rewrite);
     if (is_validating() && !validate_net(result, "optimize", error)) {
         lan_net_free(result);
-        return NULL;
+        return nullptr;
     }
 
     LanOptimized *optimized = NEW(result->arena, LanOptimized);

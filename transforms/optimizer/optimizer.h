@@ -4,5 +4,5 @@
 
 typedef VECTOR(LanStep) Steps;
 
-/* Applies the rules of the table until none helps. Lists them in `steps`, unless that is NULL. */
+/* Applies the rules of the table until none helps. Lists them in `steps`, unless that is null. */
 void optimize_rewrite(Rewrite *rewrite, const Rule *table, Steps *steps);

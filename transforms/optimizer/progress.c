@@ -100,7 +100,7 @@ static void replace_share(Share *share, Share fresh, Share *fall) {
 
 /* By how much the terms and weights fell, and whether that cannot be told. */
 static Share recount_shares(Progress *progress, const Changes *changes, bool counting) {
-    Share fall = {0};
+    Share fall = {};
     EACH (element, changes->elements)
         replace_share(&progress->shares.items[element->id], share_of(progress->net, element, counting), &fall);
     if (changes->watches_and_stops)
@@ -114,7 +114,7 @@ Measure progress_made(Progress *progress, const Changes *changes) {
         return MEASURE_TIMING;
     }
 
-    while (progress->shares.count < progress->net->elements.count) PUSH(progress->arena, progress->shares, (Share){0});
+    while (progress->shares.count < progress->net->elements.count) PUSH(progress->arena, progress->shares, (Share){});
     int64_t fewer_elements = recount_elements(progress, changes->elements);
     Share fall = recount_shares(progress, changes, progress->thorough || fewer_elements <= 0);
 

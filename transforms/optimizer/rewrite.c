@@ -19,7 +19,7 @@ static const Expression *bind_parameters(void *context, const Expression *node) 
 
 static void forget_linear_facts(Rewrite *rewrite) {
     if (rewrite->linear.arena) arena_release(rewrite->linear.arena);
-    rewrite->linear = (LinearFacts){0};
+    rewrite->linear = (LinearFacts){};
 }
 
 const LinearFacts *rewrite_linear_facts(Rewrite *rewrite) {
@@ -58,7 +58,7 @@ ElementKind final_kind(const Rewrite *rewrite, const Element *element) {
 
 double rewrite_complexity(const Rewrite *rewrite, LanError **error) {
     LanComplexity measured;
-    if (!lan_complexity(rewrite->net, NULL, &measured, error)) return NAN;
+    if (!lan_complexity(rewrite->net, nullptr, &measured, error)) return NAN;
 
     LanWeights weights = lan_default_weights();
     EACH_PRESENT (element, rewrite->net)
@@ -67,7 +67,7 @@ double rewrite_complexity(const Rewrite *rewrite, LanError **error) {
 }
 
 static bool have_different_priorities(const Net *net) {
-    const Element *first = NULL;
+    const Element *first = nullptr;
     EACH_PRESENT (event, net) {
         if (is_event(event) && !first) first = event;
         if (is_event(event) && event_priority(event) != event_priority(first)) return true;
@@ -122,7 +122,7 @@ Net *rewrite_end(Rewrite *rewrite) {
     /* Rules move statements and arcs across the borders of parts, so the parts are not written apart any more. */
     EACH_PRESENT (element, rewrite->net) {
         element->kind = final_kind(rewrite, element);
-        if (may_change(rewrite, element)) element->part = NULL;
+        if (may_change(rewrite, element)) element->part = nullptr;
     }
     record_assumptions(rewrite);
 
@@ -187,7 +187,7 @@ Element *rewrite_next(Rewrite *rewrite) {
         rewrite->queued.items[element->id] = false;
         if (is_present(rewrite->net, element)) return element;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void check_progress(Rewrite *rewrite, const Element *subject, bool applied) {
@@ -209,7 +209,7 @@ bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject) {
     assert(!subject || is_present(rewrite->net, subject));
     if (rewrite->error) return false;
 
-    rewrite->touched = (Names){0};
+    rewrite->touched = (Names){};
     rewrite->builder.at = subject ? subject->location : rewrite->net->location;
     rewrite->prospect.elements = 0;
     bool was_untimed = rewrite->untimed;
@@ -263,7 +263,7 @@ void rewrite_changed(Rewrite *rewrite, Element *element) {
     rewrite_amended(rewrite, element);
     PUSH(rewrite->net->arena, rewrite->touched, element->name);
     if (rewrite->best_prospect.subject == element->name && rewrite->best_prospect.rule != rewrite->prospect.rule)
-        rewrite->best_prospect = (Prospect){0};
+        rewrite->best_prospect = (Prospect){};
 }
 
 void rewrite_remove(Rewrite *rewrite, Element *element) {

@@ -23,7 +23,7 @@ typedef VECTOR(BlockedLine) BlockedLines;
 typedef struct {
     Arena *arena;
     const Incidence *incidence;
-    Bounds *bounds; /* NULL for a net that is too large */
+    Bounds *bounds; /* Null for a net that is too large */
 } LinearFacts;
 
 /* What the rule that is being applied answers for. */
@@ -44,7 +44,7 @@ typedef struct {
     Arena *facts;    /* lasts until the next refresh */
 
     /* What is asked for. */
-    const bool *region; /* by element id: all that rules may change; NULL for the whole net */
+    const bool *region; /* by element id: all that rules may change; null for the whole net */
     uint32_t region_size;
     LanLevel level;
     LanGoal goal;
@@ -82,7 +82,7 @@ typedef struct {
     BlockedLines blocked_lines; /* as the first search for lines found them, the largest first */
     bool has_sought_lines;
     Progress *progress;
-    Audit *audit;                                   /* NULL unless the library is validating */
+    Audit *audit;                                   /* Null unless the library is validating */
     bool has_fault;                                 /* there was an internal error, so the net may not be valid */
     bool applied_rules, moved_events, added_delays; /* they decide what the result requires */
 } Rewrite;
@@ -98,13 +98,13 @@ Net *rewrite_end(Rewrite *rewrite);
 void rewrite_abandon(Rewrite *rewrite);
 /* Makes the facts exact again, where they were only kept safe, and puts every element on the worklist. */
 void rewrite_refresh(Rewrite *rewrite);
-/* NULL once the worklist is empty, or after an error. */
+/* Null once the worklist is empty, or after an error. */
 Element *rewrite_next(Rewrite *rewrite);
 /* Makes an internal error of a step that does not do what `rewrite->attempt` says. */
 bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject);
 
 void rewrite_confine(Rewrite *rewrite, const bool *region);
-/* NULL stands for the net as a whole. */
+/* Null stands for the net as a whole. */
 bool may_change(const Rewrite *rewrite, const Element *element);
 /* A rule reports each element that it changes or removes. Its neighbours go back on the worklist. */
 void rewrite_changed(Rewrite *rewrite, Element *element);

@@ -11,7 +11,7 @@ struct LanRewriter {
 };
 
 LanRewriter *lan_rewriter_new(const LanNet *net) {
-    if (!net) return NULL;
+    if (!net) return nullptr;
 
     Rewrite *rewrite = rewrite_begin(net);
     LanRewriter *rewriter = NEW(rewrite->arena, LanRewriter);
@@ -22,7 +22,7 @@ LanRewriter *lan_rewriter_new(const LanNet *net) {
 
 /* There is no way to return an internal error from here. */
 LanNet *lan_rewriter_finish(LanRewriter *rewriter) {
-    if (!rewriter) return NULL;
+    if (!rewriter) return nullptr;
 
     Rewrite *rewrite = rewriter->rewrite;
     if (!rewrite->has_fault) {
@@ -40,7 +40,7 @@ static const Rule *find_rule(const char *name, LanError **error) {
     }
 
     fail_unknown(error, NOWHERE, "rule", &suggestion, "`rules` lists them");
-    return NULL;
+    return nullptr;
 }
 
 static Element *find_subject(LanRewriter *rewriter, const char *name, LanError **error) {
@@ -56,7 +56,7 @@ static Element *find_subject(LanRewriter *rewriter, const char *name, LanError *
     Suggestion suggestion = {.wanted = name};
     EACH_PRESENT (element, net) suggestion_offer(&suggestion, element->name);
     fail_unknown(error, NOWHERE, "element", &suggestion, "an earlier step may have removed it");
-    return NULL;
+    return nullptr;
 }
 
 /* The facts are kept on the safe side between refreshes, so only a refusal needs fresh ones. */
@@ -87,7 +87,7 @@ static bool prepare_for_traces(Rewrite *rewrite) {
     while (rule->lowers != MEASURE_TIMING) rule++;
 
     rewrite->level = LAN_TRACES;
-    return rule_apply(rule, rewrite, NULL);
+    return rule_apply(rule, rewrite, nullptr);
 }
 
 static bool apply_rule(Rewrite *rewrite, const Rule *rule, Element *subject, LanError **error) {
@@ -109,7 +109,7 @@ bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *sub
 
     Rewrite *rewrite = rewriter->rewrite;
     const Rule *rule = find_rule(name, error);
-    Element *subject = rule && subject_name ? find_subject(rewriter, subject_name, error) : NULL;
+    Element *subject = rule && subject_name ? find_subject(rewriter, subject_name, error) : nullptr;
     if (!rule || *error) return false;
     if (subject && !rule_is_for(rule, subject)) return refuse_subject(rewrite, rule, subject, error);
 

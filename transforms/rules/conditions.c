@@ -15,7 +15,7 @@ bool moves_one(Arcs arcs, const Element *position) {
 }
 
 Element *only_user(const Uses *uses, const Element *position, UseKind kind) {
-    return use_count(uses, position, kind) == 1 ? uses_of(uses, position)->first[kind]->user : NULL;
+    return use_count(uses, position, kind) == 1 ? uses_of(uses, position)->first[kind]->user : nullptr;
 }
 
 bool may_give_working_token(const Rewrite *rewrite, const Element *event, const Element *position) {
@@ -40,10 +40,10 @@ bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expressio
 }
 
 const Expression *without_conjunct(Rewrite *rewrite, const Expression *condition, const Expression *conjunct) {
-    Expressions tests = {0};
+    Expressions tests = {};
     collect_conjuncts(rewrite->scratch, condition, &tests);
 
-    const Expression *rest = NULL;
+    const Expression *rest = nullptr;
     EACH (test, tests)
         if (test != conjunct) rest = rest ? make_binary(&rewrite->builder, OP_AND, rest, test) : test;
     return rest;
@@ -118,12 +118,12 @@ bool is_plain_link(Rewrite *rewrite, const Element *position) {
 }
 
 Element *sole_successor(Rewrite *rewrite, const Element *event) {
-    const Element *link = event->to.count == 1 ? event->to.items[0].position : NULL;
-    Element *next = link ? only_user(rewrite->uses, link, USE_TAKES) : NULL;
+    const Element *link = event->to.count == 1 ? event->to.items[0].position : nullptr;
+    Element *next = link ? only_user(rewrite->uses, link, USE_TAKES) : nullptr;
     if (next && next->kind == ELEMENT_ACTIVITY && next->from.count == 1 && moves_one(next->from, link) &&
         moves_one(event->to, link) && only_user(rewrite->uses, link, USE_PUTS))
         return next;
 
     decline(rewrite, "`%s` does not alone feed one activity", event->name);
-    return NULL;
+    return nullptr;
 }

@@ -9,7 +9,7 @@ static inline bool is_guard(Role role) { return role == ROLE_CONDITION || role =
 
 /* Whether the arcs have the position once, for any one token. */
 bool moves_one(Arcs arcs, const Element *position);
-/* NULL unless there is exactly one. */
+/* Null unless there is exactly one. */
 Element *only_user(const Uses *uses, const Element *position, UseKind kind);
 /* Whether the attributes of the position's tokens can get into the event. Tokens from outside may bring
  * attributes that the net does not declare. */
@@ -20,7 +20,7 @@ bool may_give_working_token(const Rewrite *rewrite, const Element *event, const 
  * refused sooner once its mean is known. */
 bool can_stand_as(const Rewrite *rewrite, Role role, const Expression *expression);
 
-/* The rest of a chain of `and`; NULL if nothing is left. */
+/* The rest of a chain of `and`; null if nothing is left. */
 const Expression *without_conjunct(Rewrite *rewrite, const Expression *condition, const Expression *conjunct);
 
 /* Flows advance before each event that could change what they read, maybe through a gate, so those reads must stay. */
@@ -39,5 +39,5 @@ bool is_plain_queue(Rewrite *rewrite, const Element *position);
 bool starts_empty(Rewrite *rewrite, const Element *holder);
 /* A plain queue that starts empty. */
 bool is_plain_link(Rewrite *rewrite, const Element *position);
-/* The activity that gets each of the event's tokens, and no others, over one position; or NULL. */
+/* The activity that gets each of the event's tokens, and no others, over one position; or null. */
 Element *sole_successor(Rewrite *rewrite, const Element *event);

@@ -201,7 +201,7 @@ const Rule rules[] = {
      .waits = true,
      .reorders = true,
      .solves = true},
-    {{NULL}},
+    {{nullptr}},
 };
 
 bool rule_apply(const Rule *rule, Rewrite *rewrite, Element *subject) {
@@ -219,12 +219,12 @@ const char *why_not_suited(const Rule *rule, const Rewrite *rewrite) {
         return "it does not keep the level of the other steps";
     if (rule->adds_delays && rewrite->fixed_step) return "the fixed-step clock rounds each stay on its own";
     if (rule->reorders && rewrite->has_priorities) return "the net has priorities";
-    return rule->solves && rewrite->rewrites_only ? "it goes beyond rewriting" : NULL;
+    return rule->solves && rewrite->rewrites_only ? "it goes beyond rewriting" : nullptr;
 }
 
-const LanRule *lan_rule(size_t index) { return index < G_N_ELEMENTS(rules) - 1 ? &rules[index].facts : NULL; }
+const LanRule *lan_rule(size_t index) { return index < G_N_ELEMENTS(rules) - 1 ? &rules[index].facts : nullptr; }
 
 const char *lan_level_name(LanLevel level) {
     static const char *const names[] = {"exact", "distribution", "traces"};
-    return (size_t)level < G_N_ELEMENTS(names) ? names[level] : NULL;
+    return (size_t)level < G_N_ELEMENTS(names) ? names[level] : nullptr;
 }

@@ -3,7 +3,7 @@
 
 #include "transforms/optimizer/rewrite.h"
 
-/* What a rule is tried at: a bit for each kind of element, and one for the net as a whole, when the subject is NULL. */
+/* What a rule is tried at: a bit for each kind of element, and one for the net as a whole, when the subject is null. */
 enum {
     AT_POSITIONS = 1 << ELEMENT_PLACE | 1 << ELEMENT_QUEUE,
     AT_TRANSITIONS = 1 << ELEMENT_TRANSITION,
@@ -43,5 +43,5 @@ static inline bool rule_waits_at(const Rule *rule, unsigned subjects) {
 /* Applies the rule, if it can be, and notes what it assumed. */
 bool rule_apply(const Rule *rule, Rewrite *rewrite, Element *subject);
 
-/* Why the rule is not for this rewrite; or NULL. */
+/* Why the rule is not for this rewrite; or null. */
 const char *why_not_suited(const Rule *rule, const Rewrite *rewrite);

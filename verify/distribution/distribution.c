@@ -23,7 +23,7 @@ typedef struct {
     int64_t firings;
 } Test;
 
-static bool carry_on(void *context G_GNUC_UNUSED, double ticks G_GNUC_UNUSED) { return true; }
+static bool carry_on([[maybe_unused]] void *context, [[maybe_unused]] double ticks) { return true; }
 
 static void read_figures(const Replication *run, const Channel *channel, double *figures) {
     static const double shares[FIGURES] = {[FIGURE_LOW] = 0.1, [FIGURE_MEDIAN] = 0.5, [FIGURE_HIGH] = 0.9};
@@ -61,8 +61,8 @@ static void add_runs(Test *test, Replication *const *runs) {
 static Trial trial_for(Verifier *verifier, uint64_t number, Arena *arena) {
     uint64_t seed = verifier->options->seed;
     g_autoptr(GString) generated =
-        verifier->generates_input ? generate_inputs(verifier->pairing.nets, (Elements){0}, seed + number, 0, ARRIVALS)
-                                  : NULL;
+        verifier->generates_input ? generate_inputs(verifier->pairing.nets, (Elements){}, seed + number, 0, ARRIVALS)
+                                  : nullptr;
     Trial trial = make_trial(verifier, seed, generated ? generated : verifier->input, arena);
     trial.runs[0].replication = trial.runs[1].replication = number;
     return trial;
@@ -141,14 +141,14 @@ static LanVerdictKind judge(Test *test) {
                          .second = arena_printf(verifier->arena, "%s %.6g", name, figure->means[1])};
         return LAN_DIFFERENT;
     }
-    if (kind == LAN_EQUIVALENT) verifier->verdict->reason = NULL;
+    if (kind == LAN_EQUIVALENT) verifier->verdict->reason = nullptr;
     return kind;
 }
 
 void compare_distributions(Verifier *verifier) {
     const LanVerifyOptions *options = verifier->options;
     LanVerdict *verdict = verifier->verdict;
-    if (!prepare_simulators(verifier, &verifier->pairing, (LoweringOptions){0})) return;
+    if (!prepare_simulators(verifier, &verifier->pairing, (LoweringOptions){})) return;
     Test test = {verifier, options->has_until ? options->until : choose_horizon(verifier),
                  options->tolerance > 0 ? options->tolerance : 0.05,
                  arena_allocate(verifier->scratch, verifier->pairing.pairs.count * sizeof *test.figures), 0};

@@ -53,7 +53,7 @@ static bool keep_in_step(const Pairing *pairing, const Trial *trial, Machine *co
     for (unsigned slice = 1;
          first == RUN_PAUSED && result->effort + effort_of(machines[0]) + effort_of(machines[1]) <= trial->budget;
          slice++) {
-        double seconds[2] = {0};
+        double seconds[2] = {};
         LanEngine engine = common_engine(pairing);
         first = timed_advance(pairing, 0, machines[0], trial->until, &seconds[0], result);
         int64_t reached = first == RUN_AT_HORIZON ? trial->until : run_now(machines[0]);
@@ -71,7 +71,7 @@ static bool keep_in_step(const Pairing *pairing, const Trial *trial, Machine *co
 }
 
 TrialResult run_trial(const Pairing *pairing, const Trial *trial, Arena *arena) {
-    TrialResult result = {0};
+    TrialResult result = {};
     Machine *machines[] = {run_start(pairing->simulators[0], trial->runs[0]),
                            run_start(pairing->simulators[1], trial->runs[1])};
     bool same = are_laid_out_alike(pairing) && keep_in_step(pairing, trial, machines, &result);

@@ -22,7 +22,7 @@ static uint32_t uncovered_count(const Pairing *pairing) {
 
 /* Every other set of arrivals aims at the constants of the events that have something left uncovered. */
 static GString *arrivals_for(const Pairing *pairing, uint64_t seed, unsigned number, int64_t budget, Arena *arena) {
-    Elements aims = {0};
+    Elements aims = {};
     for (int side = 0; side < 2 && number / 2 % 2; side++) {
         const Program *program = simulator_program(pairing->simulators[side]);
         for (uint32_t i = 0; i < program->marks.count; i++)
@@ -48,13 +48,14 @@ static bool make_run(Campaign *campaign, bool ties, int64_t budget) {
     LanVerdict *verdict = verifier->verdict;
     Arena *arena = arena_new();
     Probe probe = {verifier->options->seed + verdict->runs, ties && campaign->draws, verifier->input};
-    g_autoptr(GString) generated =
-        verifier->generates_input ? arrivals_for(&verifier->pairing, probe.seed, verdict->runs, budget, arena) : NULL;
+    g_autoptr(GString) generated = verifier->generates_input
+                                       ? arrivals_for(&verifier->pairing, probe.seed, verdict->runs, budget, arena)
+                                       : nullptr;
     if (generated) probe.input = generated, campaign->spent += ARRIVAL_COST * (int64_t)generated->len;
     Trial trial = probe_trial(verifier, probe, arena);
     trial.budget = budget;
     trial.second_may_fail = verifier->options->second_may_fail;
-    TrialResult result = *verifier->error ? (TrialResult){0} : run_trial(&verifier->pairing, &trial, verifier->arena);
+    TrialResult result = *verifier->error ? (TrialResult){} : run_trial(&verifier->pairing, &trial, verifier->arena);
     arena_release(arena);
     verdict->runs++;
     verdict->compared += result.compared;
@@ -101,7 +102,7 @@ static void make_runs(Campaign *campaign) {
 static void report_coverage(Verifier *verifier, int side) {
     const Program *program = simulator_program(verifier->pairing.simulators[side]);
     LanNetReport *report = &verifier->verdict->nets[side];
-    Names missed = {0};
+    Names missed = {};
     for (uint32_t i = 0; i < program->marks.count; i++) {
         CoverageMark mark = program->marks.items[i];
         if (verifier->pairing.covered[side][i]) continue;

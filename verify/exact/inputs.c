@@ -128,10 +128,10 @@ GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, u
     if (aims.count) generator.constants.count = 0;
     EACH (aim, aims) visit_element_nodes(aim, note_constant, &generator);
     if (!generator.constants.count) generator.constants.count = general;
-    Elements inputs = {0};
+    Elements inputs = {};
     EACH (element, nets[0]->elements)
         if (is_input(element)) PUSH(generator.arena, inputs, element);
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *file = open_memstream(&text, &length);
     fputs("time,input", file);

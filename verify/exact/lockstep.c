@@ -64,7 +64,7 @@ static bool same_token(const Lockstep *lockstep, const Value *const *entries) {
         Type types[2];
         for (int side = 0; side < 2; side++) {
             const Attribute *attribute = lockstep->pairing->attributes[side].items[i];
-            values[side] = attribute ? entries[side][ENTRY_VALUES + attribute->index] : (Value){0};
+            values[side] = attribute ? entries[side][ENTRY_VALUES + attribute->index] : (Value){};
             types[side] = attribute ? attribute->type : TYPE_INT;
         }
         if (!same_value(lockstep, values, types)) return false;
@@ -102,7 +102,7 @@ static const char *describe_entry(Lockstep *lockstep, int side, const Channel *c
 static bool note_difference(Lockstep *lockstep, int side, int64_t ticks, const Channel *channel) {
     if (moment_of(lockstep, side, ticks) >= lockstep->difference) return false;
     lockstep->difference = moment_of(lockstep, side, ticks);
-    lockstep->result.witness.channel = channel ? arena_join(lockstep->arena, "", channel->name) : NULL;
+    lockstep->result.witness.channel = channel ? arena_join(lockstep->arena, "", channel->name) : nullptr;
     lockstep->result.witness.time =
         arena_join(lockstep->arena, "", time_numeral(ticks, resolution_of(lockstep, side)).text);
     return true;
@@ -159,7 +159,8 @@ static void find_missing(Lockstep *lockstep) {
         g_array_index(lockstep->listed, uint32_t, kept++) = index;
         const Value *held = backlog->words + backlog->first;
         if (moment_of(lockstep, backlog->side, held[ENTRY_TIME].integer) < lockstep->sides[!backlog->side].known)
-            note_entries(lockstep, index, (const Value *[]){backlog->side ? NULL : held, backlog->side ? held : NULL});
+            note_entries(lockstep, index,
+                         (const Value *[]){backlog->side ? nullptr : held, backlog->side ? held : nullptr});
     }
     g_array_set_size(lockstep->listed, kept);
 }
@@ -186,7 +187,7 @@ static const char *describe_end(Lockstep *lockstep, int index, Moment moment) {
     const Side *side = &lockstep->sides[index];
     if (side->ended != moment) return "goes on";
     if (side->state == RUN_STOPPED) return "stops";
-    LanError *error = NULL;
+    LanError *error = nullptr;
     run_fail(lockstep->pairing->simulators[index], side->machine, &error);
     const char *text = arena_printf(lockstep->arena, "fails on line %u %s", error->line, error->message);
     lan_error_free(error);
@@ -213,7 +214,7 @@ static void judge_ends(Lockstep *lockstep, const Trial *trial) {
     bool undecided = sides[!earlier].known == moment && sides[!earlier].ended != moment;
     if (undecided || (sides[0].ended == sides[1].ended && sides[0].state == sides[1].state)) return;
     lockstep->difference = ENDLESS;
-    note_difference(lockstep, earlier, run_now(sides[earlier].machine), NULL);
+    note_difference(lockstep, earlier, run_now(sides[earlier].machine), nullptr);
     lockstep->result.witness.first = describe_end(lockstep, 0, moment);
     lockstep->result.witness.second = describe_end(lockstep, 1, moment);
 }

@@ -18,7 +18,7 @@ typedef struct {
     int64_t scales[2]; /* moments per tick */
     VECTOR(ChannelPair) pairs;
     uint32_t *pair_of[2];                    /* by channel id */
-    VECTOR(const Attribute *) attributes[2]; /* paired by name; NULL where a net lacks one */
+    VECTOR(const Attribute *) attributes[2]; /* paired by name; null where a net lacks one */
     bool *covered[2];                        /* by coverage mark, over all runs so far */
 } Pairing;
 

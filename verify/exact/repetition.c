@@ -88,7 +88,7 @@ bool joint_state_recurs(const Pairing *pairing, int64_t budget) {
     Machine *machines[2];
     Snapshot snapshots[2];
     for (int side = 0; side < 2; side++) {
-        machines[side] = run_start(pairing->simulators[side], (RunSetup){0});
+        machines[side] = run_start(pairing->simulators[side], (RunSetup){});
         snapshots[side] = (Snapshot){.program = simulator_program(pairing->simulators[side]),
                                      .machine = machines[side],
                                      .shift = time_shift_of(pairing->nets[side], arena),

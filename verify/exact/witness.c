@@ -21,11 +21,11 @@ Trial probe_trial(Verifier *verifier, Probe probe, Arena *arena) {
 
 static GString *join_lines(const GPtrArray *lines, guint skip_from, guint skip_count, Resolution resolution,
                            int64_t earlier) {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (guint i = 0; i < lines->len; i++) {
         const char *line = lines->pdata[i];
         g_autofree char *time = g_strndup(line, strcspn(line, ","));
-        Value ticks = {0};
+        Value ticks = {};
         if (i - skip_from < skip_count) continue;
         if (i && value_parse(time, TYPE_TIME, resolution, &ticks))
             g_string_append(text, time_numeral(MAX(ticks.integer - earlier, 0), resolution).text), line += strlen(time);
@@ -82,7 +82,7 @@ static void thin_arrivals(Shrinker *shrinker) {
 static bool hasten_arrivals(Shrinker *shrinker, guint line) {
     if (!line || line >= shrinker->lines->len) return false;
     g_autofree char *time = g_strndup(shrinker->lines->pdata[line], strcspn(shrinker->lines->pdata[line], ","));
-    Value ticks = {0};
+    Value ticks = {};
     return value_parse(time, TYPE_TIME, shrinker->verifier->pairing.nets[0]->resolution, &ticks) && ticks.integer &&
            try_arrivals(shrinker, 0, 0, ticks.integer);
 }
@@ -106,7 +106,7 @@ static LanNames last_firings(Verifier *verifier, const Pairing *traced, int side
             if (entry[ENTRY_TAG].integer < 0) memcpy(latest[count++ % FIRINGS_SHOWN], entry, sizeof *latest);
     }
     machine_free(machine);
-    Names names = {0};
+    Names names = {};
     for (uint64_t i = count - MIN(count, FIRINGS_SHOWN); i < count; i++) {
         const Value *entry = latest[i % FIRINGS_SHOWN];
         const Element *event = firing_event(net, entry[ENTRY_TAG].integer);
@@ -120,7 +120,7 @@ static LanNames last_firings(Verifier *verifier, const Pairing *traced, int side
 /* Each once, and by the names of their originals. */
 static Names streams_missing_from(const Program *program, const Program *other, Arena *arena) {
     GHashTable *known = arena_name_table(arena);
-    Names missing = {0};
+    Names missing = {};
     EACH (stream, other->streams) g_hash_table_add(known, (void *)stream_original(arena, stream.name));
     EACH (stream, program->streams) {
         const char *name = stream_original(arena, stream.name);
@@ -152,10 +152,10 @@ static const char *remark_on_streams(Verifier *verifier, Trial trial) {
     const Program *first = simulator_program(verifier->pairing.simulators[0]),
                   *second = simulator_program(verifier->pairing.simulators[1]);
     Names firsts = streams_missing_from(first, second, arena), seconds = streams_missing_from(second, first, arena);
-    if (!firsts.count || !seconds.count) return NULL;
+    if (!firsts.count || !seconds.count) return nullptr;
 
     trial.runs[1].stream_names = renamed_streams(second, seconds, firsts, arena);
-    trial.runs[0].grains = trial.runs[1].grains = NULL;
+    trial.runs[0].grains = trial.runs[1].grains = nullptr;
     trial.budget = SHRINKING_EFFORT / 10;
     TrialResult result = run_trial(&verifier->pairing, &trial, arena);
     lan_error_free(result.error);
@@ -177,13 +177,13 @@ void report_difference(Verifier *verifier, Probe probe, TrialResult found) {
         try_probe(&shrinker, (Probe){probe.seed + i, probe.ties, probe.input}, shrinker.found.ticks - 1);
     if (verifier->generates_input) take_lines(&shrinker, probe.input->str), shrink_arrivals(&shrinker);
     g_autoptr(GString) arrivals =
-        verifier->generates_input ? join_lines(lines, 0, 0, pairing->nets[0]->resolution, 0) : NULL;
+        verifier->generates_input ? join_lines(lines, 0, 0, pairing->nets[0]->resolution, 0) : nullptr;
     shrinker.probe.input = arrivals ? arrivals : probe.input;
     LanWitness *witness = &verifier->verdict->witness;
     verifier->verdict->verdict = LAN_DIFFERENT;
     *witness = shrinker.found.witness;
     witness->ties = probe.ties;
-    witness->input = arrivals ? arena_join(verifier->arena, "", arrivals->str) : NULL;
+    witness->input = arrivals ? arena_join(verifier->arena, "", arrivals->str) : nullptr;
     Trial trial = probe_trial(verifier, shrinker.probe, verifier->scratch);
     verifier->verdict->reason = remark_on_streams(verifier, trial);
     Pairing traced = *pairing;

@@ -27,7 +27,7 @@ typedef struct {
 } Behaviour;
 
 static Value value_of(Behaviour *net, const Expression *expression) {
-    Value value = {0};
+    Value value = {};
     Fault fault =
         reads_only_counts(expression) ? evaluate_on(net->space, net->marking, expression, &value) : FAULT_STOP;
     if (fault)
@@ -73,7 +73,7 @@ static void on_edge(void *context, Successor successor) {
             fail(net->verifier->error, statement.location, "at the level `traces`, statements cannot branch or loop");
     }
     EACH (arc, phase.event->to) {
-        const Channel *output = phase.start ? NULL : arc.position->channel;
+        const Channel *output = phase.start ? nullptr : arc.position->channel;
         if (output && !output->dropped && value_of(net, arc.count).integer)
             append_value(net, shared_name(net, output), arc.count);
     }
@@ -81,7 +81,7 @@ static void on_edge(void *context, Successor successor) {
 }
 
 typedef struct {
-    const char *observed, *watched; /* the second is NULL if no watched value changes */
+    const char *observed, *watched; /* the second is null if no watched value changes */
     int side;
     uint32_t target;
 } Step;
@@ -107,7 +107,7 @@ static int compare_states(const void *a, const void *b) {
 static Step step_along(const Behaviour *net, uint32_t state, uint32_t edge) {
     Edge taken = g_array_index(net->edges, Edge, edge);
     return (Step){taken.observed,
-                  net->watched->pdata[state] == net->watched->pdata[taken.target] ? NULL
+                  net->watched->pdata[state] == net->watched->pdata[taken.target] ? nullptr
                                                                                   : net->watched->pdata[taken.target],
                   net->side, taken.target};
 }
@@ -211,7 +211,7 @@ static void compare_graphs(Product *product) {
     if (starts[0] != starts[1])
         verdict->witness = (LanWitness){.first = arena_join(verifier->arena, "starts with ", starts[0]),
                                         .second = arena_join(verifier->arena, "starts with ", starts[1])};
-    else follow(product, NULL, (Step[]){{.side = 0}, {.side = 1}}, 2);
+    else follow(product, nullptr, (Step[]){{.side = 0}, {.side = 1}}, 2);
     for (uint32_t i = 0; i < product->visits.count && !verdict->witness.first && product->budget > 0; i++)
         expand_visit(product, product->visits.items[i]);
     if (!verdict->witness.first && nets[0].found.deadlock != nets[1].found.deadlock)
@@ -227,7 +227,7 @@ static void free_text(void *text) { g_string_free(text, true); }
 
 static bool explore_side(Verifier *verifier, Behaviour *net, uint64_t most) {
     Arena *arena = verifier->scratch;
-    net->text = arena_own(arena, g_string_new(NULL), free_text);
+    net->text = arena_own(arena, g_string_new(nullptr), free_text);
     net->watched = arena_own(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     net->first_edges = arena_own(arena, g_array_new(false, false, sizeof(uint32_t)), (GDestroyNotify)g_array_unref);
     net->edges = arena_own(arena, g_array_new(false, false, sizeof(Edge)), (GDestroyNotify)g_array_unref);
@@ -248,7 +248,7 @@ void compare_traces(Verifier *verifier) {
     GStringChunk *texts =
         arena_own(verifier->scratch, g_string_chunk_new(1 << 12), (GDestroyNotify)g_string_chunk_free);
     g_autoptr(GHashTable) seen =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, nullptr);
     Product product = {.verifier = verifier,
                        .nets = {{verifier, 0, texts}, {verifier, 1, texts}},
                        .seen = seen,

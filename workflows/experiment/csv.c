@@ -38,12 +38,12 @@ static void write_row(const LanExperiment *experiment, const LanPoint *point, co
 }
 
 char *lan_experiment_csv(const LanExperiment *experiment) {
-    if (!experiment || !experiment->results) return NULL;
+    if (!experiment || !experiment->results) return nullptr;
 
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *file = open_memstream(&text, &length);
-    if (!file) return NULL;
+    if (!file) return nullptr;
 
     write_header(experiment, file);
     for (size_t point = 0; point < experiment->sweep->point_count; point++)

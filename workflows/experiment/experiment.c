@@ -20,7 +20,7 @@ static bool check_time_passes(const LanModel *model, const Net *net, LanError **
     enum { MOST_STATES = 100000 };
     if (!is_timeless_import(net)) return true;
 
-    g_autoptr(LanError) unexplored = NULL;
+    g_autoptr(LanError) unexplored = nullptr;
     LanExploration *found = lan_explore(net, MOST_STATES, &unexplored);
     bool is_endless = found && found->complete && !found->deadlock;
     lan_exploration_free(found);
@@ -34,9 +34,9 @@ static Net *net_at_point(const Experiment *experiment, size_t point, LanError **
     const LanExperimentOptions *options = &experiment->options;
     const LanListener *listener = &experiment->model.listener;
     LanModel silent = experiment->model;
-    silent.listener = (LanListener){0};
+    silent.listener = (LanListener){};
     g_autoptr(LanNet) net = lan_sweep_net(experiment->shown.sweep, point, &silent, error);
-    if (!net || !check_time_passes(&silent, net, error)) return NULL;
+    if (!net || !check_time_passes(&silent, net, error)) return nullptr;
 
     if (!point) tell_notes(listener, net);
     if (options->watch_all) lan_net_watch_all(net);
@@ -48,7 +48,7 @@ static Net *net_at_point(const Experiment *experiment, size_t point, LanError **
 static void label_errors(LanError *error, const char *label) {
     for (; error; error = error->next) {
         g_autofree char *plain = error->message;
-        error->message = g_strconcat(label, plain, NULL);
+        error->message = g_strconcat(label, plain, nullptr);
     }
 }
 
@@ -79,7 +79,7 @@ static bool take_quantiles(Experiment *experiment, LanError **error) {
 }
 
 LanExperiment *lan_experiment_new(const LanModel *model, const LanExperimentOptions *options, LanError **error) {
-    if (!is_given(model, "model", error)) return NULL;
+    if (!is_given(model, "model", error)) return nullptr;
 
     Experiment *experiment = NEW_RESULT(Experiment);
     g_autoptr(LanExperiment) shown = &experiment->shown;
@@ -95,12 +95,12 @@ LanExperiment *lan_experiment_new(const LanModel *model, const LanExperimentOpti
     shown->sweep = arena_own(arena, lan_sweep_parse(own->sweep, error), (GDestroyNotify)lan_sweep_free);
     bool ready = shown->sweep && take_quantiles(experiment, error) && load_model(&experiment->model, arena, error) &&
                  prepare_nets(experiment, error);
-    return ready ? g_steal_pointer(&shown) : NULL;
+    return ready ? g_steal_pointer(&shown) : nullptr;
 }
 
 static void gather_failures(LanExperiment *experiment) {
     Arena *arena = result_arena(experiment);
-    LanError *later = NULL;
+    LanError *later = nullptr;
     for (size_t point = experiment->sweep->point_count; point-- > 0;) {
         const LanError *error = experiment->results[point]->error;
         if (!error) continue;

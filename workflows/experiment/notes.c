@@ -21,7 +21,7 @@ static bool begin_item(GString *list, size_t *count) {
 }
 
 static char *tokens_text(const LanStuck *items, size_t count) {
-    GString *list = g_string_new(NULL);
+    GString *list = g_string_new(nullptr);
     for (size_t i = 0, listed = 0; i < count; i++)
         if (begin_item(list, &listed))
             g_string_append_printf(list, "%" PRId64 " in `%s`", items[i].tokens, items[i].name);
@@ -62,7 +62,7 @@ typedef struct {
 /* Without a doubt, those that keep their intervals though they have not settled. A watch's rate is of little interest,
  * so only JSON tells of it. */
 static Subject subject_of(const LanResults *results, LanDoubt doubt) {
-    Subject subject = {g_string_new(NULL), 0, NAN, NAN};
+    Subject subject = {g_string_new(nullptr), 0, NAN, NAN};
     EACH_CHANNEL (channel, results) {
         bool of_mean = channel->doubt == doubt;
         bool of_rate = channel->rate_doubt == doubt && channel->kind != LAN_CHANNEL_WATCH;
@@ -112,7 +112,7 @@ static void note_doubt(Notes *notes, const LanResults *results, LanDoubt doubt) 
 }
 
 LanNames *lan_results_notes(const LanResults *results) {
-    if (!results) return NULL;
+    if (!results) return nullptr;
 
     LanNames *texts = NEW_RESULT(LanNames);
     Notes notes = {.arena = result_arena(texts)};

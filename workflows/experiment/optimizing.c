@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 /* The check goes over longer and longer stretches, up to this share of the run, until one takes noticeable time. */
-static const double CHECKED_SHARE = 0.001;
+static constexpr double CHECKED_SHARE = 0.001;
 enum { STRETCHES = 5, GROWTH = 16, NOTICEABLE_MICROSECONDS = 2000 };
 /* For the search with forced ties, as a share of what `verify` spends. */
-static const double SEARCH_EFFORT = 0.01;
+static constexpr double SEARCH_EFFORT = 0.01;
 
 static bool is_stream(const char *path) {
     return path && (g_str_equal(path, "-") ||
@@ -33,7 +33,7 @@ bool can_run_again(const LanModel *model, const LanRunOptions *options) {
 
 static bool agree(const Optimizing *optimizing, const LanNet *net, const LanNet *optimized,
                   const LanVerifyOptions *options) {
-    g_autoptr(LanError) problem = NULL;
+    g_autoptr(LanError) problem = nullptr;
     g_autoptr(LanVerdict) verdict = lan_verify(net, optimized, options, &problem);
     if (!verdict) return false; /* if the error is the model's, the plain run will say so */
     if (verdict->verdict != LAN_DIFFERENT) return true;
@@ -53,8 +53,8 @@ static bool passes_check(const Optimizing *optimizing, const LanNet *net, const 
                                 .effort = SEARCH_EFFORT,
                                 .second_may_fail = true};
     options.engine.engine = LAN_ENGINE_INTERPRET;
-    options.engine.input = NULL;
-    options.engine.arrivals = NULL;
+    options.engine.input = nullptr;
+    options.engine.arrivals = nullptr;
     if (!options.has_until) return agree(optimizing, net, optimized, &options);
 
     double longest = CHECKED_SHARE * run->until;
@@ -78,7 +78,7 @@ Net *optimized_for_run(const Optimizing *optimizing, Net *net) {
     LanOptimizeOptions options = {.fixed_step = optimizing->options->engine.step != 0 || !optimizing->repeatable,
                                   .goal = LAN_FOR_SPEED,
                                   .may_add_errors = true};
-    g_autoptr(LanError) problem = NULL;
+    g_autoptr(LanError) problem = nullptr;
     g_autoptr(LanOptimized) optimized = lan_optimize(net, &options, &problem);
 
     bool usable = optimized && optimized->step_count && passes_check(optimizing, net, optimized->net);

@@ -49,7 +49,7 @@ static bool add_parameter(Axes *axes, const char *text, LanError **error) {
     Arena *arena = axes->arena;
     g_auto(GStrv) sides = g_strsplit(text, "=", 2);
     g_auto(GStrv) items = split_values(sides[0] && sides[1] ? sides[1] : "");
-    Names values = {0};
+    Names values = {};
     bool good = items[0];
     for (char **item = items; *item; item++)
         if (strchr(*item, ':')) good &= add_range(arena, &values, *item);
@@ -80,19 +80,19 @@ static LanPoint point_at(const Axes *axes, size_t index) {
         index /= values.count;
     }
 
-    g_autoptr(GString) label = g_string_new(NULL);
+    g_autoptr(GString) label = g_string_new(nullptr);
     for (uint32_t i = 0; i < axes->names.count; i++)
         g_string_append_printf(label, "%s%s=%s", i ? ", " : "at ", settings[i].name, settings[i].value);
     return (LanPoint){settings, arena_join(axes->arena, label->str, label->len ? ": " : "")};
 }
 
 LanSweep *lan_sweep_parse(LanNames ranges, LanError **error) {
-    if (!are_given(ranges, "range of a sweep", error)) return NULL;
+    if (!are_given(ranges, "range of a sweep", error)) return nullptr;
 
     g_autoptr(LanSweep) sweep = NEW_RESULT(LanSweep);
     Axes axes = {.arena = result_arena(sweep), .points = 1};
     for (size_t i = 0; i < ranges.count; i++)
-        if (!add_parameter(&axes, ranges.items[i], error)) return NULL;
+        if (!add_parameter(&axes, ranges.items[i], error)) return nullptr;
 
     LanPoint *points = NEW_ARRAY(axes.arena, LanPoint, axes.points);
     for (size_t i = 0; i < axes.points; i++) points[i] = point_at(&axes, i);
@@ -101,11 +101,11 @@ LanSweep *lan_sweep_parse(LanNames ranges, LanError **error) {
 }
 
 LanNet *lan_sweep_net(const LanSweep *sweep, size_t point, const LanModel *model, LanError **error) {
-    if (!is_given(sweep, "sweep", error) || !is_given(model, "model", error)) return NULL;
-    if (model->options.setting_count && !is_given(model->options.settings, "list of settings", error)) return NULL;
+    if (!is_given(sweep, "sweep", error) || !is_given(model, "model", error)) return nullptr;
+    if (model->options.setting_count && !is_given(model->options.settings, "list of settings", error)) return nullptr;
     if (point >= sweep->point_count) {
         fail(error, NOWHERE, "the sweep has no point %zu", point);
-        return NULL;
+        return nullptr;
     }
 
     g_autoptr(GArray) settings = g_array_new(false, false, sizeof(LanSetting));
@@ -114,7 +114,7 @@ LanNet *lan_sweep_net(const LanSweep *sweep, size_t point, const LanModel *model
     LanModel at_point = *model;
     at_point.options.settings = (const LanSetting *)settings->data;
     at_point.options.setting_count = settings->len;
-    if (point) at_point.listener = (LanListener){0};
+    if (point) at_point.listener = (LanListener){};
     return lan_model_read(&at_point, error);
 }
 

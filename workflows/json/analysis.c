@@ -32,7 +32,7 @@ json_t *structure_json(const LanStructure *structure) {
                      "depends_on", groups_json(structure->channels, true), "largest_elements",
                      shares_json(structure->elements), "largest_parts", shares_json(structure->parts), "loads",
                      shares_json(structure->loads), "closed", structure->closed, "bottleneck",
-                     structure->loads.count ? structure->loads.items[0].name : NULL);
+                     structure->loads.count ? structure->loads.items[0].name : nullptr);
 }
 
 static json_t *flows_json(LanFlows flows) {
@@ -66,7 +66,7 @@ json_t *invariants_json(const LanInvariants *invariants, bool semiflows) {
 
 char *lan_analysis_json(const LanComplexity *complexity, const LanStructure *structure, const LanInvariants *invariants,
                         const LanInvariantOptions *asked) {
-    if (!complexity) return NULL;
+    if (!complexity) return nullptr;
 
     json_t *object = complexity_json(complexity);
     if (structure) json_object_update_new(object, structure_json(structure));
@@ -75,7 +75,7 @@ char *lan_analysis_json(const LanComplexity *complexity, const LanStructure *str
 }
 
 char *lan_comparison_json(const LanComplexity *before, const LanComplexity *after) {
-    if (!before || !after) return NULL;
+    if (!before || !after) return nullptr;
     return json_text(json_pack("{s:o, s:o}", "before", complexity_json(before), "after", complexity_json(after)));
 }
 
@@ -94,11 +94,11 @@ json_t *findings_json(const LanFindings *findings, const LanWording *wording) {
 }
 
 char *lan_findings_json(const LanFindings *findings, const LanWording *wording) {
-    return findings ? json_text(json_pack("{s:o}", "findings", findings_json(findings, wording))) : NULL;
+    return findings ? json_text(json_pack("{s:o}", "findings", findings_json(findings, wording))) : nullptr;
 }
 
 char *lan_error_json(const LanError *error, const LanWording *wording) {
-    if (!error) return NULL;
+    if (!error) return nullptr;
 
     json_t *list = json_array();
     for (; error; error = error->next) json_array_append_new(list, finding_json(LAN_FAULT, error, wording));
@@ -106,7 +106,7 @@ char *lan_error_json(const LanError *error, const LanWording *wording) {
 }
 
 char *lan_exploration_json(const LanExploration *exploration) {
-    if (!exploration) return NULL;
+    if (!exploration) return nullptr;
 
     bool complete = exploration->complete, deadlock = exploration->deadlock;
     return json_text(json_pack("{s:I, s:I, s:b, s:o, s:o, s:I, s:o}", "states", (json_int_t)exploration->states,

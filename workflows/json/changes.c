@@ -26,13 +26,13 @@ char *lan_rules_json(void) {
 }
 
 char *lan_change_json(const LanChange *change, const LanWording *wording) {
-    if (!change) return NULL;
+    if (!change) return nullptr;
 
-    json_t *steps = change->optimized ? steps_json(change->optimized) : NULL;
+    json_t *steps = change->optimized ? steps_json(change->optimized) : nullptr;
     json_t *check = change->verdict ? verdict_json(change->verdict, wording) : json_null();
     return json_text(json_pack("{s:o, s:o, s:o*, s:o, s:o*}", "before", complexity_json(&change->before), "after",
                                complexity_json(&change->after), "steps", steps, "check", check, "speed_does_more",
-                               change->optimized ? json_boolean(change->speed_does_more) : NULL));
+                               change->optimized ? json_boolean(change->speed_does_more) : nullptr));
 }
 
 static json_t *rule_counts(const LanOptimized *optimized) {
@@ -49,7 +49,7 @@ static json_t *row_json(const LanChange *change) {
     return json_pack("{s:o, s:o, s:f, s:o, s:f, s:s?}", "before", complexity_json(&change->before), "after",
                      complexity_json(&change->after), "left", before ? (double)after / (double)before : 1.0, "rules",
                      rule_counts(change->optimized), "seconds", change->seconds, "check",
-                     change->verdict ? lan_verdict_name(change->verdict->verdict) : NULL);
+                     change->verdict ? lan_verdict_name(change->verdict->verdict) : nullptr);
 }
 
 LanSurvey *lan_survey_new(void) { return g_memdup2(&(LanSurvey){json_array()}, sizeof(LanSurvey)); }
@@ -65,7 +65,7 @@ void lan_survey_add(LanSurvey *survey, const char *name, const LanChange *change
 }
 
 char *lan_survey_json(const LanSurvey *survey) {
-    return survey ? json_text(json_pack("{s:O}", "models", survey->rows)) : NULL;
+    return survey ? json_text(json_pack("{s:O}", "models", survey->rows)) : nullptr;
 }
 
 void lan_survey_free(LanSurvey *survey) {

@@ -60,7 +60,7 @@ static json_t *graph_json(const LanGraph *graph) {
 }
 
 char *lan_inspection_json(const LanInspection *inspection, const LanGraph *graph) {
-    if (!inspection) return NULL;
+    if (!inspection) return nullptr;
 
     json_t *parameters = json_array(), *attributes = json_array(), *channels = json_array(), *elements = json_array();
     for (size_t i = 0; i < inspection->parameter_count; i++)
@@ -74,5 +74,5 @@ char *lan_inspection_json(const LanInspection *inspection, const LanGraph *graph
 
     return json_text(json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o*}", "name", inspection->name, "parameters",
                                parameters, "attributes", attributes, "channels", channels, "elements", elements,
-                               "stops", json_names(inspection->stops), "graph", graph ? graph_json(graph) : NULL));
+                               "stops", json_names(inspection->stops), "graph", graph ? graph_json(graph) : nullptr));
 }

@@ -22,7 +22,7 @@ json_t *json_any_text(const char *text) {
 }
 
 const char *reworded(const char *message, const LanWording *wording) {
-    const char *own = message && wording && wording->reword ? wording->reword(wording->context, message) : NULL;
+    const char *own = message && wording && wording->reword ? wording->reword(wording->context, message) : nullptr;
     return own ? own : message;
 }
 
@@ -31,7 +31,7 @@ json_t *json_message(const char *message, const LanWording *wording) {
 }
 
 char *error_lines(const LanError *error, const LanWording *wording) {
-    GString *lines = g_string_new(NULL);
+    GString *lines = g_string_new(nullptr);
     for (; error; error = error->next)
         g_string_append_printf(lines, "%s%s", reworded(error->message, wording), error->next ? "\n" : "");
     return g_string_free(lines, false);
@@ -45,8 +45,8 @@ json_t *error_json(const LanError *error, const LanWording *wording) {
 /* A copy, since a client may have given Jansson an allocator of its own. */
 char *json_dumped(const json_t *value, size_t flags) {
     char *dumped = json_dumps(value, flags), *text = g_strdup(dumped);
-    json_free_t release = NULL;
-    json_get_alloc_funcs(NULL, &release);
+    json_free_t release = nullptr;
+    json_get_alloc_funcs(nullptr, &release);
     release(dumped);
     return text;
 }
@@ -58,9 +58,9 @@ char *json_text(json_t *value) {
 }
 
 char *lan_drawing_json(const LanDrawing *drawing, const LanWording *wording) {
-    return drawing ? json_text(json_pack("{s:o}", "remark", json_message(drawing->remark, wording))) : NULL;
+    return drawing ? json_text(json_pack("{s:o}", "remark", json_message(drawing->remark, wording))) : nullptr;
 }
 
 char *lan_conversion_json(const char *output) {
-    return output ? json_text(json_pack("{s:o}", "output", json_any_text(output))) : NULL;
+    return output ? json_text(json_pack("{s:o}", "output", json_any_text(output))) : nullptr;
 }

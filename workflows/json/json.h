@@ -8,9 +8,9 @@
 /* json.c: null unless finite; a whole number without a point. */
 json_t *json_figure(double number);
 json_t *json_names(LanNames names);
-/* For a text that need not be UTF-8, such as a path; null for NULL. */
+/* For a text that need not be UTF-8, such as a path; null for null. */
 json_t *json_any_text(const char *text);
-/* A message of the library in the client's words; null for NULL. */
+/* A message of the library in the client's words; null for null. */
 json_t *json_message(const char *message, const LanWording *wording);
 const char *reworded(const char *message, const LanWording *wording);
 /* The messages of a chain, a line for each; for g_free. */
@@ -40,5 +40,5 @@ typedef struct {
     const LanWording *wording;
 } ResultsStyle;
 
-/* With its settings, of which there are none if `sweep` is NULL. */
+/* With its settings, of which there are none if `sweep` is null. */
 json_t *point_json(const LanResults *results, const LanSweep *sweep, size_t point, const ResultsStyle *style);

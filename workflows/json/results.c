@@ -94,11 +94,11 @@ json_t *point_json(const LanResults *results, const LanSweep *sweep, size_t poin
 char *lan_results_json(const LanResults *results, const double *quantiles, size_t quantile_count,
                        const LanWording *wording) {
     ResultsStyle style = {quantiles, quantiles ? quantile_count : 0, wording};
-    return results ? json_text(results_json(results, &style)) : NULL;
+    return results ? json_text(results_json(results, &style)) : nullptr;
 }
 
 char *lan_experiment_json(const LanExperiment *experiment, const LanWording *wording) {
-    if (!experiment || !experiment->results) return NULL;
+    if (!experiment || !experiment->results) return nullptr;
 
     const LanSweep *sweep = experiment->sweep;
     ResultsStyle style = {experiment->quantiles, experiment->quantile_count, wording};

@@ -6,7 +6,7 @@
 static json_t *witness_json(const LanWitness *witness, const LanWording *wording) {
     json_t *first = json_message(witness->first, wording), *second = json_message(witness->second, wording);
     return json_pack("{s:s?, s:o, s:I, s:b, s:o, s:o, s:s?, s:[o, o]}", "channel", witness->channel, "time",
-                     witness->time ? json_figure(g_ascii_strtod(witness->time, NULL)) : json_null(), "seed",
+                     witness->time ? json_figure(g_ascii_strtod(witness->time, nullptr)) : json_null(), "seed",
                      (json_int_t)witness->seed, "ties", witness->ties, "first", first, "second", second, "input",
                      witness->input, "firings", json_names(witness->firings[0]), json_names(witness->firings[1]));
 }
@@ -38,7 +38,7 @@ static json_t *costs_json(const LanVerdict *verdict, const LanCosts *costs) {
 
 char *lan_verdict_json(const LanVerdict *verdict, const LanCosts *costs, const char *command,
                        const LanWording *wording) {
-    if (!verdict) return NULL;
+    if (!verdict) return nullptr;
 
     json_t *object = verdict_json(verdict, wording);
     if (command) json_object_set_new(json_object_get(object, "witness"), "command", json_any_text(command));
@@ -48,7 +48,7 @@ char *lan_verdict_json(const LanVerdict *verdict, const LanCosts *costs, const c
 
 char *lan_verdict_worded(const LanVerdict *verdict, const char *first_name, const char *second_name,
                          const LanWording *wording) {
-    if (!verdict) return NULL;
+    if (!verdict) return nullptr;
 
     g_autofree char *reason = g_strdup(reworded(verdict->reason, wording));
     g_autofree char *first = g_strdup(reworded(verdict->witness.first, wording));
@@ -62,7 +62,7 @@ char *lan_verdict_worded(const LanVerdict *verdict, const char *first_name, cons
 
 char *lan_verdict_junit(const LanVerdict *verdict, const LanError *error, const char *first_name,
                         const char *second_name, const LanWording *wording) {
-    if (!verdict && !error) return NULL;
+    if (!verdict && !error) return nullptr;
 
     g_autofree char *first = g_utf8_make_valid(first_name ? first_name : "first", -1);
     g_autofree char *second = g_utf8_make_valid(second_name ? second_name : "second", -1);

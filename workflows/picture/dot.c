@@ -73,7 +73,7 @@ void write_view(const View *view, GString *out) {
                            "color=\"#44546a\", fontcolor=\"#1b2433\"];\n"
                            "edge [fontname=Helvetica, fontsize=10, arrowsize=0.6, color=\"#64748b\"];\n",
                            view->nodes.count <= LONGEST_ROW ? "LR" : "TB");
-    write_box(view, NULL, out);
+    write_box(view, nullptr, out);
     EACH (edge, view->edges) {
         g_string_append_printf(out, "n%u -> n%u [class=\"%s\"", edge.from, edge.to, edge.kind);
         if (edge.label) g_string_append_printf(out, ", label=\" %s\"", edge.label);

@@ -18,26 +18,27 @@ static void prepare_child(void *input) {
     setrlimit(RLIMIT_CPU, &(struct rlimit){LAYOUT_SECONDS, LAYOUT_SECONDS});
 }
 
-/* NULL if Graphviz gave up, or after an error. */
+/* Null if Graphviz gave up, or after an error. */
 static char *lay_out(const GString *dot, LanError **error) {
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *svg = NULL;
+    g_autoptr(GError) problem = nullptr;
+    g_autofree char *svg = nullptr;
     int input = memfd_create("net.dot", MFD_CLOEXEC), status = 0; /* unlike a file, it dies with the process */
     if (input < 0 || pwrite(input, dot->str, dot->len, 0) != (ssize_t)dot->len)
         fail(error, NOWHERE, "cannot pass the net to Graphviz\nwrite the drawing as .dot");
     else
-        g_spawn_sync(NULL, (char *[]){"dot", "-Tsvg", NULL}, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                     prepare_child, &input, &svg, NULL, &status, &problem);
+        g_spawn_sync(nullptr, (char *[]){"dot", "-Tsvg", nullptr}, nullptr,
+                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, prepare_child, &input, &svg, nullptr, &status,
+                     &problem);
     if (input >= 0) close(input);
     if (problem) fail(error, NOWHERE, "cannot run Graphviz: %s\ninstall the package graphviz", problem->message);
-    return problem || status ? NULL : g_steal_pointer(&svg);
+    return problem || status ? nullptr : g_steal_pointer(&svg);
 }
 
 static bool draw_within(const Net *net, const LanDrawOptions *options, uint32_t most_nodes, Owned *owned,
                         LanError **error) {
     View view;
     if (!view_of(net, options, most_nodes, owned->arena, &view, error)) return false;
-    g_autoptr(GString) dot = g_string_new(NULL);
+    g_autoptr(GString) dot = g_string_new(nullptr);
     write_view(&view, dot);
     char *text = options->as_dot ? g_strdup(dot->str) : lay_out(dot, error);
     EACH (element, net->elements)
@@ -47,9 +48,9 @@ static bool draw_within(const Net *net, const LanDrawOptions *options, uint32_t 
 }
 
 LanDrawing *lan_draw(const LanNet *net, const LanDrawOptions *options, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
-    static const LanDrawOptions defaults = {0};
+    static const LanDrawOptions defaults = {};
     Arena *arena = arena_new();
     Owned *owned = NEW(arena, Owned);
     owned->arena = arena;
@@ -57,7 +58,7 @@ LanDrawing *lan_draw(const LanNet *net, const LanDrawOptions *options, LanError 
         if (draw_within(net, options ? options : &defaults, most, owned, error)) return &owned->drawing;
     fail(error, NOWHERE, "Graphviz could not lay the net out\ntry the option `focus`, or write the drawing as .dot");
     arena_release(arena);
-    return NULL;
+    return nullptr;
 }
 
 void lan_drawing_free(LanDrawing *drawing) {

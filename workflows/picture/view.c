@@ -4,6 +4,8 @@
 
 #include "analyzer/effects/graph.h"
 
+#include <stdckdint.h>
+
 enum { EDGES_PER_NODE = 3, FOCUSED_NODES = 40, NO_FOLDING = 1000 };
 
 typedef struct {
@@ -48,7 +50,7 @@ static const Part *part_of(const Element *element, Arena *arena) {
 static unsigned depth_of(const Part *part) { return part ? 1 + depth_of(part->parent) : 0; }
 
 static const Part *folded_part(const Viewer *viewer, const Part *part) {
-    const Part *outermost = NULL;
+    const Part *outermost = nullptr;
     for (unsigned depth = depth_of(part); part; part = part->parent, depth--) {
         if (depth >= viewer->detail.depth) outermost = part;
         for (size_t i = 0; i < viewer->options->folded.count; i++)
@@ -58,8 +60,8 @@ static const Part *folded_part(const Viewer *viewer, const Part *part) {
 }
 
 static Box *box_of(Viewer *viewer, const Part *part) {
-    const char *name = part ? shown_name(viewer, part->name) : NULL;
-    Box *box = part ? g_hash_table_lookup(viewer->boxes, name) : NULL;
+    const char *name = part ? shown_name(viewer, part->name) : nullptr;
+    Box *box = part ? g_hash_table_lookup(viewer->boxes, name) : nullptr;
     if (box || !part) return box;
     box = arena_duplicate(viewer->arena, &(Box){name, box_of(viewer, part->parent)}, sizeof(Box));
     g_hash_table_insert(viewer->boxes, (void *)name, box);
@@ -84,8 +86,7 @@ static uint32_t node_for(Viewer *viewer, const Vertex *vertex) {
     }
     ViewNode *node = &viewer->view->nodes.items[*number];
     node->members += first;
-    if (first && __builtin_add_overflow(node->tokens, marking_size(&element->initial), &node->tokens))
-        node->tokens = INT64_MAX;
+    if (first && ckd_add(&node->tokens, node->tokens, marking_size(&element->initial))) node->tokens = INT64_MAX;
     return *number;
 }
 
@@ -103,7 +104,8 @@ static const char *arc_label(Viewer *viewer, Arc arc) {
     bool is_one_or_none =
         arc.count->op == OP_IF && is_integer(arc.count->operands[1], 1) && is_integer(arc.count->operands[2], 0);
     if (!is_constant(arc.count)) return is_one_or_none ? "if" : "n";
-    return is_integer(arc.count, 1) ? NULL : arena_printf(viewer->arena, "%" G_GINT64_FORMAT, arc.count->value.integer);
+    return is_integer(arc.count, 1) ? nullptr
+                                    : arena_printf(viewer->arena, "%" G_GINT64_FORMAT, arc.count->value.integer);
 }
 
 static void add_edges(Viewer *viewer, const uint32_t *vertex_nodes) {
@@ -155,7 +157,7 @@ static void keep_around(View *view, uint32_t centre, uint32_t most, Arena *arena
     EACH (box, view->boxes) box->hidden = true;
     EACH_AT (node, view->nodes) {
         node->hidden = !rounds[node - view->nodes.items];
-        for (Box *box = node->hidden ? NULL : node->box; box; box = box->parent) box->hidden = false;
+        for (Box *box = node->hidden ? nullptr : node->box; box; box = box->parent) box->hidden = false;
     }
     EACH (edge, view->edges) {
         if (rounds[edge.from] && rounds[edge.to] && edges < EDGES_PER_NODE * most) view->edges.items[edges++] = edge;
@@ -181,13 +183,13 @@ static bool find_named(const Viewer *viewer, const char *name, bool as_part, uin
         }
     }
     return fail_unknown(error, (Location){.source = net->location.source}, as_part ? "part" : "element", &suggestion,
-                        NULL);
+                        nullptr);
 }
 
 bool view_of(const Net *net, const LanDrawOptions *options, uint32_t most_nodes, Arena *arena, View *view,
              LanError **error) {
     static const Detail details[] = {
-        {NO_FOLDING, false, NULL},
+        {NO_FOLDING, false, nullptr},
         {2, false, "the net is large, so the parts inside parts are folded"},
         {1, false, "the net is large, so its parts are folded"},
         {NO_FOLDING, true, "the net is large, so `[*]` stands for all the turns of a loop"},
@@ -198,7 +200,7 @@ bool view_of(const Net *net, const LanDrawOptions *options, uint32_t most_nodes,
                      .view = view, .parts = NEW_ARRAY(arena, const Part *, net->elements.count)};
     EACH (element, net->elements) viewer.parts[element->id] = part_of(element, arena);
     for (size_t i = 0; i < options->folded.count; i++)
-        find_named(&viewer, options->folded.items[i], true, &(uint32_t){0}, error);
+        find_named(&viewer, options->folded.items[i], true, &(uint32_t){}, error);
     if (options->focus) find_named(&viewer, options->focus, false, &focus, error);
     if (*error) return false;
     for (size_t i = 0; i < G_N_ELEMENTS(details) && !options->focus; i++) {
@@ -207,7 +209,7 @@ bool view_of(const Net *net, const LanDrawOptions *options, uint32_t most_nodes,
         build(&viewer);
         if (view->nodes.count <= most_nodes && view->edges.count <= EDGES_PER_NODE * most_nodes) return true;
     }
-    viewer.detail = (Detail){options->fold_parts ? 1 : NO_FOLDING, false, NULL};
+    viewer.detail = (Detail){options->fold_parts ? 1 : NO_FOLDING, false, nullptr};
     build(&viewer);
     keep_around(view, view->node_of[focus], MIN(FOCUSED_NODES, most_nodes), arena);
     return true;

@@ -8,9 +8,9 @@ enum { DEFAULT_INSTANTS = 300000, PLOTTED_INSTANTS = 3000000, BINS = 120, MOST_P
 
 /* A round time that the net reaches within a moment. */
 static double default_horizon(const LanNet *net, const LanRunOptions *options) {
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     LanSimulation *simulation = lan_simulation_new(net, &options->engine, options->seed, &error);
-    LanInstant instant = {0};
+    LanInstant instant = {};
     unsigned steps = 0;
     while (simulation && steps < DEFAULT_INSTANTS && lan_simulation_step(simulation, &instant, &error)) steps++;
     lan_simulation_free(simulation);
@@ -53,8 +53,8 @@ static void plot_entry(GHashTable *plots, LanEntry entry, double time, double wi
 }
 
 static json_t *time_plots(const LanNet *net, const LanRunOptions *options, double end) {
-    g_autoptr(GHashTable) plots = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(GHashTable) plots = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
+    g_autoptr(LanError) error = nullptr;
     LanSimulation *simulation = lan_simulation_new(net, &options->engine, options->seed, &error);
     double width = fmax(end, DBL_MIN * BINS) / BINS, reached = end;
     LanInstant instant;
@@ -84,7 +84,7 @@ static json_t *run_point(Reporter *reporter, const LanNet *net, const LanRunOpti
     static const double quantiles[] = {0.5, 0.95};
     ResultsStyle style = {quantiles, G_N_ELEMENTS(quantiles), &reporter->options.wording};
     LanResults *results = lan_run(net, options, reporter->error);
-    json_t *found = results ? point_json(results, sweep, point, &style) : NULL;
+    json_t *found = results ? point_json(results, sweep, point, &style) : nullptr;
     lan_results_free(results);
     return found;
 }
@@ -92,12 +92,12 @@ static json_t *run_point(Reporter *reporter, const LanNet *net, const LanRunOpti
 /* The gauges that shade the drawing are kept apart from the net's own channels. */
 static json_t *gauge_means(Reporter *reporter, const LanNet *net, double warmup) {
     g_autoptr(LanNet) gauged = lan_net_copy(net);
-    lan_net_keep(gauged, NULL, 0, reporter->error);
+    lan_net_keep(gauged, nullptr, 0, reporter->error);
     lan_net_watch_all(gauged);
     const LanRunOptions *given = &reporter->options.run;
     LanRunOptions options = {.engine = given->engine, .until = reporter->until, .warmup = warmup, .seed = given->seed};
     LanResults *gauges = lan_run(gauged, &options, reporter->error);
-    if (!gauges) return NULL;
+    if (!gauges) return nullptr;
 
     json_t *means = json_object();
     EACH_CHANNEL (channel, gauges) json_object_set_new(means, channel->name, json_figure(channel->mean));
@@ -110,8 +110,8 @@ json_t *measure_net(Reporter *reporter, const LanNet *net) {
     if (reporter->until == LAN_UNTIL_STOP) reporter->until = fmax(default_horizon(net, &options), 2 * options.warmup);
     options.until = reporter->until;
     options.distributions = true;
-    json_t *results = run_point(reporter, net, &options, NULL, 0);
-    if (!results) return or_error(reporter, NULL);
+    json_t *results = run_point(reporter, net, &options, nullptr, 0);
+    if (!results) return or_error(reporter, nullptr);
 
     double warmup = json_number_value(json_object_get(results, "warmup"));
     double end = json_number_value(json_object_get(results, "end"));
@@ -123,12 +123,12 @@ json_t *measure_net(Reporter *reporter, const LanNet *net) {
 json_t *measure_sweep(Reporter *reporter) {
     const LanReportOptions *given = &reporter->options;
     json_t *points = json_array();
-    g_autoptr(LanSweep) sweep = given->sweep.count ? lan_sweep_parse(given->sweep, reporter->error) : NULL;
+    g_autoptr(LanSweep) sweep = given->sweep.count ? lan_sweep_parse(given->sweep, reporter->error) : nullptr;
     if (!sweep) return points;
 
     /* The reader's notes were told when the net was read. */
     LanModel model = *given->model;
-    model.listener = (LanListener){0};
+    model.listener = (LanListener){};
     load_model(&model, result_arena(sweep), reporter->error);
     LanRunOptions options = given->run;
     options.until = reporter->until;

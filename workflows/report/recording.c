@@ -24,7 +24,7 @@ static json_t *changes(const LanStepper *stepper, Seen *seen, size_t elements) {
 }
 
 static uint64_t count_firings(double until, StepperMaker *start, void *context) {
-    g_autoptr(LanError) error = NULL;
+    g_autoptr(LanError) error = nullptr;
     g_autoptr(LanStepper) stepper = start(context, &error);
     uint64_t count = 0;
     for (LanFiring firing; stepper && lan_stepper_next(stepper, until, &firing, &error);) count++;
@@ -43,7 +43,7 @@ json_t *record_run(Reporter *reporter, const LanNet *net, double until, StepperM
     uint64_t firings = isfinite(until) ? count_firings(until, start, context) : 0;
     uint64_t skipped = firings - MIN(firings, most);
     g_autoptr(LanStepper) stepper = start(context, reporter->error);
-    if (!stepper) return or_error(reporter, NULL);
+    if (!stepper) return or_error(reporter, nullptr);
 
     LanFiring firing = {.time = "0"};
     for (uint64_t i = 0; i < skipped; i++) lan_stepper_next(stepper, until, &firing, reporter->error);

@@ -38,7 +38,7 @@ json_t *or_error(Reporter *reporter, json_t *value) {
 
 static const LanWitness *witness_of(const Subject *subject) {
     const LanVerdict *verdict = subject->verdict;
-    return verdict && verdict->verdict == LAN_DIFFERENT && verdict->witness.time ? &verdict->witness : NULL;
+    return verdict && verdict->verdict == LAN_DIFFERENT && verdict->witness.time ? &verdict->witness : nullptr;
 }
 
 static LanStepper *start_run(void *context, LanError **error) {
@@ -64,7 +64,7 @@ static json_t *drawings_json(Subject *subject, size_t elements) {
     const LanNet *net = subject->nets[subject->side];
     LanDrawOptions options = reporter->options.draw;
     if (subject->side)
-        options = (LanDrawOptions){.focus = lan_net_has_element(net, options.focus) ? options.focus : NULL};
+        options = (LanDrawOptions){.focus = lan_net_has_element(net, options.focus) ? options.focus : nullptr};
 
     json_t *drawings = json_object();
     for (size_t view = 0, whole = 0; view < G_N_ELEMENTS(views) && !*reporter->error; view++) {
@@ -90,12 +90,12 @@ static json_t *elements_json(const LanNet *net) {
 }
 
 static void add_facts(Reporter *reporter, const LanNet *net, json_t *report) {
-    LanStructure *structure = *reporter->error ? NULL : lan_structure(net, NULL, reporter->error);
+    LanStructure *structure = *reporter->error ? nullptr : lan_structure(net, nullptr, reporter->error);
     if (structure) json_object_update_new(report, structure_json(structure));
     lan_structure_free(structure);
     if (*reporter->error || net->elements.count > LARGEST_NET_WITH_INVARIANTS) return;
 
-    LanInvariants *invariants = lan_invariants(net, NULL, reporter->error);
+    LanInvariants *invariants = lan_invariants(net, nullptr, reporter->error);
     if (invariants) json_object_update_new(report, invariants_json(invariants, false));
     if (invariants && !invariants->complete)
         tell(&reporter->options.listener, "the linear programs ran out of budget; what is listed holds, but more may");
@@ -106,7 +106,7 @@ static json_t *net_json(Subject *subject, const char *title) {
     Reporter *reporter = subject->reporter;
     const LanNet *net = subject->nets[subject->side];
     LanComplexity size;
-    if (!lan_complexity(net, NULL, &size, reporter->error)) return NULL;
+    if (!lan_complexity(net, nullptr, &size, reporter->error)) return nullptr;
 
     json_t *elements = net->elements.count > LARGEST_DETAILED_NET ? json_array() : elements_json(net);
     LanFindings *findings = lan_check(net);
@@ -120,7 +120,7 @@ static json_t *net_json(Subject *subject, const char *title) {
 
     json_object_set_new(report, "results", measure_net(reporter, net));
     const LanWitness *witness = witness_of(subject);
-    double until = witness ? g_ascii_strtod(witness->time, NULL) * (1 + 4 * DBL_EPSILON) : INFINITY;
+    double until = witness ? g_ascii_strtod(witness->time, nullptr) * (1 + 4 * DBL_EPSILON) : INFINITY;
     if (json_array_size(elements))
         json_object_set_new(report, "recording", record_run(reporter, net, until, start_run, subject));
     return report;
@@ -164,15 +164,15 @@ static json_t *compare_and_gather(Reporter *reporter, const LanNet *first, const
     const LanReportOptions *options = &reporter->options;
     LanOptimizeOptions optimizing = {
         .preserve = options->preserve, .fixed_step = options->run.engine.step != 0, .explain = true};
-    g_autoptr(LanOptimized) optimized = options->optimize ? lan_optimize(first, &optimizing, reporter->error) : NULL;
+    g_autoptr(LanOptimized) optimized = options->optimize ? lan_optimize(first, &optimizing, reporter->error) : nullptr;
     if (optimized) second = optimized->net;
 
     LanVerifyOptions checking = {.engine = options->run.engine,
                                  .seed = options->run.seed,
                                  .preserve = options->preserve,
                                  .effort = options->effort};
-    g_autoptr(LanVerdict) verdict = second ? lan_verify(first, second, &checking, reporter->error) : NULL;
-    return *reporter->error ? NULL : gather(&(Subject){reporter, {first, second}, 0, checking, verdict}, optimized);
+    g_autoptr(LanVerdict) verdict = second ? lan_verify(first, second, &checking, reporter->error) : nullptr;
+    return *reporter->error ? nullptr : gather(&(Subject){reporter, {first, second}, 0, checking, verdict}, optimized);
 }
 
 static bool are_usable(const LanReportOptions *options, const LanNet *second, LanError **error) {
@@ -186,7 +186,7 @@ static bool are_usable(const LanReportOptions *options, const LanNet *second, La
 LanReport *lan_report(const LanNet *first, const LanNet *second, const LanReportOptions *options, LanError **error) {
     Reporter reporter = {.error = error};
     if (options) reporter.options = *options;
-    if (!is_given(first, "net", error) || !are_usable(&reporter.options, second, error)) return NULL;
+    if (!is_given(first, "net", error) || !are_usable(&reporter.options, second, error)) return nullptr;
 
     LanRunOptions *run = &reporter.options.run;
     *run = run_options_or_defaults(run);
@@ -200,24 +200,24 @@ LanReport *lan_report(const LanNet *first, const LanNet *second, const LanReport
         arrivals.csv = input->str;
         arrivals.length = input->len;
         run->engine.arrivals = &arrivals;
-        run->engine.input = NULL;
+        run->engine.input = nullptr;
     }
 
-    json_t *data = *error ? NULL : compare_and_gather(&reporter, first, second);
+    json_t *data = *error ? nullptr : compare_and_gather(&reporter, first, second);
     if (!*error) return g_memdup2(&(LanReport){data}, sizeof(LanReport));
     json_decref(data);
-    return NULL;
+    return nullptr;
 }
 
 char *lan_report_html(const LanReport *report) {
     static const char *const script_names[] = {"parts.js", "charts.js", "picture.js", "player.js", "page.js"};
-    if (!report) return NULL;
+    if (!report) return nullptr;
 
     /* No `<` is left in the data, so that no name can end the script that holds it. */
     g_autofree char *dumped = json_dumped(report->data, JSON_COMPACT | JSON_REAL_PRECISION(15));
     g_auto(GStrv) pieces = g_strsplit(dumped, "<", -1);
     g_autofree char *data = g_strjoinv("\\u003c", pieces);
-    g_autoptr(GString) scripts = g_string_new(NULL);
+    g_autoptr(GString) scripts = g_string_new(nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(script_names); i++)
         g_string_append(scripts, embedded_file(report_page, script_names[i]));
 
@@ -228,7 +228,7 @@ char *lan_report_html(const LanReport *report) {
     return g_string_free(page, false);
 }
 
-char *lan_report_json(const LanReport *report) { return report ? json_text(json_incref(report->data)) : NULL; }
+char *lan_report_json(const LanReport *report) { return report ? json_text(json_incref(report->data)) : nullptr; }
 
 void lan_report_free(LanReport *report) {
     if (report) json_decref(report->data);

@@ -7,11 +7,11 @@
 
 enum { MOST_OPTIONS = 24 };
 
-static const char *const model_options[] = {"set", "net", "keep", NULL};
-static const char *const second_net_options[] = {"dialect", NULL};
+static const char *const model_options[] = {"set", "net", "keep", nullptr};
+static const char *const second_net_options[] = {"dialect", nullptr};
 /* A line may be pasted from a command, with what steers only that command's check. */
 static const char *const idle_options[] = {"until",  "seeds",  "input",       "time-unit",  "step",
-                                           "plugin", "engine", "max-firings", "max-memory", NULL};
+                                           "plugin", "engine", "max-firings", "max-memory", nullptr};
 
 typedef struct {
     struct poptOption rows[MOST_OPTIONS];
@@ -27,7 +27,7 @@ static void allow(Grammar *grammar, const char *const *names) {
 }
 
 static Grammar grammar_of(const NetOperation *operation) {
-    Grammar grammar = {0};
+    Grammar grammar = {};
     allow(&grammar, model_options);
     if (!operation) return grammar;
 
@@ -72,10 +72,10 @@ static bool check_operands(const NetOperation *operation, const char *name, cons
 }
 
 bool parse_line(const NetOperation *operation, const char **words, Arena *arena, ScriptLine *line, LanError **error) {
-    *line = (ScriptLine){0};
+    *line = (ScriptLine){};
     Grammar grammar = grammar_of(operation);
     int count = (int)g_strv_length((char **)words);
-    poptContext context = poptGetContext(NULL, count, words, grammar.rows, POPT_CONTEXT_NO_EXEC);
+    poptContext context = poptGetContext(nullptr, count, words, grammar.rows, POPT_CONTEXT_NO_EXEC);
 
     int found = poptGetNextOpt(context);
     for (; found > 0; found = poptGetNextOpt(context))

@@ -12,5 +12,5 @@ typedef struct {
     const char *net, *dialect, *name, *condition;
 } ScriptLine;
 
-/* `operation` is NULL for the `model` line. `words` starts with its name, and ends with NULL. */
+/* `operation` is null for the `model` line. `words` starts with its name, and ends with null. */
 bool parse_line(const NetOperation *operation, const char **words, Arena *arena, ScriptLine *line, LanError **error);

@@ -11,5 +11,5 @@ typedef struct {
     bool lists_elements;    /* as the words of its line */
 } NetOperation;
 
-/* NULL if there is none of that name. */
+/* Null if there is none of that name. */
 const NetOperation *find_operation(const char *name);

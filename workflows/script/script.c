@@ -34,7 +34,7 @@ static void take_model_line(Replay *replay, ScriptLine *line) {
     if (replay->original) fail(replay->error, NOWHERE, "`model` must be the first line");
 
     for (size_t i = 0; i < model->options.setting_count; i++)
-        PUSH(replay->arena, line->settings, model->options.settings ? model->options.settings[i] : (LanSetting){0});
+        PUSH(replay->arena, line->settings, model->options.settings ? model->options.settings[i] : (LanSetting){});
     model->options.settings = line->settings.items;
     model->options.setting_count = line->settings.count;
     if (!model->options.net) model->options.net = line->net;
@@ -50,7 +50,7 @@ static void find_second_net(const Replay *replay, LanModel *model) {
 
     g_autofree char *folder = g_path_get_dirname(replay->name);
     g_autofree char *beside =
-        g_path_is_absolute(model->name) ? g_strdup(model->name) : g_build_filename(folder, model->name, NULL);
+        g_path_is_absolute(model->name) ? g_strdup(model->name) : g_build_filename(folder, model->name, nullptr);
     if (!g_file_test(beside, G_FILE_TEST_EXISTS)) model->text = lan_library_text(model->name);
     if (!model->text) model->name = arena_join(replay->arena, "", beside);
 }
@@ -70,7 +70,7 @@ static Net *read_second_net(const Replay *replay, const ScriptLine *line) {
 static void apply_operation(Replay *replay, const NetOperation *operation, const ScriptLine *line) {
     const Net *net = current_net(replay);
     bool has_second = operation->on_two && line->operands.count;
-    g_autoptr(LanNet) second = net && has_second ? read_second_net(replay, line) : NULL;
+    g_autoptr(LanNet) second = net && has_second ? read_second_net(replay, line) : nullptr;
     if (*replay->error) return;
 
     g_autoptr(LanNames) listed = lan_names_split(public_names(line->elements), net, lan_net_has_element);
@@ -95,16 +95,16 @@ static void apply_words(Replay *replay, const char **words) {
     } else if (words[1] && words[2]) {
         fail(replay->error, NOWHERE, "`%s` is no operation, and a rule takes at most one element", words[0]);
     } else {
-        apply_rule(replay, g_str_equal(words[0], "bind") ? NULL : words[0], words[1]);
+        apply_rule(replay, g_str_equal(words[0], "bind") ? nullptr : words[0], words[1]);
     }
 }
 
 static void apply_line(Replay *replay, char *text) {
     if (!*g_strstrip(text) || *text == '#') return;
 
-    g_auto(GStrv) words = NULL;
-    g_autoptr(GError) problem = NULL;
-    if (g_shell_parse_argv(text, NULL, &words, &problem)) apply_words(replay, (const char **)words);
+    g_auto(GStrv) words = nullptr;
+    g_autoptr(GError) problem = nullptr;
+    if (g_shell_parse_argv(text, nullptr, &words, &problem)) apply_words(replay, (const char **)words);
     else fail(replay->error, NOWHERE, "%s", problem->message);
 }
 
@@ -127,18 +127,18 @@ static void apply_lines(Replay *replay) {
 }
 
 LanChange *lan_script_apply(const LanScript *script, const LanModel *model, LanError **error) {
-    if (!is_given(script, "script", error) || !is_given(model, "model", error)) return NULL;
+    if (!is_given(script, "script", error) || !is_given(model, "model", error)) return nullptr;
     for (size_t i = 0; i < script->file_count; i++) {
-        LanSetting file = script->files ? script->files[i] : (LanSetting){0};
-        if (!is_given(file.name ? file.value : NULL, "name or the text of a script's file", error)) return NULL;
+        LanSetting file = script->files ? script->files[i] : (LanSetting){};
+        if (!is_given(file.name ? file.value : nullptr, "name or the text of a script's file", error)) return nullptr;
     }
 
     Replay replay = {script, script->name ? script->name : "<script>", *model, arena_new(), error};
     apply_lines(&replay);
-    const Net *result = *error && !replay.rewriter ? NULL : current_net(&replay);
+    const Net *result = *error && !replay.rewriter ? nullptr : current_net(&replay);
     arena_release(replay.arena);
 
-    LanChange *change = *error ? NULL : lan_change_new(replay.original, result, error);
+    LanChange *change = *error ? nullptr : lan_change_new(replay.original, result, error);
     Net *made[] = {replay.original, replay.net};
     for (size_t i = 0; i < G_N_ELEMENTS(made); i++)
         if (change) arena_own(result_arena(change), made[i], (GDestroyNotify)lan_net_free);
@@ -161,7 +161,7 @@ static void append_option(GString *text, const char *option, const char *value) 
 static void append_reading(GString *text, const LanModel *model) {
     const LanReadOptions *options = &model->options;
     for (size_t i = 0; options->settings && i < options->setting_count; i++) {
-        g_autofree char *setting = g_strjoin("=", options->settings[i].name, options->settings[i].value, NULL);
+        g_autofree char *setting = g_strjoin("=", options->settings[i].name, options->settings[i].value, nullptr);
         append_option(text, "set", setting);
     }
     append_option(text, "net", options->net);
@@ -171,7 +171,7 @@ static void append_reading(GString *text, const LanModel *model) {
 }
 
 char *lan_script_text(const LanOptimized *optimized, const LanModel *model) {
-    if (!optimized) return NULL;
+    if (!optimized) return nullptr;
 
     GString *text = g_string_new("model");
     if (model) append_reading(text, model);

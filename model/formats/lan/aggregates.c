@@ -40,7 +40,7 @@ static const Expression *neutral(Builder *builder, Operator op, Type type) {
 
 static const Expression *chain(Builder *builder, Operator op, const Expression **values, uint32_t count) {
     uint32_t stride = count > LONGEST_CHAIN ? LONGEST_CHAIN : 1;
-    const Expression *result = NULL;
+    const Expression *result = nullptr;
     for (uint32_t first = 0; first < count; first += stride) {
         const Expression *link =
             stride == 1 ? values[first] : chain(builder, op, values + first, MIN(stride, count - first));
@@ -54,7 +54,7 @@ static const Expression *index_at(Gathering *gathering, const Expression *place)
     Builder *builder = &gathering->elaborator->builder;
     int64_t first = gathering->indices.items[0];
     bool is_consecutive = true;
-    Expressions indices = {0};
+    Expressions indices = {};
     EACH (index, gathering->indices) {
         is_consecutive &= (uint64_t)index - (uint64_t)first == indices.count;
         PUSH(fleeting_arena(gathering->elaborator), indices, make_int(builder, index));
@@ -66,7 +66,7 @@ static const Expression *index_at(Gathering *gathering, const Expression *place)
 
 static const Expression *draw_from(Gathering *gathering, const Table *table) {
     Elaborator *elaborator = gathering->elaborator;
-    table = table ? converted_table(elaborator, table, TYPE_REAL) : NULL;
+    table = table ? converted_table(elaborator, table, TYPE_REAL) : nullptr;
     bool is_finite = table && table->values && isfinite(table->most.real - table->least.real);
     for (uint32_t i = 0; is_finite && i < table->count; i++) is_finite = !isnan(table->values[i].real);
     if (is_finite && count_step(elaborator, table->count / 16, gathering->call->location))
@@ -125,7 +125,7 @@ static const Expression *over_table(Gathering gathering, const Table *table) {
     if (gathering.op == OP_EMPIRICAL) return draw_from(&gathering, table);
 
     Expressions cells = cells_of_table(gathering.elaborator, table);
-    EACH (cell, cells) add_value(&gathering, cell, NULL, gathering.values.count);
+    EACH (cell, cells) add_value(&gathering, cell, nullptr, gathering.values.count);
     return combine(&gathering);
 }
 
@@ -141,7 +141,7 @@ static const Expression *over_rows(const Gathering *gathering, const Expression 
         return over_rows(gathering, row, table->rows[index->value.bits], level + 1);
     }
 
-    Expressions results = {0};
+    Expressions results = {};
     for (uint32_t i = 0; i < table->count; i++) {
         const Expression *result = over_rows(gathering, row, table->rows[i], level + 1);
         PUSH(fleeting_arena(elaborator), results, result);
@@ -150,9 +150,9 @@ static const Expression *over_rows(const Gathering *gathering, const Expression 
 }
 
 static Element *array_named(Elaborator *elaborator, const Scope *scope, const Node *node) {
-    Symbol *symbol = node->kind == NODE_NAME && !node->child ? find_symbol(elaborator, scope, node->text) : NULL;
-    Element *array = symbol && symbol->kind != SYMBOL_VALUE ? symbol_element(elaborator, symbol) : NULL;
-    return array && array->kind == ELEMENT_REGISTER && array->length ? array : NULL;
+    Symbol *symbol = node->kind == NODE_NAME && !node->child ? find_symbol(elaborator, scope, node->text) : nullptr;
+    Element *array = symbol && symbol->kind != SYMBOL_VALUE ? symbol_element(elaborator, symbol) : nullptr;
+    return array && array->kind == ELEMENT_REGISTER && array->length ? array : nullptr;
 }
 
 static const Expression *over_array(Gathering *gathering, Element *array) {
@@ -162,7 +162,7 @@ static const Expression *over_array(Gathering *gathering, Element *array) {
         return placeholder(gathering->elaborator);
 
     for (uint32_t cell = 0; cell < array->length; cell++)
-        add_value(gathering, make_cell(builder, array, make_int(builder, cell)), NULL, cell);
+        add_value(gathering, make_cell(builder, array, make_int(builder, cell)), nullptr, cell);
     return combine(gathering);
 }
 
@@ -170,24 +170,24 @@ const Expression *aggregate_meaning(Elaborator *elaborator, const Scope *scope, 
     Gathering gathering = {elaborator, call};
     for (size_t i = 0; i < G_N_ELEMENTS(aggregates); i++)
         if (g_str_equal(call->text, aggregates[i].name)) gathering.op = aggregates[i].op;
-    if (!gathering.op) return NULL;
+    if (!gathering.op) return nullptr;
 
     if (is_draw(gathering.op)) gathering.stream = next_stream(elaborator, scope, call);
     const Node *first = call->child->child;
     bool is_alone = first && !first->next && first->kind != NODE_EACH;
-    Element *array = is_alone ? array_named(elaborator, scope, first) : NULL;
+    Element *array = is_alone ? array_named(elaborator, scope, first) : nullptr;
     if (array) return over_array(&gathering, array);
 
     if (is_alone && first->kind == NODE_LIST) {
         Expressions items = list_items(elaborator, scope, first);
-        EACH (item, items) add_value(&gathering, item, NULL, gathering.values.count);
+        EACH (item, items) add_value(&gathering, item, nullptr, gathering.values.count);
         return combine(&gathering);
     }
 
     EACH_CHILD (argument, call->child) visit_turns(elaborator, scope, argument, add_turn, &gathering);
     if (*elaborator->error) return placeholder(elaborator);
 
-    const Expression *only = is_alone ? gathering.values.items[0] : NULL;
+    const Expression *only = is_alone ? gathering.values.items[0] : nullptr;
     if (only && is_row(only))
         return over_rows(&(Gathering){elaborator, call, gathering.op, gathering.stream}, only, only->table, 0);
     if (only && gathering.op != OP_DISCRETE && !is_extreme_index(gathering.op))

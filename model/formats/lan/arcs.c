@@ -10,8 +10,8 @@ static bool is_own_output(Definition it, const char *name) {
 
 static Element *arc_end(Definition it, const Node *name, const char *text, ArcUse use) {
     LanError **error = it.elaborator->error;
-    Element *end = *error ? NULL : resolve_spelt(it.elaborator, it.scope, name, text);
-    if (!end) return NULL;
+    Element *end = *error ? nullptr : resolve_spelt(it.elaborator, it.scope, name, text);
+    if (!end) return nullptr;
 
     if (end->kind == ELEMENT_ACTIVITY && use == ARC_INTERRUPTS) note_interruption(it.elaborator, it.element, end);
     else if (!is_position(end))
@@ -19,7 +19,7 @@ static Element *arc_end(Definition it, const Node *name, const char *text, ArcUs
              element_keyword(end), end->name);
     else if (use != ARC_PUTS && (end->port == PORT_OUTPUT || is_own_output(it, text)))
         fail(error, name->location, "nothing may take from output `%s`\ndeclare it as a `queue`", end->name);
-    return *error ? NULL : end;
+    return *error ? nullptr : end;
 }
 
 Element *plain_position(Definition it, const Node *name, ArcUse use) {
@@ -97,21 +97,21 @@ static const Expression *from_tried_token(void *context, const Expression *node)
 
 static const Node *where_of(const Node *arc) {
     const Node *third = arc->child->next->next;
-    return third && third->kind != NODE_BY && third->kind != NODE_WHEN ? third : NULL;
+    return third && third->kind != NODE_BY && third->kind != NODE_WHEN ? third : nullptr;
 }
 
 const Expression *picking_of(Definition it, const Node *arc, Element *position, Element *owner) {
     Elaborator *elaborator = it.elaborator;
     const Node *where = where_of(arc), *by = node_find(arc, NODE_BY);
     Viewpoint view = {&elaborator->builder, position, owner};
-    const Expression *condition = where ? elaborate_as(elaborator, it.scope, where, CLAUSE_RIGHTS, TYPE_BOOL) : NULL;
+    const Expression *condition = where ? elaborate_as(elaborator, it.scope, where, CLAUSE_RIGHTS, TYPE_BOOL) : nullptr;
     condition = map_expression(view.builder, condition, from_tried_token, &view);
     if (!by) return condition;
 
     const Expression *key = elaborate_expression(elaborator, it.scope, by->child, MAY_READ_TOKEN | MAY_READ_TAKEN);
     key = map_expression(view.builder, key, from_tried_token, &view);
     const Expression *ranked = make_ranked(builder_at(elaborator, by), condition, key);
-    return condition || ranked->op == OP_RANKED ? ranked : NULL;
+    return condition || ranked->op == OP_RANKED ? ranked : nullptr;
 }
 
 void define_taking(Definition it, const Node *arc) {
@@ -125,7 +125,7 @@ void define_taking(Definition it, const Node *arc) {
     if (*elaborator->error) return;
 
     add_branches(elaborator, &it.element->from, branching);
-    if (picks) LAST(it.element->from).where = picking_of(it, arc, branching.only, NULL);
+    if (picks) LAST(it.element->from).where = picking_of(it, arc, branching.only, nullptr);
 }
 
 /* Where the reads of taken tokens are being checked. */
@@ -170,8 +170,8 @@ void check_taken(Definition it) {
             finish = {.kind = ELEMENT_ACTIVITY, .to = event->to, .until = event->until, .finish = event->finish};
     if (event->kind == ELEMENT_ACTIVITY) {
         visit_element_nodes(&finish, check_taken_node, &(Moment){it, event->from.count, true});
-        start.to = (Arcs){0};
-        start.finish = (Block){0};
+        start.to = (Arcs){};
+        start.finish = (Block){};
     }
     visit_element_nodes(&start, check_taken_node, &(Moment){it, event->from.count});
 

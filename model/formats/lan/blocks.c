@@ -14,7 +14,7 @@ bool parser_at_item_end(const Parser *parser) {
 const Form *form_of(const Items *items, Lexeme lexeme) {
     for (const Form *form = items->forms; form->keyword; form++)
         if (lexeme_is(lexeme, form->keyword)) return form;
-    return NULL;
+    return nullptr;
 }
 
 static void refuse_keyword(Parser *parser, const Items *items) {
@@ -60,7 +60,7 @@ static bool at_block_end(const Parser *parser) {
     return parser_at_kind(parser, LEXEME_END_OF_TEXT) || (parser->block->outer && parser_at(parser, "}"));
 }
 
-/* NULL if the block turns out to have ended before it. */
+/* Null if the block turns out to have ended before it. */
 static Node *parse_item_or_error(Parser *parser) {
     Lexer start = parser->lexer;
     if (parser_at(parser, "}")) parser_refuse(parser, "`net` or `import`");

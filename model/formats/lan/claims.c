@@ -5,7 +5,7 @@
 /* What one net requires of an element. */
 typedef struct Claim {
     Requirement requirement;
-    const Part *owner; /* NULL for the outermost net */
+    const Part *owner; /* Null for the outermost net */
     const struct Claim *next;
 } Claim;
 
@@ -36,7 +36,7 @@ static void seal_net(Elaborator *elaborator, const Pending *line) {
     count_step(elaborator, line->extent->end - line->extent->first, line->node->location);
     for (uint32_t id = line->extent->first; id < line->extent->end && !*elaborator->error; id++) {
         Element *element = elaborator->net->elements.items[id];
-        const Symbol *symbol = find_symbol_in(elaborator, NULL, element->name);
+        const Symbol *symbol = find_symbol_in(elaborator, nullptr, element->name);
         bool own_port = is_port_node(symbol->node) && element->part == line->scope->part;
         if (!own_port) add_claim(elaborator, line, element);
     }

@@ -37,7 +37,7 @@ static void find_heading(Sheet *sheet, Column *column) {
 static void read_number(Sheet *sheet, Column *column, const char *text) {
     g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');
     Type type = TYPE_REAL;
-    Value value = {0};
+    Value value = {};
     if (!value_parse_any(number, &type, &value) || type == TYPE_BOOL)
         fail(sheet->error, sheet->at, "`%s` in column `%s` is not a number\nwrite plain numbers, such as 12 or 0.5",
              text, column->heading->text);
@@ -74,9 +74,9 @@ static const Table *read_column(Elaborator *elaborator, const Node *file, const 
     g_autofree char *path = path_beside(file->location.source->name, file->text);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         fail(elaborator->error, file->location, "there is no file %s\nit is looked for beside the model", path);
-    g_autoptr(GString) bytes = *elaborator->error ? NULL : read_whole_file(path, elaborator->error);
-    g_autofree char *text = bytes ? text_decode(path, bytes->str, bytes->len, elaborator->error) : NULL;
-    if (!text) return NULL;
+    g_autoptr(GString) bytes = *elaborator->error ? nullptr : read_whole_file(path, elaborator->error);
+    g_autofree char *text = bytes ? text_decode(path, bytes->str, bytes->len, elaborator->error) : nullptr;
+    if (!text) return nullptr;
 
     g_autoptr(GArray) reals = g_array_new(false, false, sizeof(Value)), ints = g_array_new(false, false, sizeof(Value));
     Column column = {elaborator, heading, .is_all_ints = true, .reals = reals, .ints = ints};
@@ -85,7 +85,7 @@ static const Table *read_column(Elaborator *elaborator, const Node *file, const 
         text, heading->text);
     if (!reals->len)
         fail(elaborator->error, heading->location, "%s has no numbers in a column `%s`", path, heading->text);
-    if (!count_step(elaborator, reals->len, file->location)) return NULL;
+    if (!count_step(elaborator, reals->len, file->location)) return nullptr;
 
     const GArray *values = column.is_all_ints ? ints : reals;
     return table_of_values(arena, arena_join(arena, "", heading->text), column.is_all_ints ? TYPE_INT : TYPE_REAL,
@@ -93,7 +93,7 @@ static const Table *read_column(Elaborator *elaborator, const Node *file, const 
 }
 
 const Expression *column_meaning(Elaborator *elaborator, const Node *call) {
-    const Node *file = call->child->child, *heading = file ? file->next : NULL;
+    const Node *file = call->child->child, *heading = file ? file->next : nullptr;
     if (!heading || heading->next || file->kind != NODE_STRING || heading->kind != NODE_STRING) {
         fail(elaborator->error, call->location,
              "`column` takes a file and a heading\nwrite `column(\"calls.csv\", \"seconds\")`");

@@ -21,7 +21,7 @@ const Expression *read_condition(Net *net, const char *text, Element *owner, Lan
         declare_symbol(&elaborator, &scope, parameter->name, SYMBOL_VALUE, NOWHERE)->value = value;
     }
     EACH_PRESENT (element, net) {
-        Symbol *symbol = declare_symbol(&elaborator, NULL, element->name, SYMBOL_ELEMENT, element->location);
+        Symbol *symbol = declare_symbol(&elaborator, nullptr, element->name, SYMBOL_ELEMENT, element->location);
         symbol->element = element;
         symbol->defined = true;
     }

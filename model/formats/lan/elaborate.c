@@ -4,7 +4,7 @@
 #include "support/budget.h"
 
 static void define_flow(Elaborator *elaborator, const Pending *pending) {
-    const Node *flow = pending->node->kind == NODE_REGISTER ? node_find(pending->node, NODE_FLOW) : NULL;
+    const Node *flow = pending->node->kind == NODE_REGISTER ? node_find(pending->node, NODE_FLOW) : nullptr;
     if (!flow || *elaborator->error) return;
 
     require_grid(elaborator, flow->location, "a flow needs a grid\ndeclare one, as in `step 0.01`");
@@ -56,7 +56,7 @@ static bool is_order(const Pending *pending) { return !pending->symbol && pendin
 
 static void list_events(Elaborator *elaborator, const Pending *order, GHashTable *listed, Elements *events) {
     EACH_CHILD (name, order->node) {
-        Element *event = begin_piece(elaborator, name) ? resolve_element(elaborator, order->scope, name) : NULL;
+        Element *event = begin_piece(elaborator, name) ? resolve_element(elaborator, order->scope, name) : nullptr;
         if (event && is_event(event)) {
             bool is_own = event->id >= order->extent->first && event->id < order->extent->end;
             if (is_own && g_hash_table_add(listed, event)) PUSH(elaborator->scratch, *events, event);
@@ -70,8 +70,8 @@ static void list_events(Elaborator *elaborator, const Pending *order, GHashTable
 
 /* The `order` lines of one net: its listed events go first, and the rest follow as declared. Returns the next line. */
 static const Pending *apply_order(Elaborator *elaborator, const Pending *first, const Pending *end) {
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    Elements events = {0};
+    g_autoptr(GHashTable) listed = g_hash_table_new(nullptr, nullptr);
+    Elements events = {};
     const Pending *order = first;
     for (; order < end && is_order(order) && order->extent == first->extent; order++)
         list_events(elaborator, order, listed, &events);
@@ -100,7 +100,7 @@ static void apply_orders(Elaborator *elaborator) {
 /* An inline part can bring in an element with a parameter's name. The two could not be written side by side. */
 static void freeze_clashing_parameters(Elaborator *elaborator) {
     EACH (parameter, elaborator->net->parameters) {
-        const Symbol *symbol = find_symbol_in(elaborator, NULL, parameter->name);
+        const Symbol *symbol = find_symbol_in(elaborator, nullptr, parameter->name);
         if (symbol && symbol->kind == SYMBOL_ELEMENT && !parameter->frozen)
             freeze_parameters(make_parameter(&elaborator->builder, parameter));
     }
@@ -125,7 +125,7 @@ Elaborator elaborator_new(Net *net, Arena *scratch, Mistakes *mistakes) {
         .channels = arena_name_table(scratch),
         .externals = arena_name_table(scratch),
         .claims = arena_pointer_table(scratch),
-        .name = arena_own(scratch, g_string_new(NULL), free_text)};
+        .name = arena_own(scratch, g_string_new(nullptr), free_text)};
 }
 
 void elaborate(Net *net, Arena *scratch, GHashTable *nets, const Node *model, const LanReadOptions *options,

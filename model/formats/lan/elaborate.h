@@ -11,16 +11,16 @@ enum { RECENT_USES = 8 };
 
 /* A net being instantiated, one turn of a `for`, or a block of statements. */
 typedef struct Scope {
-    const struct Scope *parent; /* NULL at the edge of a net */
+    const struct Scope *parent; /* Null at the edge of a net */
     const char *prefix;
-    const Part *part; /* NULL in the outermost net */
+    const Part *part; /* Null in the outermost net */
     const Expansion *expansion;
 } Scope;
 
 typedef enum { SYMBOL_VALUE, SYMBOL_ELEMENT, SYMBOL_BINDING, SYMBOL_PART, SYMBOL_FUNCTION } SymbolKind;
 
 typedef struct {
-    const Scope *owner; /* NULL for elements and parts, which go by their full names */
+    const Scope *owner; /* Null for elements and parts, which go by their full names */
     const char *name;
     SymbolKind kind;
     bool busy, defined;
@@ -125,7 +125,7 @@ bool end_declaring_piece(Elaborator *elaborator, const Node *piece);
 /* Fails silently if it is broken. */
 bool use_symbol(Elaborator *elaborator, const Symbol *symbol);
 /* Whether an unknown name is worth an error. It is not if it is in doubt, or if a lost declaration with the keyword
- * `bringer` (which may be NULL) could have brought it; then the piece fails silently. */
+ * `bringer` (which may be null) could have brought it; then the piece fails silently. */
 bool is_news(Elaborator *elaborator, const char *name, const char *bringer);
 /* Like fail_unknown, and puts the name's last word in doubt. */
 void refuse_unknown(Elaborator *elaborator, Location location, const char *what, const Suggestion *suggestion,
@@ -205,7 +205,7 @@ const Expression *given_meaning(Elaborator *elaborator, const Scope *scope, cons
 
 /* functions.c */
 const char *function_symbol_name(Elaborator *elaborator, const char *name);
-/* The net's own function that is called, or NULL. */
+/* The net's own function that is called, or null. */
 Symbol *own_function(Elaborator *elaborator, const Scope *scope, const Node *call);
 void define_function(Elaborator *elaborator, Symbol *function);
 const Expression *call_function(Elaborator *elaborator, Symbol *function, const Node *call, Expressions arguments);
@@ -214,14 +214,14 @@ const Expression *new_variable(Elaborator *elaborator, const char *name, Type ty
 
 /* lists.c */
 typedef void TurnVisitor(void *context, const Scope *turn, const Node *item, const Expression *filter, int64_t index);
-/* For an EACH, visits each turn that its condition may let through; `filter` is NULL if it surely does. Any other item
+/* For an EACH, visits each turn that its condition may let through; `filter` is null if it surely does. Any other item
  * is one turn, with the index -1. */
 void visit_turns(Elaborator *elaborator, const Scope *scope, const Node *item, TurnVisitor *visit, void *context);
 /* The items of a LIST, any of which may be a row. */
 Expressions list_items(Elaborator *elaborator, const Scope *scope, const Node *list);
-/* Of constants, or of rows with constant indices. NULL after an error. */
+/* Of constants, or of rows with constant indices. Null after an error. */
 const Table *table_of_items(Elaborator *elaborator, Expressions items, Location location);
-/* NULL after an error, as where an index is not constant. */
+/* Null after an error, as where an index is not constant. */
 const Table *table_of_row(Elaborator *elaborator, const Expression *row);
 const Table *converted_table(Elaborator *elaborator, const Table *table, Type type);
 const Expression *whole_table(Elaborator *elaborator, const Table *table);
@@ -231,7 +231,7 @@ const Expression *pick_meaning(Elaborator *elaborator, const Scope *scope, const
 /* Appends the INDEXes from `suffix` on. */
 const Expression *index_into(Elaborator *elaborator, const Scope *scope, const Expression *row, const Node *suffix);
 
-/* aggregates.c: NULL unless the call is of a function over a list, a table or an array. */
+/* aggregates.c: null unless the call is of a function over a list, a table or an array. */
 const Expression *aggregate_meaning(Elaborator *elaborator, const Scope *scope, const Node *call);
 void offer_aggregates(Suggestion *suggestion);
 
@@ -285,18 +285,18 @@ typedef enum { ARC_PUTS, ARC_TAKES, ARC_INTERRUPTS /* takes, and may do so from 
 /* An arc as it is written. */
 typedef struct {
     const Expression *count;
-    const Expression *condition, *index; /* either may be NULL */
+    const Expression *condition, *index; /* either may be null */
     Element *only;                       /* without an index */
     Elements positions;                  /* with one */
 } Branching;
 
-/* These two are for a position without a computed index, which is NULL after an error. */
+/* These two are for a position without a computed index, which is null after an error. */
 Element *plain_position(Definition it, const Node *name, ArcUse use);
 Arc plain_arc(Definition it, const Node *node, ArcUse use);
 Branching read_branching(Definition it, const Node *arc, ArcUse use);
 /* One arc for each position, whose count is 0 unless it is the one that is meant. */
 void add_branches(Elaborator *elaborator, Arcs *arcs, Branching branching);
-/* The arc's `where` and `by`, or NULL. Bare attributes are those of the token taken from `owner`, if that is given. */
+/* The arc's `where` and `by`, or null. Bare attributes are those of the token taken from `owner`, if that is given. */
 const Expression *picking_of(Definition it, const Node *arc, Element *position, Element *owner);
 void define_taking(Definition it, const Node *arc);
 /* Once all clauses are there: fails where `taken` reads a token that is not taken, or not yet. */

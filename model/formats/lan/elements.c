@@ -11,7 +11,7 @@ static const Expression *amount(Definition it, const Node *node, const char *wha
     return checked_amount(it, elaborate_constant_as(it.elaborator, it.scope, node, what, TYPE_INT), node, what);
 }
 
-/* A real will do if it is whole, since a parameter or an `if` that may be `inf` is a real. NULL for `inf`. */
+/* A real will do if it is whole, since a parameter or an `if` that may be `inf` is a real. Null for `inf`. */
 static const Expression *limit_of(Definition it, const Expression *limit, const Node *node, const char *what) {
     Builder *builder = builder_at(it.elaborator, node);
     limit = require_constant(builder, limit, what);
@@ -19,7 +19,7 @@ static const Expression *limit_of(Definition it, const Expression *limit, const 
         limit->type == TYPE_REAL && fits_integer(limit->value.real) && floor(limit->value.real) == limit->value.real;
     bool is_infinite = limit->type == TYPE_REAL && limit->value.real == INFINITY;
     if (is_whole_real || is_infinite) freeze_parameters(limit);
-    if (is_infinite) return NULL;
+    if (is_infinite) return nullptr;
 
     return checked_amount(
         it, is_whole_real ? make_int(builder, (int64_t)limit->value.real) : make_converted(builder, limit, TYPE_INT),
@@ -27,7 +27,7 @@ static const Expression *limit_of(Definition it, const Expression *limit, const 
 }
 
 static InitialToken define_token(Definition it, const Node *node) {
-    InitialToken token = {0};
+    InitialToken token = {};
     EACH_CHILD (setting, node) {
         const Attribute *attribute = resolve_attribute(it.elaborator, setting);
         if (!attribute) break;
@@ -42,7 +42,7 @@ static InitialToken define_token(Definition it, const Node *node) {
 }
 
 static void add_initial_token(void *context, const Scope *turn, const Node *token, const Expression *filter,
-                              int64_t index G_GNUC_UNUSED) {
+                              [[maybe_unused]] int64_t index) {
     const Definition *it = context;
     if (filter) require_constant(&it->elaborator->builder, filter, "a condition in a list");
     if (count_step(it->elaborator, 1, token->location))
@@ -74,7 +74,7 @@ static void define_servers(Clauses *clauses, const Node *node) {
 
     servers = make_converted(builder_at(it.elaborator, node), servers, TYPE_INT);
     const Expression *peak = peak_of_schedule(it.elaborator, servers);
-    it.element->capacity = peak ? checked_amount(it, peak, node, "`servers`") : NULL;
+    it.element->capacity = peak ? checked_amount(it, peak, node, "`servers`") : nullptr;
     clauses->changing_servers = servers;
 }
 
@@ -84,7 +84,7 @@ static void limit_starts(Definition it, const Expression *servers) {
     builder->at = servers->location;
     const Expression *condition = make_binary(builder, OP_LESS, make_count(builder, it.element), servers);
 
-    Expressions conjuncts = {0};
+    Expressions conjuncts = {};
     collect_conjuncts(it.elaborator->scratch, it.element->condition, &conjuncts);
     EACH (conjunct, conjuncts) condition = make_binary(builder, OP_AND, condition, conjunct);
     it.element->condition = condition;
@@ -100,7 +100,7 @@ static void define_with_variables(const Clauses *clauses, void (*define)(Definit
                                   const Node *node) {
     clauses->it.elaborator->variables = clauses->variables;
     define(clauses->it, node);
-    clauses->it.elaborator->variables = NULL;
+    clauses->it.elaborator->variables = nullptr;
 }
 
 static const Expression *number(Definition it, const Node *node, unsigned rights) {
@@ -211,7 +211,7 @@ static void define_event(Definition it, const Node *declaration) {
     LanError **error = it.elaborator->error;
     it.elaborator->draws = 0;
     bool is_sound = define_clauses(it, declaration);
-    it.elaborator->drawing = NULL;
+    it.elaborator->drawing = nullptr;
     if (!is_sound) return;
 
     if (event->weight && !event->group) event->group = event_default_group(event);
@@ -247,11 +247,11 @@ static Expressions initial_values(Definition it, const Node *value, bool *is_lis
     if (*is_list) return list_items(elaborator, it.scope, value);
 
     const Expression *single = any_meaning(elaborator, it.scope, value);
-    const Table *table = is_row(single) ? table_of_row(elaborator, single) : NULL;
+    const Table *table = is_row(single) ? table_of_row(elaborator, single) : nullptr;
     *is_list = table;
     if (table) return cells_of_table(elaborator, table);
 
-    Expressions values = {0};
+    Expressions values = {};
     PUSH(elaborator->scratch, values, single);
     return values;
 }
@@ -291,7 +291,7 @@ static void define_register(Definition it, const Node *declaration) {
     if (is_scheduled && (flows || variable->length))
         fail(elaborator->error, value->location, "a schedule is for a single register without a flow");
 
-    const Type real = TYPE_REAL, *implied = flows ? &real : NULL, *declared = type ? &type->type : implied;
+    const Type real = TYPE_REAL, *implied = flows ? &real : nullptr, *declared = type ? &type->type : implied;
     if (is_scheduled) define_schedule(it, value, declared);
     else define_initial_values(it, value, declared);
 

@@ -54,7 +54,7 @@ static void expand_for(Instance *instance, const Scope *scope, const Node *loop,
         expand(instance, scope_of_turn(elaborator, scope, loop, first + (int64_t)turn), loop->child->next->next);
 }
 
-/* Reads each item of the block that is `chosen` (or all, for NULL) as a piece. Returns whether none failed. */
+/* Reads each item of the block that is `chosen` (or all, for null) as a piece. Returns whether none failed. */
 static bool expand_each(Instance *instance, const Scope *scope, const Node *block, bool (*chosen)(const Node *item),
                         Expander *expand) {
     Elaborator *elaborator = instance->elaborator;
@@ -105,7 +105,7 @@ static void declare_constant(Instance *instance, const Scope *scope, const Node 
                   spell_name(instance->elaborator, scope, name), scope, name->next, name->location);
 }
 
-static void declare_attribute(Instance *instance, const Scope *scope G_GNUC_UNUSED, const Node *node) {
+static void declare_attribute(Instance *instance, [[maybe_unused]] const Scope *scope, const Node *node) {
     Elaborator *elaborator = instance->elaborator;
     Net *net = elaborator->net;
     const Attribute *known = g_hash_table_lookup(elaborator->attributes, node->text);
@@ -180,12 +180,12 @@ static void bind(Instance *instance, const Scope *scope, const Node *node, Symbo
              binding->name);
     if (binding->inner) fail(elaborator->error, node->location, "`%s` is declared more than once", binding->name);
     binding->inner = node;
-    binding->broken |= *elaborator->error != NULL;
+    binding->broken |= *elaborator->error != nullptr;
     postpone(elaborator, (Pending){.node = node, .scope = scope, .symbol = binding});
     if (scope->prefix == binding->scope->prefix) return;
 
     Symbol *alias =
-        declare_symbol(elaborator, NULL, full_name(elaborator, scope, node->child), SYMBOL_BINDING, node->location);
+        declare_symbol(elaborator, nullptr, full_name(elaborator, scope, node->child), SYMBOL_BINDING, node->location);
     alias->node = binding->node;
     alias->scope = binding->scope;
 }
@@ -212,7 +212,7 @@ static void declare_element(Instance *instance, const Scope *scope, const Node *
     if (elaborator->net->elements.count == MOST_ELEMENTS)
         fail_over_limit(elaborator->mistakes, node->location, "the net is over the limit of %d elements",
                         MOST_ELEMENTS);
-    Symbol *symbol = declare_symbol(elaborator, NULL, name, SYMBOL_ELEMENT, location);
+    Symbol *symbol = declare_symbol(elaborator, nullptr, name, SYMBOL_ELEMENT, location);
     if (*elaborator->error) return;
 
     Element *element = net_add_element(elaborator->net, element_kind(node->kind), name, location);
@@ -246,7 +246,7 @@ static void declare_resolution(Instance *instance, const Scope *scope, const Nod
 
     bool is_overruled = scope->part && elaborator->resolution;
     if (!resolution_equal(resolution, elaborator->net->resolution) && !is_overruled &&
-        is_news(elaborator, "resolution", NULL))
+        is_news(elaborator, "resolution", nullptr))
         fail(
             elaborator->error, node->location,
             "a model has one resolution\ndeclare it once, directly in the outermost net, where it holds for all parts");
@@ -260,7 +260,7 @@ static void require_clock(const Instance *instance) {
     net->clock_required_at = location;
 
     bool differs = instance->scope->part && !resolution_equal(instance->resolution, net->resolution);
-    if (differs && is_news(instance->elaborator, "resolution", NULL))
+    if (differs && is_news(instance->elaborator, "resolution", nullptr))
         fail(instance->elaborator->error, location,
              "the delays of this net were joined at another resolution than the model's\n"
              "build the whole model from the original nets, and optimize that");
@@ -294,12 +294,12 @@ static void expand_binding(Instance *inner, const Scope *outer, const Node *node
 }
 
 static void expand_bindings(Instance *inner, const Scope *outer, const Node *block) {
-    expand_each(inner, outer, block, NULL, expand_binding);
+    expand_each(inner, outer, block, nullptr, expand_binding);
 }
 
 static void declare_argument(Instance *inner, const Scope *outer, const Node *argument) {
     Elaborator *elaborator = inner->elaborator;
-    const Node *parameters = inner->net->child, *declared = NULL;
+    const Node *parameters = inner->net->child, *declared = nullptr;
     EACH_CHILD (parameter, parameters)
         if (g_str_equal(parameter->text, argument->text)) declared = parameter;
     if (declared) {
@@ -309,10 +309,10 @@ static void declare_argument(Instance *inner, const Scope *outer, const Node *ar
         return;
     }
 
-    if (!is_news(elaborator, argument->text, NULL)) return;
+    if (!is_news(elaborator, argument->text, nullptr)) return;
     Suggestion suggestion = {.wanted = argument->text};
     EACH_CHILD (parameter, parameters) suggestion_offer(&suggestion, parameter->text);
-    refuse_unknown(elaborator, argument->location, "parameter", &suggestion, NULL);
+    refuse_unknown(elaborator, argument->location, "parameter", &suggestion, nullptr);
 }
 
 static void declare_default(Instance *inner, const Scope *scope, const Node *parameter) {
@@ -369,7 +369,7 @@ static void refuse_net(Elaborator *elaborator, const Node *name) {
     Suggestion suggestion = {.wanted = name->text};
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, elaborator->nets);
-    for (void *known; g_hash_table_iter_next(&iterator, &known, NULL);) suggestion_offer(&suggestion, known);
+    for (void *known; g_hash_table_iter_next(&iterator, &known, nullptr);) suggestion_offer(&suggestion, known);
     refuse_unknown(elaborator, name->location, "net", &suggestion, "declare it, or `import` the file that does");
 
     /* The `import` that is missing would bring other nets too. */
@@ -381,14 +381,14 @@ static Scope *scope_of_part(Elaborator *elaborator, const Scope *outer, const No
     Part *part = NEW(arena, Part);
     *part = (Part){full_name(elaborator, outer, node->child), arena_join(arena, "", net->text), outer->part,
                    node->kind == NODE_INLINE_PART};
-    declare_symbol(elaborator, NULL, part->name, SYMBOL_PART, node->child->location);
+    declare_symbol(elaborator, nullptr, part->name, SYMBOL_PART, node->child->location);
 
     Expansion *expansion = expansion_new(elaborator, outer, node);
     expansion->part = part->name;
 
     Scope *scope = NEW(elaborator->scratch, Scope);
     const char *prefix = part->is_inline ? outer->prefix : arena_join(elaborator->scratch, part->name, ".");
-    *scope = (Scope){NULL, prefix, part, expansion};
+    *scope = (Scope){nullptr, prefix, part, expansion};
     return scope;
 }
 
@@ -406,8 +406,8 @@ static void expand_part(Elaborator *elaborator, const Scope *scope, const Node *
     Instance inner = {.elaborator = elaborator, .net = net, .scope = scope_of_part(elaborator, scope, node, net)};
     if (*elaborator->error) return;
 
-    inner.has_stray_argument = !expand_each(&inner, scope, arguments, NULL, declare_argument);
-    expand_each(&inner, inner.scope, net->child, NULL, declare_default);
+    inner.has_stray_argument = !expand_each(&inner, scope, arguments, nullptr, declare_argument);
+    expand_each(&inner, inner.scope, net->child, nullptr, declare_default);
     expand_bindings(&inner, scope, bindings);
 
     elaborator->part_depth++;
@@ -445,7 +445,7 @@ static void expand_declaration(Instance *instance, const Scope *scope, const Nod
     case NODE_CONST:
         if (!is_plain_constant(node)) declare_constant(instance, scope, node);
         break;
-    case NODE_TOKEN: expand_each(instance, scope, node, NULL, declare_attribute); break;
+    case NODE_TOKEN: expand_each(instance, scope, node, nullptr, declare_attribute); break;
     case NODE_WATCH:
     case NODE_CHANNEL: declare_named_channel(elaborator, scope, node); break;
     case NODE_PART:
@@ -481,7 +481,7 @@ static void expand_block(Instance *instance, const Scope *scope, const Node *blo
 
     expand_each(instance, scope, block, is_plain_constant, declare_constant);
     if (!elaborator->expanding) settle_resolution(instance, scope, block);
-    expand_each(instance, scope, block, NULL, expand_declaration);
+    expand_each(instance, scope, block, nullptr, expand_declaration);
     elaborator->block_depth--;
 }
 
@@ -496,7 +496,7 @@ static void declare_parameter(Instance *model, const Scope *scope, const Node *n
 
 /* A setting that is misspelt may have been meant to shape the net, so reading ends with it. */
 static void check_settings(Elaborator *elaborator, const Node *model) {
-    Names names = {0};
+    Names names = {};
     EACH_CHILD (parameter, model->child) PUSH(elaborator->scratch, names, parameter->text);
     if (!settings_are_known(elaborator->options, names, model->location, elaborator->error))
         elaborator->mistakes->halted = true;
@@ -506,7 +506,7 @@ void expand_model(Elaborator *elaborator, const Node *model) {
     Instance instance = {.elaborator = elaborator, .net = model, .scope = NEW(elaborator->scratch, Scope)};
     instance.scope->prefix = "";
 
-    bool are_sound = expand_each(&instance, instance.scope, model->child, NULL, declare_parameter);
+    bool are_sound = expand_each(&instance, instance.scope, model->child, nullptr, declare_parameter);
     if (are_sound && model->child->kind != NODE_ERROR) check_settings(elaborator, model);
     expand_net(&instance);
 }

@@ -48,14 +48,15 @@ Node *parse_number(Parser *parser) {
 
 /* stream: "@" STRING [ "[" NUMBER "]" ] */
 Node *parse_stream(Parser *parser) {
-    if (!parser_at(parser, "@")) return NULL;
+    if (!parser_at(parser, "@")) return nullptr;
 
     Node *stream = node_open(parser, NODE_STREAM);
     parser_advance(parser);
     stream->text = parse_string(parser);
     if (!parser_accept(parser, "[")) return node_close(parser, stream);
 
-    const Node *number = parser_at_kind(parser, LEXEME_NUMBER) ? node_add(stream, parse_number(parser))->child : NULL;
+    const Node *number =
+        parser_at_kind(parser, LEXEME_NUMBER) ? node_add(stream, parse_number(parser))->child : nullptr;
     if (!number || number->type != TYPE_INT || number->value.integer < 1 || number->value.integer > MOST_COPIES)
         parser_fail(parser, "the number of a copy of a stream lies between 1 and 1000000000");
     parser_expect(parser, "]");
@@ -63,7 +64,7 @@ Node *parse_stream(Parser *parser) {
 }
 
 Node *parse_parenthesized(Parser *parser) {
-    Node *parentheses = parser->keeps_parentheses ? node_open(parser, NODE_PARENTHESES) : NULL;
+    Node *parentheses = parser->keeps_parentheses ? node_open(parser, NODE_PARENTHESES) : nullptr;
     parser_advance(parser);
     Node *inner = parse_expression(parser);
     parser_expect(parser, ")");
@@ -230,5 +231,5 @@ const Node *parse_lone_expression(Arena *arena, const Source *source, Mistakes *
     Parser parser = parser_start(arena, source, mistakes);
     const Node *expression = parse_expression(&parser);
     if (!parser_at_kind(&parser, LEXEME_END_OF_TEXT)) parser_refuse(&parser, "the end of the expression");
-    return parser_has_failed(&parser) ? NULL : expression;
+    return parser_has_failed(&parser) ? nullptr : expression;
 }

@@ -37,7 +37,7 @@ static void point_at_part(Elaborator *elaborator) {
     while (use && is_in_library(use->location.source->name)) use = use->outer;
     if (!use || !is_in_library(error->file)) return;
 
-    *elaborator->error = NULL;
+    *elaborator->error = nullptr;
     fail(elaborator->error, use->location, "with these arguments, %s:%u fails: %s\n%s", error->file, error->line,
          error->message, error->hint ? error->hint : "check them against the manual");
     lan_error_free(error);

@@ -20,7 +20,7 @@ typedef struct Families {
 
 static void note_member(Arena *arena, GHashTable *families, const Scope *owner, const char *name) {
     for (const char *open = strchr(name, '['); open; open = strchr(open + 1, '[')) {
-        char *close = NULL;
+        char *close = nullptr;
         int64_t index = g_ascii_strtoll(open + 1, &close, 10);
         if (*close != ']') continue;
 
@@ -44,13 +44,13 @@ static Families *families_of(Elaborator *elaborator) {
     *families = (Families){symbol_table_new(arena), symbol_table_new(arena), arena_pointer_table(arena)};
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, elaborator->symbols);
-    for (void *known; g_hash_table_iter_next(&iterator, &known, NULL);) {
+    for (void *known; g_hash_table_iter_next(&iterator, &known, nullptr);) {
         const Symbol *symbol = known;
         note_member(arena, families->of_names, symbol->owner, symbol->name);
     }
 
     for (uint32_t id = 0; id < elaborator->declared_channels; id++)
-        note_member(arena, families->of_channels, NULL, elaborator->net->channels.items[id]->name);
+        note_member(arena, families->of_channels, nullptr, elaborator->net->channels.items[id]->name);
     return families;
 }
 
@@ -65,7 +65,7 @@ static Range range_of_family(Elaborator *elaborator, const Scope *scope, const c
     GHashTable *table = among == AMONG_CHANNELS ? families->of_channels : families->of_names;
     Range range = {INT64_MAX, INT64_MIN};
     for (const Scope *owner = scope; owner; owner = owner->parent) widen_range(&range, table, owner, stem);
-    widen_range(&range, table, NULL, arena_join(elaborator->scratch, scope->prefix, stem));
+    widen_range(&range, table, nullptr, arena_join(elaborator->scratch, scope->prefix, stem));
     return range;
 }
 
@@ -76,7 +76,7 @@ static bool lies_in(const Expression *index, Range range) {
     if (operator_facts(index->op)->support == LIES_AMONG_INDICES)
         return range.first <= 0 && index->count - 1 <= range.last;
 
-    const Expression *offset = index->op == OP_ADD || index->op == OP_SUBTRACT ? index->operands[1] : NULL;
+    const Expression *offset = index->op == OP_ADD || index->op == OP_SUBTRACT ? index->operands[1] : nullptr;
     if (!offset || !is_constant(offset) || offset->formula || offset->value.bits > MOST_ELEMENTS) return false;
     int64_t shift = index->op == OP_ADD ? -offset->value.integer : offset->value.integer;
     return lies_in(index->operands[0], (Range){range.first + shift, range.last + shift});
@@ -147,7 +147,7 @@ static void add_computed_index(Elaborator *elaborator, const Scope *scope, const
         index = make_binary(builder, OP_ADD, rows, checked_index(elaborator, index, (uint32_t)count));
     }
 
-    Names members = {0};
+    Names members = {};
     EACH (stem, reference->members)
         for (uint64_t i = 0; i < count; i++)
             PUSH(fleeting_arena(elaborator), members, with_index(elaborator, stem, range.first + (int64_t)i));
@@ -160,7 +160,7 @@ Reference read_reference(Elaborator *elaborator, const Scope *scope, const Node 
     Arena *arena = fleeting_arena(elaborator);
     Reference reference = {{arena_duplicate(arena, &name->text, sizeof name->text), 1, 0}};
     for (const Node *suffix = name->child; suffix && !*elaborator->error; suffix = suffix->next) {
-        Value index = {0};
+        Value index = {};
         if (suffix->kind == NODE_MEMBER) {
             EACH_AT (member, reference.members)
                 *member = arena_join(arena, arena_join(arena, *member, "."), suffix->text);

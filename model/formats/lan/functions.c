@@ -8,7 +8,7 @@ const char *function_symbol_name(Elaborator *elaborator, const char *name) {
 
 Symbol *own_function(Elaborator *elaborator, const Scope *scope, const Node *call) {
     return elaborator->has_functions ? find_symbol(elaborator, scope, function_symbol_name(elaborator, call->text))
-                                     : NULL;
+                                     : nullptr;
 }
 
 const Expression *new_variable(Elaborator *elaborator, const char *name, Type type) {
@@ -67,7 +67,7 @@ const Expression *call_function(Elaborator *elaborator, Symbol *function, const 
     define_function(elaborator, function);
     if (*elaborator->error) return placeholder(elaborator);
 
-    Expressions variables = *function->variables, stand_ins = {0};
+    Expressions variables = *function->variables, stand_ins = {};
     if (arguments.count != variables.count) {
         fail(elaborator->error, call->location, "`%s` takes %u argument%s, not %u", call->text, variables.count,
              variables.count == 1 ? "" : "s", arguments.count);

@@ -217,7 +217,7 @@ static void add_event(Parser *parser, Node *node) {
 }
 
 static const Form queue_forms[] = {{"capacity", NODE_CAPACITY, add_expression},
-                                   {"lifo", NODE_LIFO, NULL},
+                                   {"lifo", NODE_LIFO, nullptr},
                                    {"by", NODE_BY, add_expression},
                                    {"initial", NODE_INITIAL, add_marking},
                                    {0}};
@@ -376,7 +376,7 @@ static const Form declaration_forms[] = {{"queue", NODE_QUEUE, add_position},
                                          {"stop", NODE_STOP, add_when},
                                          {"resolution", NODE_RESOLUTION, add_expression},
                                          {"step", NODE_STEP, add_expression},
-                                         {"untimed", NODE_UNTIMED, NULL},
+                                         {"untimed", NODE_UNTIMED, nullptr},
                                          {"requires", NODE_REQUIRES, add_requirement},
                                          {"extern", NODE_EXTERN, add_extern},
                                          {"function", NODE_FUNCTION, add_function},
@@ -387,7 +387,7 @@ static const Items declarations = {"declaration", declaration_forms, .declares =
 
 /* A mistake among them must not hide the whole net. */
 static Node *parse_parameters(Parser *parser) {
-    if (parser_has_failed(parser)) return NULL;
+    if (parser_has_failed(parser)) return nullptr;
 
     Lexer start = parser->lexer;
     Node *parameters = parse_optional_settings(parser);

@@ -3,7 +3,7 @@
 
 void visit_turns(Elaborator *elaborator, const Scope *scope, const Node *item, TurnVisitor *visit, void *context) {
     if (item->kind != NODE_EACH) {
-        visit(context, scope, item, NULL, -1);
+        visit(context, scope, item, nullptr, -1);
         return;
     }
 
@@ -24,7 +24,8 @@ void visit_turns(Elaborator *elaborator, const Scope *scope, const Node *item, T
             !condition || is_structural(elaborator, inside, condition, "this condition", TYPE_BOOL, &holds);
         if (is_settled && !holds.integer) continue;
         const Expression *filter =
-            is_settled ? NULL : make_converted(&elaborator->builder, meaning(elaborator, inside, condition), TYPE_BOOL);
+            is_settled ? nullptr
+                       : make_converted(&elaborator->builder, meaning(elaborator, inside, condition), TYPE_BOOL);
         visit(context, inside, item->child, filter, index);
     }
 }
@@ -35,7 +36,7 @@ typedef struct {
 } Listing;
 
 static void add_item(void *context, const Scope *turn, const Node *item, const Expression *filter,
-                     int64_t index G_GNUC_UNUSED) {
+                     [[maybe_unused]] int64_t index) {
     Listing *listing = context;
     if (filter) require_constant(&listing->elaborator->builder, filter, "a condition in a list");
     const Expression *value = any_meaning(listing->elaborator, turn, item);
@@ -55,18 +56,18 @@ const Table *table_of_row(Elaborator *elaborator, const Expression *row) {
         freeze_parameters(index);
         if (index->value.bits >= table->count)
             fail(elaborator->error, row->operands[i]->location, "%s", fault_text(FAULT_INDEX));
-        if (*elaborator->error) return NULL;
+        if (*elaborator->error) return nullptr;
         table = table->rows[index->value.bits];
     }
     return table;
 }
 
 const Expression *whole_table(Elaborator *elaborator, const Table *table) {
-    return table ? make_lookup(&elaborator->builder, table, (Expressions){0}) : placeholder(elaborator);
+    return table ? make_lookup(&elaborator->builder, table, (Expressions){}) : placeholder(elaborator);
 }
 
 Expressions cells_of_table(Elaborator *elaborator, const Table *table) {
-    Expressions cells = {0};
+    Expressions cells = {};
     if (!count_step(elaborator, table->count, elaborator->builder.at)) return cells;
 
     for (uint32_t i = 0; i < table->count; i++) {
@@ -111,15 +112,15 @@ static const Table *table_of_row_items(Elaborator *elaborator, Expressions items
     const Table **rows = NEW_ARRAY(elaborator->net->arena, const Table *, items.count);
     for (uint32_t i = 0; i < items.count; i++) {
         const Table *row = table_of_row(elaborator, items.items[i]);
-        if (!row || !count_step(elaborator, cells_in(row), items.items[i]->location)) return NULL;
+        if (!row || !count_step(elaborator, cells_in(row), items.items[i]->location)) return nullptr;
         rows[i] = converted_table(elaborator, row, type);
     }
-    return table_of_rows(elaborator->net->arena, NULL, rows, items.count);
+    return table_of_rows(elaborator->net->arena, nullptr, rows, items.count);
 }
 
 const Table *table_of_items(Elaborator *elaborator, Expressions items, Location location) {
     if (!items.count) fail(elaborator->error, location, "a table needs at least one value");
-    if (!items.count || *elaborator->error) return NULL;
+    if (!items.count || *elaborator->error) return nullptr;
 
     Builder *builder = &elaborator->builder;
     Type type = items.items[0]->type;
@@ -131,7 +132,7 @@ const Table *table_of_items(Elaborator *elaborator, Expressions items, Location 
                  "this is not as deep as the first item of its table\nrows may differ in length, but not in their "
                  "number of brackets");
     }
-    if (*elaborator->error) return NULL;
+    if (*elaborator->error) return nullptr;
     if (is_row(items.items[0])) return table_of_row_items(elaborator, items, type);
 
     Value *values = NEW_ARRAY(elaborator->net->arena, Value, items.count);
@@ -141,7 +142,7 @@ const Table *table_of_items(Elaborator *elaborator, Expressions items, Location 
         freeze_parameters(cell);
         values[i] = cell->value;
     }
-    return *elaborator->error ? NULL : table_of_values(elaborator->net->arena, NULL, type, values, items.count);
+    return *elaborator->error ? nullptr : table_of_values(elaborator->net->arena, nullptr, type, values, items.count);
 }
 
 const Expression *list_meaning(Elaborator *elaborator, const Scope *scope, const Node *list) {
@@ -151,7 +152,7 @@ const Expression *list_meaning(Elaborator *elaborator, const Scope *scope, const
 const Expression *index_into(Elaborator *elaborator, const Scope *scope, const Expression *row, const Node *suffix) {
     if (!suffix || *elaborator->error) return row;
 
-    Expressions indices = {0};
+    Expressions indices = {};
     for (uint32_t i = 0; i < row->count; i++) PUSH(fleeting_arena(elaborator), indices, row->operands[i]);
     for (; suffix; suffix = suffix->next) {
         if (suffix->kind != NODE_INDEX || indices.count == row->table->depth) {

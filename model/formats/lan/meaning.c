@@ -42,23 +42,24 @@ static const Expression *cell_meaning(Elaborator *elaborator, const Scope *scope
 static const Attribute *attribute_named(Elaborator *elaborator, const Node *name) {
     if (!name->child) return g_hash_table_lookup(elaborator->attributes, name->text);
     bool spelt_out = g_str_equal(name->text, "token") && name->child->kind == NODE_MEMBER && !name->child->next;
-    return spelt_out ? resolve_attribute(elaborator, name->child) : NULL;
+    return spelt_out ? resolve_attribute(elaborator, name->child) : nullptr;
 }
 
-/* `agent.skill`, if that names a position and an attribute; else NULL. */
+/* `agent.skill`, if that names a position and an attribute; else null. */
 static const Expression *taken_meaning(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text) {
-    const char *dot = name->child ? strrchr(text, '.') : NULL;
-    const Attribute *attribute = dot ? g_hash_table_lookup(elaborator->attributes, dot + 1) : NULL;
-    Symbol *symbol =
-        attribute ? find_symbol(elaborator, scope, arena_text(elaborator->scratch, text, (size_t)(dot - text))) : NULL;
-    Element *holder = symbol && symbol->kind != SYMBOL_VALUE ? symbol_element(elaborator, symbol) : NULL;
-    if (!holder || (!is_position(holder) && holder->kind != ELEMENT_ACTIVITY)) return NULL;
+    const char *dot = name->child ? strrchr(text, '.') : nullptr;
+    const Attribute *attribute = dot ? g_hash_table_lookup(elaborator->attributes, dot + 1) : nullptr;
+    Symbol *symbol = attribute
+                         ? find_symbol(elaborator, scope, arena_text(elaborator->scratch, text, (size_t)(dot - text)))
+                         : nullptr;
+    Element *holder = symbol && symbol->kind != SYMBOL_VALUE ? symbol_element(elaborator, symbol) : nullptr;
+    if (!holder || (!is_position(holder) && holder->kind != ELEMENT_ACTIVITY)) return nullptr;
     return make_taken(builder_at(elaborator, name), holder, attribute);
 }
 
-/* What a name means where the net has nothing of that name; or NULL. */
+/* What a name means where the net has nothing of that name; or null. */
 static const Expression *spare_meaning(Elaborator *elaborator, const Scope *scope, const Node *name, const char *text) {
-    Symbol *variable = elaborator->variables ? find_symbol_in(elaborator, elaborator->variables, text) : NULL;
+    Symbol *variable = elaborator->variables ? find_symbol_in(elaborator, elaborator->variables, text) : nullptr;
     if (variable) return use_value(elaborator, variable, name);
 
     if (g_str_equal(text, "never")) return make_constant(builder_at(elaborator, name), TYPE_TIME, (Value){NEVER});
@@ -75,20 +76,20 @@ static const Expression *member_meaning(Elaborator *elaborator, const Scope *sco
         return index_into(elaborator, scope, value, rest);
     }
 
-    Element *element = symbol ? symbol_element(elaborator, symbol) : NULL;
+    Element *element = symbol ? symbol_element(elaborator, symbol) : nullptr;
     bool has_value = element && (element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER);
     if (rest && has_value && element->kind == ELEMENT_REGISTER && element->length)
         return cell_meaning(elaborator, scope, element, name, rest);
     if (rest && symbol) fail(elaborator->error, rest->location, "`%s` is no array", text);
 
-    const Attribute *attribute = has_value ? NULL : attribute_named(elaborator, name);
+    const Attribute *attribute = has_value ? nullptr : attribute_named(elaborator, name);
     note_use(elaborator, attribute);
     if (attribute) return make_attribute(builder_at(elaborator, name), attribute);
-    const Expression *spare = has_value ? NULL : spare_meaning(elaborator, scope, name, text);
+    const Expression *spare = has_value ? nullptr : spare_meaning(elaborator, scope, name, text);
     if (spare) return spare;
 
     /* A plain name may be an attribute of a part that was lost. */
-    if (!has_value && !name->child && !is_news(elaborator, text, symbol ? NULL : "part"))
+    if (!has_value && !name->child && !is_news(elaborator, text, symbol ? nullptr : "part"))
         return placeholder(elaborator);
     if (!element) element = resolve_spelt(elaborator, scope, name, text);
     return element ? element_meaning(elaborator, element, name) : placeholder(elaborator);
@@ -104,7 +105,7 @@ static const Expression *name_meaning(Elaborator *elaborator, const Scope *scope
     if (*elaborator->error) return placeholder(elaborator);
     if (!reference.index) return member_meaning(elaborator, scope, name, reference.members.items[0], reference.rest);
 
-    Expressions values = {0};
+    Expressions values = {};
     EACH (member, reference.members) {
         const Expression *value =
             require_single(elaborator, member_meaning(elaborator, scope, name, member, reference.rest));
@@ -154,13 +155,13 @@ static const Expression *token_meaning(Elaborator *elaborator, const Scope *scop
     }
 
     Reference reference = read_reference(elaborator, scope, argument, AMONG_ELEMENTS);
-    Expressions values = {0};
+    Expressions values = {};
     EACH (name, reference.members) {
-        Element *holder = *elaborator->error ? NULL : resolve_spelt(elaborator, scope, argument, name);
-        const Attribute *attribute = holder && member ? resolve_attribute(elaborator, member) : NULL;
+        Element *holder = *elaborator->error ? nullptr : resolve_spelt(elaborator, scope, argument, name);
+        const Attribute *attribute = holder && member ? resolve_attribute(elaborator, member) : nullptr;
         bool fits = holder && (is_position(holder) ? reading->of_position
                                                    : reading->of_activity && holder->kind == ELEMENT_ACTIVITY);
-        if (!fits || reading->has_attribute != (attribute != NULL)) {
+        if (!fits || reading->has_attribute != (attribute != nullptr)) {
             fail(elaborator->error, call->location, "%s", reading->refusal);
             return placeholder(elaborator);
         }
@@ -176,20 +177,20 @@ static const Expression *token_meaning(Elaborator *elaborator, const Scope *scop
 const char *next_stream(Elaborator *elaborator, const Scope *scope, const Node *drawing) {
     const Node *named = node_find(drawing, NODE_STREAM);
     elaborator->draws++;
-    const char *name = named ? arena_join(elaborator->net->arena, scope->prefix, named->text) : NULL;
+    const char *name = named ? arena_join(elaborator->net->arena, scope->prefix, named->text) : nullptr;
     if (named)
         return named->child ? stream_copy(elaborator->net->arena, name, (unsigned)named->child->value.integer) : name;
     return elaborator->drawing ? default_stream(elaborator->net->arena, elaborator->drawing, elaborator->draws) : "";
 }
 
 static Expressions operand_meanings(Elaborator *elaborator, const Scope *scope, const Node *parent) {
-    Expressions operands = {0};
+    Expressions operands = {};
     EACH_CHILD (child, parent) PUSH(fleeting_arena(elaborator), operands, meaning(elaborator, scope, child));
     return operands;
 }
 
 static void refuse_function(Elaborator *elaborator, const Node *call) {
-    if (!is_news(elaborator, call->text, NULL)) return;
+    if (!is_news(elaborator, call->text, nullptr)) return;
 
     Suggestion suggestion = {.wanted = call->text};
     for (Operator op = FIRST_FUNCTION; op < OPERATOR_COUNT; op++)
@@ -215,12 +216,12 @@ static const Expression *grid_time(Elaborator *elaborator, Location location) {
     return make_clock(&elaborator->builder, OP_GRID_TIME);
 }
 
-/* NULL unless the call is of a built-in function that has a syntax of its own. */
+/* Null unless the call is of a built-in function that has a syntax of its own. */
 static const Expression *special_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
     for (size_t i = 0; i < G_N_ELEMENTS(token_readings); i++)
         if (g_str_equal(call->text, token_readings[i].name))
             return token_meaning(elaborator, scope, call, &token_readings[i]);
-    if (node_find(call, NODE_MEMBER)) return NULL;
+    if (node_find(call, NODE_MEMBER)) return nullptr;
 
     if (g_str_equal(call->text, "column")) return column_meaning(elaborator, call);
     if (g_str_equal(call->text, "given")) return given_meaning(elaborator, scope, call);
@@ -233,7 +234,7 @@ static const Expression *call_meaning(Elaborator *elaborator, const Scope *scope
     if (g_str_equal(call->text, "grid_time") && !call->child->child) return grid_time(elaborator, call->location);
     Symbol *function = own_function(elaborator, scope, call);
     const External *external = g_hash_table_lookup(elaborator->externals, call->text);
-    const Expression *special = function || external ? NULL : special_meaning(elaborator, scope, call);
+    const Expression *special = function || external ? nullptr : special_meaning(elaborator, scope, call);
     if (special) return special;
 
     Operator op = function || external ? OP_CONSTANT : operator_named(call->text);
@@ -242,7 +243,7 @@ static const Expression *call_meaning(Elaborator *elaborator, const Scope *scope
         fail(elaborator->error, call->location, "only `head(...)` and `taken(...)` have attributes");
     if (*elaborator->error) return placeholder(elaborator);
 
-    const char *stream = is_draw(op) ? next_stream(elaborator, scope, call) : NULL;
+    const char *stream = is_draw(op) ? next_stream(elaborator, scope, call) : nullptr;
     Expressions arguments = operand_meanings(elaborator, scope, call->child);
     if (function) return call_function(elaborator, function, call, arguments);
     note_use(elaborator, external);
@@ -282,7 +283,7 @@ static const Expression *node_meaning(Elaborator *elaborator, const Scope *scope
 
     if (node->op == OP_NOW) return make_clock(builder_at(elaborator, node), OP_NOW);
     Expressions operands = operand_meanings(elaborator, scope, node);
-    return make_operation(builder_at(elaborator, node), node->op, operands, NULL);
+    return make_operation(builder_at(elaborator, node), node->op, operands, nullptr);
 }
 
 const Expression *any_meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {
@@ -383,7 +384,7 @@ static bool read_structural(Elaborator *elaborator, const Scope *scope, const No
                             Value *value, bool may_vary) {
     /* A flat net is full of indices that are plain numbers, and they need no expression. */
     if (node->kind == NODE_LITERAL && node->type == type) {
-        *value = count_step(elaborator, 1, node->location) ? node->value : (Value){0};
+        *value = count_step(elaborator, 1, node->location) ? node->value : (Value){};
         return true;
     }
 
@@ -411,7 +412,7 @@ bool is_structural(Elaborator *elaborator, const Scope *scope, const Node *node,
 }
 
 Value elaborate_structural(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what, Type type) {
-    Value value = {0};
+    Value value = {};
     read_structural(elaborator, scope, node, what, type, &value, false);
     return value;
 }

@@ -25,7 +25,7 @@ void mistakes_drop(Mistakes *mistakes) {
         mistakes->dropped++;
     }
 
-    mistakes->pending = NULL;
+    mistakes->pending = nullptr;
     if (mistakes->halted) fail_silently(mistakes);
 }
 

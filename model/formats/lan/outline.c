@@ -11,8 +11,8 @@ typedef struct {
 
 /* Parts inside an inline part are written flat within it. */
 static const Part *written_part(const Element *element) {
-    const Part *found = NULL;
-    for (const Part *part = is_position(element) && element->port ? NULL : element->part; part; part = part->parent)
+    const Part *found = nullptr;
+    for (const Part *part = is_position(element) && element->port ? nullptr : element->part; part; part = part->parent)
         if (part->is_inline) found = part;
     return found;
 }
@@ -48,7 +48,7 @@ static void add_port_read(void *context, const Expression *node) {
 }
 
 static void find_ports(Outline *outline, Section *section, Arena *arena) {
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) listed = g_hash_table_new(nullptr, nullptr);
     PortFinder finder = {arena, outline, section, listed};
     section->taken = arena_pointer_table(arena);
     EACH (member, section->members) {
@@ -65,8 +65,8 @@ static void find_ports(Outline *outline, Section *section, Arena *arena) {
 
 /* A part is declared where its first event stands, so the order holds if no other event comes between its own. */
 static bool keeps_order(const Net *net, const Outline *outline) {
-    g_autoptr(GHashTable) begun = g_hash_table_new(NULL, NULL);
-    const Section *previous = NULL;
+    g_autoptr(GHashTable) begun = g_hash_table_new(nullptr, nullptr);
+    const Section *previous = nullptr;
     EACH (event, net->elements) {
         if (!is_event(event)) continue;
         Section *home = outline->homes[event->id];

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     VECTOR(Section *) sections;
-    Section **homes; /* by element id; NULL for the outermost net */
+    Section **homes; /* by element id; null for the outermost net */
     Elements events; /* if the text's order would not be the net's: all of them, in the net's order */
 } Outline;
 

@@ -26,7 +26,7 @@ static const Expression *checked_value(Elaborator *elaborator, const Symbol *sym
                                                      : require_constant(&elaborator->builder, value, "this value");
 }
 
-/* NULL after an error. */
+/* Null after an error. */
 static const Node *parse_setting(Elaborator *elaborator, const char *name, const char *text) {
     Source *source = NEW(elaborator->lasting, Source);
     *source = (Source){arena_printf(elaborator->lasting, "<%s>", name),
@@ -170,15 +170,15 @@ static bool is_set(const LanReadOptions *options, const char *parameter) {
 const Expression *given_meaning(Elaborator *elaborator, const Scope *scope, const Node *call) {
     const Node *name = call->child->child;
     bool is_plain_name = name && !name->next && name->kind == NODE_NAME && !name->child;
-    Symbol *symbol = is_plain_name ? find_symbol(elaborator, scope, name->text) : NULL;
+    Symbol *symbol = is_plain_name ? find_symbol(elaborator, scope, name->text) : nullptr;
     if (!symbol || !symbol->is_parameter) {
         fail(elaborator->error, call->location, "`given` takes the name of a parameter of this net");
         return placeholder(elaborator);
     }
 
     /* A written net could not tell any more. */
-    const Expression *value = symbol->parameter ? symbol_value(elaborator, symbol) : NULL;
+    const Expression *value = symbol->parameter ? symbol_value(elaborator, symbol) : nullptr;
     if (value && is_constant(value)) freeze_parameters(value);
     return make_bool(builder_at(elaborator, call),
-                     symbol->parameter ? is_set(elaborator->options, symbol->name) : symbol->inner != NULL);
+                     symbol->parameter ? is_set(elaborator->options, symbol->name) : symbol->inner != nullptr);
 }

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct OpenBlock {
     const Items *items;
-    struct OpenBlock *outer; /* NULL for the file */
+    struct OpenBlock *outer; /* Null for the file */
     bool has_foreign_item;   /* one that resembles none of its forms */
     bool is_cut_short;       /* its `}` is missing */
 } OpenBlock;
@@ -94,7 +94,7 @@ Node *parse_list(Parser *parser, NodeKind kind, const char *brackets, ParseItem 
 /* expressions.c */
 Node *parse_name(Parser *parser);
 Node *parse_number(Parser *parser);
-/* NULL if there is no `@`. */
+/* Null if there is no `@`. */
 Node *parse_stream(Parser *parser);
 /* An item, or an EACH around it. */
 Node *parse_repeatable(Parser *parser, ParseItem *parse);
@@ -105,7 +105,7 @@ Node *parse_expression(Parser *parser);
 
 /* blocks.c */
 bool parser_at_item_end(const Parser *parser);
-/* The form whose keyword the lexeme is, or NULL. */
+/* The form whose keyword the lexeme is, or null. */
 const Form *form_of(const Items *items, Lexeme lexeme);
 Node *parse_form(Parser *parser, const Items *items);
 Node *parse_item(Parser *parser, const Items *items);
@@ -113,11 +113,11 @@ Node *parse_block(Parser *parser, const Items *items);
 Node *parse_whole_text(Parser *parser, const Items *items);
 
 /* recovery.c: to recover is to report the pending error, and leave the parser where it can go on. */
-/* For an item that began at `start`. Returns an ERROR, or NULL if the item turns out to lie after its block's end. */
+/* For an item that began at `start`. Returns an ERROR, or null if the item turns out to lie after its block's end. */
 Node *recover_from_item(Parser *parser, Lexer start);
 /* An ERROR that starts with an operator was meant to go on from the item before. Returns whether it now spans both. */
 bool absorb_previous_item(Parser *parser, Node *error, const Node *previous);
-/* For what began at `start` and should end at a `{`. Returns an ERROR; or NULL, and does nothing, if none follows. */
+/* For what began at `start` and should end at a `{`. Returns an ERROR; or null, and does nothing, if none follows. */
 Node *recover_before_block(Parser *parser, Lexer start);
 /* Where `here` should be a `{`. Does nothing unless the text lacks one. */
 void recover_from_missing_open(Parser *parser, Lexer here);

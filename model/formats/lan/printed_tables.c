@@ -45,7 +45,7 @@ static const char *new_name(Printer *printer, const Table *table) {
         if (!is_free(printer, name)) continue;
 
         g_hash_table_insert(tables->tables, (void *)name, (void *)table);
-        g_hash_table_insert(printer->taken, (void *)name, NULL);
+        g_hash_table_insert(printer->taken, (void *)name, nullptr);
         return name;
     }
 }
@@ -78,14 +78,14 @@ static void print_cells(Printer *printer, const Table *table, unsigned indent, s
     print_text(printer, "]");
 }
 
-void print_table(Printer *printer, const Table *table) { print_cells(printer, table, 0, &(size_t){0}); }
+void print_table(Printer *printer, const Table *table) { print_cells(printer, table, 0, &(size_t){}); }
 
 void declare_used_tables(Printer *printer, size_t at) {
     PrintedTables *tables = printer->tables;
     if (!tables) return;
 
     GString *out = printer->out;
-    g_autoptr(GString) lines = printer->out = g_string_new(NULL);
+    g_autoptr(GString) lines = printer->out = g_string_new(nullptr);
     EACH (name, tables->used) {
         size_t line_start = lines->len;
         print_line_break(printer, 1);

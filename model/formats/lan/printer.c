@@ -20,7 +20,7 @@ Printer printer_start(const Net *net, GString *out) {
     printer.binds_parameters = false;
     EACH (element, net->elements) g_hash_table_insert(printer.taken, (void *)element->name, element);
     EACH (parameter, net->parameters)
-        if (!parameter->frozen) g_hash_table_insert(printer.taken, (void *)parameter->name, NULL);
+        if (!parameter->frozen) g_hash_table_insert(printer.taken, (void *)parameter->name, nullptr);
     return printer;
 }
 
@@ -96,8 +96,8 @@ static void print_local(Printer *printer, const Local *local) {
 }
 
 static void print_attribute(Printer *printer, const Attribute *attribute) {
-    void *found = NULL;
-    bool taken = g_hash_table_lookup_extended(printer->taken, attribute->name, NULL, &found);
+    void *found = nullptr;
+    bool taken = g_hash_table_lookup_extended(printer->taken, attribute->name, nullptr, &found);
     const Element *element = found;
     if (taken && (!element || element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER))
         print_text(printer, "token.");
@@ -125,16 +125,16 @@ static const Expression *as_written(const Printer *printer, const Expression *no
     return is_constant(node) && is_symbolic(printer, node) ? node->formula : node;
 }
 
-/* A number that becomes exactly this many ticks; NULL if a double has too few digits for one. */
+/* A number that becomes exactly this many ticks; null if a double has too few digits for one. */
 static const char *time_as_number(Printer *printer, int64_t ticks) {
     Resolution resolution = printer->net->resolution;
     Numeral numeral = time_numeral(ticks, resolution);
     Type type = TYPE_INT;
-    Value number = {0}, back = {0};
+    Value number = {}, back = {};
     value_parse_any(numeral.text, &type, &number);
     bool exact = !primitive_apply(operator_primitive(OP_TO_TIME, type), number, number, resolution, &back) &&
                  back.integer == ticks && (type == TYPE_INT || strchr(numeral.text, '.'));
-    return exact ? arena_join(printer->arena, "", numeral.text) : NULL;
+    return exact ? arena_join(printer->arena, "", numeral.text) : nullptr;
 }
 
 static const char *time_text(Printer *printer, int64_t ticks) {
@@ -158,7 +158,7 @@ static const char *constant_text(Printer *printer, const Expression *constant, b
         return is_in_use(printer, "never") ? "time(exp(1000))" : "never";
     if (constant->type == TYPE_REAL && value.real == INFINITY && !is_in_use(printer, "inf")) return "inf";
     if (constant->type == TYPE_TIME) {
-        const char *number = loose ? time_as_number(printer, value.integer) : NULL;
+        const char *number = loose ? time_as_number(printer, value.integer) : nullptr;
         return number ? number : time_text(printer, value.integer);
     }
     if (constant->type == TYPE_INT && value.integer == INT64_MIN) return "(-9223372036854775807 - 1)";
@@ -292,7 +292,7 @@ static void print_node(Printer *printer, const Expression *node, Precedence leas
         print_node(printer, node->operands[0], least, false);
         return;
     }
-    const char *constant = is_constant(node) ? constant_text(printer, node, loose) : NULL;
+    const char *constant = is_constant(node) ? constant_text(printer, node, loose) : nullptr;
     Precedence own = node->op >= OP_IF ? operator_facts(node->op)->precedence : BINDS_ATOM;
     if (constant && *constant == '-') own = BINDS_NEGATION;
     print_text(printer, own < least ? "(" : "");

@@ -35,8 +35,8 @@ static void import_library(Reader *reader, const Node *import) {
 }
 
 static char *file_identity(Reader *reader, const char *path) {
-    char *resolved = realpath(path, NULL);
-    return resolved ? arena_own(reader->scratch, resolved, free) : NULL;
+    char *resolved = realpath(path, nullptr);
+    return resolved ? arena_own(reader->scratch, resolved, free) : nullptr;
 }
 
 static void import_file(Reader *reader, const Node *import) {
@@ -71,10 +71,10 @@ static void add_net(Reader *reader, const Node *net) {
     reader->is_ambiguous = true;
 }
 
-/* Returns NULL, with the error pending, if the text cannot be decoded. */
+/* Returns null, with the error pending, if the text cannot be decoded. */
 static const Node *gather(Reader *reader, const char *name, const char *text, size_t length) {
     const Source *source = source_new(reader->net->arena, name, text, length, reader->error);
-    if (!source) return NULL;
+    if (!source) return nullptr;
 
     const Node *file = parse_file(reader->scratch, source, false, reader->mistakes);
     EACH_CHILD (node, file) {
@@ -87,9 +87,9 @@ static const Node *gather(Reader *reader, const char *name, const char *text, si
     return file;
 }
 
-/* NULL if there is none, or if a mistake leaves open which it is. */
+/* Null if there is none, or if a mistake leaves open which it is. */
 static const Node *pick_model(Reader *reader, const Node *file, const LanReadOptions *options) {
-    const Node *named = options->net ? g_hash_table_lookup(reader->nets, options->net) : NULL, *last = NULL;
+    const Node *named = options->net ? g_hash_table_lookup(reader->nets, options->net) : nullptr, *last = nullptr;
     if (named) return named;
 
     Suggestion suggestion = {.wanted = options->net ? options->net : ""};
@@ -97,14 +97,14 @@ static const Node *pick_model(Reader *reader, const Node *file, const LanReadOpt
         if (node->kind == NODE_NET) suggestion_offer(&suggestion, node->text);
         if (node->kind != NODE_IMPORT) last = node;
     }
-    if (last && last->kind == NODE_ERROR) return NULL;
-    if (options->net && is_in_doubt(reader->mistakes, "import")) return NULL;
+    if (last && last->kind == NODE_ERROR) return nullptr;
+    if (options->net && is_in_doubt(reader->mistakes, "import")) return nullptr;
 
     if (!last) fail(reader->error, file->location, "there is no net here\nwrite one: `net NAME { ... }`");
     else if (options->net && !options->lenient)
         fail_unknown(reader->error, (Location){.source = file->location.source}, "net", &suggestion,
                      arena_printf(reader->scratch, "without the option `net`, `%s` is the model", last->text));
-    return *reader->error ? NULL : last;
+    return *reader->error ? nullptr : last;
 }
 
 bool read_lan(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
@@ -117,7 +117,7 @@ bool read_lan(Net *net, const char *name, const char *text, size_t length, const
 
     const Node *file = gather(&reader, name, text, length);
     bool may_go_on = !mistakes.pending && mistakes.count < MOST_ERRORS && !reader.is_ambiguous;
-    const Node *model = may_go_on ? pick_model(&reader, file, options) : NULL;
+    const Node *model = may_go_on ? pick_model(&reader, file, options) : nullptr;
     if (model && !model->unsound) elaborate(net, scratch, reader.nets, model, options, &mistakes);
 
     bool done = mistakes_hand_over(&mistakes, error);
@@ -125,4 +125,4 @@ bool read_lan(Net *net, const char *name, const char *text, size_t length, const
     return done;
 }
 
-const char *lan_library_text(const char *name) { return name ? embedded_file(component_library, name) : NULL; }
+const char *lan_library_text(const char *name) { return name ? embedded_file(component_library, name) : nullptr; }

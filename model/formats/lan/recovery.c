@@ -156,7 +156,7 @@ Node *recover_from_item(Parser *parser, Lexer start) {
     if (parser->mistakes->halted) return give_up(parser, start);
     if (recovery->unclosed > 0 && begins_outer_form(&start, parser->block)) {
         cut_block_short(parser, start);
-        return NULL;
+        return nullptr;
     }
 
     Location failure = parser->lexer.lexeme.location;
@@ -188,15 +188,15 @@ bool absorb_previous_item(Parser *parser, Node *error, const Node *previous) {
 }
 
 Node *recover_before_block(Parser *parser, Lexer start) {
-    if (parser->mistakes->halted) return NULL;
+    if (parser->mistakes->halted) return nullptr;
 
     Walk walk = {.lexer = start};
     while (walk.lexer.lexeme.kind > LEXEME_END && !brace_change(walk.lexer.lexeme)) walk_on(&walk);
-    if (!lexeme_is(walk.lexer.lexeme, "{")) return NULL;
+    if (!lexeme_is(walk.lexer.lexeme, "{")) return nullptr;
 
     /* Where braces do not match, this one may itself be the mistake, or belong to a later item. */
     begin_recovery(parser);
-    if (parser->recovery.unclosed && !lexeme_is(walk.previous, ")")) return NULL;
+    if (parser->recovery.unclosed && !lexeme_is(walk.previous, ")")) return nullptr;
 
     settle_error(parser, false);
     parser->lexer = walk.lexer;

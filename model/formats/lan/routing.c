@@ -40,12 +40,12 @@ static bool changes(const Statement *statement, const Expression *expression) {
     return assignment.is_read;
 }
 
-/* What has, before the statement, the value that the expression has after it; NULL if a loop is in the way. */
+/* What has, before the statement, the value that the expression has after it; null if a loop is in the way. */
 static const Expression *before_statement(Elaborator *elaborator, const Statement *statement,
                                           const Expression *expression) {
     if (!count_step(elaborator, expression->size, expression->location) || !changes(statement, expression))
         return expression;
-    if (is_loop(statement)) return NULL;
+    if (is_loop(statement)) return nullptr;
 
     Builder *builder = &elaborator->builder;
     if (statement->kind != STATEMENT_IF)
@@ -54,7 +54,7 @@ static const Expression *before_statement(Elaborator *elaborator, const Statemen
 
     const Expression *then = before_block(elaborator, statement->body, expression);
     const Expression *otherwise = before_block(elaborator, statement->otherwise, expression);
-    return then && otherwise ? make_if(builder, statement->value, then, otherwise) : NULL;
+    return then && otherwise ? make_if(builder, statement->value, then, otherwise) : nullptr;
 }
 
 static const Expression *before_block(Elaborator *elaborator, Block block, const Expression *expression) {
@@ -64,7 +64,7 @@ static const Expression *before_block(Elaborator *elaborator, Block block, const
 }
 
 static const Expression *foreseen(Definition it, const Expression *expression, const Element *bounded) {
-    if (!expression) return NULL;
+    if (!expression) return nullptr;
 
     const Expression *early = before_block(it.elaborator, it.element->finish, expression);
     if (early && !(early->traits & DRAWS)) return settle_clock(it.elaborator, early);
@@ -77,10 +77,10 @@ static const Expression *foreseen(Definition it, const Expression *expression, c
 }
 
 static const Element *bounded_position(Elaborator *elaborator, const Branching *branching) {
-    if (branching->only) return may_be_full(elaborator, branching->only) ? branching->only : NULL;
+    if (branching->only) return may_be_full(elaborator, branching->only) ? branching->only : nullptr;
     EACH (position, branching->positions)
         if (may_be_full(elaborator, position)) return position;
-    return NULL;
+    return nullptr;
 }
 
 static void note_more_than_counts(void *context, const Expression *node) {
@@ -108,7 +108,7 @@ static void decide_after_statements(Definition it, Branching *branching) {
         const Expression *way =
             condition ? make_if(builder, condition, branching->index, make_int(builder, -1)) : branching->index;
         branching->index = hoist(elaborator, block, "way", way);
-        branching->condition = NULL;
+        branching->condition = nullptr;
     } else if (condition && !reads_only_variables(condition))
         branching->condition = hoist(elaborator, block, "goes", condition);
 }
@@ -128,7 +128,7 @@ void define_putting(Definition it, const Node *arc) {
     if (*elaborator->error) return;
 
     bool is_early = can_be_early(&branching);
-    const Element *bounded = is_early ? NULL : bounded_position(elaborator, &branching);
+    const Element *bounded = is_early ? nullptr : bounded_position(elaborator, &branching);
     if (bounded) {
         if (branching.count->traits & READS_LOCAL) branching.count = foreseen(it, branching.count, bounded);
         branching.condition = foreseen(it, branching.condition, bounded);

@@ -69,9 +69,9 @@ Symbol *find_symbol(Elaborator *elaborator, const Scope *scope, const char *name
         Symbol *symbol = find_symbol_in(elaborator, owner, name);
         if (symbol) return symbol;
     }
-    if (!*prefix) return find_symbol_in(elaborator, NULL, name);
-    g_autofree char *prefixed = g_strconcat(prefix, name, NULL);
-    return find_symbol_in(elaborator, NULL, prefixed);
+    if (!*prefix) return find_symbol_in(elaborator, nullptr, name);
+    g_autofree char *prefixed = g_strconcat(prefix, name, nullptr);
+    return find_symbol_in(elaborator, nullptr, prefixed);
 }
 
 const char *spell_name(Elaborator *elaborator, const Scope *scope, const Node *name) {
@@ -111,10 +111,10 @@ static bool encloses(const Scope *outer, const Scope *scope) {
     return scope;
 }
 
-/* The name that the symbol has in the scope, or NULL if it cannot be seen there. */
+/* The name that the symbol has in the scope, or null if it cannot be seen there. */
 static const char *visible_name(const Symbol *symbol, const Scope *scope) {
-    if (symbol->owner) return encloses(symbol->owner, scope) ? symbol->name : NULL;
-    return g_str_has_prefix(symbol->name, scope->prefix) ? symbol->name + strlen(scope->prefix) : NULL;
+    if (symbol->owner) return encloses(symbol->owner, scope) ? symbol->name : nullptr;
+    return g_str_has_prefix(symbol->name, scope->prefix) ? symbol->name + strlen(scope->prefix) : nullptr;
 }
 
 static bool begins_with_word(const char *name, const char *word) {
@@ -128,7 +128,7 @@ static void refuse_name(Elaborator *elaborator, const Scope *scope, const Node *
     bool is_first_word_known = false;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, elaborator->symbols);
-    for (void *symbol; g_hash_table_iter_next(&iterator, &symbol, NULL);) {
+    for (void *symbol; g_hash_table_iter_next(&iterator, &symbol, nullptr);) {
         const char *known = visible_name(symbol, scope);
         if (!known) continue;
         suggestion_offer(&suggestion, known);
@@ -170,7 +170,7 @@ void leave_definition(Elaborator *elaborator, Symbol *symbol) {
 }
 
 Element *symbol_element(Elaborator *elaborator, Symbol *symbol) {
-    if (!use_symbol(elaborator, symbol)) return NULL;
+    if (!use_symbol(elaborator, symbol)) return nullptr;
 
     if (symbol->kind == SYMBOL_BINDING && enter_definition(elaborator, symbol)) {
         symbol->element = resolve_element(elaborator, symbol->scope, symbol->node);
@@ -179,7 +179,7 @@ Element *symbol_element(Elaborator *elaborator, Symbol *symbol) {
     Element *element = symbol->element;
     if (symbol->kind == SYMBOL_ELEMENT && (element->kind == ELEMENT_GATE || element->kind == ELEMENT_REGISTER))
         define_element(elaborator, symbol);
-    return *elaborator->error ? NULL : element;
+    return *elaborator->error ? nullptr : element;
 }
 
 Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node *name) {
@@ -187,7 +187,7 @@ Element *resolve_element(Elaborator *elaborator, const Scope *scope, const Node 
 }
 
 const Node *declaration_of(Elaborator *elaborator, const Element *element) {
-    return find_symbol_in(elaborator, NULL, element->name)->node;
+    return find_symbol_in(elaborator, nullptr, element->name)->node;
 }
 
 bool may_be_full(Elaborator *elaborator, const Element *position) {
@@ -200,10 +200,10 @@ Element *resolve_spelt(Elaborator *elaborator, const Scope *scope, const Node *n
         return symbol_element(elaborator, symbol);
 
     if (!symbol) refuse_name(elaborator, scope, name, text);
-    if (!symbol || !use_symbol(elaborator, symbol)) return NULL;
+    if (!symbol || !use_symbol(elaborator, symbol)) return nullptr;
     if (symbol->kind == SYMBOL_VALUE) fail(elaborator->error, name->location, "`%s` is a value, not an element", text);
     else fail(elaborator->error, name->location, "`%s` is a part\nname one of its elements, as in `%s.in`", text, text);
-    return NULL;
+    return nullptr;
 }
 
 const Attribute *resolve_attribute(Elaborator *elaborator, const Node *named) {
@@ -214,5 +214,5 @@ const Attribute *resolve_attribute(Elaborator *elaborator, const Node *named) {
     Suggestion suggestion = {.wanted = named->text};
     EACH (known, elaborator->net->attributes) suggestion_offer(&suggestion, known->name);
     refuse_unknown(elaborator, named->location, "attribute", &suggestion, "declare it in `token { ... }`");
-    return NULL;
+    return nullptr;
 }

@@ -7,9 +7,9 @@ bool has_readable_length(const char *name, size_t length, LanError **error) {
 }
 
 const Source *source_new(Arena *arena, const char *name, const char *bytes, size_t length, LanError **error) {
-    bool is_utf8 = g_utf8_validate_len(bytes, length, NULL);
+    bool is_utf8 = g_utf8_validate_len(bytes, length, nullptr);
     char *text = is_utf8 ? g_strndup(bytes, length) : text_decode(name, bytes, length, error);
-    if (!text) return NULL;
+    if (!text) return nullptr;
 
     Source *source = NEW(arena, Source);
     *source = (Source){arena_join(arena, "", name), arena_own(arena, text, g_free), NEW(arena, Ledger)};

@@ -16,7 +16,7 @@ typedef struct Expansion {
 /* An element or a channel. It is known by the address of its name, which copies of a net share. */
 typedef struct Declared {
     const char *name;
-    const Expansion *expansion; /* the innermost, or NULL */
+    const Expansion *expansion; /* the innermost, or null */
     const struct Declared *next;
 } Declared;
 
@@ -28,7 +28,7 @@ struct Ledger {
 
 /* Fails for a text that is over the limit of a file. */
 bool has_readable_length(const char *name, size_t length, LanError **error);
-/* UTF-8 is kept byte for byte, so that spans are those of the file, and UTF-16 is converted. NULL after an error. */
+/* UTF-8 is kept byte for byte, so that spans are those of the file, and UTF-16 is converted. Null after an error. */
 const Source *source_new(Arena *arena, const char *name, const char *bytes, size_t length, LanError **error);
 /* `arena` must last as long as the source's. */
 void source_record(Arena *arena, const Source *source, const char *name, const Expansion *expansion);

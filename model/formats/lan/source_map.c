@@ -14,7 +14,7 @@ struct LanSourceMap {
 };
 
 typedef struct {
-    const LanSyntax *syntax; /* NULL after an error */
+    const LanSyntax *syntax; /* Null after an error */
     GHashTable *declared;    /* by the address of the name */
 } File;
 
@@ -52,7 +52,7 @@ static const LanExpansion *trace_expansion(Tracer *tracer, const Expansion *expa
     if (traced || !expansion) return traced;
 
     const LanSyntaxNode *node = declaration_at(tracer, expansion->location);
-    if (!node) return NULL;
+    if (!node) return nullptr;
 
     traced = NEW(tracer->arena, LanExpansion);
     *traced =
@@ -65,11 +65,11 @@ static const LanExpansion *trace_expansion(Tracer *tracer, const Expansion *expa
 
 /* What a transformation makes borrows the location of something else, but is not in the ledger. */
 static const LanDeclaration *trace(Tracer *tracer, const char *name, Location location) {
-    if (!location.source || !location.source->ledger || *tracer->error) return NULL;
+    if (!location.source || !location.source->ledger || *tracer->error) return nullptr;
 
     const File *file = file_of(tracer, location.source);
     const Declared *declared = g_hash_table_lookup(file->declared, name);
-    if (!declared) return NULL;
+    if (!declared) return nullptr;
 
     const LanSyntaxNode *node = declaration_at(tracer, location);
     LanDeclaration *declaration = NEW(tracer->arena, LanDeclaration);
@@ -79,7 +79,7 @@ static const LanDeclaration *trace(Tracer *tracer, const char *name, Location lo
 }
 
 LanSourceMap *lan_net_source_map(const LanNet *net, LanError **error) {
-    if (!is_given(net, "net", error)) return NULL;
+    if (!is_given(net, "net", error)) return nullptr;
 
     Arena *arena = arena_new(), *scratch = arena_new();
     arena_retain(arena, net->arena);
@@ -102,9 +102,9 @@ void lan_source_map_free(LanSourceMap *map) {
 }
 
 const LanDeclaration *lan_element_declaration(const LanSourceMap *map, size_t element) {
-    return map && element < map->elements.count ? map->elements.items[element] : NULL;
+    return map && element < map->elements.count ? map->elements.items[element] : nullptr;
 }
 
 const LanDeclaration *lan_channel_declaration(const LanSourceMap *map, const char *name) {
-    return map && name ? g_hash_table_lookup(map->channels, name) : NULL;
+    return map && name ? g_hash_table_lookup(map->channels, name) : nullptr;
 }

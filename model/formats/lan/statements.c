@@ -32,7 +32,7 @@ const Expression *hoist(Elaborator *elaborator, Block *block, const char *name, 
 const Expression *hoist_to_front(Elaborator *elaborator, Block *block, const char *name, const Expression *value) {
     if (is_constant(value)) return value;
 
-    Block longer = {0};
+    Block longer = {};
     const Expression *variable = hoist(elaborator, &longer, name, value);
     EACH (statement, *block) PUSH(elaborator->net->arena, longer, statement);
     *block = longer;
@@ -195,7 +195,7 @@ Block elaborate_block(Elaborator *elaborator, const Scope *scope, const Node *bl
 }
 
 Block elaborate_statements(Elaborator *elaborator, const Scope *scope, const Node *block) {
-    Block statements = {0};
+    Block statements = {};
     EACH_CHILD (node, block) {
         if (count_step(elaborator, 2, node->location) && begin_piece(elaborator, node))
             PUSH(elaborator->net->arena, statements, elaborate_statement(elaborator, scope, node, &statements));

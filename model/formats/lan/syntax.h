@@ -116,10 +116,10 @@ typedef struct Node {
 static inline const Node *node_find(const Node *parent, NodeKind kind) {
     EACH_CHILD (child, parent)
         if (child->kind == kind) return child;
-    return NULL;
+    return nullptr;
 }
 
 /* Always gives a FILE that spans the text, and reports what is wrong with it. */
 const Node *parse_file(Arena *arena, const Source *source, bool keeps_parentheses, Mistakes *mistakes);
-/* Returns NULL after an error, which is left pending. */
+/* Returns null after an error, which is left pending. */
 const Node *parse_lone_expression(Arena *arena, const Source *source, Mistakes *mistakes);

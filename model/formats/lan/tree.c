@@ -131,7 +131,7 @@ static void keep_bytes(LanSyntax *syntax, const char *bytes, size_t length) {
 
 LanSyntax *lan_syntax_parse(const char *text, size_t length, const char *name, LanError **error) {
     if (!name) name = UNNAMED_TEXT;
-    if (!is_given(text, "text", error) || !has_readable_length(name, length, error)) return NULL;
+    if (!is_given(text, "text", error) || !has_readable_length(name, length, error)) return nullptr;
 
     Arena *arena = arena_new();
     LanSyntax *syntax = NEW(arena, LanSyntax);
@@ -151,18 +151,18 @@ void lan_syntax_free(LanSyntax *syntax) {
     arena_release(syntax->arena);
 }
 
-const LanError *lan_syntax_errors(const LanSyntax *syntax) { return syntax ? syntax->errors : NULL; }
+const LanError *lan_syntax_errors(const LanSyntax *syntax) { return syntax ? syntax->errors : nullptr; }
 
 const char *lan_syntax_text(const LanSyntax *syntax, size_t *length) {
     if (length) *length = syntax ? syntax->root.end : 0;
-    return syntax ? syntax->text : NULL;
+    return syntax ? syntax->text : nullptr;
 }
 
-const LanSyntaxNode *lan_syntax_root(const LanSyntax *syntax) { return syntax ? &syntax->root : NULL; }
+const LanSyntaxNode *lan_syntax_root(const LanSyntax *syntax) { return syntax ? &syntax->root : nullptr; }
 
-const char *lan_syntax_kind(const LanSyntaxNode *node) { return node ? node->kind : NULL; }
+const char *lan_syntax_kind(const LanSyntaxNode *node) { return node ? node->kind : nullptr; }
 
-LanSpan lan_syntax_span(const LanSyntaxNode *node) { return node ? (LanSpan){node->start, node->end} : (LanSpan){0}; }
+LanSpan lan_syntax_span(const LanSyntaxNode *node) { return node ? (LanSpan){node->start, node->end} : (LanSpan){}; }
 
 unsigned lan_syntax_line(const LanSyntaxNode *node) { return node ? node->line : 0; }
 
@@ -172,12 +172,12 @@ bool lan_syntax_is_trivia(const LanSyntaxNode *node) {
     return false;
 }
 
-const LanSyntaxNode *lan_syntax_parent(const LanSyntaxNode *node) { return node ? node->parent : NULL; }
+const LanSyntaxNode *lan_syntax_parent(const LanSyntaxNode *node) { return node ? node->parent : nullptr; }
 
 size_t lan_syntax_child_count(const LanSyntaxNode *node) { return node ? node->child_count : 0; }
 
 const LanSyntaxNode *lan_syntax_child(const LanSyntaxNode *node, size_t index) {
-    return index < lan_syntax_child_count(node) ? &node->children[index] : NULL;
+    return index < lan_syntax_child_count(node) ? &node->children[index] : nullptr;
 }
 
 static int compare_offset(const void *key, const void *item) {
@@ -202,9 +202,9 @@ static bool is_blank(const LanSyntaxNode *leaf) {
     return is_lexeme(leaf, LEXEME_BLANK) || is_lexeme(leaf, LEXEME_BYTE_ORDER_MARK);
 }
 
-/* These two pass over blanks, and give NULL at the text's edge. */
+/* These two pass over blanks, and give null at the text's edge. */
 static const LanSyntaxNode *leaf_before(const LanSyntaxNode *node) {
-    do node = node->start ? leaf_at(node, node->start - 1) : NULL;
+    do node = node->start ? leaf_at(node, node->start - 1) : nullptr;
     while (is_blank(node));
     return node;
 }
@@ -215,28 +215,28 @@ static const LanSyntaxNode *leaf_after(const LanSyntaxNode *node) {
     return node;
 }
 
-/* The comment that fills the line above a node that starts its own line; else NULL. */
+/* The comment that fills the line above a node that starts its own line; else null. */
 static const LanSyntaxNode *comment_above(const LanSyntaxNode *node) {
     const LanSyntaxNode *line_end = leaf_before(node);
-    const LanSyntaxNode *comment = is_lexeme(line_end, LEXEME_LINE_END) ? leaf_before(line_end) : NULL;
-    if (!is_lexeme(comment, LEXEME_COMMENT)) return NULL;
+    const LanSyntaxNode *comment = is_lexeme(line_end, LEXEME_LINE_END) ? leaf_before(line_end) : nullptr;
+    if (!is_lexeme(comment, LEXEME_COMMENT)) return nullptr;
 
     const LanSyntaxNode *before = leaf_before(comment);
-    return !before || is_lexeme(before, LEXEME_LINE_END) ? comment : NULL;
+    return !before || is_lexeme(before, LEXEME_LINE_END) ? comment : nullptr;
 }
 
 static const LanSyntaxNode *comment_after(const LanSyntaxNode *node) {
     const LanSyntaxNode *next = leaf_after(node);
     while (is_lexeme(next, LEXEME_END)) next = leaf_after(next);
-    return is_lexeme(next, LEXEME_COMMENT) ? next : NULL;
+    return is_lexeme(next, LEXEME_COMMENT) ? next : nullptr;
 }
 
 const LanSyntaxNode *lan_syntax_comment(const LanSyntaxNode *node, size_t index) {
-    if (!lan_syntax_child_count(node)) return NULL;
+    if (!lan_syntax_child_count(node)) return nullptr;
 
     size_t above = 0;
     for (const LanSyntaxNode *comment = comment_above(node); comment; comment = comment_above(comment)) above++;
-    if (index >= above) return index == above ? comment_after(node) : NULL;
+    if (index >= above) return index == above ? comment_after(node) : nullptr;
 
     for (size_t steps = above - index; steps && node; steps--) node = comment_above(node);
     return node;

@@ -202,7 +202,7 @@ static void write_parameters(Printer *printer, bool as_arguments) {
 }
 
 static void write_external(Printer *printer, const External *external) {
-    start_declaration(printer, "extern", NULL);
+    start_declaration(printer, "extern", nullptr);
     print_identifier(printer, external->name);
     print_text(printer, "(");
     EACH_AT (type, external->parameters)
@@ -213,18 +213,18 @@ static void write_external(Printer *printer, const External *external) {
 static void write_preamble(Printer *printer) {
     const Net *net = printer->net;
     if (!resolution_equal(net->resolution, DEFAULT_RESOLUTION)) {
-        start_declaration(printer, "resolution", NULL);
+        start_declaration(printer, "resolution", nullptr);
         print_text(printer, real_numeral(units_of(1, net->resolution)).text);
     }
     if (net->untimed) print_line_break(printer, 1), print_text(printer, "untimed");
     if (net->step) {
-        start_declaration(printer, "step", NULL);
+        start_declaration(printer, "step", nullptr);
         print_convertible(printer, &(Expression){.type = TYPE_TIME, .value.integer = net->step});
     }
     EACH (external, net->externals) write_external(printer, external);
     EACH (attribute, net->attributes) {
         if (attribute->index) print_text(printer, ", ");
-        else start_declaration(printer, "token {", NULL);
+        else start_declaration(printer, "token {", nullptr);
         print_text(printer, attribute->is_hidden ? "hidden " : "");
         print_identifier(printer, attribute->name);
         g_string_append_printf(printer->out, ": %s", type_name(attribute->type));
@@ -248,7 +248,7 @@ static void write_channels(Printer *printer) {
         else g_string_append_printf(printer->out, ": %s", type_name(channel->type));
     }
     EACH (stop, net->stops) {
-        start_declaration(printer, "stop when", NULL);
+        start_declaration(printer, "stop when", nullptr);
         print_expression(printer, stop);
     }
 }
@@ -277,7 +277,7 @@ static void write_section(Printer *printer, const Section *section) {
             continue;
         }
         Element still = *port;
-        still.flow = NULL;
+        still.flow = nullptr;
         write_element(printer, &still);
     }
     EACH (member, section->members)
@@ -324,7 +324,7 @@ static void write_events(Printer *printer, const Outline *outline) {
         if (!g_hash_table_contains(written, section)) write_part(printer, section);
     size_t line_start = printer->out->len;
     EACH_AT (event, outline->events) {
-        if (event == outline->events.items) start_declaration(printer, "order", NULL);
+        if (event == outline->events.items) start_declaration(printer, "order", nullptr);
         else write_separator(printer, &line_start);
         print_name(printer, (*event)->name);
     }
@@ -348,7 +348,7 @@ static void write_requirement(Printer *printer, Requirement requirement, bool on
         if (!element->required[requirement] || (only_ports && !is_port(element))) continue;
         if (listed) write_separator(printer, &line_start);
         else {
-            start_declaration(printer, "requires", NULL);
+            start_declaration(printer, "requires", nullptr);
             g_string_append_printf(printer->out, "%s ", requirement_word(requirement));
         }
         listed = true;

@@ -50,7 +50,7 @@ static bool nearly(double a, double b) { return fabs(a - b) <= 1e-9 * fmax(fabs(
 
 /* Fits c * x^n * exp(-a * x) to the operand at three points, and checks the fit at others. */
 static void read_free_factor(Formula *formula, Term *term, bool divides) {
-    const char *end = NULL;
+    const char *end = nullptr;
     double unit = 1, one = 0, two = 0, four = 0;
     for (int tries = 0; tries < 4 && (tries == 0 || four == 0); tries++) { /* a steep decay underflows */
         unit = pow(1e-3, tries);
@@ -162,7 +162,7 @@ static const Expression *mix(Formula *formula, const Term *terms, uint32_t count
 const Expression *read_density(PetriNet *petri, const char *text, const Element *transition, uint32_t line) {
     enum { MOST_TERMS = 1000 };
     Formula formula = {petri, text, text, transition->name, line, .whole = false};
-    VECTOR(Term) terms = {0};
+    VECTOR(Term) terms = {};
     double mass = 0;
     do {
         Term term = read_term(&formula);

@@ -37,7 +37,7 @@ static void add_arc(Exporter *exporter, PetriNode *transition, ArcKind kind, Pet
                     const Expression *count) {
     if (is_integer(count, 0)) return;
     if (!is_constant(count) && writes_pnml(exporter)) export_refuse(exporter, "an arc's count reads the marking");
-    PetriArc arc = {kind, place, is_integer(count, 1) ? NULL : whole_formula(exporter, count), 0};
+    PetriArc arc = {kind, place, is_integer(count, 1) ? nullptr : whole_formula(exporter, count), 0};
     PUSH(exporter->petri.arena, transition->arcs, arc);
 }
 
@@ -55,8 +55,8 @@ static void disable(Exporter *exporter, PetriNode *transition) {
 
 static Link *find_link(Exporter *exporter, ArcKind kind, const Element *place) {
     uint32_t slot = exporter->slots[place->id].of_kind[kind];
-    Link *link = slot && slot <= exporter->links.count ? &exporter->links.items[slot - 1] : NULL;
-    return link && link->place == place && link->kind == kind ? link : NULL;
+    Link *link = slot && slot <= exporter->links.count ? &exporter->links.items[slot - 1] : nullptr;
+    return link && link->place == place && link->kind == kind ? link : nullptr;
 }
 
 /* GreatSPN refuses two arcs of one kind between the same nodes. */
@@ -140,7 +140,7 @@ static bool export_as_inhibitor(Exporter *exporter, const Expression *test) {
 }
 
 static void export_condition(Exporter *exporter, const Element *transition, PetriNode *node) {
-    Expressions tests = {0};
+    Expressions tests = {};
     collect_conjuncts(exporter->petri.arena, transition->condition, &tests);
     EACH (test, tests) {
         if (is_integer(test, false)) disable(exporter, node);
@@ -208,7 +208,7 @@ static void export_priorities(Exporter *exporter) {
     Arena *arena = exporter->petri.arena;
     Elements events = net_events_in_order(exporter->net, arena);
     GHashTable *finished = arena_name_table(arena);
-    const Element *later = NULL;
+    const Element *later = nullptr;
     unsigned level = 0;
     for (uint32_t i = events.count; i-- > 0;) {
         const Element *event = exporter->owner = events.items[i];
@@ -281,7 +281,7 @@ static void export_channels(Exporter *exporter) {
 bool write_petri(const Net *net, Dialect dialect, GString *out, LanError **error) {
     Net *scratch = net_new();
     Arena *arena = scratch->arena;
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     Exporter exporter = {.petri = {.arena = arena,
                                    .error = error,
                                    .builder = {scratch, error, net->location},

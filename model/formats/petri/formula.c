@@ -68,11 +68,11 @@ static Element *read_place(Formula *formula) {
         if (!g_strcmp0(petri->nodes.items[i]->name, name)) place = petri->nodes.items[i];
     if (place && place->is_place) return place->element;
     formula_refuse(formula, "there is no place `%s`", name);
-    return NULL;
+    return nullptr;
 }
 
 Expressions formula_arguments(Formula *formula, const char *close) {
-    Expressions arguments = {0};
+    Expressions arguments = {};
     do PUSH(formula->petri->arena, arguments, formula_expression(formula));
     while (formula_accept(formula, ","));
     formula_expect(formula, close);
@@ -108,7 +108,7 @@ static const Expression *constant_function(Formula *formula, const char *name, E
         const char *name;
         double (*apply)(double);
     } functions[] = {{"Tan", tan}, {"Asin", asin}, {"Acos", acos}, {"Atan", atan}};
-    double given[2] = {0};
+    double given[2] = {};
     bool constant = arguments.count == (g_str_equal(name, "Binomial") ? 2 : 1);
     for (uint32_t i = 0; constant && i < arguments.count; i++) {
         constant = is_constant(arguments.items[i]);
@@ -136,7 +136,7 @@ static const Expression *read_call(Formula *formula, const char *name, const cha
     Operator op = OP_CONSTANT;
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
         if (!g_ascii_strcasecmp(name, functions[i].name)) op = functions[i].op;
-    const Expression *condition = op == OP_IF ? read_condition(formula) : NULL;
+    const Expression *condition = op == OP_IF ? read_condition(formula) : nullptr;
     if (condition) formula_expect(formula, ",");
 
     bool whole = formula->whole;
@@ -153,7 +153,7 @@ static const Expression *read_call(Formula *formula, const char *name, const cha
     if (op == OP_REMAINDER && arguments.count == 2)
         return truncating(builder, op, arguments.items[0], arguments.items[1]);
     if ((op == OP_MIN || op == OP_MAX) && arguments.count == 1) return arguments.items[0];
-    return make_operation(builder, op, arguments, NULL);
+    return make_operation(builder, op, arguments, nullptr);
 }
 
 /* "when" condition ":" value ";" { "when" ... } "ever" value ";" */
@@ -169,10 +169,10 @@ static const Expression *read_cases(Formula *formula) {
 }
 
 static const Expression *read_number(Formula *formula) {
-    char *end = NULL;
+    char *end = nullptr;
     g_ascii_strtod(formula->at, &end);
     Type type = TYPE_INT;
-    Value value = {0};
+    Value value = {};
     if (!value_parse_any(take(formula, (size_t)(end - formula->at)), &type, &value))
         formula_refuse(formula, "this is not a number");
     return make_constant(builder_of(formula), type, value);
@@ -189,7 +189,7 @@ static const Expression *read_named(Formula *formula) {
     if (*name && formula_accept(formula, "(")) return read_call(formula, name, ")");
     if (formula->x && g_str_equal(name, "x")) return formula->x;
     PetriConstant *constant = g_hash_table_lookup(formula->petri->constant_names, name);
-    const Expression *value = constant ? constant_value(formula->petri, constant) : NULL;
+    const Expression *value = constant ? constant_value(formula->petri, constant) : nullptr;
     if (value) return value;
     if (!g_ascii_strcasecmp(name, "true") || !g_ascii_strcasecmp(name, "false"))
         return make_bool(builder, g_ascii_tolower(*name) == 't');
@@ -268,8 +268,8 @@ static const Infix *accept_infix(Formula *formula, Precedence least) {
                                     {"/", OP_DIVIDE, BINDS_PRODUCT}};
     for (size_t i = 0; i < G_N_ELEMENTS(infixes) && !formula_ended(formula); i++)
         if (g_str_has_prefix(formula->at, infixes[i].symbol))
-            return infixes[i].precedence >= least && formula_accept(formula, infixes[i].symbol) ? &infixes[i] : NULL;
-    return NULL;
+            return infixes[i].precedence >= least && formula_accept(formula, infixes[i].symbol) ? &infixes[i] : nullptr;
+    return nullptr;
 }
 
 static void check_undisputed(Formula *formula, const Infix *infix) {
@@ -339,11 +339,11 @@ const Expression *read_formula(PetriNet *petri, const char *text, Type type, con
 }
 
 const Expression *read_intensity(PetriNet *petri, const char *text, const PetriNode *node) {
-    PetriConstant *bare = text ? g_hash_table_lookup(petri->constant_names, text) : NULL;
+    PetriConstant *bare = text ? g_hash_table_lookup(petri->constant_names, text) : nullptr;
     if (bare && !constant_value(petri, bare)) {
         petri_lose_timing(petri, node->line, "`%s` has no value\ngive it one with the option `settings = %s=VALUE`",
                           text, text);
-        text = NULL;
+        text = nullptr;
     }
 
     const Expression *value = read_formula(petri, text ? text : "1", TYPE_REAL, node->element->name, node->line);
@@ -356,7 +356,7 @@ const Expression *constant_value(PetriNet *petri, PetriConstant *constant) {
     Builder builder = {petri->builder.net, petri->error, petri_line(petri, constant->line)};
     if (constant->busy) {
         fail(petri->error, builder.at, "`%s` is defined in terms of itself", constant->name);
-        return NULL;
+        return nullptr;
     }
     constant->busy = true;
     const Expression *value =

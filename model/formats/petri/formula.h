@@ -16,7 +16,7 @@ typedef struct {
 
 /* Reads all of `text` as a value of the type. */
 const Expression *read_formula(PetriNet *petri, const char *text, Type type, const char *owner, uint32_t line);
-/* NULL if it has no formula and no setting. */
+/* Null if it has no formula and no setting. */
 const Expression *constant_value(PetriNet *petri, PetriConstant *constant);
 
 /* The parts that density.c builds on. After an error the text counts as ended. */
@@ -30,7 +30,7 @@ const Expression *formula_expression(Formula *formula);
 Expressions formula_arguments(Formula *formula, const char *close);
 void formula_refuse(Formula *formula, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A rate or a weight; 1 if `text` is NULL. In these tools a value below zero disables, as zero does. */
+/* A rate or a weight; 1 if `text` is null. In these tools a value below zero disables, as zero does. */
 const Expression *read_intensity(PetriNet *petri, const char *text, const PetriNode *node);
 
 /* density.c: the delay that has this density, with its draws in the default streams of `transition`. */

@@ -66,7 +66,7 @@ static Ratio constant_ratio(Builder *builder, double real) {
         if (fabs(numerator) <= INT32_MAX && numerator / denominator == real)
             return (Ratio){make_int(builder, (int64_t)numerator), make_int(builder, denominator)};
     }
-    return (Ratio){0};
+    return (Ratio){};
 }
 
 /* Whether a double holds it without rounding. */
@@ -79,13 +79,13 @@ static bool is_exact(Ratio ratio) {
 /* Only the last operation may round: then the double compares as the quotient does. */
 static Ratio as_ratio(Builder *builder, const Expression *node) {
     if (node->type == TYPE_INT) return (Ratio){node, make_int(builder, 1)};
-    if (node->type != TYPE_REAL) return (Ratio){0};
+    if (node->type != TYPE_REAL) return (Ratio){};
     if (is_constant(node)) return constant_ratio(builder, node->value.real);
     if (node->op == OP_TO_REAL) return as_ratio(builder, node->operands[0]);
-    if (node->op < OP_ADD || node->op > OP_DIVIDE) return (Ratio){0};
+    if (node->op < OP_ADD || node->op > OP_DIVIDE) return (Ratio){};
 
     Ratio a = as_ratio(builder, node->operands[0]), b = as_ratio(builder, node->operands[1]);
-    if (!is_exact(a) || !is_exact(b)) return (Ratio){0};
+    if (!is_exact(a) || !is_exact(b)) return (Ratio){};
     const Expression *common = times(builder, a.denominator, b.denominator);
     if (node->op == OP_MULTIPLY) return (Ratio){times(builder, a.numerator, b.numerator), common};
 
@@ -100,18 +100,18 @@ static Ratio with_positive_denominator(Builder *builder, Ratio ratio) {
                    times(builder, ratio.denominator, ratio.denominator)};
 }
 
-/* A comparison or a rounding of reals as one of ints; NULL if it has no such form. */
+/* A comparison or a rounding of reals as one of ints; null if it has no such form. */
 static const Expression *without_reals(Builder *builder, const Expression *node) {
     Ratio a = as_ratio(builder, node->operands[0]);
-    if (!a.numerator) return NULL;
+    if (!a.numerator) return nullptr;
     if (node->op == OP_FLOOR) return make_binary(builder, OP_QUOTIENT, a.numerator, a.denominator);
     if (node->op == OP_CEIL) {
         const Expression *negated = make_unary(builder, OP_NEGATE, a.numerator);
         return make_unary(builder, OP_NEGATE, make_binary(builder, OP_QUOTIENT, negated, a.denominator));
     }
 
-    Ratio b = is_comparison(node->op) ? as_ratio(builder, node->operands[1]) : (Ratio){0};
-    if (!b.numerator) return NULL;
+    Ratio b = is_comparison(node->op) ? as_ratio(builder, node->operands[1]) : (Ratio){};
+    if (!b.numerator) return nullptr;
     a = with_positive_denominator(builder, a);
     b = with_positive_denominator(builder, b);
     return make_binary(builder, node->op, times(builder, a.numerator, b.denominator),
@@ -126,13 +126,13 @@ static const char *logic_pattern(Operator op) {
     case OP_NOT: return "!($0)";
     case OP_EQUAL: return "(($0 && $1) || (!($0) && !($1)))";
     case OP_UNEQUAL: return "(($0 && !($1)) || (!($0) && $1))";
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
 /* GreatSPN's quotient rounds toward zero, and ours toward minus infinity. */
 static const char *int_pattern(const Expression *node) {
-    if (node->op != OP_QUOTIENT && node->op != OP_REMAINDER) return NULL;
+    if (node->op != OP_QUOTIENT && node->op != OP_REMAINDER) return nullptr;
     bool alike = is_never_negative(node->operands[0]) && is_never_negative(node->operands[1]);
     if (node->op == OP_QUOTIENT) return alike ? "($0 / $1)" : "(($0 - Mod[Mod[$0, $1] + $1, $1]) / $1)";
     return alike ? "Mod[$0, $1]" : "Mod[Mod[$0, $1] + $1, $1]";
@@ -166,14 +166,14 @@ static const char *pattern_of(const Expression *node, Context context) {
     return context == IN_INTS ? int_pattern(node) : real_pattern(node);
 }
 
-/* What no place of a formula can hold; NULL for the rest. */
+/* What no place of a formula can hold; null for the rest. */
 static const char *foreign_operation(Operator op) {
     switch (op) {
     case OP_LOOKUP: return "a formula reads a table, or has a computed index";
     case OP_SELECT: return "a formula picks from a list or a family by a computed index";
     case OP_ARGMIN:
     case OP_ARGMAX: return "a formula has `argmin` or `argmax`";
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -223,28 +223,28 @@ const char *real_formula(Exporter *exporter, const Expression *expression) {
 static const char *draw_pattern(Exporter *exporter, const Expression *node) {
     bool own = exporter->petri.dialect == DIALECT_PNML; /* our block in PNML knows more densities than GreatSPN */
     for (uint32_t i = 0; i < node->count; i++)
-        if (!is_constant(node->operands[i])) return NULL;
+        if (!is_constant(node->operands[i])) return nullptr;
     switch (node->op) {
     case OP_UNIFORM: return "Uniform[$0, $1]";
     case OP_EXPONENTIAL: return node->operands[0]->value.real == 0 ? "I[0.0]" : "Erlang[Fract[1.0, $0], 1]";
     case OP_ERLANG: {
         double phases = real_value(exporter, node->operands[0]);
-        if (phases != floor(phases) || fabs(phases) > INT32_MAX) return NULL;
+        if (phases != floor(phases) || fabs(phases) > INT32_MAX) return nullptr;
         return arena_printf(exporter->petri.arena, "Erlang[Fract[$0, $1], %d]", (int)phases);
     }
     case OP_PARETO: return "Pareto[$1, $0]";
     case OP_TRIANGULAR:
         return node->operands[1]->value.real == (node->operands[0]->value.real + node->operands[2]->value.real) / 2
                    ? "Triangular[$0, $2]"
-                   : NULL;
-    case OP_LOGNORMAL: return own ? "LogNormal[$0, $1]" : NULL;
-    case OP_GAMMA: return own ? "Gamma[$0, $1]" : NULL;
-    default: return NULL;
+                   : nullptr;
+    case OP_LOGNORMAL: return own ? "LogNormal[$0, $1]" : nullptr;
+    case OP_GAMMA: return own ? "Gamma[$0, $1]" : nullptr;
+    default: return nullptr;
     }
 }
 
 static void print_density(Exporter *exporter, const Expression *node, double mass) {
-    const Expression *first = node->count ? node->operands[0] : NULL;
+    const Expression *first = node->count ? node->operands[0] : nullptr;
     if (first && node->op == OP_IF && first->op == OP_BERNOULLI && is_constant(first->operands[0])) {
         double chance = first->operands[0]->value.real;
         print_density(exporter, node->operands[1], mass * chance);
@@ -272,7 +272,7 @@ static void print_density(Exporter *exporter, const Expression *node, double mas
 
 /* Parameters that are out of range, which a run would only meet when it draws, give no density. */
 static void check_density(Exporter *exporter, const char *density) {
-    LanError *problem = NULL;
+    LanError *problem = nullptr;
     PetriNet reader = exporter->petri;
     reader.error = reader.builder.error = &problem;
     read_density(&reader, density, exporter->owner, 0);

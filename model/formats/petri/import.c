@@ -22,7 +22,7 @@ static const char *clean_name(PetriNet *petri, const char *text, uint32_t line) 
 }
 
 static bool names_are_distinct(const PetriNet *petri) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     EACH (node, petri->nodes)
         if (!node->name || !g_hash_table_add(seen, g_strdelimit(g_strdup(node->name), "\t\r\n", ' '))) return false;
     return true;
@@ -58,7 +58,7 @@ static void import_place(Importer *importer, const PetriNode *node) {
     Element *place = node->element;
     importer->builder->at = place->location;
     if (node->marking) place->initial.count = read_amount(importer, node->marking, node, "the marking");
-    const Expression *capacity = node->capacity ? read_amount(importer, node->capacity, node, "the capacity") : NULL;
+    const Expression *capacity = node->capacity ? read_amount(importer, node->capacity, node, "the capacity") : nullptr;
     if (capacity && capacity->value.integer) place->capacity = capacity;
     if (marking_size(&place->initial) > element_capacity(place))
         fail(importer->petri->error, place->location, "`%s` starts with more tokens than its capacity", place->name);
@@ -85,7 +85,7 @@ static Arc *arc_to(Importer *importer, Arcs *arcs, Element *place, const Express
         arc->count = make_binary(importer->builder, OP_ADD, arc->count, count);
         return arc;
     }
-    PUSH(importer->net->arena, *arcs, (Arc){place, count, NULL});
+    PUSH(importer->net->arena, *arcs, (Arc){place, count, nullptr});
     *slot = arcs->count;
     return &LAST(*arcs);
 }
@@ -124,10 +124,10 @@ static void import_arc(Importer *importer, Element *transition, PetriArc arc) {
     }
 }
 
-/* How many times over the transition is enabled; NULL if no arc limits that. */
+/* How many times over the transition is enabled; null if no arc limits that. */
 static const Expression *enabling_degree(Importer *importer, const Element *transition) {
     Builder *builder = importer->builder;
-    const Expression *degree = NULL, *limited = NULL;
+    const Expression *degree = nullptr, *limited = nullptr;
     bool always_limited = false;
     EACH (arc, transition->from) {
         if (is_integer(arc.count, 0)) continue;
@@ -187,7 +187,7 @@ static void import_choice(Importer *importer, const PetriNode *node) {
 
 static void import_delay(Importer *importer, const PetriNode *node) {
     PetriNet *petri = importer->petri;
-    LanError **outer = petri->error, *problem = NULL;
+    LanError **outer = petri->error, *problem = nullptr;
     if (petri->options->ignores_timing && !*outer) petri->error = petri->builder.error = &problem;
     const Expression *delay = read_density(petri, node->delay, node->element, node->line);
     petri->error = petri->builder.error = outer;
@@ -261,7 +261,7 @@ static void choose_resolution(Importer *importer) {
 }
 
 static void import_constants(PetriNet *petri) {
-    Names names = {0};
+    Names names = {};
     EACH (constant, petri->constants) PUSH(petri->arena, names, constant->name);
     settings_are_known(petri->options, names, petri_line(petri, petri->line), petri->error);
     Net *net = petri->builder.net;

@@ -32,13 +32,13 @@ void petri_add_constant(PetriNet *petri, PetriConstant constant) {
 }
 
 static PetriNode *arc_end(PetriNet *petri, const char *id, uint32_t line) {
-    PetriNode *node = id ? g_hash_table_lookup(petri->ids, id) : NULL;
+    PetriNode *node = id ? g_hash_table_lookup(petri->ids, id) : nullptr;
     if (node || *petri->error) return node;
     Suggestion suggestion = {.wanted = id ? id : ""};
     EACH (known, petri->nodes) suggestion_offer(&suggestion, known->id);
     fail_unknown(petri->error, petri_line(petri, line), "place or transition", &suggestion,
                  "an arc needs both its ends");
-    return NULL;
+    return nullptr;
 }
 
 void petri_add_arc(PetriNet *petri, const char *source, const char *target, PetriArc arc) {
@@ -92,12 +92,12 @@ static void find_tags(Arena *arena, const Tag *tag, const char *kind, Tags *foun
 }
 
 const Tag *petri_pick_net(PetriNet *petri, const Tag *root, const char *kind, const char *name_of(const Tag *net)) {
-    Tags nets = {0};
+    Tags nets = {};
     find_tags(petri->arena, root, kind, &nets);
 
     const char *wanted = petri->options->net;
-    const Tag *first = NULL;
-    g_autoptr(GString) names = g_string_new(NULL);
+    const Tag *first = nullptr;
+    g_autoptr(GString) names = g_string_new(nullptr);
     unsigned count = 0;
     EACH (net, nets) {
         if (wanted && (g_str_equal(wanted, name_of(net)) || !g_strcmp0(wanted, tag_attribute(net, "id")))) return net;
@@ -108,7 +108,7 @@ const Tag *petri_pick_net(PetriNet *petri, const Tag *root, const char *kind, co
     else if (wanted && !petri->options->lenient)
         fail(petri->error, petri_line(petri, root->line), "unknown net `%s`\nthis file holds %s", wanted, names->str);
     else if (count > 1) petri_note(petri, "read the first of the nets %s; the option `net` picks another", names->str);
-    return *petri->error ? NULL : first;
+    return *petri->error ? nullptr : first;
 }
 
 bool is_timeless_import(const LanNet *net) {
@@ -123,7 +123,7 @@ bool is_timeless_import(const LanNet *net) {
 }
 
 static void read_document(PetriNet *petri, const Tag *root) {
-    Tags documents = {0};
+    Tags documents = {};
     find_tags(petri->arena, root, "pnml", &documents);
     Location location = petri_line(petri, root->line);
 

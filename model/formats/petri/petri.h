@@ -1,5 +1,5 @@
 /* A stochastic Petri net as other tools save it, with formulas still as text. Each format is read into this and
- * written from it, so the translation to and from a Net stands once. A formula that was not given is NULL. */
+ * written from it, so the translation to and from a Net stands once. A formula that was not given is null. */
 #pragma once
 
 #include "model/formats/petri/xml.h"
@@ -33,7 +33,7 @@ struct PetriNode {
     const char *marking, *capacity;
     Timing timing;
     const char *delay;   /* a rate, or a density in x */
-    const char *servers; /* NULL for one; else a count or "Infinite" */
+    const char *servers; /* Null for one; else a count or "Infinite" */
     const char *weight, *priority, *guard;
     VECTOR(PetriArc) arcs;
     /* These two are only for writing PNML. A place with a role stands in for what the format lacks: "room" holds the

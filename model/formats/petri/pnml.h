@@ -27,9 +27,9 @@ typedef struct {
 
 /* pnml_parts.c */
 bool is_one_of(const char *name, const char *const *names);
-#define IS_ONE_OF(name, ...) is_one_of(name, (const char *const[]){__VA_ARGS__, NULL})
+#define IS_ONE_OF(name, ...) is_one_of(name, (const char *const[]){__VA_ARGS__, nullptr})
 bool is_true(const char *text);
-/* These three take a NULL tag, and give NULL for what is missing or empty. */
+/* These three take a null tag, and give null for what is missing or empty. */
 const char *label_text(const Tag *label);
 const Tag *tool_block(const Tag *owner, const char *tool);
 const char *block_property(const Tag *block, const char *key);
@@ -42,7 +42,7 @@ bool is_decoration(const char *name);
 void judge_tag(Reader *reader, const Tag *owner, const Tag *tag);
 /* Refuses the block of an unknown tool if it holds timing. */
 void judge_block(Reader *reader, const Tag *owner, const Tag *block);
-/* Judges all tags and attributes of `owner` but those that are `read`, a list that ends with NULL. */
+/* Judges all tags and attributes of `owner` but those that are `read`, a list that ends with null. */
 void judge_parts(Reader *reader, const Tag *owner, const char *const *read);
 
 /* stochastic_block.c */

@@ -16,21 +16,21 @@ const char *label_text(const Tag *label) {
     if (!text) text = tag_child(label, "value");
     const char *found = text ? text->text : tag_attribute(label, "value");
     if (!found && label) found = label->text;
-    return found && *found ? found : NULL;
+    return found && *found ? found : nullptr;
 }
 
 const Tag *tool_block(const Tag *owner, const char *tool) {
-    if (!owner) return NULL;
+    if (!owner) return nullptr;
     EACH_TAG (block, owner)
         if (tag_is(block, "toolspecific") && !g_strcmp0(tag_attribute(block, "tool"), tool)) return block;
-    return NULL;
+    return nullptr;
 }
 
 const char *block_property(const Tag *block, const char *key) {
-    if (!block) return NULL;
+    if (!block) return nullptr;
     EACH_TAG (child, block)
         if (!g_strcmp0(tag_attribute(child, "key"), key) && *child->text) return child->text;
-    return NULL;
+    return nullptr;
 }
 
 static const char *owner_has(Reader *reader, const Tag *owner, const char *part) {
@@ -66,7 +66,7 @@ static bool has_word(const char *name, const char *const *stems) {
     return false;
 }
 
-#define HAS_WORD(name, ...) has_word(name, (const char *const[]){__VA_ARGS__, NULL})
+#define HAS_WORD(name, ...) has_word(name, (const char *const[]){__VA_ARGS__, nullptr})
 
 bool is_decoration(const char *name) {
     return IS_ONE_OF(name, "name", "toolspecific", "stategroup", "variables", "silent", "invisible", "timestamp") ||
@@ -147,7 +147,7 @@ static bool holds_timing(const Tag *tag, bool under_timing) {
     const char *name = meaning_of(tag), *text = label_text(tag);
     if (is_decoration(name)) return false;
     under_timing |= speaks_of_timing(name);
-    if (under_timing && text && g_ascii_strtod(text, NULL) != 0) return true;
+    if (under_timing && text && g_ascii_strtod(text, nullptr) != 0) return true;
     EACH_TAG (child, tag)
         if (holds_timing(child, under_timing)) return true;
     return false;

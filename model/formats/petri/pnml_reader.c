@@ -8,7 +8,7 @@ enum { LONGEST_REFERENCE_CHAIN = 250 };
 static const char *label(Reader *reader, const Tag *owner, const char *name) {
     const Tag *tag = tag_child(owner, name);
     const char *text = label_text(tag);
-    for (const Tag *part = tag ? tag->child : NULL; part; part = part->next) {
+    for (const Tag *part = tag ? tag->child : nullptr; part; part = part->next) {
         if (IS_ONE_OF(part->name, "text", "value") || is_decoration(part->name)) continue;
         judge_tag(reader, owner, part);
         /* Then the value may be in this part. */
@@ -33,7 +33,7 @@ static const char *count_label(Reader *reader, const Tag *owner, const char *nam
     return count;
 }
 
-#define JUDGE_PARTS(reader, tag, ...) judge_parts(reader, tag, (const char *const[]){__VA_ARGS__, NULL})
+#define JUDGE_PARTS(reader, tag, ...) judge_parts(reader, tag, (const char *const[]){__VA_ARGS__, nullptr})
 
 /* Our own block holds the timing exactly, where that of ProM has it rounded or in other terms. */
 static void read_own_block(const Tag *block, PetriNode *node) {
@@ -47,9 +47,9 @@ static void read_own_block(const Tag *block, PetriNode *node) {
 
 static void read_woped_block(Reader *reader, const Tag *owner, const Tag *block) {
     const Tag *time = tag_child(block, "time"), *probability = tag_child(block, "probability");
-    if (time && g_ascii_strtod(time->text, NULL) != 0)
+    if (time && g_ascii_strtod(time->text, nullptr) != 0)
         refuse_timing(reader, "a WoPeD net with service times", owner, time->line, "<time>");
-    double chance = probability ? g_ascii_strtod(probability->text, NULL) : 0;
+    double chance = probability ? g_ascii_strtod(probability->text, nullptr) : 0;
     if (probability && chance != 0 && chance != 1)
         refuse_timing(reader, "a WoPeD net with branching probabilities", owner, probability->line, "<probability>");
     if (tag_child(block, "trigger"))
@@ -84,7 +84,7 @@ static void read_transition(Reader *reader, const Tag *tag, PetriNode *node) {
         node->priority = label(reader, tag, "priority");
     } else {
         node->delay = rate;
-        node->servers = is_true(label(reader, tag, "infiniteServer")) ? "Infinite" : NULL;
+        node->servers = is_true(label(reader, tag, "infiniteServer")) ? "Infinite" : nullptr;
     }
     read_tool_blocks(reader, tag, node);
     if (node->delay || node->timing != TIMING_EXPONENTIAL) return;
@@ -101,9 +101,9 @@ static void read_stand_in(Reader *reader, const Tag *tag, const char *role) {
     PetriNet *petri = reader->petri;
     const char *id = tag_attribute(tag, "id"), *tokens = label(reader, tag, "initialMarking");
     const char *bounded = block_property(tool_block(tag, OWN_TOOL), "place");
-    PetriNode *place = bounded ? g_hash_table_lookup(petri->ids, bounded) : NULL;
+    PetriNode *place = bounded ? g_hash_table_lookup(petri->ids, bounded) : nullptr;
     bool is_room = g_str_equal(role, "room");
-    if (!id || (is_room ? !place : tokens != NULL)) {
+    if (!id || (is_room ? !place : tokens != nullptr)) {
         fail(petri->error, petri_line(petri, tag->line),
              "this place no longer fits its block for Lanfold\nremove that");
         return;
@@ -119,7 +119,7 @@ static void read_stand_in(Reader *reader, const Tag *tag, const char *role) {
 static bool read_stand_in_arc(Reader *reader, const char *source, const char *target) {
     if (!source || !target) return false;
     const char *role = g_hash_table_lookup(reader->stand_ins, source);
-    PetriNode *waiting = g_strcmp0(role, "never") ? NULL : g_hash_table_lookup(reader->petri->ids, target);
+    PetriNode *waiting = g_strcmp0(role, "never") ? nullptr : g_hash_table_lookup(reader->petri->ids, target);
     if (waiting) waiting->guard = "False";
     return role || g_hash_table_contains(reader->stand_ins, target);
 }
@@ -129,7 +129,7 @@ static void read_node(Reader *reader, const Tag *tag) {
     bool is_place = tag_is(tag, "place"), subprocesses = g_hash_table_size(reader->expanded);
     /* A WoPeD page repeats the places around the transition that it stands in for. */
     if (subprocesses && id && g_hash_table_contains(is_place ? reader->petri->ids : reader->expanded, id)) return;
-    const char *role = is_place ? block_property(tool_block(tag, OWN_TOOL), "role") : NULL;
+    const char *role = is_place ? block_property(tool_block(tag, OWN_TOOL), "role") : nullptr;
     if (role) {
         read_stand_in(reader, tag, role);
         return;
@@ -173,9 +173,9 @@ static PetriArc read_labelled_arc(Reader *reader, const Tag *tag) {
         if (arc.count && !IS_ONE_OF(arc.count, "0", "1"))
             petri_note(reader->petri, "as in %s, an inhibitor arc needs an empty place whatever its inscription",
                        of_pipe ? "PIPE 5" : "ProM and pm4py");
-        arc.count = NULL;
+        arc.count = nullptr;
     }
-    read_tool_blocks(reader, tag, NULL);
+    read_tool_blocks(reader, tag, nullptr);
     return arc;
 }
 
@@ -240,7 +240,7 @@ static void gather(Reader *reader, const Tag *holder) {
 /* A reference becomes another id of the node that its chain ends at. */
 static void resolve_reference(Reader *reader, const Tag *reference) {
     PetriNet *petri = reader->petri;
-    PetriNode *node = NULL;
+    PetriNode *node = nullptr;
     const Tag *link = reference;
     Location location = petri_line(petri, reference->line);
     for (uint32_t steps = 0; link && !node && tag_attribute(link, "ref") && steps < LONGEST_REFERENCE_CHAIN; steps++) {

@@ -1,11 +1,11 @@
 /* PNML place/transition nets, with their timing in the blocks that ProM and pm4py read. */
 #include "model/formats/petri/pnml.h"
 
-/* Parted by `;`. NULL unless all are finite. */
+/* Parted by `;`. Null unless all are finite. */
 static const char *join_numbers(Arena *arena, const double *numbers, size_t count) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     for (size_t i = 0; i < count; i++) {
-        if (!isfinite(numbers[i])) return NULL;
+        if (!isfinite(numbers[i])) return nullptr;
         g_string_append_printf(text, "%s%s", i ? ";" : "", real_numeral(numbers[i]).text);
     }
     return arena_text(arena, text->str, text->len);
@@ -24,10 +24,10 @@ static StochasticLaw gamma_law(Arena *arena, double shape, double scale) {
 
 /* The table in stochastic_block.c has the meanings. */
 static StochasticLaw law_of_draw(Arena *arena, const Expression *draw, Resolution resolution) {
-    double given[2] = {0};
+    double given[2] = {};
     for (uint32_t i = 0; i < draw->count; i++) {
         const Expression *operand = draw->operands[i];
-        if (i == G_N_ELEMENTS(given) || !is_constant(operand)) return (StochasticLaw){0};
+        if (i == G_N_ELEMENTS(given) || !is_constant(operand)) return (StochasticLaw){};
         given[i] = value_as_real(operand->value, operand->type, resolution);
     }
 
@@ -36,19 +36,19 @@ static StochasticLaw law_of_draw(Arena *arena, const Expression *draw, Resolutio
     case OP_EXPONENTIAL:
         return a == 0 ? fixed_law(arena, 0) : (StochasticLaw){"EXPONENTIAL", NUMBERS(arena, a), NUMBERS(arena, 1 / a)};
     case OP_UNIFORM:
-        if (a < 0 || b < a) return (StochasticLaw){0};
+        if (a < 0 || b < a) return (StochasticLaw){};
         return a == b ? fixed_law(arena, a)
                       : (StochasticLaw){"UNIFORM", NUMBERS(arena, a, b), NUMBERS(arena, a, b - a)};
     case OP_LOGNORMAL: return (StochasticLaw){"LOGNORMAL", NUMBERS(arena, a, b), NUMBERS(arena, b, 0, exp(a))};
     case OP_GAMMA: return gamma_law(arena, a, b);
     case OP_ERLANG: return gamma_law(arena, a, b / a);
-    default: return (StochasticLaw){0};
+    default: return (StochasticLaw){};
     }
 }
 
 StochasticLaw stochastic_law(Arena *arena, const Element *transition, Resolution resolution) {
     const Expression *rate = transition->rate, *delay = transition->delay, *weight = transition->weight;
-    StochasticLaw law = {0};
+    StochasticLaw law = {};
     if (rate && is_constant(rate)) {
         double value = value_as_real(rate->value, rate->type, resolution);
         law = (StochasticLaw){"EXPONENTIAL", NUMBERS(arena, 1 / value), NUMBERS(arena, value)};
@@ -56,7 +56,7 @@ StochasticLaw stochastic_law(Arena *arena, const Element *transition, Resolution
         law = fixed_law(arena, value_as_real(delay->value, delay->type, resolution));
     else if (delay) law = law_of_draw(arena, delay, resolution);
     else if (!rate && (!weight || is_constant(weight))) law = (StochasticLaw){"IMMEDIATE", "", ""};
-    return law.for_prom && law.for_pm4py ? law : (StochasticLaw){0};
+    return law.for_prom && law.for_pm4py ? law : (StochasticLaw){};
 }
 
 static void write_property(GString *out, const char *key, const char *value) {

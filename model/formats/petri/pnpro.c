@@ -3,7 +3,7 @@
 
 static const char *given(const Tag *tag, const char *name) {
     const char *value = tag_attribute(tag, name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static const char *given_or(const Tag *tag, const char *name, const char *absent) {
@@ -54,7 +54,7 @@ static const char *measured_binding(const Tag *root, const Tag *page, const char
             if (!g_strcmp0(given(assignment, "varname"), name) && given(assignment, "single-val"))
                 return given(assignment, "single-val");
     }
-    return NULL;
+    return nullptr;
 }
 
 static void read_constant(PetriNet *petri, const Tag *tag, const Tag *root, const Tag *page) {
@@ -86,7 +86,7 @@ void read_pnpro(PetriNet *petri, const Tag *root) {
     petri->dialect = DIALECT_GREATSPN;
     petri->name = page_name(page);
     petri->line = page->line;
-    for (const Tag *tag = nodes ? nodes->child : NULL; tag && petri_may_go_on(petri, tag->line); tag = tag->next) {
+    for (const Tag *tag = nodes ? nodes->child : nullptr; tag && petri_may_go_on(petri, tag->line); tag = tag->next) {
         if (tag_is(tag, "place")) read_place(petri, tag);
         else if (tag_is(tag, "transition")) read_transition(petri, tag);
         else if (tag_is(tag, "constant") || tag_is(tag, "template")) read_constant(petri, tag, root, page);
@@ -94,7 +94,7 @@ void read_pnpro(PetriNet *petri, const Tag *root) {
             petri_note(petri, "<%s> is passed over", tag->name);
     }
     const Tag *edges = tag_child(page, "edges");
-    for (const Tag *tag = edges ? edges->child : NULL; tag && petri_may_go_on(petri, tag->line); tag = tag->next)
+    for (const Tag *tag = edges ? edges->child : nullptr; tag && petri_may_go_on(petri, tag->line); tag = tag->next)
         if (tag_is(tag, "arc") || given(tag, "tail")) read_arc(petri, tag);
 }
 
@@ -107,9 +107,9 @@ static void write_node(const PetriNode *node, unsigned column, unsigned row, GSt
     xml_append(out, "      <%s name=\"%s\" x=\"%u.0\" y=\"%u.0\"", node->is_place ? "place" : "transition", node->id,
                3 + 6 * column, 3 + 6 * row);
     write_optional(out, "marking", node->marking);
-    write_optional(out, "type", node->is_place ? NULL : types[node->timing]);
+    write_optional(out, "type", node->is_place ? nullptr : types[node->timing]);
     write_optional(out, "delay", node->delay);
-    write_optional(out, "nservers", !node->is_place && node->timing == TIMING_EXPONENTIAL ? "1" : NULL);
+    write_optional(out, "nservers", !node->is_place && node->timing == TIMING_EXPONENTIAL ? "1" : nullptr);
     write_optional(out, "priority", node->priority);
     write_optional(out, "weight", node->weight);
     write_optional(out, "guard", node->guard);

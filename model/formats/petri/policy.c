@@ -17,14 +17,14 @@ static Element *add_element(Machinery *machinery, ElementKind kind, const char *
 }
 
 static void add_arc(Machinery *machinery, Arcs *arcs, Element *place) {
-    PUSH(machinery->arena, *arcs, (Arc){place, make_int(machinery->builder, 1), NULL});
+    PUSH(machinery->arena, *arcs, (Arc){place, make_int(machinery->builder, 1), nullptr});
 }
 
 static const Expression *both(Builder *builder, const Expression *first, const Expression *second) {
     return first ? make_binary(builder, OP_AND, first, second) : second;
 }
 
-/* NULL if it always is. */
+/* Null if it always is. */
 static const Expression *is_enabled(Builder *builder, const Element *transition) {
     const Expression *enabled = transition->condition;
     EACH (arc, transition->from)
@@ -100,7 +100,7 @@ void petri_apply_policy(PetriNet *petri) {
     if (petri->policy == POLICY_ENABLING) return;
     Net *net = petri->builder.net;
     Machinery machinery = {petri, &petri->builder, net->arena, arena_name_table(petri->arena)};
-    Elements timed = {0};
+    Elements timed = {};
     bool has_delays = false, has_capacities = false;
     EACH (parameter, net->parameters) g_hash_table_add(machinery.names, (void *)parameter->name);
     EACH (element, net->elements) {
@@ -108,7 +108,7 @@ void petri_apply_policy(PetriNet *petri) {
         has_capacities |= is_position(element) && element->capacity;
         if (!is_timed_transition(element)) continue;
         PUSH(petri->arena, timed, element);
-        has_delays |= element->delay != NULL;
+        has_delays |= element->delay != nullptr;
     }
 
     /* A rate has no memory to keep or to lose. */

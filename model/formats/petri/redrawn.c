@@ -6,8 +6,8 @@
 #include "model/formats/petri/redrawn.h"
 
 /* A chance that no run could see. A normal lies that seldom this many deviations below its mean. */
-#define NEGLIGIBLE 1e-9
-#define FAR_DEVIATIONS 6.0
+static constexpr double NEGLIGIBLE = 1e-9;
+static constexpr double FAR_DEVIATIONS = 6.0;
 
 static const Expression *draw(Builder *builder, Operator op, double first, double second, const char *stream) {
     return make_operation(builder, op, OPERANDS(make_real(builder, first), make_real(builder, second)), stream);
@@ -16,7 +16,7 @@ static const Expression *draw(Builder *builder, Operator op, double first, doubl
 /* The k of the mixture. */
 static const Expression *draw_term(Builder *builder, double deviations, const char *stream) {
     double x = deviations * deviations / 2, weight = 1, total = 0;
-    Expressions weights = {0};
+    Expressions weights = {};
     for (unsigned k = 0; weight > NEGLIGIBLE * total; k++) {
         PUSH(builder->net->arena, weights, make_real(builder, weight));
         total += weight;
@@ -65,10 +65,10 @@ static const Expression *at_least_zero(Builder *builder, const Expression *value
 const Expression *make_redrawn(Builder *builder, Redrawn law, const char *stream) {
     const Expression *plain = shifted(builder, draw(builder, law.op, law.first, law.second, stream), law.shift);
     if (law.op != OP_NORMAL && law.shift >= 0) return plain;
-    if (law.op == OP_GAMMA) return gamma_is_seldom_negative(law) ? at_least_zero(builder, plain) : NULL;
+    if (law.op == OP_GAMMA) return gamma_is_seldom_negative(law) ? at_least_zero(builder, plain) : nullptr;
 
     double mean = law.first, deviation = law.second, cut = law.op == OP_NORMAL ? 0 : log(-law.shift);
-    if (!(mean >= cut && deviation >= 0)) return NULL;
+    if (!(mean >= cut && deviation >= 0)) return nullptr;
     if (mean - cut >= FAR_DEVIATIONS * deviation) return at_least_zero(builder, plain);
 
     const Expression *normal = normal_above(builder, mean, deviation, cut, stream);

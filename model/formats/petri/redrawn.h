@@ -9,5 +9,5 @@ typedef struct {
     double first, second, shift;
 } Redrawn;
 
-/* NULL for a normal or lognormal delay that is negative more often than not, and for a gamma delay that can be. */
+/* Null for a normal or lognormal delay that is negative more often than not, and for a gamma delay that can be. */
 const Expression *make_redrawn(Builder *builder, Redrawn law, const char *stream);

@@ -24,7 +24,7 @@ static Law read_law(const Tag *block) {
     const char *parameters = block_property(block, "distributionParameters");
     g_auto(GStrv) parts = g_strsplit(parameters ? parameters : "", ";", MOST_PARAMETERS + 1);
     for (char **part = parts; *part && (*g_strstrip(*part) || part[1]); part++) {
-        char *end = NULL;
+        char *end = nullptr;
         double value = g_ascii_strtod(*part, &end);
         if (*end || end == *part || !isfinite(value) || law.count == MOST_PARAMETERS) return (Law){.type = law.type};
         law.values[law.count++] = value;
@@ -120,7 +120,7 @@ static bool is_of_prom(Reader *reader, const Tag *block, const PetriNode *node, 
 static const char *read_rate(Reader *reader, const Tag *block, const PetriNode *node, double value) {
     bool is_mean = value != 1 && is_of_prom(reader, block, node, "given by its mean to ProM and by its rate to pm4py");
     double rate = is_mean ? 1 / value : value;
-    return rate >= 0 && isfinite(rate) ? arena_join(reader->petri->arena, "", real_numeral(rate).text) : NULL;
+    return rate >= 0 && isfinite(rate) ? arena_join(reader->petri->arena, "", real_numeral(rate).text) : nullptr;
 }
 
 static const char *density(Reader *reader, const char *shape, const double *values, unsigned count) {
@@ -135,10 +135,10 @@ static const char *read_uniform(Reader *reader, const Tag *block, const PetriNod
     if (least != 0 && !is_of_prom(reader, block, node, "given by its bounds to ProM and by its width to pm4py"))
         greatest += least;
     least = fmax(least, 0);
-    return least <= greatest ? density(reader, "Uniform", (double[]){least, greatest}, 2) : NULL;
+    return least <= greatest ? density(reader, "Uniform", (double[]){least, greatest}, 2) : nullptr;
 }
 
-/* In the notation of density.c; NULL if that has none. */
+/* In the notation of density.c; null if that has none. */
 static const char *read_general(Reader *reader, const Tag *block, const PetriNode *node, const Law *law) {
     const double *values = law->values;
     if (is_law(law, "DETERMINISTIC", 1)) return density(reader, "I", values, 1);
@@ -150,7 +150,7 @@ static const char *read_general(Reader *reader, const Tag *block, const PetriNod
     if (is_law(law, "LOGNORMAL", 3) && values[2] > 0)
         return density(reader, "LogNormal", (double[]){log(values[2]), values[0], values[1]}, 3);
     if (is_law(law, "GAMMA", 3)) return density(reader, "Gamma", (double[]){values[0], values[2], values[1]}, 3);
-    return NULL;
+    return nullptr;
 }
 
 void read_stochastic_block(Reader *reader, const Tag *block, PetriNode *node) {
@@ -171,7 +171,7 @@ void read_stochastic_block(Reader *reader, const Tag *block, PetriNode *node) {
         petri_lose_timing(petri, block->line, "Lanfold cannot represent the %s delay of transition `%s`", law.type,
                           node->id);
 
-    bool weighted = node->weight && g_ascii_strtod(node->weight, NULL) != 1;
+    bool weighted = node->weight && g_ascii_strtod(node->weight, nullptr) != 1;
     if (weighted && petri->policy != POLICY_PRESELECTION && !petri->options->ignores_timing)
         petri_note(petri, "timed transitions race, so their weights have no effect");
 }

@@ -33,9 +33,9 @@ static void refuse(TreeBuilder *builder, const char *message) {
 }
 
 /* libxml2 describes an attribute by five pointers: name, prefix, namespace, value, and the value's end. */
-static void start_tag(void *context, const xmlChar *name, const xmlChar *prefix G_GNUC_UNUSED,
-                      const xmlChar *space G_GNUC_UNUSED, int space_count G_GNUC_UNUSED,
-                      const xmlChar **spaces G_GNUC_UNUSED, int attribute_count, int defaulted G_GNUC_UNUSED,
+static void start_tag(void *context, const xmlChar *name, [[maybe_unused]] const xmlChar *prefix,
+                      [[maybe_unused]] const xmlChar *space, [[maybe_unused]] int space_count,
+                      [[maybe_unused]] const xmlChar **spaces, int attribute_count, [[maybe_unused]] int defaulted,
                       const xmlChar **attributes) {
     TreeBuilder *builder = context;
     if (builder->depth + builder->skipped >= DEEPEST_TAG)
@@ -62,8 +62,8 @@ static void start_tag(void *context, const xmlChar *name, const xmlChar *prefix 
     builder->text->len = 0;
 }
 
-static void end_tag(void *context, const xmlChar *name G_GNUC_UNUSED, const xmlChar *prefix G_GNUC_UNUSED,
-                    const xmlChar *space G_GNUC_UNUSED) {
+static void end_tag(void *context, [[maybe_unused]] const xmlChar *name, [[maybe_unused]] const xmlChar *prefix,
+                    [[maybe_unused]] const xmlChar *space) {
     TreeBuilder *builder = context;
     builder->pending = 0;
     if (builder->skipped) {
@@ -85,9 +85,9 @@ static void add_text(void *context, const xmlChar *text, int length) {
     builder->pending = 0;
 }
 
-static void refuse_entity(void *context, const xmlChar *name G_GNUC_UNUSED, int type G_GNUC_UNUSED,
-                          const xmlChar *public_id G_GNUC_UNUSED, const xmlChar *system_id G_GNUC_UNUSED,
-                          xmlChar *content G_GNUC_UNUSED) { // NOLINT(readability-non-const-parameter)
+static void refuse_entity(void *context, [[maybe_unused]] const xmlChar *name, [[maybe_unused]] int type,
+                          [[maybe_unused]] const xmlChar *public_id, [[maybe_unused]] const xmlChar *system_id,
+                          [[maybe_unused]] xmlChar *content) { // NOLINT(readability-non-const-parameter)
     refuse(context, "entity declarations are not read\nwrite the text out");
 }
 
@@ -106,8 +106,8 @@ const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t
                              .cdataBlock = add_text,
                              .entityDecl = refuse_entity,
                              .serror = (xmlStructuredErrorFunc)record_error};
-    g_autoptr(GString) pieces = g_string_new(NULL);
-    Tag *root = NULL;
+    g_autoptr(GString) pieces = g_string_new(nullptr);
+    Tag *root = nullptr;
     TreeBuilder builder = {
         .arena = arena, .source = source, .error = error, .text = pieces, .next = &root, .budget = reading_budget()};
     xmlInitParser();
@@ -116,7 +116,7 @@ const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t
     void *outer_context = xmlStructuredErrorContext;
     xmlSetStructuredErrorFunc(&builder, handler.serror);
     int start = (int)MIN(length, 4);
-    builder.parser = xmlCreatePushParserCtxt(&handler, &builder, text, start, NULL);
+    builder.parser = xmlCreatePushParserCtxt(&handler, &builder, text, start, nullptr);
     arena_own(arena, builder.parser, (GDestroyNotify)xmlFreeParserCtxt); /* it holds the names of the tags */
     /* An editor that changes the encoding adds its mark, and leaves the declaration as it was. */
     xmlCtxtUseOptions(builder.parser, XML_PARSE_NONET | XML_PARSE_NOENT |
@@ -130,23 +130,23 @@ const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t
     xmlFreeDoc(builder.parser->myDoc);
     xmlSetStructuredErrorFunc(outer_context, outer_handler);
     if (!root || builder.depth) fail(error, (Location){source, 1, 0}, "bad XML: the document is incomplete");
-    return *error ? NULL : root;
+    return *error ? nullptr : root;
 }
 
 bool tag_is(const Tag *tag, const char *name) { return tag->name[0] == name[0] && g_str_equal(tag->name, name); }
 
 const Tag *tag_child(const Tag *tag, const char *name) {
-    if (!tag) return NULL;
+    if (!tag) return nullptr;
     EACH_TAG (child, tag)
         if (tag_is(child, name)) return child;
-    return NULL;
+    return nullptr;
 }
 
 const char *tag_attribute(const Tag *tag, const char *name) {
     for (size_t i = 0; tag && i < tag->attribute_count; i++)
         if (tag->attributes[2 * i][0] == name[0] && g_str_equal(tag->attributes[2 * i], name))
             return tag->attributes[2 * i + 1];
-    return NULL;
+    return nullptr;
 }
 
 void xml_append(GString *out, const char *format, ...) {

@@ -15,11 +15,11 @@ typedef VECTOR(const Tag *) Tags;
 
 #define EACH_TAG(item, parent) for (const Tag *item = (parent)->child; item; item = item->next)
 
-/* Returns the root, or NULL after an error. */
+/* Returns the root, or null after an error. */
 const Tag *xml_read(Arena *arena, const Source *source, const char *text, size_t length, LanError **error);
 
 bool tag_is(const Tag *tag, const char *name);
-/* These take a NULL tag, and give NULL for what is not there. */
+/* These take a null tag, and give null for what is not there. */
 const Tag *tag_child(const Tag *tag, const char *name);
 const char *tag_attribute(const Tag *tag, const char *name);
 

@@ -22,12 +22,12 @@ static Line waiting_room[LEVELS];
 static Queue *most_urgent(Queue *queues) {
     for (int level = 0; level < LEVELS; level++)
         if (length(&queues[level])) return &queues[level];
-    return NULL;
+    return nullptr;
 }
 
 static void triage(Item patient) { schedule(triangular(3, 5, 10), TRIAGED, patient); }
 static void scan(Item patient) { schedule(triangular(8, 15, 30), SCANNED, patient); }
-static void clean(void) { schedule(triangular(5, 8, 15), CLEANED, (Item){0}); }
+static void clean(void) { schedule(triangular(5, 8, 15), CLEANED, (Item){}); }
 
 static void examine(Item patient) {
     schedule(patient.tested ? triangular(4, 8, 15) : lognormal(median_exam[patient.level], 0.5), EXAMINED, patient);
@@ -101,7 +101,7 @@ static void end_cleaning(void) {
 }
 
 static void simulate(double until) {
-    schedule(exponential(60 / per_hour[0]), ARRIVAL, (Item){0});
+    schedule(exponential(60 / per_hour[0]), ARRIVAL, (Item){});
     while (now < until) {
         Event event = next_event();
         switch (event.kind) {

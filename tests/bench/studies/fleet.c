@@ -40,7 +40,7 @@ static void restock(Item part) {
 
 static void change_shift(void) {
     set_paused(&benches, !benches.paused);
-    schedule(benches.paused ? 8 : 16, SHIFT, (Item){0});
+    schedule(benches.paused ? 8 : 16, SHIFT, (Item){});
     while (length(&at_gate)) restock(pop(&at_gate));
 }
 
@@ -66,7 +66,7 @@ static void end_mending(Item part) {
 }
 
 static void simulate(double until) {
-    schedule(16, SHIFT, (Item){0});
+    schedule(16, SHIFT, (Item){});
     for (int bus = 0; bus < BUSES; bus++) operate();
 
     while (now < until) {

@@ -25,12 +25,12 @@ static void move_job(Item job) {
 }
 
 static void simulate(double until) {
-    schedule(0, 0, (Item){0});
+    schedule(0, 0, (Item){});
     while (now < until) {
         Event event = next_event();
         int station = event.kind;
         if (!station) {
-            schedule(exponential(0.25), 0, (Item){0});
+            schedule(exponential(0.25), 0, (Item){});
             double share = uniform();
             move_job((Item){.step = share < 0.3 ? 0 : share < 0.8 ? 6 : 12});
             continue;

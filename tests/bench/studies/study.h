@@ -5,7 +5,6 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -141,11 +140,11 @@ static inline bool renege(Line *line, unsigned ticket) {
     return true;
 }
 
-/* NULL if nobody waits. Otherwise `pop` takes this item next. */
+/* Null if nobody waits. Otherwise `pop` takes this item next. */
 static inline const Item *front(Line *line) {
     Queue *queue = &line->queue;
     while (length(queue) && line->gone[queue->out % CAPACITY]) queue->out++;
-    return length(queue) ? &queue->items[queue->out % CAPACITY] : NULL;
+    return length(queue) ? &queue->items[queue->out % CAPACITY] : nullptr;
 }
 
 /* Servers whose work can stand still. A pause leaves their events in the calendar, where they go stale. */
@@ -206,7 +205,7 @@ int main(int argc, char **argv) {
         return 2;
     }
 
-    warmup = strtod(argv[2], NULL);
-    simulate(strtod(argv[1], NULL));
+    warmup = strtod(argv[2], nullptr);
+    simulate(strtod(argv[1], nullptr));
     printf("%ld %g\n", observed, total / (double)observed);
 }

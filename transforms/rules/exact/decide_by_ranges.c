@@ -40,7 +40,7 @@ static const Expression *decide(void *context, const Expression *node) {
 
 static void decide_slot(void *context, Role role, const Expression **slot) {
     Deciding *deciding = context, before = *deciding;
-    if (role != ROLE_RATE && role != ROLE_WEIGHT && role != ROLE_CONDITION) deciding->taken = (Arcs){0};
+    if (role != ROLE_RATE && role != ROLE_WEIGHT && role != ROLE_CONDITION) deciding->taken = (Arcs){};
     const Expression *decided = map_expression(&deciding->rewrite->builder, *slot, decide, deciding);
     deciding->taken = before.taken;
 
@@ -61,21 +61,21 @@ static void decide_statement(void *context, Statement *statement) {
     decide_slot(context, ROLE_CONSTANT, &statement->last);
 }
 
-bool decide_by_ranges(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool decide_by_ranges(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Deciding deciding = {rewrite};
     deciding.ranges = ranges_new(rewrite->net, tokens_in, &deciding, rewrite->scratch);
 
     EACH_PRESENT (element, rewrite->net) {
         if (!may_drop_reads(rewrite, element)) continue;
         deciding.changed = false;
-        deciding.taken = is_event(element) ? element->from : (Arcs){0};
+        deciding.taken = is_event(element) ? element->from : (Arcs){};
         visit_clauses(element, decide_slot, &deciding);
         visit_statements(element, decide_statement, &deciding);
         if (deciding.changed) rewrite_changed(rewrite, element);
     }
 
     deciding.changed = false;
-    deciding.taken = (Arcs){0};
+    deciding.taken = (Arcs){};
     map_watches_and_stops(&rewrite->builder, decide, &deciding);
     if (deciding.changed) rewrite_changed_watches_or_stops(rewrite);
     return rewrite->touched.count || deciding.changed || decline(rewrite, "the ranges decide nothing");

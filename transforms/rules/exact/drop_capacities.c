@@ -8,11 +8,11 @@ static bool has_limit(const Element *element) {
     return element->capacity && (is_position(element) || element_capacity(element) > 1);
 }
 
-bool drop_capacities(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool drop_capacities(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     EACH_PRESENT (element, rewrite->net) {
         if (!has_limit(element) || !has_always_room(rewrite, element)) continue;
 
-        element->capacity = NULL;
+        element->capacity = nullptr;
         rewrite_changed(rewrite, element);
     }
     return rewrite->touched.count || decline(rewrite, "every capacity may bind");

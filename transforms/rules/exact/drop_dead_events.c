@@ -17,7 +17,7 @@ static bool picks_nothing(const Element *event) {
 }
 
 static bool waits_for_ever(const Element *event) {
-    const Expression *wait = event->kind == ELEMENT_TRANSITION ? event->delay : NULL;
+    const Expression *wait = event->kind == ELEMENT_TRANSITION ? event->delay : nullptr;
     if (!wait || !is_constant(wait)) return false;
     return wait->type == TYPE_REAL ? wait->value.real == INFINITY : wait->type == TYPE_TIME && is_integer(wait, NEVER);
 }

@@ -24,7 +24,7 @@ static bool is_only_counted(Rewrite *rewrite, const Element *position) {
     return true;
 }
 
-bool drop_implicit_positions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool drop_implicit_positions(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     for (uint32_t id = rewrite->net->elements.count; id-- > 0;) {
         Element *position = rewrite->net->elements.items[id];
         if (!is_present(rewrite->net, position) || !is_position(position) || !is_only_counted(rewrite, position))

@@ -38,7 +38,7 @@ static void drop_event(Rewrite *rewrite, Element *event) {
     rewrite_remove(rewrite, event);
 }
 
-bool drop_unobserved(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool drop_unobserved(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     const Relevance *relevance = relevance_new(rewrite->net, rewrite->uses, rewrite->scratch);
 
     Elements events = net_events_in_order(rewrite->net, rewrite->scratch);

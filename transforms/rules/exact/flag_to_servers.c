@@ -45,13 +45,13 @@ static void tally_with_gate(void *context, const Expression *node) {
 static Statement *assignment_in(Block block, const Element *flag) {
     EACH_AT (statement, block)
         if (scalar_of(statement->target) == flag) return statement;
-    return NULL;
+    return nullptr;
 }
 
 static Block *seizing_block(Guard guard) { return phase_block(taking_phase(guard.seize)); }
 
 static bool find_guard(Rewrite *rewrite, Guard *guard) {
-    Expressions tests = {0};
+    Expressions tests = {};
     collect_conjuncts(rewrite->scratch, guard->seize->condition, &tests);
 
     EACH_AT (statement, *seizing_block(*guard)) {
@@ -87,7 +87,7 @@ static bool is_private(Rewrite *rewrite, Guard guard) {
     return !shared || decline(rewrite, "something else uses `%s`", guard.flag->name);
 }
 
-static Value read_flag(const void *context, const Expression *leaf G_GNUC_UNUSED) { return *(const Value *)context; }
+static Value read_flag(const void *context, [[maybe_unused]] const Expression *leaf) { return *(const Value *)context; }
 
 /* Zero if the register does more than count. */
 static int64_t count_servers(Guard guard, Resolution resolution) {

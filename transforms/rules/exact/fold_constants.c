@@ -135,7 +135,7 @@ static bool is_decided(const Statement *statement) {
 static Block fold_block(Folding *folding, Block block);
 
 static Block fold_statements(Folding *folding, Block block) {
-    Block folded = {0};
+    Block folded = {};
     EACH (statement, block) {
         fold_slot(folding, ROLE_CONSTANT, &statement.target);
         fold_slot(folding, ROLE_CONSTANT, &statement.value);
@@ -168,7 +168,7 @@ static Block fold_block(Folding *folding, Block block) {
 
 static void drop_clause_if(Folding *folding, const Expression **clause, bool value) {
     if (!*clause || !is_integer(*clause, value)) return;
-    *clause = NULL;
+    *clause = nullptr;
     folding->changed = true;
 }
 
@@ -192,7 +192,7 @@ static bool is_limit_on_servers(const Element *activity, const Expression *test)
 /* A number of servers that may change stands in the condition. Once it is a constant it becomes a plain `servers`,
  * which other rules know. */
 static void settle_servers(Folding *folding, Element *activity) {
-    Expressions tests = {0};
+    Expressions tests = {};
     collect_conjuncts(folding->rewrite->scratch, activity->condition, &tests);
 
     EACH (test, tests) {

@@ -3,17 +3,17 @@
 #include "transforms/rules/exact/lines/lines.h"
 #include "transforms/rules/rules.h"
 
-bool fold_line(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool fold_line(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     static const Shape shapes[] = {{0}, {.is_straight = true}};
     return fold_lines(rewrite, false, shapes, G_N_ELEMENTS(shapes));
 }
 
-bool fold_chain(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool fold_chain(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     static const Shape shapes[] = {{.has_inlet = true}, {.has_inlet = true, .is_straight = true}};
     return fold_lines(rewrite, false, shapes, G_N_ELEMENTS(shapes));
 }
 
-bool work_ahead(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool work_ahead(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     static const Shape shapes[] = {{.reports_midway = true, .passes_unbounded = true},
                                    {.reports_midway = true},
                                    {0},

@@ -1,5 +1,5 @@
 /* Code that a rule may run at another time than its own: it reads no state and cannot fail. `barred` holds the streams
- * that it must not draw from, and may be NULL. */
+ * that it must not draw from, and may be null. */
 #pragma once
 
 #include "model/net.h"

@@ -11,7 +11,7 @@
 static bool can_move(const Rewrite *rewrite, Block block) {
     EACH (statement, block)
         if (statement.value->traits & DRAWS) return false;
-    return only_sets_attributes(NULL, block, rewrite->net->resolution);
+    return only_sets_attributes(nullptr, block, rewrite->net->resolution);
 }
 
 static bool is_free_delay(Rewrite *rewrite, const Element *activity, GHashTable *barred) {
@@ -26,7 +26,7 @@ static bool can_join(Rewrite *rewrite, Element *first, Element *second) {
     if (first->capacity || second->capacity) return decline(rewrite, "one of them has limited servers");
 
     sight_fold(rewrite, first, 3);
-    if (!is_free_delay(rewrite, first, NULL) || !is_free_delay(rewrite, second, rewrite->sharing.streams) ||
+    if (!is_free_delay(rewrite, first, nullptr) || !is_free_delay(rewrite, second, rewrite->sharing.streams) ||
         !is_plain_link(rewrite, first->to.items[0].position))
         return false;
 
@@ -48,14 +48,14 @@ static bool join(Rewrite *rewrite, Element *first, Element *second) {
     const Expression *handover =
         late ? make_binary(builder, OP_SUBTRACT, now, lag) : make_binary(builder, OP_ADD, now, lead);
 
-    Block between = {0};
+    Block between = {};
     append_as_of(builder, &between, first->finish, handover);
     append_as_of(builder, &between, second->start, handover);
 
     const Expression *delay = make_binary(builder, OP_ADD, lead, lag);
     if (!is_within_limits(rewrite, between, delay)) return false;
 
-    Block start = copy_block(rewrite->net->arena, first->start), finish = {0};
+    Block start = copy_block(rewrite->net->arena, first->start), finish = {};
     Block *constant_end = late ? &finish : &start;
     EACH (statement, between) PUSH(rewrite->net->arena, *constant_end, statement);
     EACH (statement, second->finish) PUSH(rewrite->net->arena, finish, statement);

@@ -38,7 +38,7 @@ static void name_condition(void *context, Role role, const Expression **slot) {
     merging->changed = true;
 }
 
-bool merge_gates(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool merge_gates(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     g_autoptr(GHashTable) gates = g_hash_table_new(hash_condition, same_condition);
     EACH_PRESENT (gate, rewrite->net) {
         if (gate->kind != ELEMENT_GATE) continue;

@@ -14,12 +14,12 @@ static Element *find_pool(Rewrite *rewrite, const Element *seize, const Element 
             return arc.position;
 
     decline(rewrite, "it takes from no pool that `%s` alone refills", work->name);
-    return NULL;
+    return nullptr;
 }
 
 bool pool_to_servers(Rewrite *rewrite, Element *subject) {
     Element *work = subject->kind == ELEMENT_ACTIVITY ? subject : sole_successor(rewrite, subject);
-    Element *pool = work ? find_pool(rewrite, subject, work) : NULL;
+    Element *pool = work ? find_pool(rewrite, subject, work) : nullptr;
     if (!pool) return false;
 
     int64_t size = marking_size(&pool->initial);

@@ -56,7 +56,7 @@ static bool can_finish(const Survey *survey, const Transfer *first, const Transf
     if (!first->effect.count || !is_quiet(survey->rewrite, *first)) return false;
 
     int64_t times = transfer->effect.items[0].value / first->effect.items[0].value;
-    if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){0}, times, first->effect), transfer->effect) &&
+    if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){}, times, first->effect), transfer->effect) &&
         sparse_at_most(first->takes, sparse_sum(arena, transfer->takes, times - 1, first->effect)))
         return true;
 
@@ -87,7 +87,7 @@ static bool is_composed(const Survey *survey, const Transfer *transfer) {
     return false;
 }
 
-bool drop_redundant_transitions(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool drop_redundant_transitions(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     g_autoptr(GHashTable) buckets = g_hash_table_new(g_int64_hash, g_int64_equal);
     Survey survey = {rewrite, buckets, NEW_ARRAY(rewrite->scratch, Transfer *, rewrite->net->elements.count)};
     Transfers transfers = countable_transfers(rewrite);

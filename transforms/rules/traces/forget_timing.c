@@ -74,7 +74,7 @@ static bool has_plain_channels(Rewrite *rewrite) {
     return !rewrite->error;
 }
 
-static bool is_observation(void *context G_GNUC_UNUSED, Statement *statement) { return statement->channel; }
+static bool is_observation([[maybe_unused]] void *context, Statement *statement) { return statement->channel; }
 
 static void untime_event(Rewrite *rewrite, Element *event, int64_t level, const Expression *one) {
     Builder *builder = &rewrite->builder;
@@ -84,14 +84,14 @@ static void untime_event(Rewrite *rewrite, Element *event, int64_t level, const 
     if (intensity && !is_positive(event, intensity))
         require(builder, event, make_binary(builder, OP_GREATER, intensity, make_int(builder, 0)));
 
-    filter_block(&event->start, is_observation, NULL);
-    filter_block(&event->finish, is_observation, NULL);
+    filter_block(&event->start, is_observation, nullptr);
+    filter_block(&event->finish, is_observation, nullptr);
 
     bool transition = event->kind == ELEMENT_TRANSITION;
-    event->delay = event->pause = NULL;
-    event->priority = level ? make_int(builder, level) : NULL;
-    event->rate = transition && !level ? one : NULL;
-    event->weight = transition && level ? one : NULL;
+    event->delay = event->pause = nullptr;
+    event->priority = level ? make_int(builder, level) : nullptr;
+    event->rate = transition && !level ? one : nullptr;
+    event->weight = transition && level ? one : nullptr;
     event->rate_stream = default_stream(rewrite->net->arena, event, 1);
     event->group = "immediate";
 }
@@ -110,10 +110,10 @@ static void untime_events(Rewrite *rewrite) {
 
 static void untime_position(Element *position) {
     position->lifo = false;
-    position->key = NULL;
+    position->key = nullptr;
 }
 
-bool forget_timing(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool forget_timing(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Net *net = rewrite->net;
     if (rewrite->untimed) return decline(rewrite, "the net has no timing left");
     if (!is_place_transition_net(net, &rewrite->error) || !has_plain_channels(rewrite)) return false;

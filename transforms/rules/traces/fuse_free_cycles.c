@@ -10,13 +10,13 @@
 
 static bool is_one_token(Sparse weights) { return weights.count == 1 && weights.items[0].value == 1; }
 
-bool fuse_free_cycles(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool fuse_free_cycles(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     uint32_t count = rewrite->net->elements.count;
     bool *is_free = NEW_ARRAY(rewrite->scratch, bool, count);
     EACH_PRESENT (place, rewrite->net) is_free[place->id] = is_free_place(rewrite, place);
 
     Transfers transfers = countable_transfers(rewrite);
-    Links links = {0};
+    Links links = {};
     EACH (transfer, transfers)
         if (is_one_token(transfer.takes) && is_one_token(transfer.puts) && is_free[transfer.takes.items[0].index] &&
             is_silent(rewrite, transfer))

@@ -44,7 +44,7 @@ static bool each_has_a_partner(Rewrite *rewrite, const Element *first, const Ele
     return true;
 }
 
-bool merge_equivalent_places(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool merge_equivalent_places(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     g_autoptr(GHashTable) by_future = g_hash_table_new(g_int64_hash, g_int64_equal);
     uint64_t *hashes = NEW_ARRAY(rewrite->scratch, uint64_t, rewrite->net->elements.count);
 

@@ -42,7 +42,7 @@ static void balance(Subnet *part, Element *transition) {
     Transfer transfer = transfer_of(part->rewrite, transition);
     int64_t gain = 0;
     EACH (change, transfer.effect) gain += is_inside(part, change.index) ? change.value : 0;
-    Element *best = NULL;
+    Element *best = nullptr;
     EACH (change, transfer.effect) {
         Element *place = element_at(part->rewrite, change.index);
         if (gain && (change.value < 0) == (gain > 0) && !is_inside(part, place->id) &&
@@ -55,7 +55,7 @@ static void balance(Subnet *part, Element *transition) {
 
 /* Follows the token of the seed. */
 static bool grow(Subnet *part, Element *seed) {
-    Elements transitions = {0};
+    Elements transitions = {};
     add_place(part, seed);
     for (uint32_t i = 0; i < part->places.count; i++) {
         for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
@@ -74,7 +74,7 @@ static bool grow(Subnet *part, Element *seed) {
 }
 
 static Sparse share(const Subnet *part, Sparse weights, bool inside) {
-    Sparse kept = {0};
+    Sparse kept = {};
     EACH (weight, weights)
         if (is_inside(part, weight.index) == inside) PUSH(part->rewrite->scratch, kept, weight);
     return kept;
@@ -86,7 +86,7 @@ static bool has_label_of(const Member *a, const Member *b) {
 }
 
 static void label_members(Subnet *part) {
-    PUSH(part->rewrite->scratch, part->labels, NULL);
+    PUSH(part->rewrite->scratch, part->labels, nullptr);
     EACH_AT (member, part->members) {
         Transfer whole = transfer_of(part->rewrite, member->inside.transition);
         member->inside = (Transfer){whole.transition, share(part, whole.takes, true), share(part, whole.puts, true)};
@@ -102,7 +102,7 @@ static void label_members(Subnet *part) {
 }
 
 static Arcs arcs_to_copies(Builder *builder, const Subnet *part, Sparse weights) {
-    Arcs arcs = {0};
+    Arcs arcs = {};
     EACH (weight, weights) {
         uint32_t place = 0;
         while (part->places.items[place]->id != weight.index) place++;
@@ -134,7 +134,7 @@ typedef struct {
     uint32_t from;
 } Drawing;
 
-static void on_state(void *context, uint32_t state, const Value *marking G_GNUC_UNUSED) {
+static void on_state(void *context, uint32_t state, [[maybe_unused]] const Value *marking) {
     Drawing *drawing = context;
     drawing->from = state;
     if (!state) drawing->graph->edges.count = 0;
@@ -147,7 +147,7 @@ static void on_successor(void *context, Successor successor) {
 }
 
 static bool explore(const Subnet *part, LabelledGraph *graph) {
-    g_autoptr(LanError) overflow = NULL;
+    g_autoptr(LanError) overflow = nullptr;
     g_autoptr(LanNet) net = cut_out(part, &overflow);
     Space *space = space_new(net, MOST_STATES, net->arena, &overflow);
 
@@ -194,15 +194,15 @@ static void replace(Subnet *part, LabelledGraph graph) {
     }
 }
 
-bool minimize_part(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
-    Numbers stamps = {0};
+bool minimize_part(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
+    Numbers stamps = {};
     for (uint32_t id = 0, count = rewrite->net->elements.count; id < count; id++) {
         Element *seed = element_at(rewrite, id);
         if (!is_present(rewrite->net, seed) || !marking_size(&seed->initial) || !is_free_place(rewrite, seed)) continue;
         while (stamps.count < rewrite->net->elements.count) PUSH(rewrite->scratch, stamps, 0);
 
         Subnet part = {rewrite, stamps.items, id + 1};
-        LabelledGraph graph = {0};
+        LabelledGraph graph = {};
         if (!grow(&part, seed)) continue;
         label_members(&part);
         if (!explore(&part, &graph)) continue;

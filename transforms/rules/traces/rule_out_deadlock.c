@@ -6,7 +6,7 @@
 
 enum { PROOF_BUDGET = 20000000 };
 
-bool rule_out_deadlock(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool rule_out_deadlock(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     if (!traces_alone_need_less(rewrite)) return false;
     if (!equation_rules_out_deadlock(incidence_new(rewrite->net, rewrite->scratch), PROOF_BUDGET, rewrite->scratch))
         return decline(rewrite, "the state equation leaves room for a deadlock");

@@ -10,7 +10,7 @@
 /* Markings times the size of the net, and steps of a walk times the same. */
 enum { EXPLORING_BUDGET = 40000000, MOST_STATES = 400000, WALKING_BUDGET = 20000000, WALK_PER_ELEMENT = 50000 };
 
-bool settle_deadlock(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
+bool settle_deadlock(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     if (!traces_alone_need_less(rewrite)) return false;
 
     Elements irrelevant = irrelevant_elements(rewrite, false);
@@ -21,11 +21,11 @@ bool settle_deadlock(Rewrite *rewrite, Element *subject G_GNUC_UNUSED) {
     }
     EACH (element, irrelevant) needed_events -= is_event(element);
 
-    g_autoptr(LanError) failure = NULL; /* a net that fails when it runs is left as it is */
+    g_autoptr(LanError) failure = nullptr; /* a net that fails when it runs is left as it is */
     Space *space = space_new(rewrite->net, MIN(MOST_STATES, EXPLORING_BUDGET / size), rewrite->scratch, &failure);
     Exploration found = {
         .deadlock = space_walks_into_deadlock(space, MIN(WALKING_BUDGET, WALK_PER_ELEMENT * (int64_t)size), &failure)};
-    if (!found.deadlock && !failure) space_explore(space, NULL, &found, &failure);
+    if (!found.deadlock && !failure) space_explore(space, nullptr, &found, &failure);
 
     bool is_settled = found.deadlock ? !needed_events : found.complete;
     if (failure || !is_settled)

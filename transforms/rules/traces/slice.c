@@ -108,7 +108,7 @@ Elements irrelevant_elements(Rewrite *rewrite, bool keeps_deadlocks) {
     if (keeps_deadlocks) need_cycles(&slice);
     spread(&slice);
 
-    Elements irrelevant = {0};
+    Elements irrelevant = {};
     EACH_PRESENT (element, rewrite->net)
         if (!slice.needed[element->id]) PUSH(rewrite->scratch, irrelevant, element);
     return irrelevant;

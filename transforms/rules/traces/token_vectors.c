@@ -36,14 +36,14 @@ Transfer transfer_of(Rewrite *rewrite, Element *transition) {
 }
 
 Transfers countable_transfers(Rewrite *rewrite) {
-    Transfers transfers = {0};
+    Transfers transfers = {};
     EACH_PRESENT (element, rewrite->net)
         if (is_countable(element)) PUSH(rewrite->scratch, transfers, transfer_of(rewrite, element));
     return transfers;
 }
 
 Transfers transfers_at(Rewrite *rewrite, const Element *place, UseKind kind) {
-    Transfers transfers = {0};
+    Transfers transfers = {};
     EACH_USE (use, rewrite->uses, place, kind) PUSH(rewrite->scratch, transfers, transfer_of(rewrite, use->user));
     return transfers;
 }
@@ -94,7 +94,7 @@ static Arcs arcs_of(Rewrite *rewrite, Sparse weights) {
     Arcs arcs = {NEW_ARRAY(rewrite->net->arena, Arc, weights.count), 0, weights.count};
     EACH (weight, weights)
         arcs.items[arcs.count++] =
-            (Arc){element_at(rewrite, weight.index), make_int(&rewrite->builder, weight.value), NULL};
+            (Arc){element_at(rewrite, weight.index), make_int(&rewrite->builder, weight.value), nullptr};
     return arcs;
 }
 
@@ -109,7 +109,7 @@ void set_arcs(Rewrite *rewrite, Element *transition, Sparse takes, Sparse puts) 
 void set_marking(Rewrite *rewrite, Element *place, int64_t tokens) {
     assert(is_position(place) && tokens >= 0);
 
-    place->initial = (Marking){tokens ? make_int(&rewrite->builder, tokens) : NULL};
+    place->initial = (Marking){tokens ? make_int(&rewrite->builder, tokens) : nullptr};
     rewrite_changed(rewrite, place);
 }
 
@@ -163,5 +163,5 @@ Element *find_perpetual_transition(Rewrite *rewrite) {
     EACH_PRESENT (element, rewrite->net)
         if (is_countable(element) && !element->from.count && needs_only_tokens(rewrite, transfer_of(rewrite, element)))
             return element;
-    return NULL;
+    return nullptr;
 }

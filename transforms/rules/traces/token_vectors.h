@@ -4,8 +4,8 @@
 #include "transforms/optimizer/rewrite.h"
 
 /* Larger weights and markings are left alone, so that no sum or product overflows. */
-#define LARGEST_WEIGHT (INT64_C(1) << 20)
-#define LARGEST_MARKING (INT64_C(1) << 40)
+static constexpr int64_t LARGEST_WEIGHT = INT64_C(1) << 20;
+static constexpr int64_t LARGEST_MARKING = INT64_C(1) << 40;
 
 /* The tokens that a transition takes and puts, and their difference. */
 typedef struct {
@@ -46,5 +46,5 @@ void fire_first(Rewrite *rewrite, Transfer transfer, int64_t times);
 Element *clone_transition(Rewrite *rewrite, const Element *original, const char *suffix);
 /* Gives `kept` the tokens and the arcs of `merged`, which goes. */
 void merge_places(Rewrite *rewrite, Element *kept, Element *merged);
-/* A transition that needs nothing and so keeps the net from ever deadlocking; or NULL. Linear in the net. */
+/* A transition that needs nothing and so keeps the net from ever deadlocking; or null. Linear in the net. */
 Element *find_perpetual_transition(Rewrite *rewrite);

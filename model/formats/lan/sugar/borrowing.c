@@ -73,7 +73,7 @@ static bool is_set_initially(const Element *position, const Attribute *attribute
 typedef struct {
     Elaborator *elaborator;
     const Element *position;
-    const Attribute **carried; /* by attribute: where the borrower keeps it, or NULL if it is always zero */
+    const Attribute **carried; /* by attribute: where the borrower keeps it, or null if it is always zero */
 } Carrying;
 
 static const Expression *carried_value(const Carrying *carrying, const Attribute *attribute) {
@@ -113,12 +113,12 @@ static Carrying carry(Elaborator *elaborator, const Loan *loan, uint32_t attribu
 static void give_back(Elaborator *elaborator, Loan *loan, const Carrying *carrying) {
     Builder *builder = &elaborator->builder;
     loan->returning = add_helper(elaborator, ELEMENT_QUEUE, loan->activity, ".returning");
-    append_arc(elaborator, &loan->activity->to, loan->returning, NULL);
+    append_arc(elaborator, &loan->activity->to, loan->returning, nullptr);
 
     /* The carried attributes come last, so they are cleared only after they are read. */
-    Element *returns = add_urgent_helper(elaborator, loan->activity, ".give_back", NULL);
-    append_arc(elaborator, &returns->from, loan->returning, NULL);
-    append_arc(elaborator, &returns->to, loan->position, NULL);
+    Element *returns = add_urgent_helper(elaborator, loan->activity, ".give_back", nullptr);
+    append_arc(elaborator, &returns->from, loan->returning, nullptr);
+    append_arc(elaborator, &returns->to, loan->position, nullptr);
     EACH (attribute, elaborator->net->attributes)
         append_assignment(elaborator, &returns->finish, make_attribute(builder, attribute),
                           carried_value(carrying, attribute));
@@ -133,7 +133,7 @@ static void give_back_on_interruption(Elaborator *elaborator, const Loan *loan, 
                  "the tokens of `%s` have borrowed, so `%s` must take exactly one, in its first `from`",
                  loan->activity->name, taker->name);
         freeze_parameters(arc->count);
-        append_arc(elaborator, &taker->to, loan->returning, NULL);
+        append_arc(elaborator, &taker->to, loan->returning, nullptr);
     }
 }
 

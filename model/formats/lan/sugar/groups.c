@@ -64,8 +64,8 @@ void define_loading(Definition it, const Node *clause) {
     append_assignment(elaborator, block, group, group_number(elaborator, hold));
 
     Element *load = add_urgent_helper(elaborator, event, ".load", compared_with_zero(elaborator, OP_GREATER, left));
-    append_arc(elaborator, &load->from, members.position, NULL);
-    append_arc(elaborator, &load->to, hold, NULL);
+    append_arc(elaborator, &load->from, members.position, nullptr);
+    append_arc(elaborator, &load->to, hold, nullptr);
     append_assignment(elaborator, &load->finish, group_number(elaborator, hold), group);
     append_assignment(elaborator, &load->finish, left, make_binary(builder, OP_SUBTRACT, left, make_int(builder, 1)));
 }
@@ -90,7 +90,7 @@ void define_unloading(Definition it, const Node *clause) {
              "`unload` takes no count\npick the members that leave with `where`");
     if (!hold || !target || *elaborator->error) return;
 
-    const Expression *chosen = picking_of(it, clause->child, hold, NULL);
+    const Expression *chosen = picking_of(it, clause->child, hold, nullptr);
     Builder *builder = builder_at(elaborator, clause);
     const Expression *group = add_helper_register(elaborator, event, ".unloading", TYPE_INT),
                      *number = group_number(elaborator, hold);
@@ -102,7 +102,7 @@ void define_unloading(Definition it, const Node *clause) {
     const Expression *is_unloading = compared_with_zero(elaborator, OP_UNEQUAL, group);
     Element *unload = add_urgent_helper(elaborator, event, ".unload", is_unloading);
     append_arc(elaborator, &unload->from, hold, leaves);
-    append_arc(elaborator, &unload->to, target, NULL);
+    append_arc(elaborator, &unload->to, target, nullptr);
     append_assignment(elaborator, &unload->finish, number, zero_of(elaborator, TYPE_INT));
 
     Element *end = add_urgent_helper(elaborator, event, ".unloaded", is_unloading);

@@ -14,7 +14,7 @@ Sugar *sugar_of(Elaborator *elaborator) {
 static bool is_name_taken(Elaborator *elaborator, const char *name) {
     EACH (parameter, elaborator->net->parameters)
         if (!parameter->frozen && g_str_equal(parameter->name, name)) return true;
-    return find_symbol_in(elaborator, NULL, name) || g_hash_table_contains(sugar_of(elaborator)->names, name);
+    return find_symbol_in(elaborator, nullptr, name) || g_hash_table_contains(sugar_of(elaborator)->names, name);
 }
 
 const char *helper_name(Elaborator *elaborator, const char *stem, const char *suffix) {
@@ -26,8 +26,8 @@ const char *helper_name(Elaborator *elaborator, const char *stem, const char *su
 }
 
 void enlist_helper(Elaborator *elaborator, Element *helper, const Element *host) {
-    const Symbol *symbol = host ? find_symbol_in(elaborator, NULL, host->name) : NULL;
-    const Scope *scope = symbol ? symbol->scope : NULL;
+    const Symbol *symbol = host ? find_symbol_in(elaborator, nullptr, host->name) : nullptr;
+    const Scope *scope = symbol ? symbol->scope : nullptr;
     PUSH(elaborator->scratch, elaborator->helpers, (Helper){helper, host, scope});
     if (scope) source_record(elaborator->lasting, helper->location.source, helper->name, scope->expansion);
     count_step(elaborator, 8, helper->location);
@@ -44,7 +44,7 @@ Element *add_helper(Elaborator *elaborator, ElementKind kind, const Element *hos
 }
 
 const Expression *zero_of(Elaborator *elaborator, Type type) {
-    return make_constant(&elaborator->builder, type, (Value){0});
+    return make_constant(&elaborator->builder, type, (Value){});
 }
 
 const Expression *add_helper_register(Elaborator *elaborator, const Element *host, const char *suffix, Type type) {
@@ -114,16 +114,16 @@ static void check_priorities(Elaborator *elaborator) {
 }
 
 static void place_helpers(Elaborator *elaborator) {
-    g_autoptr(GHashTable) followers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) followers = g_hash_table_new(nullptr, nullptr);
     EACH (helper, elaborator->helpers)
         g_hash_table_insert(followers, (void *)helper.host,
                             g_slist_prepend(g_hash_table_lookup(followers, helper.host), helper.element));
 
     Net *net = elaborator->net;
     Elements declared = net->elements;
-    net->elements = (Elements){0};
+    net->elements = (Elements){};
     EACH (element, declared) place_with_helpers(net, followers, element);
-    place_with_helpers(net, followers, NULL);
+    place_with_helpers(net, followers, nullptr);
 
     if (net->elements.count > MOST_ELEMENTS)
         fail_over_limit(elaborator->mistakes, net->location, "the net is over the limit of %d elements", MOST_ELEMENTS);

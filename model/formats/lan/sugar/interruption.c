@@ -7,7 +7,7 @@
 
 /* The time by which an activity's tokens are due. It stands still during a pause. */
 typedef struct {
-    const Expression *is_paused, *lag, *stopped_at; /* NULL without a `pause` */
+    const Expression *is_paused, *lag, *stopped_at; /* Null without a `pause` */
     const Expression *running, *reading;
     bool is_interrupted;
 } Clock;
@@ -126,7 +126,7 @@ static void admit(Elaborator *elaborator, Element *transition, Element *activity
         due = make_binary(builder, OP_ADD, due, make_unary(builder, OP_DURATION, activity->delay));
     }
     append_assignment(elaborator, &transition->finish, make_attribute(builder, due_attribute(elaborator)), due);
-    append_arc(elaborator, &transition->to, activity, NULL);
+    append_arc(elaborator, &transition->to, activity, nullptr);
 }
 
 static void add_start(Elaborator *elaborator, Element *activity, const Clock *clock) {
@@ -142,9 +142,9 @@ static void add_start(Elaborator *elaborator, Element *activity, const Clock *cl
     if (!marking_size(&activity->initial)) return;
 
     Element *first = add_helper(elaborator, ELEMENT_QUEUE, activity, ".initial"),
-            *fill = add_urgent_helper(elaborator, activity, ".fill", NULL);
+            *fill = add_urgent_helper(elaborator, activity, ".fill", nullptr);
     first->initial = activity->initial;
-    append_arc(elaborator, &fill->from, first, NULL);
+    append_arc(elaborator, &fill->from, first, nullptr);
     admit(elaborator, fill, activity, clock);
 }
 
@@ -157,8 +157,8 @@ static void add_finish(Elaborator *elaborator, Element *activity, const Clock *c
 
     Element *finish = add_helper(elaborator, ELEMENT_TRANSITION, activity, ".finish");
     append_arc(elaborator, &finish->from, activity,
-               activity->until ? make_binary(builder, OP_AND, is_ripe, activity->until) : NULL);
-    finish->condition = activity->until ? NULL : is_ripe;
+               activity->until ? make_binary(builder, OP_AND, is_ripe, activity->until) : nullptr);
+    finish->condition = activity->until ? nullptr : is_ripe;
     finish->priority = activity->priority;
     finish->to = activity->to;
     finish->finish = activity->finish;

@@ -17,14 +17,14 @@ bool is_schedule(Elaborator *elaborator, const Scope *scope, const Node *node) {
            !g_hash_table_contains(elaborator->externals, node->text);
 }
 
-/* NULL after an error. */
+/* Null after an error. */
 static const Table *read_row(Elaborator *elaborator, const Scope *scope, const Node *node, const char *what) {
     const Expression *row = any_meaning(elaborator, scope, node);
-    const Table *table = is_row(row) ? table_of_row(elaborator, row) : NULL;
+    const Table *table = is_row(row) ? table_of_row(elaborator, row) : nullptr;
     if (!table || table->depth != 1)
         fail(elaborator->error, node->location,
              "the %s of a schedule are one row of constants\nwrite `schedule([0, 480], [2, 4], 1440)`", what);
-    return *elaborator->error ? NULL : table;
+    return *elaborator->error ? nullptr : table;
 }
 
 static const Table *step_lengths(Elaborator *elaborator, const Table *times, int64_t period, const Node *call) {
@@ -46,11 +46,12 @@ static const Table *step_lengths(Elaborator *elaborator, const Table *times, int
             fail(elaborator->error, first->location,
                  "the times of a schedule must rise, but `[%u]` is not after `[%u]`", i + 1, i);
     }
-    return table_of_values(elaborator->lasting, NULL, TYPE_TIME, lengths, times->count);
+    return table_of_values(elaborator->lasting, nullptr, TYPE_TIME, lengths, times->count);
 }
 
 static bool read_steps(Elaborator *elaborator, const Scope *scope, const Node *call, Schedule *schedule) {
-    const Node *first = call->child->child, *second = first ? first->next : NULL, *third = second ? second->next : NULL;
+    const Node *first = call->child->child, *second = first ? first->next : nullptr,
+               *third = second ? second->next : nullptr;
     if (!second || (third && third->next))
         return fail(elaborator->error, call->location,
                     "`schedule` takes times, values and perhaps a period\nwrite `schedule([0, 480], [2, 4], 1440)`");
@@ -103,7 +104,7 @@ static Schedule *new_unnamed_schedule(Elaborator *elaborator, const Scope *scope
     *schedule->variable = (Element){.kind = ELEMENT_REGISTER, .name = "schedule", .location = call->location};
     if (elaborator->drawing)
         schedule->wanted_name = arena_join(elaborator->scratch, elaborator->drawing->name, ".schedule");
-    if (!read_steps(elaborator, scope, call, schedule)) return NULL;
+    if (!read_steps(elaborator, scope, call, schedule)) return nullptr;
 
     start_register(elaborator, schedule);
     keep_schedule(elaborator, schedule);
@@ -128,7 +129,7 @@ const Expression *schedule_meaning(Elaborator *elaborator, const Scope *scope, c
 }
 
 static Schedule *schedule_of(const Elaborator *elaborator, const Element *variable) {
-    return elaborator->sugar ? g_hash_table_lookup(elaborator->sugar->schedules, variable) : NULL;
+    return elaborator->sugar ? g_hash_table_lookup(elaborator->sugar->schedules, variable) : nullptr;
 }
 
 void name_schedule(Elaborator *elaborator, const Expression *value, const char *name) {
@@ -138,7 +139,7 @@ void name_schedule(Elaborator *elaborator, const Expression *value, const char *
 
 const Expression *peak_of_schedule(Elaborator *elaborator, const Expression *value) {
     const Schedule *schedule = schedule_of(elaborator, scalar_of(value));
-    return schedule ? make_constant(&elaborator->builder, value->type, schedule->values->most) : NULL;
+    return schedule ? make_constant(&elaborator->builder, value->type, schedule->values->most) : nullptr;
 }
 
 void check_not_scheduled(Elaborator *elaborator, const Element *variable, Location location) {
@@ -197,7 +198,7 @@ void complete_schedules(Elaborator *elaborator) {
             const char *wanted = schedule->wanted_name;
             schedule->variable->name =
                 helper_name(elaborator, wanted ? wanted : schedule->scope->prefix, wanted ? "" : "schedule");
-            enlist_helper(elaborator, schedule->variable, NULL);
+            enlist_helper(elaborator, schedule->variable, nullptr);
         }
         if (schedule->values->count > 1) add_clockwork(elaborator, schedule);
     }

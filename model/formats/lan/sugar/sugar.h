@@ -28,12 +28,12 @@ typedef struct Sugar {
 Sugar *sugar_of(Elaborator *elaborator);
 /* A name that nothing else has. */
 const char *helper_name(Elaborator *elaborator, const char *stem, const char *suffix);
-/* It joins the net right after its host, or last if the host is NULL. */
+/* It joins the net right after its host, or last if the host is null. */
 void enlist_helper(Elaborator *elaborator, Element *helper, const Element *host);
 Element *add_helper(Elaborator *elaborator, ElementKind kind, const Element *host, const char *suffix);
 /* Returns its value, which starts at zero. */
 const Expression *add_helper_register(Elaborator *elaborator, const Element *host, const char *suffix, Type type);
-/* The condition may be NULL. */
+/* The condition may be null. */
 Element *add_urgent_helper(Elaborator *elaborator, const Element *host, const char *suffix,
                            const Expression *condition);
 /* The same attribute for the same words. */
@@ -52,7 +52,7 @@ void define_schedule(Definition it, const Node *call, const Type *declared);
 const Expression *schedule_meaning(Elaborator *elaborator, const Scope *scope, const Node *call);
 /* If the value is that of a schedule without a name. */
 void name_schedule(Elaborator *elaborator, const Expression *value, const char *name);
-/* The greatest value of the schedule that the expression reads, or NULL if it is anything else. */
+/* The greatest value of the schedule that the expression reads, or null if it is anything else. */
 const Expression *peak_of_schedule(Elaborator *elaborator, const Expression *value);
 void check_not_scheduled(Elaborator *elaborator, const Element *variable, Location location);
 void complete_schedules(Elaborator *elaborator);

@@ -123,7 +123,7 @@ static Value read_leaf(const void *context, const Expression *leaf) {
     const Reading *reading = context;
     bool is_readable = leaf->op == OP_REGISTER || leaf->op == OP_CELL || leaf->op == OP_COUNT;
     *reading->is_sound &= is_readable;
-    if (!is_readable) return (Value){0};
+    if (!is_readable) return (Value){};
 
     int32_t place = place_in(reading->state, leaf->element);
     if (place >= 0) return reading->values[place];
@@ -134,7 +134,7 @@ static Value read_leaf(const void *context, const Expression *leaf) {
 }
 
 static Value evaluate(const Reading *reading, const Expression *expression) {
-    Value value = {0};
+    Value value = {};
     *reading->is_sound &=
         !(expression->traits & DRAWS) &&
         !expression_evaluate(expression, &(Evaluation){reading->resolution, read_leaf, reading}, &value);
@@ -142,7 +142,7 @@ static Value evaluate(const Reading *reading, const Expression *expression) {
 }
 
 static Value value_now(Trial *trial, const Expression *expression) {
-    if (!trial->is_sound) return (Value){0};
+    if (!trial->is_sound) return (Value){};
     return evaluate(
         &(Reading){trial->survey->rewrite->net->resolution, trial->calendar->state, trial->values, &trial->is_sound},
         expression);
@@ -150,7 +150,7 @@ static Value value_now(Trial *trial, const Expression *expression) {
 
 static Value *slot_of(const Trial *trial, const Element *element) {
     int32_t place = place_in(trial->calendar->state, element);
-    return place < 0 ? NULL : &trial->values[place];
+    return place < 0 ? nullptr : &trial->values[place];
 }
 
 static const Expression *bind_state(void *context, const Expression *node) {
@@ -201,7 +201,7 @@ static bool is_marking_possible(const Trial *trial) {
 }
 
 static bool is_enabled(Trial *trial, const Element *event) {
-    Arcs to = event->kind == ELEMENT_TRANSITION ? event->to : (Arcs){0};
+    Arcs to = event->kind == ELEMENT_TRANSITION ? event->to : (Arcs){};
     move_tokens(trial, event->from, -1);
     bool has_tokens = is_marking_possible(trial);
     move_tokens(trial, to, 1);
@@ -225,7 +225,7 @@ static void finish(Trial *trial, Element *event) {
     execute(trial, event->finish);
     if (event->kind == ELEMENT_TRANSITION) move_tokens(trial, event->from, -1);
     else slot_of(trial, event)->integer--;
-    if (event == trial->running) trial->running = NULL;
+    if (event == trial->running) trial->running = nullptr;
 
     move_tokens(trial, event->to, 1);
     trial->is_sound &= is_marking_possible(trial);
@@ -253,7 +253,7 @@ const Expression *wait_of(Builder *builder, const char *stream, const Expression
                        make_operation(builder, OP_EXPONENTIAL, OPERANDS(make_real(builder, 1)), stream), rate);
 }
 
-/* The event that has the one timer, or NULL if none has. */
+/* The event that has the one timer, or null if none has. */
 static Element *timed_event(Trial *trial, const Expression **length) {
     Rewrite *rewrite = trial->survey->rewrite;
     come_to_rest(trial);
@@ -287,12 +287,12 @@ static void count_mention(void *context, const Expression *node) {
 
 /* For `transition { when now >= due; do { ...; due += LENGTH } }`, with no other use of `due`: that register. */
 static Element *due_register(const Trial *trial) {
-    const Element *event = trial->events.count == 1 ? trial->events.items[0] : NULL;
-    const Expression *test = event ? event->condition : NULL;
+    const Element *event = trial->events.count == 1 ? trial->events.items[0] : nullptr;
+    const Expression *test = event ? event->condition : nullptr;
     if (!test || event->kind != ELEMENT_TRANSITION || is_timed_transition(event) || event->from.count ||
         activity_can_block(event))
-        return NULL;
-    if (test->op != OP_AT_LEAST || test->operands[0]->op != OP_NOW || !scalar_of(test->operands[1])) return NULL;
+        return nullptr;
+    if (test->op != OP_AT_LEAST || test->operands[0]->op != OP_NOW || !scalar_of(test->operands[1])) return nullptr;
 
     Element *due = test->operands[1]->element;
     bool is_put_off = false;
@@ -304,7 +304,7 @@ static Element *due_register(const Trial *trial) {
     visit_element_nodes(event, count_mention, &mentions);
     const Uses *uses = trial->survey->rewrite->uses;
     bool is_own = use_count(uses, due, USE_TESTS) == 1 && use_count(uses, due, USE_READS) == 1;
-    return is_put_off && is_own && mentions.count == 3 && is_state(trial, due) ? due : NULL;
+    return is_put_off && is_own && mentions.count == 3 && is_state(trial, due) ? due : nullptr;
 }
 
 /* A schedule's `due` is kept as the time from the start of the phase. */
@@ -314,7 +314,7 @@ static Element *next_event(Trial *trial, const Element *due, const Expression **
     Value *ticks = slot_of(trial, due);
     *length = make_constant(&trial->survey->rewrite->builder, TYPE_TIME, *ticks);
     trial->is_sound &= ticks->integer > 0;
-    return ticks->integer == NEVER ? NULL : trial->events.items[0];
+    return ticks->integer == NEVER ? nullptr : trial->events.items[0];
 }
 
 static void set_initial_state(Trial *trial) {
@@ -339,7 +339,7 @@ static void add_phase(Trial *trial, Element *ender, const Expression *length) {
     Calendar *calendar = trial->calendar;
     PUSH(arena, calendar->states, arena_duplicate(arena, trial->values, calendar->state.count * sizeof(Value)));
     PUSH(arena, calendar->lengths, length);
-    PUSH(arena, calendar->enders, calendar->is_schedule ? NULL : ender);
+    PUSH(arena, calendar->enders, calendar->is_schedule ? nullptr : ender);
     trial->is_sound &= calendar->lengths.count <= MOST_PHASES;
 }
 
@@ -347,14 +347,14 @@ static void run_until_it_repeats(Trial *trial) {
     Calendar *calendar = trial->calendar;
     const Element *due = due_register(trial);
     g_autoptr(GHashTable) seen =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, nullptr);
     calendar->is_schedule = due;
     set_initial_state(trial);
 
     while (trial->is_sound) {
-        const Expression *length = NULL;
+        const Expression *length = nullptr;
         Element *ender = next_event(trial, due, &length);
-        if (!calendar->lengths.count) add_phase(trial, NULL, length);
+        if (!calendar->lengths.count) add_phase(trial, nullptr, length);
 
         g_autoptr(GBytes) state = g_bytes_new(trial->values, calendar->state.count * sizeof(Value));
         calendar->first_repeated = GPOINTER_TO_UINT(g_hash_table_lookup(seen, state));
@@ -374,18 +374,18 @@ static double mean_length(const Expression *length, Resolution resolution) {
     return length->op == OP_WAIT_AT ? 1 / length->operands[1]->value.real : expression_mean(length, resolution);
 }
 
-/* NULL if the element is no part of one. */
+/* Null if the element is no part of one. */
 static const Calendar *calendar_of(Survey *survey, Element *element) {
-    void *known = NULL;
-    if (g_hash_table_lookup_extended(survey->calendars, element, NULL, &known)) return known;
+    void *known = nullptr;
+    if (g_hash_table_lookup_extended(survey->calendars, element, nullptr, &known)) return known;
 
     Calendar *calendar = NEW(survey->rewrite->scratch, Calendar);
     Trial trial = {survey, calendar, .is_sound = true};
     gather_all(&trial, element);
     if (trial.is_sound && trial.events.count) run_until_it_repeats(&trial);
     bool is_found = trial.is_sound && trial.events.count;
-    g_hash_table_insert(survey->calendars, element, is_found ? calendar : NULL);
-    if (!is_found) return NULL;
+    g_hash_table_insert(survey->calendars, element, is_found ? calendar : nullptr);
+    if (!is_found) return nullptr;
 
     calendar->first_event = trial.events.items[0];
     double cycle = 0;
@@ -417,7 +417,7 @@ static void follow(void *context, const Effect *effect) {
 
     const Calendar *calendar = calendar_of(following->survey, effect->element);
     following->is_sound =
-        calendar && following->timetable->calendars.count < G_N_ELEMENTS(((Stage *)NULL)->is_held_at_tie);
+        calendar && following->timetable->calendars.count < G_N_ELEMENTS(((Stage *)nullptr)->is_held_at_tie);
     if (!calendar) return;
 
     Arena *arena = following->survey->rewrite->scratch;
@@ -451,7 +451,7 @@ static void fill_timetable(Following *following, const Expression *value, uint32
         timetable->recurs_zero |= recurs && is_zero;
         timetable->recurs_other |= recurs && !is_zero;
     }
-    timetable->values = table_of_values(rewrite->net->arena, NULL, value->type, values, combinations);
+    timetable->values = table_of_values(rewrite->net->arena, nullptr, value->type, values, combinations);
 }
 
 const Timetable *timetable_of(Survey *survey, const Expression *value, const Element *reader) {
@@ -470,5 +470,5 @@ const Timetable *timetable_of(Survey *survey, const Expression *value, const Ele
 
     if (!following.is_sound)
         decline(survey->rewrite, "`%s` depends on more than shifts or breakdowns of its own pace", reader->name);
-    return following.is_sound ? timetable : NULL;
+    return following.is_sound ? timetable : nullptr;
 }

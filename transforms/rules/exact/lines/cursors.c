@@ -34,7 +34,7 @@ static Cursor *cursor_new(Draft *draft, const Stage *stage, const Timetable *tim
 }
 
 static const Expression *next_change(Draft *draft, const Cursor *cursor) {
-    const Expression *soonest = NULL;
+    const Expression *soonest = nullptr;
     EACH (end, cursor->ends) soonest = combine(draft, OP_MIN, soonest, end);
     return soonest;
 }
@@ -43,7 +43,7 @@ static const Expression *length_of_phase(Draft *draft, const Cursor *cursor, con
                                          const Expression *phase) {
     Builder *builder = draft->builder;
     Arena *arena = builder->net->arena;
-    Expressions lengths = {0};
+    Expressions lengths = {};
     Value *constants = NEW_ARRAY(arena, Value, calendar->lengths.count);
     bool are_constant = true;
     for (uint32_t i = 1; i < calendar->lengths.count; i++) {
@@ -92,7 +92,7 @@ static void advance(Draft *draft, const Cursor *cursor) {
     if (cursor->since) add_assignment(draft, cursor->since, next_change(draft, cursor));
     advance_soonest(draft, cursor);
 
-    const Expression *combination = NULL;
+    const Expression *combination = nullptr;
     for (uint32_t i = 0; i < cursor->phases.count; i++) {
         if (i)
             combination = make_binary(builder, OP_MULTIPLY, combination,
@@ -145,7 +145,7 @@ const Expression *working_time(Draft *draft, const Stage *stage, const Expressio
     const Cursor *cursor = cursor_new(draft, stage, stage->pause);
     const Expression *lag = new_scalar(draft, stage->event, ".lag", ticks(draft, 0));
     if (time->count) time = add_variable(draft, "start", time);
-    pass_phase(draft, cursor, lag, NULL,
+    pass_phase(draft, cursor, lag, nullptr,
                open_loop(draft, combine(draft, OP_AT_LEAST, time, next_change(draft, cursor)), time));
 
     const Expression *stands_still =
@@ -157,7 +157,7 @@ const Expression *clock_time(Draft *draft, const Stage *stage, const Expression 
     const Cursor *cursor = cursor_new(draft, stage, stage->pause);
     const Expression *lag = new_scalar(draft, stage->event, ".lag", ticks(draft, 0));
     const Expression *due = combine(draft, OP_ADD, working->count ? add_variable(draft, "due", working) : working, lag);
-    pass_phase(draft, cursor, lag, NULL, open_loop_until_done(draft, cursor, due));
+    pass_phase(draft, cursor, lag, nullptr, open_loop_until_done(draft, cursor, due));
     return due;
 }
 

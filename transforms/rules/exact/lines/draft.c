@@ -91,7 +91,7 @@ void make_history(Draft *draft, History *history, const Element *owner, const ch
     if (history->is_ring) history->cells = 1U << g_bit_storage(history->cells - 1);
 
     uint32_t length = history->cells > 1 || history->is_ring ? history->cells : 0;
-    history->variable = new_register(draft, owner, suffix, make_constant(draft->builder, type, (Value){0}), length);
+    history->variable = new_register(draft, owner, suffix, make_constant(draft->builder, type, (Value){}), length);
 }
 
 const Expression *read_history(Draft *draft, const History *history, uint32_t rounds, bool is_written) {
@@ -100,7 +100,7 @@ const Expression *read_history(Draft *draft, const History *history, uint32_t ro
     if (!history->is_ring) return make_cell(builder, history->variable, make_int(builder, rounds - !is_written));
 
     const Expression *round =
-        combine(draft, OP_SUBTRACT, round_counter(draft), rounds ? make_int(builder, rounds) : NULL);
+        combine(draft, OP_SUBTRACT, round_counter(draft), rounds ? make_int(builder, rounds) : nullptr);
     return make_cell(builder, history->variable,
                      make_binary(builder, OP_REMAINDER, round, make_int(builder, history->cells)));
 }

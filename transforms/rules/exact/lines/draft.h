@@ -14,7 +14,7 @@ typedef struct {
     Block round;
     Block *block; /* the one that is being added to */
     VECTOR(NewRegister) registers;
-    const Expression *counter; /* of the rounds, from 0; NULL until it is needed */
+    const Expression *counter; /* of the rounds, from 0; null until it is needed */
     const Element *owner;      /* of that */
 } Draft;
 
@@ -50,7 +50,7 @@ void write_history(Draft *draft, const History *history, const Expression *value
 /* overtaking.c: the tokens inside a stage, the latest to be due first. Those that are not there yet come out first. */
 typedef struct {
     Element *dues;
-    Element **carried; /* by attribute; NULL for those that nothing reads */
+    Element **carried; /* by attribute; null for those that nothing reads */
 } Inside;
 
 Inside inside_of(Draft *draft, const Stage *stage);

@@ -7,8 +7,13 @@ static const char *name_of(const Line *line) { return line->stages.items[0]->eve
 /* ---- Whether it pays ---- */
 
 /* Rough nanoseconds for each token, from native runs of the studies. A timer costs a jump that is mispredicted. */
-static const double TIMER_COST = 14, HANDOVER_COST = 16, LONE_TIMER_COST = 5, FIRING_COST = 2, STEP_COST = 0.5,
-                    SORTING_COST = 0.4, WORTHWHILE_SHARE = 0.85;
+static constexpr double TIMER_COST = 14;
+static constexpr double HANDOVER_COST = 16;
+static constexpr double LONE_TIMER_COST = 5;
+static constexpr double FIRING_COST = 2;
+static constexpr double STEP_COST = 0.5;
+static constexpr double SORTING_COST = 0.4;
+static constexpr double WORTHWHILE_SHARE = 0.85;
 
 static uint32_t attributes_inside(const Survey *survey, const Element *activity) {
     uint32_t count = 0;
@@ -71,7 +76,8 @@ bool lowers_complexity(const Draft *draft, const Line *line, const Report *repor
 
 /* A cursor passes all phases of a delay in one instant, and a piece makes all tokens that enter an unbounded stage
  * during one stay. Both must stay well under the limit of an instant. */
-static const double MOST_PHASES_IN_A_DELAY = 1000, MOST_TOKENS_IN_A_DELAY = 10000;
+static constexpr double MOST_PHASES_IN_A_DELAY = 1000;
+static constexpr double MOST_TOKENS_IN_A_DELAY = 10000;
 
 /* In ticks. */
 static double longest_span(const Survey *survey, const Stage *stage) {

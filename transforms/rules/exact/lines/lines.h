@@ -47,10 +47,10 @@ typedef struct {
 typedef struct {
     Element *event;
     int64_t servers;                         /* may be UNLIMITED */
-    const Expression *span;                  /* its delay as a time; NULL for none, and for a rate that changes */
+    const Expression *span;                  /* its delay as a time; null for none, and for a rate that changes */
     bool overtakes;                          /* and few enough tokens are inside to sort them in registers */
     bool is_unbounded;                       /* any number can overtake each other, so the line is cut there */
-    const Timetable *pause, *opening, *rate; /* or NULL. An opening is the number of servers that may be used */
+    const Timetable *pause, *opening, *rate; /* or null. An opening is the number of servers that may be used */
     bool has_changing_servers;
     bool is_held_at_tie[2];      /* by calendar of `pause`: a token that is due as a pause begins waits for its end */
     bool keeps_turn;             /* unless it is blocked, its finish is an item that was due before the instant began */
@@ -100,7 +100,7 @@ bool is_usable_rate(double rate, Resolution resolution);
 typedef struct {
     VECTOR(Stage *) stages;
     const bool *is_link; /* by element id */
-    Element *inlet;      /* the queue that the rest of the net feeds it through; NULL if it runs by itself */
+    Element *inlet;      /* the queue that the rest of the net feeds it through; null if it runs by itself */
 } Line;
 
 static inline bool is_link_of(const Line *line, const Arc *arc) { return line->is_link[arc->position->id]; }

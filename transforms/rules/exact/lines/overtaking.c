@@ -16,7 +16,7 @@ Inside inside_of(Draft *draft, const Stage *stage) {
         if (has_attribute(&draft->survey->live[stage->event->id], attribute))
             inside.carried[attribute->index] =
                 new_register(draft, stage->event, arena_join(scratch, ".inside.", attribute->name),
-                             make_constant(draft->builder, attribute->type, (Value){0}), length);
+                             make_constant(draft->builder, attribute->type, (Value){}), length);
     return inside;
 }
 
@@ -62,7 +62,8 @@ const Expression *first_to_leave(Draft *draft, Inside inside, const Expression *
     }
 
     Block *outer = draft->block;
-    const Expression *place = has_several ? open_for(draft, "place", make_int(builder, inside.dues->length - 1)) : NULL;
+    const Expression *place =
+        has_several ? open_for(draft, "place", make_int(builder, inside.dues->length - 1)) : nullptr;
     pass_down(draft, inside, newcomer, due, place);
     draft->block = outer;
     return due;

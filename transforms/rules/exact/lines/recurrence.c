@@ -262,7 +262,7 @@ static void load(Draft *draft, const Carry *carry, bool is_written) {
 
         const Expression *value =
             carry->histories ? read_history(draft, &carry->histories[attribute->index], carry->rounds, is_written)
-                             : make_constant(draft->builder, attribute->type, (Value){0});
+                             : make_constant(draft->builder, attribute->type, (Value){});
         add_assignment(draft, make_attribute(draft->builder, attribute), value);
     }
 }
@@ -277,7 +277,7 @@ typedef struct {
 } Transfer;
 
 static const Expression *replace_variable(void *context, const Expression *node) {
-    const Expression *own = node->op == OP_LOCAL ? g_hash_table_lookup(context, node->local) : NULL;
+    const Expression *own = node->op == OP_LOCAL ? g_hash_table_lookup(context, node->local) : nullptr;
     return own ? own : node;
 }
 
@@ -308,7 +308,7 @@ static bool passes_tokens_on(const Writer *writer, const Step *step) {
 
 static Block code_ahead(const Writer *writer, const Step *step) {
     Arena *arena = writer->draft->builder->net->arena;
-    if (step->hands_over || !passes_tokens_on(writer, step)) return (Block){0};
+    if (step->hands_over || !passes_tokens_on(writer, step)) return (Block){};
     return step->is_replayed ? shadow_of(arena, *phase_block(step->phase))
                              : copy_block(arena, *phase_block(step->phase));
 }
@@ -317,7 +317,7 @@ static Block code_ahead(const Writer *writer, const Step *step) {
 static void run_ahead(Writer *writer, const Step *step, const Expression *time) {
     Draft *draft = writer->draft;
     Block ahead = work_of(writer, step)->ahead;
-    g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) variables = g_hash_table_new(nullptr, nullptr);
     visit_block(ahead, transfer_statement,
                 &(Transfer){draft, time, step->is_replayed && ahead.count ? ++draft->survey->copies : 0, variables});
     EACH (statement, ahead) PUSH(draft->builder->net->arena, *draft->block, statement);
@@ -343,7 +343,7 @@ static Moment ready_time(Writer *writer, const Step *step) {
 
 static bool is_followed_by_its_finish(const Writer *writer, const Step *start) {
     const Step *next =
-        start->place + 1 < writer->round->steps.count ? writer->round->steps.items[start->place + 1] : NULL;
+        start->place + 1 < writer->round->steps.count ? writer->round->steps.items[start->place + 1] : nullptr;
     return next && next->giver == start && !work_of(writer, next)->taken.is_stored && next->lag == start->lag &&
            !start->stage->overtakes;
 }
@@ -368,7 +368,8 @@ static Moment firing_time(Writer *writer, const Step *step, Inside inside) {
     const Stage *stage = step->stage;
     Moment time = ready_time(writer, step);
     if (stage->opening && takes_tokens(step->phase))
-        return (Moment){opening_time(draft, stage, time.expression, stage->has_changing_servers ? inside.dues : NULL)};
+        return (Moment){
+            opening_time(draft, stage, time.expression, stage->has_changing_servers ? inside.dues : nullptr)};
     if (stage->rate) return (Moment){next_at_rate(draft, stage, time.expression)};
     return is_timed_transition(stage->event) ? after(draft, time, as_of(draft, stage->span, time.expression)) : time;
 }
@@ -379,7 +380,7 @@ static void write_step(Writer *writer, const Step *step) {
     load(draft, &work->taken, !step->giver || comes_after(step, step->giver));
     store(draft, &work->reported);
 
-    Inside inside = step->phase.start && step->stage->overtakes ? inside_of(draft, step->stage) : (Inside){0};
+    Inside inside = step->phase.start && step->stage->overtakes ? inside_of(draft, step->stage) : (Inside){};
     Moment time = firing_time(writer, step, inside);
     bool is_for_itself = step->phase.start && !step->is_reported && !work->time.readers;
     bool is_for_report = writer->ends_with_report && step->is_reported && !work->time.readers &&
@@ -419,7 +420,7 @@ static void count_rounds(Draft *draft) {
     if (!draft->counter) return;
 
     Block steps = draft->round;
-    draft->round = (Block){0};
+    draft->round = (Block){};
     add_assignment(draft, draft->counter, combine(draft, OP_ADD, draft->counter, make_int(draft->builder, 1)));
     EACH (statement, steps) PUSH(draft->builder->net->arena, draft->round, statement);
 }
@@ -428,7 +429,7 @@ const Report *write_round(Draft *draft, const Line *line, const Round *round, co
     Survey *survey = draft->survey;
     Arena *scratch = survey->rewrite->scratch;
 
-    const Step *only = round->reported.count == 1 ? round->reported.items[0] : NULL;
+    const Step *only = round->reported.count == 1 ? round->reported.items[0] : nullptr;
     Writer writer = {draft, line, round, NEW_ARRAY(scratch, Work, round->steps.count), .arrival = arrival};
     if (only && !line->inlet && !only->hands_over) writer.pacer = only;
     EACH (step, round->steps) {

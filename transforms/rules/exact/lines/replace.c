@@ -70,7 +70,7 @@ static Element reporter_of(Replacement *replacement, const Step *step, const Rep
 }
 
 static const Expression *read_count(void *context, const Expression *node) {
-    const Expression *count = node->op == OP_COUNT ? g_hash_table_lookup(context, node->element) : NULL;
+    const Expression *count = node->op == OP_COUNT ? g_hash_table_lookup(context, node->element) : nullptr;
     return count ? count : node;
 }
 
@@ -155,7 +155,7 @@ static void install_handover(const Replacement *replacement, Piece *piece) {
 static void skip_first_rounds(Draft *draft, Element *reporter, int64_t lag) {
     Builder *builder = draft->builder;
     Block statements = reporter->finish;
-    reporter->finish = (Block){0};
+    reporter->finish = (Block){};
     draft->block = &reporter->finish;
     const Expression *test = combine(draft, OP_AT_LEAST, draft->counter, make_int(builder, lag)), *has_fired = test;
 
@@ -167,7 +167,7 @@ static void skip_first_rounds(Draft *draft, Element *reporter, int64_t lag) {
         if (!has_late_arcs || statement->kind != STATEMENT_LET) continue;
         PUSH(builder->net->arena, reporter->finish,
              (Statement){STATEMENT_LET, statement->location, statement->target,
-                         make_constant(builder, statement->target->type, (Value){0})});
+                         make_constant(builder, statement->target->type, (Value){})});
         statement->kind = STATEMENT_ASSIGN;
     }
 
@@ -192,7 +192,7 @@ static void install_several(const Replacement *replacement, const Piece *piece, 
     Rewrite *rewrite = replacement->rewrite;
     Draft *draft = replacement->draft;
     Builder *builder = draft->builder;
-    const Expression *earliest = NULL;
+    const Expression *earliest = nullptr;
     Element *generator = add_element(rewrite, ELEMENT_TRANSITION, draft->owner, ".ahead");
 
     for (uint32_t i = 0; i < piece->round->reported.count; i++) {
@@ -233,7 +233,7 @@ static const Attribute *due_attribute(const Survey *survey, Location location) {
 static bool write_piece(Survey *survey, const Replacement *replacement, Piece *piece) {
     Builder *builder = &survey->rewrite->builder;
     const Step *entry = piece->round->entry, *end = piece->round->reported.items[0];
-    const Expression *arrival = NULL;
+    const Expression *arrival = nullptr;
     if (entry)
         arrival = entry->stage->is_unbounded ? make_attribute(builder, replacement->due) : make_clock(builder, OP_NOW);
     if (end->hands_over) g_hash_table_insert(replacement->feeders, end->stage, piece);
@@ -271,11 +271,11 @@ static void replace_line(Replacement *replacement, Piece *pieces, uint32_t count
 
 bool fold_stages(Survey *survey, const Line *line) {
     Rewrite *rewrite = survey->rewrite;
-    Rounds rounds = {0};
+    Rounds rounds = {};
     if (!survey->live) survey->live = live_attributes(rewrite->net, rewrite->uses, rewrite->scratch);
     if (!plan_rounds(survey, line, &rounds) || !is_worth_folding(survey, line, rounds)) return false;
 
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL), feeders = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counts = g_hash_table_new(nullptr, nullptr), feeders = g_hash_table_new(nullptr, nullptr);
     Piece *pieces = NEW_ARRAY(rewrite->scratch, Piece, rounds.count), *last = &pieces[rounds.count - 1];
     Replacement replacement = {rewrite, line, counts, feeders, .draft = &last->draft};
     if (rounds.count > 1) replacement.due = due_attribute(survey, line->stages.items[0]->event->location);

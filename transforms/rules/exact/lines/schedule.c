@@ -81,7 +81,7 @@ static bool is_in_same_round(const Step *step, Wait wait) { return wait.tokens +
  */
 static StepList in_order(const Planner *planner) {
     uint32_t *unmet = NEW_ARRAY(planner->arena, uint32_t, planner->all.count);
-    StepList *followers = NEW_ARRAY(planner->arena, StepList, planner->all.count), ready = {0}, order = {0};
+    StepList *followers = NEW_ARRAY(planner->arena, StepList, planner->all.count), ready = {}, order = {};
     for (uint32_t i = planner->all.count; i-- > 0;) {
         Step *step = planner->all.items[i];
         EACH (wait, step->waits) {
@@ -133,7 +133,7 @@ static bool part_into_pieces(const Planner *planner, StepList order, Rounds *rou
     bool is_sound = true;
     EACH (step, order) {
         uint32_t *piece = &pieces[leader_of(leaders, step->place)];
-        if (!*piece) PUSH(planner->arena, *rounds, (Round){0});
+        if (!*piece) PUSH(planner->arena, *rounds, (Round){});
         if (!*piece) *piece = rounds->count;
 
         Round *round = &rounds->items[*piece - 1];
@@ -166,7 +166,7 @@ static bool ends_in_one_piece(Rounds rounds) {
 
 bool plan_rounds(const Survey *survey, const Line *line, Rounds *rounds) {
     Rewrite *rewrite = survey->rewrite;
-    g_autoptr(GHashTable) finishes = g_hash_table_new(NULL, NULL), starts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) finishes = g_hash_table_new(nullptr, nullptr), starts = g_hash_table_new(nullptr, nullptr);
     Planner planner = {survey, line, rewrite->scratch, {finishes, starts}};
     EACH (stage, line->stages) {
         if (stage->event->kind == ELEMENT_ACTIVITY) add_phase(&planner, stage, taking_phase(stage->event));
@@ -184,7 +184,7 @@ bool plan_rounds(const Survey *survey, const Line *line, Rounds *rounds) {
     StepList order = in_order(&planner);
     if (order.count < planner.all.count)
         return decline(rewrite, "the events around `%s` wait for each other for ever", name);
-    order = find_lags(order) ? in_order(&planner) : (StepList){0};
+    order = find_lags(order) ? in_order(&planner) : (StepList){};
     if (order.count < planner.all.count)
         return decline(rewrite, "a loop around `%s` has too few tokens or places for its servers", name);
 

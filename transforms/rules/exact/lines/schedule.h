@@ -16,7 +16,7 @@ struct Step {
     Stage *stage;
     Phase phase;
     VECTOR(Wait) waits;
-    Step *giver;           /* of its working token; NULL for a new one, and for one from the inlet */
+    Step *giver;           /* of its working token; null for a new one, and for one from the inlet */
     const Element *holder; /* where that token was */
     int64_t given_ahead;   /* the `tokens` of that wait */
     int64_t lag;           /* the round of its first firing */
@@ -31,7 +31,7 @@ typedef VECTOR(Step *) StepList;
 /* A piece of a line. The pieces meet at its unbounded stages, whose tokens wait in a queue by when they are due. */
 typedef struct {
     StepList steps, reported; /* in the order of the round */
-    const Step *entry;        /* that takes from the inlet, or from the piece before; or NULL */
+    const Step *entry;        /* that takes from the inlet, or from the piece before; or null */
 } Round;
 
 /* The last has all that the rest of the net sees. Each of the others has one reported step, which hands over. */

@@ -114,19 +114,19 @@ static Ways ways_of(const Search *search, const Element *event) {
     return ways;
 }
 
-/* The stage whose finish keeps its turn and sets off this transition, which nothing holds up, each time. Or NULL. */
+/* The stage whose finish keeps its turn and sets off this transition, which nothing holds up, each time. Or null. */
 static const Element *trigger_of(const Search *search, const Stage *stage) {
     const Element *event = stage->event;
     if (event->kind != ELEMENT_TRANSITION || is_timed_transition(event) || stage->opening || event->from.count != 1)
-        return NULL;
+        return nullptr;
 
     const Element *link = event->from.items[0].position;
-    if (!search->is_in[link->id] || marking_size(&link->initial) || is_watched(&search->survey, link)) return NULL;
+    if (!search->is_in[link->id] || marking_size(&link->initial) || is_watched(&search->survey, link)) return nullptr;
 
     const Stage *giver = search->stages[end_of(search, link, USE_PUTS)->id];
     bool is_unseen =
         giver->finish.is_silent && giver->event->to.count == 1 && !is_watched(&search->survey, giver->event);
-    return giver->keeps_turn && is_unseen ? giver->event : NULL;
+    return giver->keeps_turn && is_unseen ? giver->event : nullptr;
 }
 
 /* May make it the last stage. */
@@ -137,7 +137,7 @@ static bool can_finish(Search *search, Stage *stage) {
 
     bool is_seen = ways.exits || !stage->finish.is_silent;
     bool is_private = stage->finish.is_private && ways.exits_are_private;
-    const Element *trigger = is_seen && !is_private ? trigger_of(search, stage) : NULL;
+    const Element *trigger = is_seen && !is_private ? trigger_of(search, stage) : nullptr;
     stage->place_holder = trigger ? trigger : event;
 
     bool is_untold = is_private || ((stage->keeps_turn || trigger) && !ways.can_block);
@@ -168,7 +168,7 @@ static bool starts_as_link(const Search *search, const Element *position) {
 static void weed_out(Search *search) {
     EACH_PRESENT (element, search->rewrite->net) {
         search->is_in[element->id] =
-            is_position(element) ? starts_as_link(search, element) : search->stages[element->id] != NULL;
+            is_position(element) ? starts_as_link(search, element) : search->stages[element->id] != nullptr;
         if (search->stages[element->id]) PUSH(search->rewrite->scratch, search->waiting, element);
     }
 
@@ -187,13 +187,13 @@ static void weed_out(Search *search) {
 
 /* The events that the positions for which `joins` is set connect with this one. Marks them as `seen`. */
 static Elements connected_events(const Search *search, Element *first, const bool *joins, bool *seen) {
-    Elements events = {0};
+    Elements events = {};
     PUSH(search->rewrite->scratch, events, first);
     seen[first->id] = true;
     for (uint32_t i = 0; i < events.count; i++) {
         for (UseKind end = USE_TAKES; end <= USE_PUTS; end++) {
             EACH (arc, end == USE_TAKES ? events.items[i]->to : events.items[i]->from) {
-                Element *next = joins[arc.position->id] ? end_of(search, arc.position, end) : NULL;
+                Element *next = joins[arc.position->id] ? end_of(search, arc.position, end) : nullptr;
                 if (!next || seen[next->id]) continue;
                 seen[next->id] = true;
                 PUSH(search->rewrite->scratch, events, next);
@@ -238,7 +238,7 @@ static BlockedLines lines_in_sight(const Search *search) {
     EACH_PRESENT (position, rewrite->net)
         joins[position->id] = is_position(position) && is_between_two_events(search, position);
 
-    BlockedLines lines = {0};
+    BlockedLines lines = {};
     EACH_PRESENT (first, rewrite->net) {
         if (!is_event(first) || seen[first->id]) continue;
 
@@ -263,7 +263,7 @@ static int compare_lines(const void *first, const void *second) {
 static void name_obstacles(const Search *search, BlockedLines *lines) {
     uint32_t kept = 0;
     EACH (line, *lines) {
-        Obstacle worst = {0};
+        Obstacle worst = {};
         EACH (member, line.members)
             if (search->obstacles[member->id].blame > worst.blame) worst = search->obstacles[member->id];
         line.prospect.reason = worst.reason;
@@ -290,7 +290,7 @@ bool fold_lines(Rewrite *rewrite, bool for_speed, const Shape *shapes, size_t co
          has_folded = false;
     rewrite->explains |= is_first;
     rewrite->prospect.elements = 0;
-    BlockedLines lines = rewrite->explains ? lines_in_sight(&search) : (BlockedLines){0};
+    BlockedLines lines = rewrite->explains ? lines_in_sight(&search) : (BlockedLines){};
 
     examine_elements(&search);
     for (size_t i = 0; i < count && !has_folded; i++) {

@@ -69,7 +69,7 @@ static bool can_run_ahead(Scrutiny scrutiny, Block block) {
     return is_safe(scrutiny.survey, &walk);
 }
 
-static bool concerns_token(void *context G_GNUC_UNUSED, Statement *statement) {
+static bool concerns_token([[maybe_unused]] void *context, Statement *statement) {
     if (statement->kind == STATEMENT_IF || is_loop(statement))
         return statement->body.count || statement->otherwise.count;
     return statement->target && !reads_element(statement->target);
@@ -77,7 +77,7 @@ static bool concerns_token(void *context G_GNUC_UNUSED, Statement *statement) {
 
 Block shadow_of(Arena *arena, Block block) {
     Block shadow = copy_block(arena, block);
-    filter_block(&shadow, concerns_token, NULL);
+    filter_block(&shadow, concerns_token, nullptr);
     return shadow;
 }
 
@@ -115,8 +115,8 @@ bool is_foreseeable_length(const Survey *survey, Element *event, const Expressio
 }
 
 static const Expression *span_of(Builder *builder, const Element *event) {
-    if (event->rate) return is_constant(event->rate) ? wait_of(builder, event->rate_stream, event->rate) : NULL;
-    return event->delay ? make_converted(builder, event->delay, TYPE_TIME) : NULL;
+    if (event->rate) return is_constant(event->rate) ? wait_of(builder, event->rate_stream, event->rate) : nullptr;
+    return event->delay ? make_converted(builder, event->delay, TYPE_TIME) : nullptr;
 }
 
 static bool plan_rate(Survey *survey, Stage *stage) {
@@ -204,11 +204,12 @@ static bool plan_pause(Survey *survey, Stage *stage) {
 
     unsigned all_sides = 0;
     for (uint32_t i = 0; i < pause->calendars.count; i++) {
-        unsigned sides = sides_of(pause->calendars.items[i], event, pause->calendars.count == 1 ? pause->values : NULL);
+        unsigned sides =
+            sides_of(pause->calendars.items[i], event, pause->calendars.count == 1 ? pause->values : nullptr);
         if (sides == (ENDS_BEFORE | ENDS_AFTER))
             return decline(rewrite, "what pauses `%s` stands both before and after it in the order", event->name);
         stage->is_held_at_tie[i] = sides == ENDS_BEFORE;
-        all_sides |= sides_of(pause->calendars.items[i], event, NULL);
+        all_sides |= sides_of(pause->calendars.items[i], event, nullptr);
     }
 
     stage->keeps_turn = all_sides != (ENDS_BEFORE | ENDS_AFTER);
@@ -232,7 +233,7 @@ static bool plan_opening(Survey *survey, Stage *stage) {
     Rewrite *rewrite = survey->rewrite;
     Builder *builder = &rewrite->builder;
     Element *event = stage->event;
-    const Expression *staff = event->kind == ELEMENT_ACTIVITY ? changing_servers(event, event) : NULL;
+    const Expression *staff = event->kind == ELEMENT_ACTIVITY ? changing_servers(event, event) : nullptr;
     const Expression *rest =
         staff ? map_expression(builder, event->condition, without_limit, &(Limit){builder, staff}) : event->condition;
     bool is_simple = !is_timed_transition(event) && !(staff && (event->pause || activity_can_block(event)));
@@ -240,9 +241,9 @@ static bool plan_opening(Survey *survey, Stage *stage) {
         is_simple
             ? timetable_of(survey, make_if(builder, rest, staff ? staff : make_int(builder, 1), make_int(builder, 0)),
                            event)
-            : NULL;
+            : nullptr;
 
-    const Calendar *only = opening && opening->calendars.count == 1 ? opening->calendars.items[0] : NULL;
+    const Calendar *only = opening && opening->calendars.count == 1 ? opening->calendars.items[0] : nullptr;
     bool is_timely = only && only->is_schedule && event_compare_order(only->first_event, event) < 0;
     if (!is_timely || !opening->recurs_other || opening->values->least.integer < 0)
         return decline(rewrite, "something other than a schedule can hold `%s` up", event->name);
@@ -274,7 +275,7 @@ static bool is_only_counted(Survey *survey, const Element *holder, const Element
     bool is_read_by_others =
         g_hash_table_contains(survey->peeked, holder) || (is_watched(survey, holder) && rewrite->net->stops.count);
     EACH_USE (use, rewrite->uses, holder, USE_TESTS) is_read_by_others |= use->user && use->user != excused;
-    EACH_USE (use, rewrite->uses, holder, USE_READS) is_read_by_others |= use->user != NULL;
+    EACH_USE (use, rewrite->uses, holder, USE_READS) is_read_by_others |= use->user != nullptr;
 
     return !(is_read_by_others || (is_watched(survey, holder) && !survey->for_speed)) || is_unread(rewrite, holder);
 }
@@ -291,7 +292,7 @@ static bool has_plain_clauses(Rewrite *rewrite, const Element *event) {
 
 Stage *stage_of(Survey *survey, Element *event) {
     Rewrite *rewrite = survey->rewrite;
-    if (!has_plain_clauses(rewrite, event)) return NULL;
+    if (!has_plain_clauses(rewrite, event)) return nullptr;
 
     bool is_activity = event->kind == ELEMENT_ACTIVITY;
     Stage *stage = NEW(rewrite->scratch, Stage);
@@ -301,11 +302,11 @@ Stage *stage_of(Survey *survey, Element *event) {
 
     bool is_planned = (!event->condition || plan_opening(survey, stage)) && plan_span(survey, stage) &&
                       (!event->pause || plan_pause(survey, stage)) && plan_servers(survey, stage);
-    if (!is_planned || (is_activity && !is_only_counted(survey, event, stage->has_changing_servers ? event : NULL)))
-        return NULL;
+    if (!is_planned || (is_activity && !is_only_counted(survey, event, stage->has_changing_servers ? event : nullptr)))
+        return nullptr;
 
     bool is_endless = !event->from.count && stage->servers == UNLIMITED;
-    return !is_endless || decline(rewrite, "`%s` takes nothing and has no limit", event->name) ? stage : NULL;
+    return !is_endless || decline(rewrite, "`%s` takes nothing and has no limit", event->name) ? stage : nullptr;
 }
 
 bool can_be_a_link(Survey *survey, const Element *position) {
@@ -318,7 +319,7 @@ bool can_be_a_link(Survey *survey, const Element *position) {
         return decline(rewrite, "tokens do not pass `%s` one at a time", position->name);
     if (position->lifo || position->key) return decline(rewrite, "`%s` reorders its tokens", position->name);
     if (!element_capacity(position)) return decline(rewrite, "`%s` has no room", position->name);
-    if (!is_only_counted(survey, position, NULL) || !is_in_subnet(rewrite, position)) return false;
+    if (!is_only_counted(survey, position, nullptr) || !is_in_subnet(rewrite, position)) return false;
 
     bool is_long = element_capacity(position) != UNLIMITED && element_capacity(position) > LONGEST_SMALL_BUFFER;
     return (!is_long || is_worth_it_for_speed(survey, position, "is a long buffer")) &&

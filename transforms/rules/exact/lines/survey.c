@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-static const Phase SHARED = {0};
+static const Phase SHARED = {};
 
 typedef struct {
     Survey *survey;
-    Element *user; /* NULL for the watches */
+    Element *user; /* Null for the watches */
 } Visit;
 
 static GHashTable *table_for(const Survey *survey, const Effect *effect) {
