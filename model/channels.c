@@ -2,6 +2,7 @@
 #include "model/service.h"
 #include "model/walk.h"
 
+#include <assert.h>
 #include <string.h>
 
 const char *lan_channel_kind_name(LanChannelKind kind) {
@@ -122,6 +123,7 @@ static void add_level(Net *net, GHashTable *taken, const Element *element, const
     Channel *channel = add_gauge(net, taken, LAN_CHANNEL_WATCH, element, suffix);
     if (!channel) return;
 
+    assert(level);
     channel->watched = level;
     channel->type = level->type;
 }

@@ -2,6 +2,8 @@
 
 #include "model/net.h"
 
+#include <assert.h>
+
 enum { LARGEST_FORMULA = 200 };
 
 unsigned own_traits(Operator op) {
@@ -142,6 +144,7 @@ static bool has_formula(const Expression *node) {
 /* A node that would fault stays as it is: only a run that reaches it is in error. */
 static const Expression *fold(Builder *builder, const Expression *node) {
     Value value = {};
+    assert(node->op != OP_RANKED || node->operands[1]);
     if (node->op == OP_RANKED && !(node->operands[1]->traits & READS_TOKEN)) return node->operands[0];
     if (node->op == OP_LET && !node->traits) return node->operands[1];
     if (node->traits || is_row(node) || evaluate(node, builder->net->resolution, &value)) return node;

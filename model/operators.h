@@ -83,7 +83,8 @@ typedef enum {
 } Operator;
 
 typedef enum {
-    BINDS_IF = 1,
+    BINDS_NOTHING, /* of what is not written as an operator */
+    BINDS_IF,
     BINDS_OR,
     BINDS_AND,
     BINDS_NOT,

@@ -84,10 +84,12 @@ void *arena_allocate(Arena *arena, size_t size) {
         arena->next = new_block(arena, arena->left);
         if (arena->block_size < LARGEST_BLOCK) arena->block_size *= 2;
     }
+
+    char *start = arena->next;
     arena->next += size;
     arena->left -= size;
     ASAN_POISON_MEMORY_REGION(arena->next - GAP, GAP);
-    return arena->next - size;
+    return start;
 }
 
 void *arena_duplicate(Arena *arena, const void *data, size_t size) {

@@ -11,16 +11,21 @@
 GString *read_whole_file(const char *path, LanError **error) {
     if (!is_given(path, "path", error)) return nullptr;
 
-    FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
+    bool is_piped = g_str_equal(path, "-");
+    FILE *file = is_piped ? stdin : fopen(path, "rb");
     GString *text = g_string_new(nullptr);
     char piece[1 << 16];
-    for (size_t length; file && text->len <= LARGEST_FILE && (length = fread(piece, 1, sizeof piece, file));)
+    while (file && text->len <= LARGEST_FILE) {
+        size_t length = fread(piece, 1, sizeof piece, file);
         g_string_append_len(text, piece, (gssize)length);
+        if (length < sizeof piece) break;
+    }
+
     bool whole = true;
     if (!file || ferror(file)) whole = fail(error, NOWHERE, "cannot read %s: %s", path, g_strerror(errno));
     if (text->len > LARGEST_FILE)
         whole = fail(error, NOWHERE, "%s is over the limit of %d MiB", path, LARGEST_FILE >> 20);
-    if (file && file != stdin) fclose(file);
+    if (file && !is_piped) fclose(file);
     if (!whole) g_string_free(text, true);
     return whole ? text : nullptr;
 }
@@ -43,7 +48,11 @@ static int create_file(const char *path) { return open(path, O_RDWR | O_CREAT | 
 static FILE *open_nameless(const char *path, const GStatBuf *existing) {
     g_autofree char *folder = g_path_get_dirname(path), *temporary = temporary_beside(path);
     int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-    if (descriptor < 0 && (descriptor = create_file(temporary)) >= 0) g_unlink(temporary); /* as on NFS */
+    if (descriptor < 0) { /* as on NFS */
+        descriptor = create_file(temporary);
+        if (descriptor >= 0) g_unlink(temporary);
+    }
+
     if (descriptor >= 0 && existing) fchmod(descriptor, existing->st_mode & 0777);
     return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
 }

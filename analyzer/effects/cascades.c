@@ -192,9 +192,11 @@ static void close_search(Search *search, Footprint *touched) {
 /* The first of the phases found, other than `except`, whose order with the footprint matters. */
 static const Phase *first_clash(const Search *search, Footprint footprint, const Phase *except, const Element *ignored,
                                 const Touch **clash) {
-    EACH_AT (phase, search->found)
-        if (phase != except && (*clash = footprints_clash(footprint, full_footprint(search, *phase), ignored)))
-            return phase;
+    EACH_AT (phase, search->found) {
+        if (phase == except) continue;
+        *clash = footprints_clash(footprint, full_footprint(search, *phase), ignored);
+        if (*clash) return phase;
+    }
     return nullptr;
 }
 

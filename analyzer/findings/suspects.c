@@ -89,7 +89,9 @@ void find_silent_conflicts(Checker *checker) {
         EACH (arc, event->from) {
             const Element *rival = previous[arc.position->id];
             previous[arc.position->id] = event;
-            if (reported || !rival || rival == event || !(reported = only_order_decides(rival, event))) continue;
+            if (reported || !rival || rival == event || !only_order_decides(rival, event)) continue;
+
+            reported = true;
             report_style(checker, event->location,
                          "`%s` and `%s` both take from `%s`, and only the order of declaration lets `%s` win\nsay "
                          "what you mean with `priority`, `weight` or `when`",

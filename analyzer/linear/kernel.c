@@ -29,7 +29,8 @@ bool sparse_combine(int64_t a, Sparse first, int64_t b, Sparse second, Sparse *r
         int64_t from_first = 0, from_second = 0, sum = 0;
         if (left <= right) overflow |= ckd_mul(&from_first, a, first.items[i++].value);
         if (right <= left) overflow |= ckd_mul(&from_second, b, second.items[j++].value);
-        if ((overflow |= ckd_add(&sum, from_first, from_second) || sum == INT64_MIN) || !sum) continue;
+        overflow |= ckd_add(&sum, from_first, from_second) || sum == INT64_MIN;
+        if (overflow || !sum) continue;
         result->items[result->count++] = (Entry){MIN(left, right), sum};
         if (divisor != 1) divisor = greatest_divisor(sum, divisor);
     }

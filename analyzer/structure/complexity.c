@@ -27,7 +27,7 @@ bool lan_complexity(const LanNet *net, const LanWeights *weights, LanComplexity 
 
 static void set_weight(LanWeights *weights, const char *name, double value, Location location, LanError **error) {
     Suggestion suggestion = {.wanted = name};
-    for (unsigned i = 0; i < LAN_ELEMENT_KINDS + LAN_LINK_KINDS; i++) {
+    for (unsigned i = 0; i < (unsigned)LAN_ELEMENT_KINDS + LAN_LINK_KINDS; i++) {
         bool link = i >= LAN_ELEMENT_KINDS;
         const char *known = link ? lan_link_kind_name(i - LAN_ELEMENT_KINDS) : lan_element_kind_name(i);
         suggestion_offer(&suggestion, known);

@@ -2,6 +2,8 @@
 
 #include "engine/runtime/lookahead.h"
 
+#include <assert.h>
+
 /* These bound the work of the C compiler. */
 enum { MOST_STEPS = 300, MOST_INLINED_INSTRUCTIONS = 1200 };
 enum { MOST_SHARED_STEPS = 64, MOST_LONE_ITEMS = 200, MOST_KINDS_OF_ITEM = 1000 };
@@ -210,6 +212,7 @@ static void add_fields(Planner *planner, const Chain *chain, bool rare) {
 }
 
 static uint32_t *entry_of(const Planner *planner, uint32_t item) {
+    assert(planner->plan.table.items);
     return planner->plan.table.items + (size_t)CHAIN_FIELDS * item;
 }
 

@@ -171,8 +171,10 @@ static void trim_cache(Arena *arena, const char *path) {
     }
     if (entries.count) qsort(entries.items, entries.count, sizeof(Entry), newest_first);
     int64_t bytes = 0;
-    EACH (entry, entries)
-        if ((bytes += MAX(entry.status.st_size, entry.status.st_blksize)) > CACHE_BYTES) g_unlink(entry.path);
+    EACH (entry, entries) {
+        bytes += MAX(entry.status.st_size, entry.status.st_blksize);
+        if (bytes > CACHE_BYTES) g_unlink(entry.path);
+    }
 }
 
 static bool run_compiler(NativeSource source, const char *work, const char *library, LanError **error) {

@@ -5,6 +5,8 @@
 #include "engine/experiment/warmup.h"
 #include "engine/input/arrivals.h"
 
+#include <assert.h>
+
 enum {
     LARGEST_WAVE = 512,
     MOST_REPLICATIONS = 1 << 20,
@@ -347,6 +349,7 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
     if ((options->events && ferror(options->events)) || (options->trace && ferror(options->trace)))
         fail(error, NOWHERE, "cannot write the events or the trace");
 
+    assert(experiment.points.count <= count);
     EACH_AT (point, experiment.points) {
         LanResults *result = point_results(&experiment, point);
         if (*error) lan_results_free(result);

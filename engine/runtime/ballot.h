@@ -46,7 +46,8 @@ static OUT_OF_LINE uint64_t ballot_count_out(Ballot ballot, double unit) {
 
     double point = point_below(unit, total);
     uint64_t winner = 0;
-    for (double sum = weights->real; !(point < sum); sum += weights[winner].real) winner++;
+    double sum = weights->real;
+    while (!(point < sum)) sum += weights[++winner].real;
     return winner;
 }
 

@@ -30,7 +30,7 @@ static bool write_as_pnpro(const Net *net, GString *out, LanError **error) {
 
 /* A text is read by the first that recognizes it. */
 static const struct {
-    bool (*recognizes)(const char *text, size_t length); /* Null for any text */
+    bool (*recognizes)(const char *text, size_t length); /* Null for the last, which takes any text */
     bool (*read)(Net *net, const char *name, const char *text, size_t length, const LanReadOptions *options,
                  LanError **error);
 } readers[] = {{is_xml, read_petri}, {nullptr, read_lan}};
@@ -65,7 +65,7 @@ LanNet *lan_net_parse(const char *text, size_t length, const char *name, const L
     if (!has_readable_length(name, length, error) || !is_dialect(options->dialect, error)) return nullptr;
 
     size_t chosen = 0;
-    while (readers[chosen].recognizes && !readers[chosen].recognizes(text, length)) chosen++;
+    while (chosen + 1 < G_N_ELEMENTS(readers) && !readers[chosen].recognizes(text, length)) chosen++;
 
     Net *net = net_new();
     if (!readers[chosen].read(net, name, text, length, options, error)) g_clear_pointer(&net, lan_net_free);

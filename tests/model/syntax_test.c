@@ -216,7 +216,7 @@ static Node *first_name(Node *declaration) {
 }
 
 static void assert_declares(const LanDeclaration *declaration, const char *name, Location location) {
-    assert_non_null(declaration);
+    if (!declaration) FAIL("`%s` has no declaration", name);
     assert_string_equal(declaration->file, location.source->name);
     assert_in_range(location.offset, declaration->span.start, declaration->span.end - 1);
 

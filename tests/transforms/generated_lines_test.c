@@ -45,6 +45,7 @@ static void check_line(const char *source, uint64_t seed, LanGoal goal, Tally *t
     if (verdict && verdict->verdict == LAN_DIFFERENT) fault = lan_verdict_text(verdict, "the original", "the result");
     if (reread && goal == LAN_FOR_SIZE && complexity_of(reread) > complexity_of(net)) fault = "S rose";
     if (fault) FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed, fault, source, saved ? saved : "");
+    if (!saved) FAIL("seed %" G_GUINT64_FORMAT ": there is neither a result nor an error", seed);
 
     tally->folded++;
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) tally->with_sign[i] += strstr(saved, signs[i]) != nullptr;

@@ -1,4 +1,5 @@
 /* The workflows as any client sees them: through <lanfold.h> and the shared library, and without files. */
+#include <assert.h>
 #include <lanfold.h>
 #include <math.h>
 #include <setjmp.h>
@@ -60,7 +61,8 @@ static void assert_command_prints(const char *arguments, char *json) {
     static char line[4096], printed[1 << 18];
     assert_succeeded();
     snprintf(line, sizeof line, "'%s' %s --json 2>/dev/null", LANFOLD_COMMAND, arguments);
-    FILE *pipe = popen(line, "r");
+    FILE *pipe = popen(line, "r"); /* NOLINT(bugprone-command-processor): the arguments are written for a shell */
+    assert(pipe);
     size_t length = fread(printed, 1, sizeof printed, pipe);
     pclose(pipe);
 

@@ -4,6 +4,7 @@
 
 #include "analyzer/effects/graph.h"
 
+#include <assert.h>
 #include <stdckdint.h>
 
 enum { EDGES_PER_NODE = 3, FOCUSED_NODES = 40, NO_FOLDING = 1000 };
@@ -84,6 +85,8 @@ static uint32_t node_for(Viewer *viewer, const Vertex *vertex) {
         PUSH(viewer->arena, viewer->view->nodes,
              (ViewNode){name, kind, box_of(viewer, part ? part->parent : viewer->parts[element->id])});
     }
+
+    assert(viewer->view->nodes.items);
     ViewNode *node = &viewer->view->nodes.items[*number];
     node->members += first;
     if (first && ckd_add(&node->tokens, node->tokens, marking_size(&element->initial))) node->tokens = INT64_MAX;

@@ -3,6 +3,8 @@
 #include "model/formats/lan/sugar/sugar.h"
 #include "support/budget.h"
 
+#include <assert.h>
+
 static void define_flow(Elaborator *elaborator, const Pending *pending) {
     const Node *flow = pending->node->kind == NODE_REGISTER ? node_find(pending->node, NODE_FLOW) : nullptr;
     if (!flow || *elaborator->error) return;
@@ -42,6 +44,8 @@ static void define(Elaborator *elaborator, const Pending *pending) {
 static void define_all(Elaborator *elaborator) {
     EACH_AT (pending, elaborator->pending) {
         if (elaborator->mistakes->halted) return;
+
+        assert(pending->scope || pending->symbol);
 
         /* A binding is to blame where it is written, and not the declaration that it replaces. */
         const Node *piece = pending->symbol ? pending->symbol->node : pending->node;

@@ -64,8 +64,8 @@ static Range range_of_family(Elaborator *elaborator, const Scope *scope, const c
     Families *families = families_of(elaborator);
     GHashTable *table = among == AMONG_CHANNELS ? families->of_channels : families->of_names;
     Range range = {INT64_MAX, INT64_MIN};
-    for (const Scope *owner = scope; owner; owner = owner->parent) widen_range(&range, table, owner, stem);
     widen_range(&range, table, nullptr, arena_join(elaborator->scratch, scope->prefix, stem));
+    for (const Scope *owner = scope; owner; owner = owner->parent) widen_range(&range, table, owner, stem);
     return range;
 }
 

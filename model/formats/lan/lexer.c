@@ -47,8 +47,11 @@ static size_t number_length(const char *text) {
 
 /* A quote inside is written twice. Returns 0 if the line ends first. */
 static size_t quoted_length(const char *text) {
-    for (size_t i = 1; !g_ascii_iscntrl(text[i]); i++)
-        if (text[i] == text[0] && text[++i] != text[0]) return i;
+    for (size_t i = 1; !g_ascii_iscntrl(text[i]); i++) {
+        if (text[i] != text[0]) continue;
+        i++;
+        if (text[i] != text[0]) return i;
+    }
     return 0;
 }
 

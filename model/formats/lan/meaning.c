@@ -4,6 +4,7 @@
 #include "model/inspect.h"
 #include "model/walk.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { DEEPEST_MEANING = 3000, DEFINITION_DEPTH = 3, MOST_GATE_TERMS = 50000000 };
@@ -97,6 +98,8 @@ static const Expression *member_meaning(Elaborator *elaborator, const Scope *sco
 
 static const Expression *one_of(Elaborator *elaborator, const Node *node, Reference reference, Expressions values) {
     if (*elaborator->error) return placeholder(elaborator);
+
+    assert(values.items);
     return reference.index ? make_select(builder_at(elaborator, node), reference.index, values) : values.items[0];
 }
 

@@ -6,7 +6,7 @@ typedef struct {
 
 #include "study.h"
 
-enum { RING, HANG_UP, OVERFLOW, SPECIALIST_DONE, GENERALIST_DONE };
+typedef enum { RING, HANG_UP, OVERFLOW, SPECIALIST_DONE, GENERALIST_DONE } EventKind;
 
 static const double quantile[41] = {3.1,   6.7,   11.4,  15.6,  29.8,  46.9,  54.3,  62.5,  70.4,  78.6,  84.5,
                                     88.8,  95.6,  101.2, 105.9, 113.8, 120.8, 127.0, 133.8, 139.0, 146.6, 153.8,
@@ -55,7 +55,7 @@ static void simulate(double until) {
     while (now < until) {
         Event event = next_event();
         int team = event.item.team;
-        switch (event.kind) {
+        switch ((EventKind)event.kind) {
         case RING: ring(team); break;
         case HANG_UP:
             if (renege(&holding[team], event.ticket)) observe(0);

@@ -6,7 +6,7 @@ typedef struct {
 
 #include "study.h"
 
-enum { DIAL, REDIAL, LEG_DONE, DROP };
+typedef enum { DIAL, REDIAL, LEG_DONE, DROP } EventKind;
 enum { CELLS = 7, CHANNELS = 24, GUARD = 2, KINDS = 3, EMERGENCY = 0 };
 
 static const double kind_chance[KINDS] = {0.02, 0.78, 0.2}, gap = 10;
@@ -65,7 +65,7 @@ static void simulate(double until) {
     while (now < until) {
         Event event = next_event();
         Item call = event.item;
-        switch (event.kind) {
+        switch ((EventKind)event.kind) {
         case DIAL: dial(call.cell); break;
         case REDIAL: attempt(call); break;
         case LEG_DONE: end_leg(call); break;

@@ -6,7 +6,7 @@ typedef struct {
 
 #include "study.h"
 
-enum { ARRIVAL, TRIAGED, WALK_OUT, EXAMINED, SCANNED, RESULTS, WARD_READY, CLEANED };
+typedef enum { ARRIVAL, TRIAGED, WALK_OUT, EXAMINED, SCANNED, RESULTS, WARD_READY, CLEANED } EventKind;
 enum { LEVELS = 5 };
 
 static const double per_hour[24] = {4,   3.5, 3, 2.5, 2.5, 2.5, 3, 4,   6, 8, 9, 9.5,
@@ -104,7 +104,7 @@ static void simulate(double until) {
     schedule(exponential(60 / per_hour[0]), ARRIVAL, (Item){});
     while (now < until) {
         Event event = next_event();
-        switch (event.kind) {
+        switch ((EventKind)event.kind) {
         case ARRIVAL: arrive(); break;
         case TRIAGED: end_triage(event.item); break;
         case WALK_OUT: renege(&waiting_room[event.item.level], event.ticket); break;

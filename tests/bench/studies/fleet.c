@@ -6,7 +6,7 @@ typedef struct {
 
 #include "study.h"
 
-enum { SHIFT, FAILURE, TOWED, SWAPPED, MENDED, DELIVERED };
+typedef enum { SHIFT, FAILURE, TOWED, SWAPPED, MENDED, DELIVERED } EventKind;
 enum { MODULES = 4, BUSES = 120, SPARES = 6 };
 
 static const double module_chance[MODULES] = {0.12, 0.18, 0.3, 0.4};
@@ -72,7 +72,7 @@ static void simulate(double until) {
     while (now < until) {
         Event event = next_event();
         Item item = event.item;
-        switch (event.kind) {
+        switch ((EventKind)event.kind) {
         case SHIFT: change_shift(); break;
         case FAILURE:
             item.failed = now;

@@ -3,7 +3,7 @@ typedef unsigned Item; /* the number of a ship */
 
 #include "study.h"
 
-enum { TIDE, WEATHER, ARRIVAL, DIVERT, APPROACHED, TOWED_IN, BAY_DONE, LASHED, TOWED_OUT };
+typedef enum { TIDE, WEATHER, ARRIVAL, DIVERT, APPROACHED, TOWED_IN, BAY_DONE, LASHED, TOWED_OUT } EventKind;
 enum { SIZES = 3, ULTRA_LARGE = 2 };
 
 typedef struct {
@@ -79,7 +79,7 @@ static void simulate(double until) {
     while (now < until) {
         Event event = next_event();
         Item number = event.item;
-        switch (event.kind) {
+        switch ((EventKind)event.kind) {
         case TIDE: turn_tide(); break;
         case WEATHER:
             set_paused(&cranes, !cranes.paused);

@@ -7,8 +7,8 @@ bool is_borrowed(const Elaborator *elaborator, const Element *activity, const El
 
     /* The loans of the activity that is being defined are the latest. */
     const Loan *loans = elaborator->sugar->loans.items;
-    for (uint32_t i = elaborator->sugar->loans.count; i-- > 0 && loans[i].activity == activity;)
-        if (loans[i].position == position) return true;
+    for (uint32_t i = elaborator->sugar->loans.count; i > 0 && loans[i - 1].activity == activity; i--)
+        if (loans[i - 1].position == position) return true;
     return false;
 }
 

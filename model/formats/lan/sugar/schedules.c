@@ -2,6 +2,8 @@
 #include "model/formats/lan/sugar/sugar.h"
 #include "model/walk.h"
 
+#include <assert.h>
+
 typedef struct Schedule {
     Element *variable;
     const Table *values, *lengths; /* of its steps */
@@ -74,6 +76,7 @@ static bool read_steps(Elaborator *elaborator, const Scope *scope, const Node *c
 
 static void start_register(Elaborator *elaborator, Schedule *schedule) {
     Element *variable = schedule->variable;
+    assert(schedule->values);
     variable->type = schedule->values->type;
     PUSH(elaborator->lasting, variable->values,
          make_constant(&elaborator->builder, variable->type, schedule->values->values[0]));

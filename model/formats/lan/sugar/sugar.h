@@ -58,7 +58,7 @@ void check_not_scheduled(Elaborator *elaborator, const Element *variable, Locati
 void complete_schedules(Elaborator *elaborator);
 
 /* borrowing.c */
-void define_borrowing(Definition it, const Node *arc);
+void define_borrowing(Definition it, const Node *node);
 bool is_borrowed(const Elaborator *elaborator, const Element *activity, const Element *position);
 void complete_loans(Elaborator *elaborator);
 

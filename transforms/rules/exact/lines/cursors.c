@@ -2,6 +2,8 @@
  * lengths of the phases from its own copies of the streams. The calendar itself stays for whatever else reads it. */
 #include "transforms/rules/exact/lines/draft.h"
 
+#include <assert.h>
+
 typedef struct {
     const Stage *stage;
     const Timetable *timetable;
@@ -77,6 +79,7 @@ static void advance_soonest(Draft *draft, const Cursor *cursor) {
         return;
     }
 
+    assert(cursor->ends.count == 2 && cursor->ends.items);
     Operator comes_first = cursor->stage->is_held_at_tie[1] ? OP_LESS : OP_AT_MOST;
     Block *outer = open_statement(
         draft, (Statement){STATEMENT_IF, .value = make_binary(draft->builder, comes_first, cursor->ends.items[0],

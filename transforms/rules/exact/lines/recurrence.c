@@ -8,6 +8,8 @@
  * later round, or after something else has taken their place. */
 #include "transforms/rules/exact/lines/schedule.h"
 
+#include <assert.h>
+
 enum { LARGEST_REPEATED = 9 };
 
 /* A time. It is steady if it has the same value for the rest of the round. */
@@ -59,6 +61,7 @@ static bool comes_after(const Step *step, const Step *other) { return step->plac
 
 /* The firing of the round before is what has just happened. */
 static bool is_now(const Writer *writer, const Step *step, Wait wait) {
+    assert(wait.from);
     return wait.from == writer->pacer && !wait.is_stay && rounds_since(wait.from, wait.tokens, step) == 1;
 }
 
