@@ -17,10 +17,17 @@
 #define RUN_TESTS(...) \
     int main(void) { \
         const struct CMUnitTest tests[] = {__VA_ARGS__}; \
+        cmocka_set_test_filter(getenv("LANFOLD_CASE")); \
         return cmocka_run_group_tests(tests, nullptr, nullptr); \
     }
 #define T cmocka_unit_test
 #define FAIL(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), _fail(__FILE__, __LINE__), abort())
+
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
+constexpr bool IS_SANITIZED = true;
+#else
+constexpr bool IS_SANITIZED = false;
+#endif
 
 Arena *test_arena(void);
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
