@@ -1,5 +1,6 @@
 /* Each shape that work-ahead folds, and each condition that must stop it. fold_line_test.c has those that it shares. */
 #include "tests/support/rules.h"
+#include "transforms/rules/exact/lines/lines.h"
 
 #define TOKEN "token { k: int, born: time }; register r = 0; queue side\n"
 #define SOURCE \
@@ -321,6 +322,337 @@ TEST(verify_excuses_a_loop_that_only_coarse_draws_keep_from_ending) {
     assert_int_equal(verdict_with(net, result, (LanVerifyOptions){.effort = 0.05})->verdict, LAN_EQUIVALENT);
 }
 
+/* ---- One condition at a time ---- */
+
+static bool try_stage(Rewrite *rewrite, Element *event) {
+    Survey survey = survey_net(rewrite, true);
+    if (stage_of(&survey, event)) FAIL("`%s` can be a stage of\n%s", event->name, written(rewrite->net));
+    return false;
+}
+
+/* No other rule has changed the net first, and no other reason can stand in for this one. */
+static void assert_no_stage(const char *source, const char *event, const char *reason) {
+    Rewrite *rewrite = rewrite_begin(parse(source));
+    rewrite->explains = true;
+    rewrite_apply(rewrite, try_stage, net_find_element(rewrite->net, event));
+    assert_contains(rewrite->reason, reason);
+    lan_net_free(rewrite_end(rewrite));
+}
+
+static void assert_no_middle(const char *before, const char *middle, const char *reason) {
+    assert_no_stage(line_with(before, middle, ""), "middle", reason);
+}
+
+/* `format` has a %d for each number below `count`. */
+static const char *repeated(const char *format, int count, const char *separator) {
+    const char *all = text(format, 0);
+    for (int i = 1; i < count; i++) all = text("%s%s%s", all, separator, text(format, i));
+    return all;
+}
+
+#define SINGLE "servers 1; delay 1; "
+
+TEST(a_stream_runs_ahead_only_with_all_its_draws) {
+    assert_folds("", "servers 2; start { k = uniform_int(0, 2) @ \"s\" }; delay uniform_int(1, 3) @ \"s\"", "");
+    assert_stays("", SINGLE "start { k = uniform_int(0, 9) @ \"s\"; observe y = uniform_int(0, 9) @ \"s\" }", "",
+                 "start of `middle`");
+    assert_no_middle("", "servers 1; start { observe y = uniform(0, 1) @ \"s\" }; delay uniform_int(1, 3) @ \"s\"",
+                     "cannot be worked out ahead");
+    assert_no_stage(TOKEN "transition t { to side; after uniform_int(1, 3) @ \"s\"; do { k = poisson(1) @ \"s\" } }",
+                    "t", "cannot be worked out ahead");
+}
+
+TEST(a_register_that_flows_is_not_fixed) {
+    assert_no_middle("step 1; register level: real = 0 flow 1", "servers 1; delay if level > 9 then 1 else 2",
+                     "cannot be worked out ahead");
+}
+
+TEST(what_reported_code_does_to_the_token_runs_ahead_too) {
+    static const char *const starts[] = {"if k > 0 { k = 5 }; observe y = k",
+                                         "if k > 0 { observe y = k } else { k = 7 }",
+                                         "for i in 1..2 { k = i }; observe y = k",
+                                         "let wait = now - born; observe y = wait",
+                                         "observe y = r",
+                                         "observe y = is_idle"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        assert_folds("gate is_idle = r == 0", text(SINGLE "start { %s }", starts[i]),
+                     "transition t { after 1; do { observe z = r } }");
+}
+
+/* As `run --optimize` does it. */
+static const char *optimized_to_run(const char *source) {
+    const Net *net = parse(source);
+    LanError *error = nullptr;
+    g_autoptr(LanOptimized) result =
+        lan_optimize(net, &(LanOptimizeOptions){.goal = LAN_FOR_SPEED, .may_add_errors = true}, &error);
+    assert_no_error(error);
+
+    const char *expected = reaction(net, LAN_ENGINE_SCAN, 200);
+    assert_lacks(expected, "error");
+    assert_string_equal(reaction(result->net, LAN_ENGINE_SCAN, 200), expected);
+    return written(result->net);
+}
+
+static bool is_folded_to_run(const char *before, const char *middle) {
+    return !strstr(optimized_to_run(line_with(before, middle, "")), "from b");
+}
+
+#define OFTEN_ZERO "servers 2; delay max(0.0, normal(1, 1))"
+
+TEST(a_run_tests_only_what_a_delay_needs) {
+    assert_true(is_folded_to_run("", "servers 2; start { r = r + k; k = r % 3 }; delay 1"));
+    assert_true(is_folded_to_run(BREAKS, PAUSED));
+    assert_true(is_folded_to_run("stop when now >= 150", OFTEN_ZERO));
+    assert_true(is_folded_to_run("", OFTEN_ZERO "; finish { observe y = k }"));
+    assert_true(is_folded_to_run("", "servers 2; delay normal(2, 0.1); finish { observe x = k }"));
+
+    assert_false(is_folded_to_run(BREAKS, "servers 1; delay uniform_int(0, 2); pause when off"));
+    assert_false(is_folded_to_run(BREAKS, "servers 1; delay 0.0; pause when off"));
+}
+
+TEST(a_delay_of_unknown_mean_is_folded_for_speed) {
+    assert_folds("", "servers 2; delay exponential(if k == 1 then 1 else 2)", "");
+    assert_folds("", "delay exponential(if k == 1 then 1 else 2)", "");
+}
+
+TEST(a_rate_must_follow_one_schedule) {
+    static const char *const rates[][2] = {{"0", "out of range"},
+                                           {"1 + count(calls)", OWN_PACE},
+                                           {"if staff > 0 and not off then 1 else 2", "one schedule"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
+        assert_no_stage(text(TOKEN SHIFTS BREAKS "input calls; transition src { to side; rate %s }", rates[i][0]),
+                        "src", rates[i][1]);
+
+    assert_declines("fold-line", nullptr,
+                    TOKEN "transition src { to side; rate schedule([0, 5], [1.0, 2.0], 9) }\n"
+                          "activity last { from side; " SINGLE SEEN " }",
+                    "has a rate that changes");
+}
+
+TEST(nothing_but_one_schedule_may_open_a_stage) {
+    static const char *const middles[] = {"servers staff; when count(calls) < 1; delay 1",
+                                          "servers staff; when count(calls) < staff; delay 1",
+                                          SINGLE "when staff > 0 and not off", "servers staff - 1; delay 1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(middles); i++)
+        assert_no_middle(SHIFTS BREAKS "input calls", middles[i], "other than a schedule");
+    assert_no_stage(TOKEN SHIFTS "transition t { to side; when staff > 0; after 2 }", "t", "other than a schedule");
+    assert_no_stage(TOKEN SHIFTS "transition t { to side; when staff > 0 }", "t", "takes nothing and has no limit");
+    assert_no_middle(SHIFTS, "when staff > 0; delay uniform_int(1, 9)", "too many tokens can overtake");
+
+    assert_folds(SHIFTS BREAKS, PAUSED "; when staff > 0", "");
+    assert_folds(SHIFTS, "servers staff; delay 1", "stop when now >= 150");
+}
+
+#define OFF "register off = false; "
+#define FLIP "{ off = not off }"
+
+TEST(a_calendar_may_have_all_that_is_certain) {
+    static const char *const calendars[] = {
+        "register z: int[2] = [2, 3]; transition t { after if off then 2 else 3; do { off = z[1] == 3 and not off } }",
+        "transition t { after 2 + r; do { off = r == 0 and not off } }",
+        "gate is_down = off; transition t { after if is_down then 1 else 3; do " FLIP " }",
+        "register sign = -1; transition t { after 2; do { sign = -sign; off = sign > 0 } }",
+        "transition t { to (r + 1) side; after 2; do " FLIP " }",
+        "place p; transition t { from p; to p; after 1; do " FLIP " }; transition u { after 3; do " FLIP " }",
+        "place p; transition t { to p; after 3 + count(p); do " FLIP
+        " }; transition u { from p; after count(p); do " FLIP " }",
+        "transition t { rate if off then 0 else 0.3; do " FLIP " }; transition u { when off; after 1; do " FLIP " }",
+        "place p initial 1; place u; transition one { from p; to u; do " FLIP " }\n"
+        "transition two { from p; to u; do { off = false } }; activity wait { from u; to p; delay 2 }",
+        "register due: time = 3; register early: time = 0; transition t { when early >= due; do { off = not off; due "
+        "+= 3 } }",
+        "register due: time = 3; transition t { when now >= due; do { off = not off; due += 3 } }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(calendars); i++) assert_folds(text(OFF "%s", calendars[i]), PAUSED, "");
+
+    assert_folds(BREAKS, PAUSED " and r == 0", "");
+    assert_folds(SHIFTS, SINGLE "pause when staff == 0 or staff == 1", "");
+    assert_folds(OFF "transition fail { when not off; after uniform_int(2, 6); do " FLIP " }", PAUSED,
+                 "transition mend { when off; after 1; do " FLIP " }");
+}
+
+static void assert_no_calendar(const char *elements) { assert_no_middle(text(OFF "%s", elements), PAUSED, OWN_PACE); }
+
+TEST(a_calendar_has_only_plain_events_and_state) {
+    static const char *const others[] = {
+        "place p initial 1; place u; for i in 0..1 { transition t[i] { from p; to u; weight 1; do { off = i == 0 } } "
+        "}\n"
+        "activity wait { from u; to p; delay 2 }",
+        "queue p initial [{k = 1}]; queue q initial [{k = 2}]\n"
+        "activity t { from p, q; match k; to p, q; delay 2; finish " FLIP " }",
+        "queue p initial 1; activity t { from p where k == 1; to p; delay 2; finish " FLIP " }",
+        "activity t { " SINGLE "until r == 1; finish " FLIP " }",
+        "activity t { " SINGLE "pause when r == 0; finish " FLIP " }",
+        "place p; activity t { " SINGLE "to p; finish " FLIP " }",
+        "queue p initial 1; transition t { from (r + 1) p; to (r + 1) p; after 2; do " FLIP " }",
+        "queue p initial 20000; transition t { from 20000 p; to 20000 p; after 2; do " FLIP " }",
+        "register z: int[2] = 1; transition t { after 2; do { z[1] = 1 - z[1]; off = z[0] == 0 } }",
+        "step 1; register level: real = 0 flow 1; transition t { after 2; do { off = level > 3; level = 0 } }",
+        "transition t { after 2; do { off = div(1, r) == 1 } }",
+        "transition t { rate 1e7; do " FLIP " }",
+        "transition t { after if off then 1.5e-9 else 1; do " FLIP " }",
+        "place p; for i in 0..1 { activity t[i] { from p; initial 1; delay 1 + i; finish " FLIP " } }",
+        "activity t { servers 2; initial 2; when count(t) < 1; delay 2; finish " FLIP " }",
+        "place p; activity t { from p; initial 1; finish " FLIP " }",
+        "activity t { servers 1; initial 1; delay 1 + count(t); finish " FLIP " }"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) assert_no_calendar(others[i]);
+
+    assert_no_middle("", SINGLE "pause when count(side) > 0", OWN_PACE);
+    assert_no_middle("", SINGLE "pause when r == 1", OWN_PACE);
+}
+
+TEST(a_schedule_does_nothing_with_its_time_but_put_it_off) {
+    static const char *const others[] = {
+        "activity t { servers 1; when now >= due; delay 1; finish { off = not off; due += 3 } }",
+        "transition t { when now >= due; after 1; do { off = not off; due += 3 } }",
+        "queue p initial 2; transition t { from p; to p; when now >= due; do { off = not off; due += 3 } }",
+        "place p initial 1; transition t { to p; when now >= due; do { off = not off; due += 3 } }",
+        "transition t { when now > due; do { off = not off; due += 3 } }",
+        "transition t { when now >= due + 1; do { off = not off; due += 3 } }",
+        "transition t { when now >= due; do { off = not off; other = due + 3; due = 50 } }",
+        "transition t { when now >= due; do { off = not off; due = max(due, time(9)) } }",
+        "transition t { when now >= due; do { off = not off; due = min(due, time(9)) + 3 } }",
+        "transition t { when now >= due; do { off = due > 9; due += 3 } }",
+        "transition t { when now >= due; do { off = not off; due += 3 } }; transition u { when due > 9; after 1 }",
+        "transition t { when now >= due; do { off = not off; due += 3 } }; watch w = due"};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        assert_no_calendar(text("register due: time = 3; register other: time = 0; %s", others[i]));
+}
+
+TEST(calendars_are_few_and_small) {
+    assert_no_calendar(
+        "for i in 0..16 { transition t[i] { when r == i; after 1; do { r = (r + 1) % 17; off = r == 3 } } }");
+    const char *places = repeated("p[%d]", 32, ", ");
+    assert_no_calendar(text("for i in 0..31 { place p[i] initial 1 }; transition t { from %s; to %s; after 2; do " FLIP
+                            " }",
+                            places, places));
+
+    const char *wheels = "for i in 0..2 { register turn[i] = 0\n"
+                         "transition t[i] { after uniform_int(1, 2); do { turn[i] = (turn[i] + 1) %% %d } } }";
+    assert_no_middle(text(wheels, 3), SINGLE "pause when turn[0] + turn[1] + turn[2] == 0", OWN_PACE);
+    assert_no_middle(text(wheels, 256), SINGLE "pause when turn[0] + turn[1] == 0", OWN_PACE);
+}
+
+#define LAST_FROM(queue) "activity last { from " queue "; " SINGLE SEEN " }\n"
+#define PAIR TOKEN "queue a\n" SOURCE LAST_FROM("a")
+
+TEST(a_line_stays_within_the_subnet) {
+    assert_keeps_out("work-ahead", nullptr, PAIR, "src");
+    assert_keeps_out("work-ahead", nullptr, PAIR, "a");
+}
+
+TEST(a_finish_that_others_can_tell_must_keep_its_turn) {
+    assert_stays("", "servers 1; delay uniform_int(0, 2); finish { observe x = k }", "", "finish of `middle`");
+    assert_contains(folded(TOKEN "queue a; queue b; place c; queue d; queue e; queue f\n" SOURCE
+                                 "activity first { from a; to b; " SINGLE "}\n"
+                                 "activity middle { from b; to c; " SINGLE "finish { observe x = -1 } }\n"
+                                 "activity third { from c; to d; servers 1; delay 2 }\n"
+                                 "activity fourth { from d; to e; " SINGLE "}; activity fifth { from e; to f; " SINGLE
+                                 "}\n" LAST_FROM("f")),
+                    "from b");
+}
+
+/* A long line, and a transition at its end. */
+static const char *folded_with_end(const char *clauses, const char *rest) {
+    return folded(text(TOKEN "queue a; for i in 0..7 { queue q[i] }; queue key initial 1\n" SOURCE
+                             "transition enter { from a; to q[0] }\n"
+                             "for i in 0..6 { activity s[i] { from q[i]; to q[i + 1]; " SINGLE "} }\n"
+                             "transition end { %s; do { observe x = now - born } }; %s",
+                       clauses, rest));
+}
+
+#define RIVAL "transition rival { after 1; do { observe x = -1 } }"
+
+TEST(a_transition_takes_no_turn_that_it_cannot_have_or_does_not_need) {
+    assert_lacks(folded_with_end("from q[7]", RIVAL), " end {");
+    assert_contains(folded_with_end("from q[7]", ""), "activity end {");
+    assert_contains(folded_with_end("from q[7], key; to key", RIVAL), "transition end {");
+    assert_contains(folded_with_end("from q[7]", RIVAL "; watch w = count(s[6])"), "transition end {");
+}
+
+TEST(a_count_is_reported_or_else_ends_the_line) {
+    assert_contains(assert_folds("", SINGLE, "watch w = count(last)"), "last.count");
+    assert_contains(assert_folds("", SINGLE, "watch w = count(d) + count(e)"), "count(d)");
+    assert_stays("gate is_busy = count(b) > 0; watch w = is_busy", SINGLE, "", "`b`");
+}
+
+TEST(a_transition_makes_room_for_what_it_puts_back) {
+    assert_lacks(folded(TOKEN "queue a; queue b; place key initial 1\n" SOURCE
+                              "transition pass { from a, key; to b, key }\n" LAST_FROM("b")),
+                 "key");
+}
+
+#define JOINED "activity join { from c, d; to e; " SINGLE "}; activity on { from e; to f; " SINGLE "}\n" LAST_FROM("f")
+#define QUEUES TOKEN "queue a; queue b; queue d; queue e; queue f\n"
+
+TEST(tokens_enter_a_piece_in_one_place_and_at_once) {
+    const char *two = QUEUES "queue c %s\n" SOURCE "activity other { to b; servers 1; delay 2 }\n"
+                             "activity left { from a; to c; delay uniform_int(1, 9) }\n"
+                             "activity right { from b; to d; %s; delay uniform_int(1, 9) }\n" JOINED;
+    assert_contains(folded(text(two, "", "servers inf")), "from a");
+    assert_contains(folded(text(two, "capacity 1", "servers 5")), "from a");
+
+    const char *fed =
+        QUEUES "queue c; for i in 1..2 { transition feed[i] { to a, side; after 3 * i; do { born = now } } }\n"
+               "activity left { from a; to c; " SINGLE "}; activity right { %s; to d; servers 1; delay 3 }\n" JOINED;
+    assert_contains(folded(text(fed, "from side")), "activity join");
+    assert_contains(folded(text(fed, "priority 0")), "activity join");
+}
+
+/* The fork has two ends, which only a fold for speed can report. */
+static const char *fork_with(const char *rest) {
+    return text(TOKEN "queue a; queue b; queue c; queue d; queue e\n" SOURCE "activity first { from a; to b; " SINGLE
+                      "}; activity second { from b; to c; " SINGLE "}\n"
+                      "activity fork { from c; to d, e; " SINGLE "}\n"
+                      "activity other { from d; " SINGLE "finish { observe y = k } }\n" LAST_FROM("e") "%s",
+                rest);
+}
+
+TEST(a_line_with_too_many_ends_is_folded_up_to_its_fork) {
+    assert_lacks(folded(fork_with("")), "queue e\n");
+
+    const char *results[] = {assert_fires("fold-line", nullptr, parse(fork_with(""))),
+                             folded(fork_with("transition t { priority 9223372036854775807; after 1 }"))};
+    for (size_t i = 0; i < G_N_ELEMENTS(results); i++) {
+        assert_lacks(results[i], "queue c\n");
+        assert_contains(results[i], "queue e\n");
+    }
+}
+
+TEST(a_fold_must_pay_by_its_own_measure) {
+    const char *chain = TOKEN "queue a initial 9; queue b; transition pass { from a; to b }\n" LAST_FROM("b");
+    assert_declines("work-ahead", nullptr, chain, "would not be faster");
+    assert_lacks(assert_fires("fold-chain", nullptr, parse(chain)), "queue b");
+
+    assert_lacks(
+        folded(TOKEN "transition src { to side; rate 1 }; transition t { from side; after 1; do { observe x = 1 } }"),
+        "side");
+
+    const char *reads = text(TOKEN "queue a\n" SOURCE "activity last { from a; " SINGLE "start { k = %s }; " SEEN " }",
+                             repeated("min(r, %d) %% 2", 30, " + "));
+    assert_lacks(assert_fires("fold-line", nullptr, parse(reads)), "queue a");
+}
+
+TEST(only_the_first_piece_sets_the_pace_of_an_unbounded_stage) {
+    assert_contains(folded(TOKEN "queue a; queue b; transition src { to a; rate 1; do { born = now } }\n"
+                                 "activity wide { from a; to b; delay exponential(5) }\n" LAST_FROM("b")),
+                    "due_ahead");
+    assert_stays("", "delay exponential(1e5); to side", "activity slow { from side; servers 1; delay 1000 }",
+                 "too many tokens can be inside");
+}
+
+TEST(a_fold_keeps_within_the_limits_of_a_net) {
+    assert_folds(text("token { %s }", repeated("spare%d: int", MOST_ATTRIBUTES - 2, ", ")), SINGLE, "");
+
+    const char *result = folded(TOKEN "for l in 0..1 { queue a[l]; queue b[l]; activity src[l] { to a[l]; " SINGLE "}\n"
+                                      "activity wide[l] { from a[l]; to b[l]; delay uniform_int(1, 9) }\n"
+                                      "activity last[l] { from b[l]; " SINGLE "finish { observe x[l] = 1 } } }");
+    assert_contains(result, "wide[1].inside");
+    assert_lacks(result, "due_ahead_");
+
+    const char *deep = text("servers 1; delay 1 + %s", repeated("min(abs(k %% 2), %d)", 500, " + "));
+    assert_stays("", deep, "", "levels deep");
+}
+
 RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line), T(breakdowns_and_shifts_pause_the_work),
           T(a_calendar_must_go_at_its_own_pace), T(a_pause_must_be_clear_at_ties_and_must_end),
           T(a_schedule_may_open_a_stage_or_set_its_servers_or_a_rate), T(loops_and_buffers_of_any_size_are_folded),
@@ -328,4 +660,16 @@ RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line), T(br
           T(a_pool_bounds_the_tokens_inside_and_its_release_may_block), T(waits_and_lengths_in_the_middle_are_reported),
           T(a_stage_may_keep_state_of_its_own), T(a_line_behind_a_queue_is_folded_as_far_as_no_token_overtakes),
           T(the_commands_go_by_size_or_by_speed), T(a_run_works_ahead_what_might_fail_and_falls_back_if_it_does),
-          T(verify_excuses_a_loop_that_only_coarse_draws_keep_from_ending))
+          T(verify_excuses_a_loop_that_only_coarse_draws_keep_from_ending),
+          T(a_stream_runs_ahead_only_with_all_its_draws), T(a_register_that_flows_is_not_fixed),
+          T(what_reported_code_does_to_the_token_runs_ahead_too), T(a_run_tests_only_what_a_delay_needs),
+          T(a_delay_of_unknown_mean_is_folded_for_speed), T(a_rate_must_follow_one_schedule),
+          T(nothing_but_one_schedule_may_open_a_stage), T(a_calendar_may_have_all_that_is_certain),
+          T(a_calendar_has_only_plain_events_and_state), T(a_schedule_does_nothing_with_its_time_but_put_it_off),
+          T(calendars_are_few_and_small), T(a_line_stays_within_the_subnet),
+          T(a_finish_that_others_can_tell_must_keep_its_turn),
+          T(a_transition_takes_no_turn_that_it_cannot_have_or_does_not_need),
+          T(a_count_is_reported_or_else_ends_the_line), T(a_transition_makes_room_for_what_it_puts_back),
+          T(tokens_enter_a_piece_in_one_place_and_at_once), T(a_line_with_too_many_ends_is_folded_up_to_its_fork),
+          T(a_fold_must_pay_by_its_own_measure), T(only_the_first_piece_sets_the_pace_of_an_unbounded_stage),
+          T(a_fold_keeps_within_the_limits_of_a_net))

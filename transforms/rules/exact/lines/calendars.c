@@ -50,12 +50,12 @@ static void gather_event(Trial *trial, Element *event) {
     if (place_in(trial->events, event) >= 0) return;
     trial->is_sound &=
         trial->events.count < MOST_EVENTS && !event->weight && !event->match && !event->until && !event->pause;
-    if (!trial->is_sound) return;
+    if (!trial->is_sound) return; /* only saves time */
 
     PUSH(trial->survey->rewrite->scratch, trial->events, event);
     if (event->kind == ELEMENT_ACTIVITY) gather_state(trial, event);
     EACH (arc, event->from) {
-        trial->is_sound &= is_constant(arc.count) && !arc.where;
+        trial->is_sound &= !arc.where;
         gather_state(trial, arc.position);
     }
     EACH (arc, event->to)
@@ -71,7 +71,7 @@ static void gather_state(Trial *trial, Element *element) {
     if (is_state(trial, element) || is_fixed_register(trial->survey, element)) return;
     bool is_plain = element->kind == ELEMENT_REGISTER ? !element->length && !element->flow : !is_port(element);
     trial->is_sound &= is_plain && trial->calendar->state.count < MOST_STATE;
-    if (!trial->is_sound) return;
+    if (!trial->is_sound) return; /* only saves time */
 
     PUSH(trial->survey->rewrite->scratch, trial->calendar->state, element);
     if (element->kind == ELEMENT_ACTIVITY) gather_event(trial, element);
@@ -289,9 +289,7 @@ static void count_mention(void *context, const Expression *node) {
 static Element *due_register(const Trial *trial) {
     const Element *event = trial->events.count == 1 ? trial->events.items[0] : nullptr;
     const Expression *test = event ? event->condition : nullptr;
-    if (!test || event->kind != ELEMENT_TRANSITION || is_timed_transition(event) || event->from.count ||
-        activity_can_block(event))
-        return nullptr;
+    if (!test || event->kind != ELEMENT_TRANSITION || is_timed_transition(event) || event->from.count) return nullptr;
     if (test->op != OP_AT_LEAST || test->operands[0]->op != OP_NOW || !scalar_of(test->operands[1])) return nullptr;
 
     Element *due = test->operands[1]->element;
@@ -304,7 +302,7 @@ static Element *due_register(const Trial *trial) {
     visit_element_nodes(event, count_mention, &mentions);
     const Uses *uses = trial->survey->rewrite->uses;
     bool is_own = use_count(uses, due, USE_TESTS) == 1 && use_count(uses, due, USE_READS) == 1;
-    return is_put_off && is_own && mentions.count == 3 && is_state(trial, due) ? due : nullptr;
+    return is_put_off && is_own && mentions.count == 3 ? due : nullptr;
 }
 
 /* A schedule's `due` is kept as the time from the start of the phase. */
@@ -382,10 +380,10 @@ static const Calendar *calendar_of(Survey *survey, Element *element) {
     Calendar *calendar = NEW(survey->rewrite->scratch, Calendar);
     Trial trial = {survey, calendar, .is_sound = true};
     gather_all(&trial, element);
-    if (trial.is_sound && trial.events.count) run_until_it_repeats(&trial);
-    bool is_found = trial.is_sound && trial.events.count;
-    g_hash_table_insert(survey->calendars, element, is_found ? calendar : nullptr);
-    if (!is_found) return nullptr;
+    trial.is_sound = trial.is_sound && trial.events.count;
+    if (trial.is_sound) run_until_it_repeats(&trial);
+    g_hash_table_insert(survey->calendars, element, trial.is_sound ? calendar : nullptr);
+    if (!trial.is_sound) return nullptr;
 
     calendar->first_event = trial.events.items[0];
     double cycle = 0;

@@ -139,8 +139,7 @@ static bool keeps_up_with_calendars(const Survey *survey, const Line *line) {
 static bool reports_what_comes(Rewrite *rewrite, const Line *line, const Round *round) {
     const Step *step = round->reported.items[0];
     while (step->giver && !step->given_ahead) step = step->giver;
-    bool is_from_inlet = !step->giver && step->holder == line->inlet;
-    return (round->reported.count == 1 && is_from_inlet) ||
+    return (round->reported.count == 1 && step->holder == line->inlet) ||
            decline(rewrite, "more is seen of the line behind `%s` than the end of each token's way", line->inlet->name);
 }
 

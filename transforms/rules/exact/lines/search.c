@@ -137,7 +137,7 @@ static bool can_finish(Search *search, Stage *stage) {
 
     bool is_seen = ways.exits || !stage->finish.is_silent;
     bool is_private = stage->finish.is_private && ways.exits_are_private;
-    const Element *trigger = is_seen && !is_private ? trigger_of(search, stage) : nullptr;
+    const Element *trigger = is_private ? nullptr : trigger_of(search, stage);
     stage->place_holder = trigger ? trigger : event;
 
     bool is_untold = is_private || ((stage->keeps_turn || trigger) && !ways.can_block);
@@ -224,7 +224,7 @@ static bool fold_all(Search *search) {
 
     bool *seen = NEW_ARRAY(search->rewrite->scratch, bool, search->size), has_folded = false;
     for (uint32_t id = 0; id < search->size; id++)
-        if (search->stages[id] && search->is_in[id] && !seen[id])
+        if (search->stages[id] && !seen[id])
             has_folded |=
                 fold_connected(search, connected_events(search, search->stages[id]->event, search->is_in, seen));
     return has_folded;

@@ -89,7 +89,7 @@ static Code code_of(const Survey *survey, Phase phase) {
         EACH (arc, phase.event->to)
             visit_expression_effects(arc.count, (EffectVisitor){note_private, &scrutiny, .enters_gates = true});
     code.is_private &= block_passes(note_private, scrutiny, block);
-    if (!block.count) return code;
+    if (!block.count) return code; /* only saves time */
 
     code.is_silent = can_run_ahead((Scrutiny){survey, phase, .may_own = true, .holds = true}, block);
     code.has_shadow = survey->for_speed && can_run_ahead((Scrutiny){survey, phase, .holds = true},
@@ -169,7 +169,7 @@ static bool plan_span(Survey *survey, Stage *stage) {
     bool is_seldom_zero = event->delay && event->delay->type == TYPE_REAL && !is_constant(event->delay);
     bool needs_turn = event->pause || !(stage->finish.is_silent || stage->finish.is_private);
     double needed = needs_turn && is_seldom_zero ? 1 : 0;
-    if (stage->span && rewrite->may_add_errors && shortest < needed) {
+    if (rewrite->may_add_errors && shortest < needed) {
         stage->span = at_least(&rewrite->builder, stage->span, (int64_t)needed);
         shortest = needed;
     }
@@ -274,7 +274,7 @@ static bool is_only_counted(Survey *survey, const Element *holder, const Element
     Rewrite *rewrite = survey->rewrite;
     bool is_read_by_others =
         g_hash_table_contains(survey->peeked, holder) || (is_watched(survey, holder) && rewrite->net->stops.count);
-    EACH_USE (use, rewrite->uses, holder, USE_TESTS) is_read_by_others |= use->user && use->user != excused;
+    EACH_USE (use, rewrite->uses, holder, USE_TESTS) is_read_by_others |= use->user != excused;
     EACH_USE (use, rewrite->uses, holder, USE_READS) is_read_by_others |= use->user != nullptr;
 
     return !(is_read_by_others || (is_watched(survey, holder) && !survey->for_speed)) || is_unread(rewrite, holder);
@@ -302,8 +302,7 @@ Stage *stage_of(Survey *survey, Element *event) {
 
     bool is_planned = (!event->condition || plan_opening(survey, stage)) && plan_span(survey, stage) &&
                       (!event->pause || plan_pause(survey, stage)) && plan_servers(survey, stage);
-    if (!is_planned || (is_activity && !is_only_counted(survey, event, stage->has_changing_servers ? event : nullptr)))
-        return nullptr;
+    if (!is_planned || !is_only_counted(survey, event, stage->has_changing_servers ? event : nullptr)) return nullptr;
 
     bool is_endless = !event->from.count && stage->servers == UNLIMITED;
     return !is_endless || decline(rewrite, "`%s` takes nothing and has no limit", event->name) ? stage : nullptr;
