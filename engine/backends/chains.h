@@ -56,6 +56,6 @@ static inline const Shape *shape_of(const Program *program, const uint32_t *reco
 
 /* The list of wakes at a position among the records, where 0 stands for an empty one. */
 static inline const uint32_t *wakes_at(const Program *program, uint32_t position) {
-    static const uint32_t empty[] = {};
+    static const uint32_t empty[] = {0}; /* its length */
     return position ? program->records.items + position : empty;
 }
