@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-enum { KINDS = (int)LAN_ELEMENT_KINDS + LAN_LINK_KINDS };
+enum { KINDS = (unsigned)LAN_ELEMENT_KINDS + LAN_LINK_KINDS };
 
 /* Elements and links as one list of kinds. */
 static size_t count_of(const LanComplexity *complexity, unsigned kind) {

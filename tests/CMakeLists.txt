@@ -17,6 +17,13 @@ if(LANFOLD_MPI AND MPI_FOUND AND MPIEXEC_EXECUTABLE)
   target_compile_definitions(test_support PUBLIC MPI_LAUNCHER="${MPIEXEC_EXECUTABLE}")
 endif()
 
+# Each test links all of the library, which gold does in a third of the time.
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=gold LANFOLD_HAS_GOLD)
+if(LANFOLD_HAS_GOLD AND NOT CMAKE_LINKER_TYPE)
+  set(CMAKE_LINKER_TYPE GOLD)
+endif()
+
 # `cmake --build build --target tests` builds them, so that a plain build stays quick.
 add_custom_target(tests DEPENDS lanfold lanfold_cli test_plugin)
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
@@ -35,6 +42,11 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;G_SLICE=always-malloc;G_DEBUG=fatal-criticals;LANFOLD_VALIDATE=1")
 endforeach()
+
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(engine/reference engine/exported examples/manual transforms/optimizer PROPERTIES COST 60)
+set_tests_properties(engine/backends engine/cases engine/crowds examples/studies verify/mutation transforms/operations
+  cli/install cli/commands cli/faults PROPERTIES COST 20)
 
 # So that its copy of the loops that fill blocks is the same vector code as the library's.
 target_compile_options(test_engine_draws PRIVATE -fno-trapping-math)

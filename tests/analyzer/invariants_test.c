@@ -126,7 +126,7 @@ TEST(what_the_state_equation_claims_holds_in_every_reachable_marking) {
             if (move_is_dead(claims.bounds, move)) assert_false(found.fired[move] || !++dead);
         arena_release(arena);
     }
-    assert_true(dead > 100 && implicit_count > 100);
+    assert_true(dead > sample_count(600) / 6 && implicit_count > sample_count(600) / 6);
 }
 
 RUN_TESTS(T(flows_are_equations_in_the_models_names), T(what_varies_or_comes_from_outside_has_no_bound),

@@ -86,6 +86,7 @@ TEST(a_short_run_tells_the_loads_that_algebra_cannot) {
 }
 
 TEST(every_study_with_a_queue_has_a_bottleneck_and_is_stable) {
+    skip_if_brief();
     static const char *const bottlenecks[][2] = {{"assembly", "machine[1]"}, {"call_centre", "specialist[2]"},
                                                  {"cellular", "free[0]"},    {"emergency", "examine"},
                                                  {"fleet", "mend"},          {"job_shop", "work[2]"},

@@ -1,9 +1,17 @@
 /* The back ends on nets that the generated ones of reference_test.c do not reach, and what the native one needs around
  * it. */
+#include "engine/backends/chains.h"
 #include "tests/support/support.h"
+
+TEST(the_list_of_no_wakes_has_room_for_its_length) {
+    const uint32_t *list = wakes_at(nullptr, 0);
+    assert_true(__builtin_dynamic_object_size(list, 0) >= sizeof *list);
+    assert_int_equal(list[0], 0);
+}
 
 /* An index tells the routine around it when to wake, through words that the two see under different types. */
 TEST(compiled_code_sees_what_the_runtime_wrote) {
+    skip_if_brief();
     const Net *net = read_net("examples/call_centre.lan", "");
     assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 2000), reaction(net, LAN_ENGINE_SCAN, 2000));
     assert_contains(
@@ -29,7 +37,10 @@ static void assert_all_engines_agree(const Net *net, double until) {
     const char *expected = reaction(net, LAN_ENGINE_SCAN, until);
     assert_true(strlen(expected) > 200);
     assert_string_equal(reaction(net, LAN_ENGINE_INTERPRET, until), expected);
+
+    compile_quickly(true);
     assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, until), expected);
+    compile_quickly(false);
 }
 
 TEST(routines_that_share_code_keep_their_own_state) {
@@ -70,6 +81,7 @@ TEST(fetching_ahead_changes_nothing) {
 static const char *const run_mm1 = "lanfold run $ROOT/examples/mm1.lan --json --until";
 
 TEST(the_automatic_engine_compiles_only_when_that_pays) {
+    skip_if_brief();
     assert_contains(shell("XDG_CACHE_HOME=$PWD/auto %s 100 -v", run_mm1).err, "engine: interpret");
     Execution automatic = shell("XDG_CACHE_HOME=$PWD/auto %s 3e7 -v", run_mm1);
     assert_contains(automatic.err, "engine: native");
@@ -99,9 +111,10 @@ TEST(a_damaged_cache_entry_is_not_loaded) {
 }
 
 TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
+    skip_if_brief();
     scratch_file("odd.lan", "net `*/ odd` { activity `a\"` { servers 1; delay exponential(1); finish { observe `x\" */ "
                             "%s\\` = now * uniform(0, 1) + 1 } } }");
-    Execution done = shell("lanfold convert odd.lan -o odd.c && ! grep -w odd odd.c && cc -O2 -march=native odd.c -lm "
+    Execution done = shell("lanfold convert odd.lan -o odd.c && ! grep -w odd odd.c && cc -march=native odd.c -lm "
                            "-o odd && ./odd 1000 5");
     assert_int_equal(done.code, 0);
     json_t *channel = json_object_get(
@@ -110,8 +123,8 @@ TEST(an_exported_program_builds_alone_and_gives_the_same_mean) {
                                    json_number_value(json_at(channel, "mean"))));
 }
 
-RUN_TESTS(T(routines_that_share_code_keep_their_own_state), T(a_ballot_draws_as_a_contest_does),
-          T(timers_keep_their_order_late_on_the_clock), T(fetching_ahead_changes_nothing), T(large_nets_agree_too),
-          T(compiled_code_sees_what_the_runtime_wrote), T(the_automatic_engine_compiles_only_when_that_pays),
-          T(a_missing_or_failing_compiler_is_survived), T(a_damaged_cache_entry_is_not_loaded),
-          T(an_exported_program_builds_alone_and_gives_the_same_mean))
+RUN_TESTS(T(the_list_of_no_wakes_has_room_for_its_length), T(routines_that_share_code_keep_their_own_state),
+          T(a_ballot_draws_as_a_contest_does), T(timers_keep_their_order_late_on_the_clock),
+          T(fetching_ahead_changes_nothing), T(large_nets_agree_too), T(compiled_code_sees_what_the_runtime_wrote),
+          T(the_automatic_engine_compiles_only_when_that_pays), T(a_missing_or_failing_compiler_is_survived),
+          T(a_damaged_cache_entry_is_not_loaded), T(an_exported_program_builds_alone_and_gives_the_same_mean))

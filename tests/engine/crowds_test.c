@@ -111,9 +111,12 @@ TEST(crowds_are_interpreted_as_they_are_scanned) {
     assert_true(lively > count / 2);
 }
 
+/* Compiling is the cost, so only a few nets get the flags that users do. */
 TEST(crowds_run_natively_as_they_are_scanned) {
-    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(600); seed += 101)
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(600); seed += 101) {
+        compile_quickly(seed % 6 != 0);
         assert_agrees_with_scanning(seed, LAN_ENGINE_NATIVE);
+    }
 }
 
 static bool run_and_count(Machine *machine, RoutineKind kind, uint32_t routine, const void *context) {
@@ -204,6 +207,7 @@ static void assert_fails_alike(const char *members, const char *fragment) {
 }
 
 TEST(an_error_comes_when_the_firing_rule_meets_it) {
+    compile_quickly(true);
     assert_fails_alike("transition t[i] { from hub; when div(i, r) > 99 and not shut }", "at time 2: division");
     assert_fails_alike("transition t[i] { from hub; when div(i, r) > 99 and k == i + 9 }", "at time 2: division");
     assert_fails_alike("transition t[i] { from hub; when cells[k] == i }", "at time 2: index");
@@ -213,6 +217,7 @@ TEST(an_error_comes_when_the_firing_rule_meets_it) {
 }
 
 TEST(a_wide_fork_and_join_is_small_on_every_engine) {
+    compile_quickly(true);
     uint64_t sizes[2];
     for (unsigned side = 0; side < 2; side++) {
         unsigned branches = side ? 1000 : 100;

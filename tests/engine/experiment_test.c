@@ -34,6 +34,7 @@ static void assert_coverage(size_t model, LanRunOptions options, unsigned least_
 enum { HALF_LOAD, HIGH_LOAD = 2, HIGHEST_LOAD, HEAVY_TAIL, CLOSED_RING };
 
 TEST(intervals_cover_the_true_mean) {
+    skip_if_brief();
     for (size_t model = 0; model <= CLOSED_RING; model++) {
         assert_coverage(model, (LanRunOptions){.until = 1e3}, 0);
         assert_coverage(model, (LanRunOptions){.until = 1e3, .warmup = LAN_WARMUP_AUTO}, 0);

@@ -119,6 +119,7 @@ static void assert_same_bits(const char *compiler) {
         const Net *net = net_to_export(number);
         const char *expected = interpreted_report(net);
         export_net(net);
+        if (is_brief()) continue; /* the sanitizers would see nothing of the rest */
 
         for (size_t turn = 0; turn < MIN(sample_count(1), G_N_ELEMENTS(flags)); turn++) {
             const char *command =

@@ -184,6 +184,7 @@ static void count_in(Census *census, const Trial *trial) {
 }
 
 TEST(the_nets_use_the_whole_language_and_most_do_something) {
+    skip_if_brief();
     Census census = {.opcodes = arena_pointer_table(test_arena())};
     for (uint64_t seed = 0; seed < CENSUS; seed++) {
         Trial trial = trial_of(generate_any_net, seed);

@@ -105,9 +105,12 @@ TEST(views_agree_with_scanning) {
         assert_engines_agree(swelling_net(seed), LAN_ENGINE_SCAN, LAN_ENGINE_INTERPRET, 130);
 }
 
+/* Compiling is the cost, so only a few nets get the flags that users do. */
 TEST(native_views_agree_with_the_interpreter) {
-    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(120); seed += 23)
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(120); seed += 23) {
+        compile_quickly(seed % 6 != 5);
         assert_engines_agree(swelling_net(seed), LAN_ENGINE_INTERPRET, LAN_ENGINE_NATIVE, 400);
+    }
 }
 
 /* `job` is what the tokens of a branch b are matched on. */
@@ -165,6 +168,7 @@ TEST(a_wide_match_takes_linear_code_and_memory) {
 
 /* Each queue holds thousands of tokens. */
 TEST(long_queues_are_not_walked) {
+    skip_if_brief();
     static const char *const waits[] = {"3000", "exponential(3000)"};
     static const char *const takers[] = {"from q; when count(q) > 3000", "from q where now >= due",
                                          "from q where now >= due and class == made % 4",

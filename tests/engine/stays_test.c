@@ -41,7 +41,8 @@ static void assert_agrees_with_scanning(size_t variant, LanEngine engine) {
 }
 
 TEST(interpreted_stays_end_by_time_and_then_by_start) {
-    for (size_t variant = 0; variant < VARIANTS; variant++) assert_agrees_with_scanning(variant, LAN_ENGINE_INTERPRET);
+    for (size_t variant = 0; variant < VARIANTS; variant += is_brief() ? 7 : 1)
+        assert_agrees_with_scanning(variant, LAN_ENGINE_INTERPRET);
 }
 
 TEST(so_do_native_ones) {

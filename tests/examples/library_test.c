@@ -180,6 +180,7 @@ TEST(the_five_styles_are_one_model) {
 }
 
 TEST(the_examples_give_what_they_promise) {
+    skip_if_brief();
     LanRunOptions options = {.until = 2e4, .seed = 1};
     assert_mean(results_with(read_net("examples/subnet.lan", ""), options), "coprime", 6 / (G_PI * G_PI), 0.02);
     assert_mean(results_with(read_net("examples/line.lan", "load=0.5"), options), "lead_time", 6 * (2 + 2), 0.04);

@@ -53,8 +53,10 @@ static GStrv pages(void) {
 }
 
 TEST(every_command_and_model_works) {
+    skip_if_brief();
     g_auto(GStrv) paths = pages();
     unsigned blocks = 0;
+    compile_quickly(true);
     shell("ln -s $ROOT/examples .");
     for (char **path = paths; *path; path++) blocks += try_page(*path);
     assert_true(blocks > 40);

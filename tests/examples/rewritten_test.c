@@ -18,6 +18,7 @@ static void assert_same_and_no_longer(const char *name, const char *options) {
 }
 
 TEST(each_study_is_exactly_its_plain_form) {
+    skip_if_brief();
     static const char *const names[] = {"call_centre",  "inventory",   "kanban",
                                         "microservice", "time_shared", "two_servers"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) assert_same_and_no_longer(names[i], "");
@@ -27,6 +28,7 @@ TEST(each_study_is_exactly_its_plain_form) {
 }
 
 TEST(the_commands_at_the_top_of_each_study_work) {
+    skip_if_brief();
     Execution done = shell("ln -s $ROOT/examples .; grep -ohP '^#   \\Klanfold .*' examples/studies/*.lan | "
                            "sed -E 's/--until [^ ]+/--until 50/; s/--warmup [^ ]+/--warmup 1/' | sh -e");
     if (done.code) FAIL("%s", done.err);

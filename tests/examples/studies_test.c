@@ -4,6 +4,9 @@
 /* The options on a study's first line give a run of about a second. This share of it has thousands of entries. */
 static constexpr double share_of_horizon = 0.002;
 
+/* Compiling is the cost, so only these get the flags that users do, unless LANFOLD_SAMPLES is set. */
+static const char *const fully_compiled[] = {"call_centre", "pallets", nullptr};
+
 static void assert_whole_job(const char *name) {
     const char *model = text(SOURCE_DIR "/tests/bench/studies/%s.lan", name);
     char kept[64], horizon[32];
@@ -16,11 +19,14 @@ static void assert_whole_job(const char *name) {
     assert_true(complexity > 0);
     assert_true(json_number_value(json_at(sizes, "after/complexity")) <= complexity);
 
+    if (is_brief() && !g_strv_contains(fully_compiled, name)) return;
+
     json_t *check = shell_json("lanfold verify '%s' fast.lan --keep %s --effort 0.1 --json", model, kept);
     assert_string_equal(json_string_value(json_at(check, "verdict")), "equivalent");
 
     /* As written with every channel, and optimized with the kept ones. */
     const char *nets[] = {model, scratch_path("fast.lan")};
+    compile_quickly(!sample_count(0) && !g_strv_contains(fully_compiled, name));
     for (size_t i = 0; i < G_N_ELEMENTS(nets); i++) {
         const Net *net = read_net(nets[i], "");
         const char *scanned = reaction(net, LAN_ENGINE_SCAN, until);
@@ -28,6 +34,7 @@ static void assert_whole_job(const char *name) {
         assert_true(strlen(scanned) > 1000);
         if (strcmp(reaction(net, LAN_ENGINE_NATIVE, until), scanned) != 0) FAIL("%s differs when native", nets[i]);
     }
+    compile_quickly(false);
 }
 
 #define STUDY(name) \

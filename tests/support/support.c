@@ -25,8 +25,15 @@ uint64_t first_sample(void) {
     return g_getenv("LANFOLD_FIRST") ? g_ascii_strtoull(g_getenv("LANFOLD_FIRST"), nullptr, 10) : 0;
 }
 
+bool is_brief(void) { return g_getenv("LANFOLD_BRIEF"); }
+
+void skip_if_brief(void) {
+    if (is_brief()) skip();
+}
+
 unsigned sample_count(unsigned base) {
-    return g_getenv("LANFOLD_SAMPLES") ? (unsigned)strtoul(g_getenv("LANFOLD_SAMPLES"), nullptr, 10) : base;
+    if (g_getenv("LANFOLD_SAMPLES")) return (unsigned)strtoul(g_getenv("LANFOLD_SAMPLES"), nullptr, 10);
+    return is_brief() ? MAX(base / 20, MIN(base, 6)) : base;
 }
 
 static void remove_scratch(void) { shell("cd / && rm -rf '%s'", scratch_path("")); }

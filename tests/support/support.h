@@ -23,15 +23,13 @@
 #define T cmocka_unit_test
 #define FAIL(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), _fail(__FILE__, __LINE__), abort())
 
-#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
-constexpr bool IS_SANITIZED = true;
-#else
-constexpr bool IS_SANITIZED = false;
-#endif
-
 Arena *test_arena(void);
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* `base`, or the value of LANFOLD_SAMPLES for a longer run of a property test. */
+/* Whether LANFOLD_BRIEF is set, as it is for the second run of the tests in CI, under the sanitizers. */
+bool is_brief(void);
+/* For a test whose time goes into other programs, or into long runs of code that shorter tests reach too. */
+void skip_if_brief(void);
+/* `base`, fewer in a brief run, or the value of LANFOLD_SAMPLES for a longer run of a property test. */
 unsigned sample_count(unsigned base);
 /* 0, or the value of LANFOLD_FIRST, to share out a long run or to go back to a seed that failed. */
 uint64_t first_sample(void);

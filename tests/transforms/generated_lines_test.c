@@ -65,7 +65,7 @@ TEST(generated_lines_keep_their_reactions) {
     printf("of %u nets, %u were folded for speed, and %u of a third for size\n", samples, tallies[LAN_FOR_SPEED].folded,
            tallies[LAN_FOR_SIZE].folded);
     assert_true(tallies[LAN_FOR_SPEED].folded > samples / 4 && tallies[LAN_FOR_SIZE].folded > samples / 100);
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(signs) && !is_brief(); i++)
         if (!tallies[LAN_FOR_SPEED].with_sign[i]) FAIL("no folded net has `%s`", signs[i]);
 }
 

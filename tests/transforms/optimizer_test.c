@@ -57,7 +57,7 @@ TEST(generated_nets_keep_their_reactions) {
         arena_release(arena);
     }
 
-    for (size_t i = 0; lan_rule(i); i++)
+    for (size_t i = 0; lan_rule(i) && !is_brief(); i++)
         if (lan_rule(i)->level == LAN_EXACT && !g_hash_table_contains(fired, lan_rule(i)->name))
             FAIL("%s never fired", lan_rule(i)->name);
 }

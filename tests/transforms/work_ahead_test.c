@@ -132,7 +132,7 @@ TEST(a_calendar_must_go_at_its_own_pace) {
 TEST(a_pause_must_be_clear_at_ties_and_must_end) {
     assert_stays(BREAKS, "servers 1; delay uniform_int(0, 2); pause when off", "", "its delay can be zero");
     assert_stays("register off = schedule([0, 30], [false, true])", PAUSED, "", "paused for good");
-    assert_stays("register off = schedule([0, 0.0001], [false, true], 0.0002)", PAUSED, "",
+    assert_stays("register off = schedule([0, 0.01], [false, true], 0.02)", "servers 1; delay 20; pause when off", "",
                  "far shorter than its delays");
 
     const char *turn = "transition turn[%d] { when r == %d; after 2; do { r = (r + 1) %% 4 } }";
@@ -459,8 +459,7 @@ TEST(a_calendar_may_have_all_that_is_certain) {
         "transition t { rate if off then 0 else 0.3; do " FLIP " }; transition u { when off; after 1; do " FLIP " }",
         "place p initial 1; place u; transition one { from p; to u; do " FLIP " }\n"
         "transition two { from p; to u; do { off = false } }; activity wait { from u; to p; delay 2 }",
-        "register due: time = 3; register early: time = 0; transition t { when early >= due; do { off = not off; due "
-        "+= 3 } }",
+        "register due: time = 3; register t0: time = 0; transition t { when t0 >= due; do { off = true; due += 3 } }",
         "register due: time = 3; transition t { when now >= due; do { off = not off; due += 3 } }"};
     for (size_t i = 0; i < G_N_ELEMENTS(calendars); i++) assert_folds(text(OFF "%s", calendars[i]), PAUSED, "");
 

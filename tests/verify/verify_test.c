@@ -153,6 +153,7 @@ static LanVerdictKind in_law(const char *first, const char *second, uint64_t see
 }
 
 TEST(laws_are_judged_within_their_error_rates) {
+    skip_if_brief();
     unsigned equal[3] = {}, apart[3] = {};
     for (uint64_t seed = 0; seed < 200; seed++) {
         equal[in_law("exponential(2)", "weibull(1, 2)", seed, 1)]++;
