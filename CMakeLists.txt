@@ -48,6 +48,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(LANFOLD_COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.70 popt)
 pkg_check_modules(LANFOLD_CORE REQUIRED IMPORTED_TARGET jansson libxml-2.0 igraph gsl libffi)
 find_library(LANFOLD_CSV_LIBRARY csv REQUIRED)
+find_library(LANFOLD_KLU_LIBRARY klu REQUIRED)
 find_library(LANFOLD_GLPK_LIBRARY glpk REQUIRED)
 
 include(cmake/embed.cmake)
@@ -66,7 +67,7 @@ add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_libr
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::LANFOLD_CORE
-  ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+  ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} ${LANFOLD_KLU_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The loops that fill blocks of draws become vector code only if both sides of a selection may be worked out.
 set_source_files_properties(engine/simulator.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -4,7 +4,7 @@
 #include "cli/output.h"
 
 extern const Command analyze_command, optimize_command, verify_command, run_command, convert_command, rules_command,
-    apply_command, check_command, explore_command, draw_command, report_command, debug_command;
+    apply_command, check_command, explore_command, solve_command, draw_command, report_command, debug_command;
 extern const Command merge_command, overlay_command, attach_command, iterate_command, exclude_command, section_command,
     convolve_command, flatten_command;
 

@@ -4,11 +4,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&check_command,    &analyze_command, &optimize_command, &verify_command,
-                                          &run_command,      &explore_command, &draw_command,     &report_command,
-                                          &debug_command,    &convert_command, &merge_command,    &overlay_command,
-                                          &attach_command,   &iterate_command, &exclude_command,  &section_command,
-                                          &convolve_command, &flatten_command, &apply_command,    &rules_command};
+static const Command *const commands[] = {
+    &check_command,   &analyze_command, &optimize_command, &verify_command,  &run_command,     &solve_command,
+    &explore_command, &draw_command,    &report_command,   &debug_command,   &convert_command, &merge_command,
+    &overlay_command, &attach_command,  &iterate_command,  &exclude_command, &section_command, &convolve_command,
+    &flatten_command, &apply_command,   &rules_command};
 
 const Command *find_command(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)

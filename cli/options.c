@@ -69,6 +69,10 @@ static const struct {
     [OPTION_MAX_FIRINGS] = {"max-firings", "N", "the most firings in one instant (default 5e7)"},
     [OPTION_MAX_MEMORY] = {"max-memory", "MIB", "the most memory for a run's tokens (default 1024)"},
     [OPTION_VERBOSE] = {"verbose", nullptr, "say which engine ran", 'v'},
+    [OPTION_AT_TIME] = {"at", "TIME", "give the figures at this time, and not in the long run"},
+    [OPTION_FINE_PRECISION] = {"precision", "1e-6", "the error allowed, as a share of each figure"},
+    [OPTION_CHAIN_MEMORY] = {"max-memory", "MIB", "the budget of memory (default 4096)"},
+    [OPTION_REUSE] = {"verbose", nullptr, "say where a sweep used its states again", 'v'},
     [OPTION_HELP] = {"help", nullptr, "show this help", 'h'},
 };
 

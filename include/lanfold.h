@@ -22,6 +22,7 @@
 #include "lanfold/optimize.h"
 #include "lanfold/report.h"
 #include "lanfold/run.h"
+#include "lanfold/solve.h"
 #include "lanfold/verify.h"
 
 #include "lanfold/syntax.h"

@@ -22,7 +22,7 @@ static void on_interrupt(int number) {
     else if (first && g_get_monotonic_time() - first > PATIENCE_MICROSECONDS) _exit(128 + number);
 }
 
-static bool on_progress([[maybe_unused]] void *context, double share) {
+bool follow_progress([[maybe_unused]] void *context, double share) {
     int64_t now = progress.visible ? g_get_monotonic_time() : 0;
     if (progress.visible &&
         now - progress.last_drawn > (progress.drawn ? REDRAW_MICROSECONDS : PATIENCE_MICROSECONDS)) {
@@ -35,8 +35,6 @@ static bool on_progress([[maybe_unused]] void *context, double share) {
     }
     return !interrupted;
 }
-
-void progress_follow(LanRunOptions *options) { options->progress = on_progress; }
 
 void progress_begin(bool quiet) {
     progress.visible = !quiet && isatty(STDERR_FILENO);

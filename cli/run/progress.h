@@ -3,8 +3,8 @@
 
 #include <lanfold.h>
 
-/* Lets the run report its progress here. */
-void progress_follow(LanRunOptions *options);
+/* For the option `progress` of the library. */
+bool follow_progress(void *context, double share);
 void progress_begin(bool quiet);
 /* Takes the bar away, until the run reports again. */
 void progress_erase(void);

@@ -100,5 +100,7 @@ void print_remarks(const Call *call, const LanExperiment *experiment) {
             note(call, "%sengine: %s", label, lan_engine_name(results->engine));
         interrupted |= results->interrupted;
     }
+    if (experiment->is_solvable)
+        note(call, "this net is Markovian, so `lanfold solve` gives its exact figures at once");
     if (interrupted) note(call, "interrupted; these are the results so far");
 }

@@ -124,7 +124,7 @@ static LanExperiment *prepare(Call *call, LanExperimentOptions *options, LanOutp
 static ExitCode conduct(Call *call, LanExperimentOptions *options) {
     LanOutput *files[FILE_COUNT] = {};
     bool has_summary = false;
-    progress_follow(&options->run);
+    options->run.progress = follow_progress;
     g_autoptr(LanExperiment) experiment = prepare(call, options, files, &has_summary);
 
     progress_begin(call->quiet || !has_summary);
@@ -147,7 +147,8 @@ static ExitCode run(Call *call) {
                                     .sweep = option_values(call, OPTION_SWEEP),
                                     .watch_all = has_option(call, OPTION_WATCH_ALL),
                                     .optimize = has_option(call, OPTION_OPTIMIZE),
-                                    .verbose = has_option(call, OPTION_VERBOSE)};
+                                    .verbose = has_option(call, OPTION_VERBOSE),
+                                    .tries_solving = !call->quiet};
     g_autoptr(GArray) quantiles = quantile_shares(call);
     options.quantiles = (const double *)quantiles->data;
     options.quantile_count = quantiles->len;

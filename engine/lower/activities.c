@@ -39,6 +39,8 @@ static void restart_timer(Emitter *emitter, const Plan *plan) {
 }
 
 Word lower_stay_due(Lowering *lowering, const Element *activity) {
+    if (!plan_of(lowering, activity)->stays) return 0;
+    if (lowering->options.asks) return lower_plan(lowering, activity);
     return lower_due(lowering, activity, own_time(&lowering->emitter, plan_of(lowering, activity)));
 }
 
@@ -49,9 +51,11 @@ void lower_stay(Lowering *lowering, const Element *activity, Word due) {
     emitter->site = &activity->location;
     emit_add(emitter, count_of(lowering, activity), 1);
     raise_signal(emitter, element_signal(activity, GAIN));
-    if (lowering->options.counts_only) return;
+    if (!plan->stays) return;
 
-    if (plan->seats) {
+    if (lowering->options.asks)
+        put_in_list(lowering, (Listing){plan->stays, stored, LIST_OF_STAYS, due}, lowering->token);
+    else if (plan->seats) {
         Word row = COMPUTE(emitter, DO_STAYS_PUSH, plan->format, .a = plan->stays, .b = due, .c = plan->pause);
         save_token(lowering, stored, lowering->token, row, STAY_VALUES);
     } else if (plan->single) {

@@ -211,11 +211,9 @@ Word lower_fixed_choice(Lowering *lowering, const char *stream, const Word *weig
 }
 
 /* Counts the sums that the point reaches, as a branch on it would be mispredicted. */
-static Word lower_varying_discrete(Lowering *lowering, const Expression *draw, const Argument *given) {
+static Word lower_varying_discrete(Lowering *lowering, const Expression *draw) {
     Emitter *emitter = &lowering->emitter;
-    check_arguments(emitter, draw, given);
-    Word *weights = NEW_ARRAY(emitter->scratch, Word, draw->count);
-    for (uint32_t i = 0; i < draw->count; i++) weights[i] = given[i].word;
+    const Word *weights = lower_parameters(lowering, draw);
     const Word *sums = lower_running_sums(emitter, weights, draw->count);
 
     Recipe recipe = point_recipe(lowering, draw->stream, (Argument){sums[draw->count - 1], true});
@@ -233,11 +231,21 @@ static bool has_constant_arguments(const Expression *draw) {
     return true;
 }
 
-Word lower_draw(Lowering *lowering, const Expression *draw) {
+const Word *lower_parameters(Lowering *lowering, const Expression *draw) {
     const Argument *given = lower_arguments(lowering, draw);
-    if (draw->op == OP_DISCRETE && !has_constant_arguments(draw)) return lower_varying_discrete(lowering, draw, given);
+    check_arguments(&lowering->emitter, draw, given);
 
-    Recipe recipe = recipe_of(lowering, draw, given);
+    Word *words = NEW_ARRAY(lowering->emitter.scratch, Word, draw->count);
+    for (uint32_t i = 0; i < draw->count; i++) words[i] = given[i].word;
+    return words;
+}
+
+Word lower_draw(Lowering *lowering, const Expression *draw) {
+    if (lowering->options.asks) return lower_asked_draw(lowering, draw, lower_parameters(lowering, draw));
+
+    if (draw->op == OP_DISCRETE && !has_constant_arguments(draw)) return lower_varying_discrete(lowering, draw);
+
+    Recipe recipe = recipe_of(lowering, draw, lower_arguments(lowering, draw));
     return lower_recipe(lowering, &recipe);
 }
 

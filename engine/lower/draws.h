@@ -10,6 +10,8 @@ void plan_streams(Lowering *lowering);
 
 /* draws.c */
 Word lower_draw(Lowering *lowering, const Expression *draw);
+/* With the checks of their ranges. */
+const Word *lower_parameters(Lowering *lowering, const Expression *draw);
 /* For a draw of constant parameters, perhaps scaled or shifted: its ticks, if a block can convert it so; else 0. */
 Word lower_drawn_ticks(Lowering *lowering, const Expression *real, StepKind conversion);
 /* The ticks to wait at a constant rate, if a block can work them out; else 0. */

@@ -211,8 +211,7 @@ static void pick_tokens(Lowering *lowering, Testing *testing) {
     Arcs from = testing->test->from;
     Token *picked = testing->firing.picked;
     if (event->match && from.count)
-        lower_matching(lowering, plan_of(lowering, event)->matching, picked,
-                       hindered(lowering, (Hindrance){NO_PARTNERS}, testing->disabled));
+        lower_matching(lowering, event, picked, hindered(lowering, (Hindrance){NO_PARTNERS}, testing->disabled));
     for (uint32_t i = 0; i < from.count; i++) {
         const Element *position = from.items[i].position;
         if (!from.items[i].where) continue;

@@ -3,7 +3,9 @@
 #include "engine/lower/lowering.h"
 
 static void run_statements(Lowering *lowering, const Firing *firing, bool start) {
-    if (lowering->options.counts_only) return;
+    lowering->firing = firing;
+    lowering->token = firing->working;
+    if (lowering->omits_statements) return;
 
     Emitter *emitter = &lowering->emitter;
     emitter->hearing = DEAF;
@@ -11,7 +13,6 @@ static void run_statements(Lowering *lowering, const Firing *firing, bool start)
     emitter->site = &firing->event->location;
     EMIT(emitter, DO_COUNT_FIRING);
     lowering->event = firing->event;
-    lowering->firing = firing;
     lower_mark(lowering, phase_suffix((Phase){(Element *)firing->event, start}), 0);
     if (advances_flows(lowering->flow_inputs, firing->event, start)) advance_flows(lowering);
     lowering->token = firing->working;
@@ -46,7 +47,7 @@ void lower_effect(Lowering *lowering, const Firing *firing) {
     const Element *event = firing->event;
     bool start = event->kind == ELEMENT_ACTIVITY;
     run_statements(lowering, firing, start);
-    Word due = start && !lowering->options.counts_only ? lower_stay_due(lowering, event) : 0;
+    Word due = start ? lower_stay_due(lowering, event) : 0;
     take_tokens(lowering, firing);
     if (start) lower_stay(lowering, event, due);
     else put_tokens(lowering, firing->to, firing->put);

@@ -3,7 +3,7 @@
 #include "engine/lower/lowering.h"
 #include "model/walk.h"
 
-static void plan_register(Lowering *lowering, const Element *variable) {
+void plan_register(Lowering *lowering, const Element *variable) {
     Program *program = lowering->emitter.program;
     uint32_t cells = MAX(variable->length, 1);
     Word first = program->counts[variable->id] = new_state(&lowering->emitter, cells);
@@ -67,9 +67,9 @@ void plan_event(Lowering *lowering, const Element *event) {
     Emitter *emitter = &lowering->emitter;
     Plan *plan = plan_of(lowering, event);
     begin_block(emitter);
-    if (is_timed_transition(event)) plan->timing = new_state(emitter, 1);
+    if (is_timed_transition(event) && !lowering->options.asks) plan->timing = new_state(emitter, 1);
     if (event->until) plan->until = plan_search(lowering, &plan->store, event->until);
-    if (event->match) plan->matching = plan_matching(lowering, event);
+    if (event->match && !lowering->options.plain) plan->matching = plan_matching(lowering, event);
 
     for (uint32_t i = 0; i < event->from.count; i++) {
         const Arc *arc = &event->from.items[i];
@@ -137,7 +137,7 @@ static void await_arrival(Emitter *emitter) {
          .a = COMPUTE(emitter, DO_LOAD, ARRIVAL_TIME, .a = WORD_ARRIVAL));
 }
 
-static void lower_beginning(Lowering *lowering, Elements events) {
+void lower_beginning(Lowering *lowering, Elements events) {
     Emitter *emitter = &lowering->emitter;
     add_initial_positions(lowering);
     EACH (event, events) add_marking(lowering, event);
@@ -230,11 +230,11 @@ Lowering lowering_start(const Net *net, LoweringOptions options, Arena *scratch)
                          .net = net,
                          .counts = NEW_ARRAY(arena, Word, net->elements.count),
                          .slots = NEW_ARRAY(arena, int32_t, net->elements.count),
-                         .arrival_slot = net_has_inputs(net) ? 0 : -1};
+                         .arrival_slot = net_has_inputs(net) && !options.asks ? 0 : -1};
     return (Lowering){.emitter = emitter_start(program, scratch),
                       .net = net,
                       .options = options,
-
+                      .omits_statements = options.counts_only,
                       .plans = NEW_ARRAY(scratch, Plan, net->elements.count),
                       .streams = arena_name_table(scratch),
                       .locals = arena_pointer_table(scratch),

@@ -4,8 +4,10 @@
 #include "analyzer/effects/effects.h"
 #include "engine/lower/crowds.h"
 #include "engine/lower/draws.h"
+#include "engine/lower/moves.h"
 #include "engine/lower/routing.h"
 #include "engine/lower/stores.h"
+#include "engine/program/questions.h"
 
 /* What the program keeps for one element. */
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
     Word timing;       /* whether an `after` timer runs, or the rate at which a timer was drawn */
     Signal drop_check; /* wakes the check that drops an `after` timer, if that listens only once it has run */
     bool single;       /* an activity that holds its one token in plain words, not in a schedule */
-    Word stays;        /* the tokens whose delays run */
+    Word stays;        /* the tokens whose delays run; 0 where they are only counted */
     uint32_t seats;    /* if those have any, each with a timer from `slot` on */
     int32_t format;
     Word pause;
@@ -51,6 +53,8 @@ struct Lowering {
     Word grid_time, begun;
     Signal flow_signal;
     struct Inquiring *inquiring; /* while an inquiry is lowered */
+    bool omits_statements;
+    const Expression *unfit; /* the first draw that a program which asks questions cannot make */
 };
 
 static inline Plan *plan_of(const Lowering *lowering, const Element *element) { return &lowering->plans[element->id]; }
@@ -61,7 +65,10 @@ static inline Word count_of(const Lowering *lowering, const Element *element) {
 /* lower.c */
 /* With a program of its own, and no state yet for any element. */
 Lowering lowering_start(const Net *net, LoweringOptions options, Arena *scratch);
+void plan_register(Lowering *lowering, const Element *variable);
 void plan_event(Lowering *lowering, const Element *event);
+/* The checks that put the initial tokens in place. */
+void lower_beginning(Lowering *lowering, Elements events);
 
 /* expressions.c */
 Word lower_value(Lowering *lowering, const Expression *expression);
@@ -188,3 +195,37 @@ void lower_output(Lowering *lowering, const Channel *channel, Token token);
 void lower_watch(Lowering *lowering, const Channel *channel);
 void lower_trace(Lowering *lowering, const Element *event, bool start);
 void lower_mark(Lowering *lowering, const char *suffix, uint32_t line);
+
+/* moves.c */
+typedef struct {
+    Lowering lowering;
+    MoveWords words;
+    uint32_t places;
+    Arena *arena; /* owns the program and the tables */
+} Mover;
+
+/* With no marking yet. */
+Mover mover_start(const Net *net, LoweringOptions options, Arena *arena, Arena *scratch);
+void lower_move(Mover *mover, LoweredMove *move, Phase phase);
+
+/* questions.c */
+Word lower_question(Lowering *lowering, Question question, const Word *arguments, uint32_t count);
+#define ASK(lowering, question, ...) \
+    lower_question(lowering, question, (const Word[]){__VA_ARGS__}, G_N_ELEMENTS(((const Word[]){__VA_ARGS__})))
+
+/* How tokens join a list. */
+typedef struct {
+    Word list;
+    Attributes stored;
+    ListOrder order;
+    Word key;
+} Listing;
+
+void put_in_list(Lowering *lowering, Listing listing, Token token);
+/* A token of the run with that number. Jumps to `none` if there is no such run, which may be 0 if there is. */
+Token listed_token(Lowering *lowering, const Store *store, Word run, Label none);
+Word lower_asked_draw(Lowering *lowering, const Expression *draw, const Word *parameters);
+/* A time in model units. */
+Word lower_real(Lowering *lowering, const Expression *number);
+/* The plan of the event's delay. */
+Word lower_plan(Lowering *lowering, const Element *event);

@@ -2,13 +2,6 @@
 
 #include "engine/lower/lowering.h"
 
-typedef struct {
-    Lowering lowering;
-    LoweredMoves result;
-    uint32_t places;
-    Arena *arena;
-} Mover;
-
 static void plan_places(Mover *mover, const Incidence *incidence) {
     Lowering *lowering = &mover->lowering;
     Program *program = lowering->emitter.program;
@@ -19,14 +12,14 @@ static void plan_places(Mover *mover, const Incidence *incidence) {
         if (place == NO_PLACE) continue;
 
         store->kind = STORE_COUNTER;
-        store->header = program->counts[element->id] = mover->result.marking + (Word)place;
+        store->header = program->counts[element->id] = mover->words.marking + (Word)place;
     }
 }
 
-static bool is_place(const Mover *mover, Word word) { return word - mover->result.marking < mover->places; }
+static bool is_place(const Mover *mover, Word word) { return word - mover->words.marking < mover->places; }
 
 static void add_range(Mover *mover, LoweredMove *move, Word count, int64_t least, int64_t most) {
-    Range range = {count - mover->result.marking, UINT64_MAX, 0};
+    Range range = {count - mover->words.marking, UINT64_MAX, 0};
     least = MAX(least, 0);
     if (least <= most) range = (Range){range.place, (uint64_t)least, (uint64_t)(most - least)};
     PUSH(mover->arena, move->ranges, range);
@@ -57,7 +50,7 @@ static bool read_change(Mover *mover, LoweredMove *move, Instruction change) {
     if ((!adds && change.op != DO_MINUS) || change.d != change.a || !is_place(mover, change.d)) return false;
     if (!is_known(&mover->lowering.emitter, change.b, &amount)) return false;
 
-    PUSH(mover->arena, move->effect, (Entry){change.d - mover->result.marking, adds ? amount : -amount});
+    PUSH(mover->arena, move->effect, (Entry){change.d - mover->words.marking, adds ? amount : -amount});
     return true;
 }
 
@@ -84,19 +77,22 @@ static Firing lower_move_test(Mover *mover, LoweredMove *move, Phase phase, Labe
     return firing;
 }
 
-static void lower_move(Mover *mover, LoweredMove *move, Phase phase) {
+void lower_move(Mover *mover, LoweredMove *move, Phase phase) {
     Lowering *lowering = &mover->lowering;
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
     Label done = new_label(emitter);
     Firing firing = lower_move_test(mover, move, phase, done);
-    EMIT(emitter, DO_MOVE, .d = mover->result.intensity,
+    EMIT(emitter, DO_MOVE, .d = mover->words.intensity,
          .a = move->intensity > 0 ? real_word(emitter, move->intensity) : firing.weight);
-    emit_jump_if_zero(emitter, mover->result.fires, done);
+    emit_jump_if_zero(emitter, mover->words.fires, done);
 
     uint32_t first_change = emitter->code.count;
     if (takes_tokens(phase)) lower_effect(lowering, &firing);
-    else lower_finish(lowering, &firing);
+    else {
+        if (lowering->options.asks) store_remove(lowering, &plan_of(lowering, phase.event)->store, firing.working);
+        lower_finish(lowering, &firing);
+    }
     for (uint32_t i = first_change; i < emitter->code.count; i++)
         move->varies |= !read_change(mover, move, emitter->code.items[i]);
     sparse_tidy(&move->effect);
@@ -108,29 +104,33 @@ static void lower_move(Mover *mover, LoweredMove *move, Phase phase) {
     else cancel_routine(emitter);
 }
 
-LoweredMoves lower_moves(const Net *net, const Incidence *incidence, Arena *arena) {
-    Arena *scratch = arena_new();
-    Mover mover = {.lowering = lowering_start(net, (LoweringOptions){.plain = true, .counts_only = true}, scratch),
-                   .places = incidence->places.count,
-                   .arena = arena};
+Mover mover_start(const Net *net, LoweringOptions options, Arena *arena, Arena *scratch) {
+    Mover mover = {lowering_start(net, options, scratch), .arena = arena};
     Emitter *emitter = &mover.lowering.emitter;
     emitter->tests_singly = true;
-    mover.result.program = arena_own(arena, emitter->program, (GDestroyNotify)program_free);
-    mover.result.moves = NEW_ARRAY(arena, LoweredMove, incidence->moves.count);
-    mover.result.marking = new_state(emitter, mover.places);
-    mover.result.intensity = new_state(emitter, 1);
-    mover.result.fires = new_state(emitter, 1);
-
+    mover.words.program = arena_own(arena, emitter->program, (GDestroyNotify)program_free);
+    mover.words.intensity = new_state(emitter, 1);
+    mover.words.fires = new_state(emitter, 1);
     plan_listening(&mover.lowering);
+    return mover;
+}
+
+LoweredMoves lower_moves(const Net *net, const Incidence *incidence, Arena *arena) {
+    Arena *scratch = arena_new();
+    Mover mover = mover_start(net, (LoweringOptions){.plain = true, .counts_only = true}, arena, scratch);
+    mover.places = incidence->places.count;
+    mover.words.marking = new_state(&mover.lowering.emitter, mover.places);
     plan_places(&mover, incidence);
+
+    LoweredMove *moves = NEW_ARRAY(arena, LoweredMove, incidence->moves.count);
     for (uint32_t index = 0; index < incidence->moves.count; index++) {
         Phase phase = incidence->moves.items[index].phase;
         if (!phase.event) continue;
         if (takes_tokens(phase)) plan_event(&mover.lowering, phase.event);
-        lower_move(&mover, &mover.result.moves[index], phase);
+        lower_move(&mover, &moves[index], phase);
     }
 
-    emitter_finish(emitter, false);
+    emitter_finish(&mover.lowering.emitter, false);
     arena_release(scratch);
-    return mover.result;
+    return (LoweredMoves){mover.words, moves};
 }

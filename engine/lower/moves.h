@@ -24,9 +24,13 @@ typedef struct {
 /* A routine makes its move's test on the marking. If that passes it sets `intensity`, and fires if `fires` is set. */
 typedef struct {
     Program *program;
-    LoweredMove *moves; /* by move of the incidence matrix; those without an event are never enabled */
-    Word marking;       /* the first of a word for each place */
+    Word marking; /* the first of a word for each place */
     Word intensity, fires;
+} MoveWords;
+
+typedef struct {
+    MoveWords words;
+    LoweredMove *moves; /* by move of the incidence matrix; those without an event are never enabled */
 } LoweredMoves;
 
 /* The arena owns the result. */

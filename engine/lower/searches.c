@@ -204,9 +204,42 @@ static Token search_index(Lowering *lowering, const Search *search, Label none) 
     return token_of_entry(lowering, view, best);
 }
 
+/* Each jump to `next` brings the next token, in their order. */
+static Token walk_store(Lowering *lowering, const Store *store, Label next, Label ended) {
+    Emitter *emitter = &lowering->emitter;
+    if (store->kind == STORE_LIST) {
+        Word run = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0));
+        place_label(emitter, next);
+        emit_add(emitter, run, 1);
+        return listed_token(lowering, store, run, ended);
+    }
+
+    const View *view = store->views.items[0];
+    Word index = find_index(lowering, view, nullptr, ended), cursor = start_cursor(emitter, index);
+    place_label(emitter, next);
+    EMIT(emitter, DO_COUNT_SEARCH);
+    EMIT(emitter, DO_INDEX_NEXT, .d = cursor, .a = index, .b = cursor);
+    emit_jump_if_zero(emitter, cursor, ended);
+    return token_of_entry(lowering, view, cursor);
+}
+
+static Token search_list(Lowering *lowering, const Search *search, Label none) {
+    Emitter *emitter = &lowering->emitter;
+    Word best = COMPUTE(emitter, DO_MOVE, .a = integer_word(emitter, 0)), least = new_temporary(emitter);
+    Label next = new_label(emitter), ended = search->key ? new_label(emitter) : none;
+    Token token = lowering->token = walk_store(lowering, search->store, next, ended);
+    lower_branch(lowering, search->condition, false, next);
+    if (!search->key) return token;
+
+    keep_if_least(lowering, search, token.row, best, least, next);
+    place_label(emitter, ended);
+    return listed_token(lowering, search->store, best, none);
+}
+
 Token lower_search(Lowering *lowering, const Search *search, Label none) {
     Token outer = lowering->token, found;
     if (search->store->kind == STORE_INDEX) found = search_index(lowering, search, none);
+    else if (search->store->kind == STORE_LIST) found = search_list(lowering, search, none);
     else {
         found = lowering->token = store_first(lowering, search->store);
         lower_branch(lowering, search->condition, false, none);
@@ -216,34 +249,29 @@ Token lower_search(Lowering *lowering, const Search *search, Label none) {
     return found;
 }
 
-/* For activity scanning: tries each token of the first position against each of the others. */
-static void scan_for_partners(Lowering *lowering, const Matching *matching, Token *tokens, Label none) {
+/* For a plain program: tries each token of the first position against each of the others. */
+static void scan_for_partners(Lowering *lowering, const Element *event, Token *tokens, Label none) {
     Emitter *emitter = &lowering->emitter;
-    Token outer = lowering->token;
     Word wanted = 0;
-    EACH (view, matching->views) {
-        Word index = find_index(lowering, view, nullptr, none), cursor = start_cursor(emitter, index);
+    EACH (arc, event->from) {
         Label next = new_label(emitter);
-        place_label(emitter, next);
-        EMIT(emitter, DO_COUNT_SEARCH);
-        EMIT(emitter, DO_INDEX_NEXT, .d = cursor, .a = index, .b = cursor);
-        emit_jump_if_zero(emitter, cursor, none);
+        Token token = *tokens++ = walk_store(lowering, &plan_of(lowering, arc.position)->store, next, none);
+        Word value = token.values[event->match->index];
+        if (event->match->type == TYPE_REAL) value = COMPUTE(emitter, DO_ORDER_KEY, .a = value);
 
-        *tokens++ = lowering->token = token_of_entry(lowering, view, cursor);
-        Word value = lower_key(lowering, matching->group);
         if (wanted) emit_jump_if(emitter, DO_JUMP_IF_UNEQUAL, value, wanted, next);
         else {
             wanted = value;
             none = next;
         }
     }
-    lowering->token = outer;
 }
 
-void lower_matching(Lowering *lowering, const Matching *matching, Token *tokens, Label none) {
+void lower_matching(Lowering *lowering, const Element *event, Token *tokens, Label none) {
     Emitter *emitter = &lowering->emitter;
-    if (!matching->table) {
-        scan_for_partners(lowering, matching, tokens, none);
+    const Matching *matching = plan_of(lowering, event)->matching;
+    if (!matching) {
+        scan_for_partners(lowering, event, tokens, none);
         return;
     }
 

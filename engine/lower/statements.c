@@ -106,7 +106,10 @@ static void lower_while(Lowering *lowering, const Statement *statement) {
 /* One that is dropped still draws, as its stream may be shared. */
 static void lower_observe(Lowering *lowering, const Statement *statement) {
     lowering->is_acting = false;
-    if (!statement->channel->dropped)
+    if (lowering->options.asks)
+        ASK(lowering, ASK_OBSERVE, integer_word(&lowering->emitter, statement->channel->id),
+            lower_real(lowering, statement->value));
+    else if (!statement->channel->dropped)
         lower_observation(lowering, statement->channel, lower_value(lowering, statement->value));
     else if (statement->value->traits & DRAWS) lower_value(lowering, statement->value);
     lowering->is_acting = true;

@@ -66,6 +66,7 @@ Token store_first(Lowering *lowering, const Store *store) {
     if (store->kind <= STORE_COUNTER) return blank_token(lowering);
     if (store->kind <= STORE_PASSAGE) return load_token(lowering, store->stored, store->header + 1, IN_WORDS);
     if (store->kind == STORE_INDEX) return first_of_views(lowering, store);
+    if (store->kind == STORE_LIST) return listed_token(lowering, store, integer_word(&lowering->emitter, 1), 0);
 
     Opcode first = store_is_lifo(store) ? DO_RING_BACK : DO_RING_FRONT;
     Word row = COMPUTE(&lowering->emitter, first, row_width(store), .a = store->header);
@@ -100,11 +101,24 @@ static void put_in_passage(Lowering *lowering, const Store *store, Token token) 
     place_label(emitter, done);
 }
 
+static void put_listed(Lowering *lowering, const Store *store, Token token) {
+    Emitter *emitter = &lowering->emitter;
+    Token outer = lowering->token;
+    lowering->token = token;
+    Word key = store_key(store) ? lower_key(lowering, store_key(store)) : integer_word(emitter, 0);
+    lowering->token = outer;
+
+    ListOrder order = store_is_lifo(store) && !store_key(store) ? LIST_LIFO : LIST_BY_KEY;
+    put_in_list(lowering, (Listing){store->list, store->stored, order, key}, token);
+    emit_add(emitter, store->header, 1);
+}
+
 static void put_one(Lowering *lowering, const Store *store, Token token) {
     Emitter *emitter = &lowering->emitter;
     emitter->site = &store->owner->location;
     if (store->kind == STORE_SINK) lower_output(lowering, store->owner->channel, token);
     else if (store->kind == STORE_INDEX) put_in_views(lowering, store, token);
+    else if (store->kind == STORE_LIST) put_listed(lowering, store, token);
     else if (store->kind == STORE_PASSAGE) put_in_passage(lowering, store, token);
     else if (store->kind == STORE_RING)
         save_token(lowering, store->stored, token, COMPUTE(emitter, DO_RING_PUSH, row_width(store), .a = store->header),
@@ -118,7 +132,7 @@ static void put_one(Lowering *lowering, const Store *store, Token token) {
 /* A key is worked out for its errors too, where the order of the tokens cannot matter. */
 static void try_key(Lowering *lowering, const Store *store, Token token, Word copies) {
     const Expression *key = store_key(store);
-    if (!key || (!key->count && key->op != OP_GATE) || store->kind == STORE_INDEX || lowering->options.counts_only)
+    if (!key || (!key->count && key->op != OP_GATE) || store->kind >= STORE_INDEX || lowering->options.counts_only)
         return;
 
     Label none = new_label(&lowering->emitter);
@@ -153,12 +167,17 @@ void store_put(Lowering *lowering, const Store *store, Token token, Word copies)
 
 void store_remove(Lowering *lowering, const Store *store, Token token) {
     Emitter *emitter = &lowering->emitter;
-    if (store->kind != STORE_INDEX) {
+    if (store->kind < STORE_INDEX) {
         store_take(lowering, store, integer_word(emitter, 1));
         return;
     }
+
     raise_signal(emitter, element_signal(store->owner, LOSS));
-    remove_from_views(lowering, store, token);
+    if (store->kind == STORE_INDEX) remove_from_views(lowering, store, token);
+    else {
+        emit_move(emitter, store->list, ASK(lowering, ASK_REMOVE, store->list, token.row));
+        emit_add(emitter, store->header, -1);
+    }
 }
 
 void store_take(Lowering *lowering, const Store *store, Word count) {
@@ -172,6 +191,7 @@ void store_take(Lowering *lowering, const Store *store, Word count) {
         EMIT(emitter, DO_RING_DROP_FRONT, .a = store->header, .b = count);
     else EMIT(emitter, DO_MINUS, .d = store->header, .a = store->header, .b = count);
 
+    if (store->kind == STORE_LIST) emit_move(emitter, store->list, ASK(lowering, ASK_DROP, store->list, count));
     if (store->kind == STORE_PASSAGE)
         EMIT(emitter, DO_RING_MOVE_FRONT, row_width(store), .a = ring_behind_cell(store), .b = store->header + 1,
              .c = store->header);

@@ -9,7 +9,7 @@ typedef struct Lowering Lowering;
 /* A token in temporaries. An attribute that nothing will read may be left as zero. */
 typedef struct {
     Word *values; /* by attribute index */
-    Word row;     /* where it is, if it comes from a STORE_INDEX */
+    Word row;     /* where it is, if it comes from a STORE_INDEX or a STORE_LIST */
 } Token;
 
 typedef enum {
@@ -19,6 +19,7 @@ typedef enum {
     STORE_PASSAGE, /* a cell for the first token, and a ring for the rare others */
     STORE_RING,
     STORE_INDEX,
+    STORE_LIST, /* in a program that asks questions */
 } StoreKind;
 
 typedef struct View View;
@@ -29,7 +30,7 @@ typedef struct {
     const Element *owner;
     Attributes stored;
     Word header; /* the count comes first */
-    Word pool, serial;
+    Word pool, serial, list;
     VECTOR(View *) views;
 } Store;
 
@@ -70,4 +71,4 @@ Matching *plan_matching(Lowering *lowering, const Element *event);
 Search *plan_search(Lowering *lowering, Store *store, const Expression *condition);
 /* Both jump to `none` if there is nothing to take. The store of a search is not empty. */
 Token lower_search(Lowering *lowering, const Search *search, Label none);
-void lower_matching(Lowering *lowering, const Matching *matching, Token *tokens, Label none);
+void lower_matching(Lowering *lowering, const Element *event, Token *tokens, Label none);

@@ -93,16 +93,11 @@ static Matching *new_matching(Lowering *lowering, const Attribute *attribute) {
 
     Matching *matching = NEW(lowering->emitter.scratch, Matching);
     *matching = (Matching){.group = group, .group_width = MATCH_FIRST_INDEX};
-    if (!lowering->options.plain) matching->table = new_state(&lowering->emitter, MATCHES_WORDS);
+    matching->table = new_state(&lowering->emitter, MATCHES_WORDS);
     return matching;
 }
 
 static void match_in(Lowering *lowering, Matching *matching, Store *store, bool shares_groups) {
-    if (!matching->table) {
-        PUSH(lowering->emitter.scratch, matching->views, first_view(store));
-        return;
-    }
-
     View *view = add_view(lowering, store, (View){.group = matching->group, .matching = matching});
     PUSH(lowering->emitter.scratch, matching->views, view);
     if (shares_groups) {

@@ -28,7 +28,7 @@ struct View {
 struct Matching {
     VECTOR(View *) views;
     const Expression *group;
-    Word table; /* 0 for activity scanning, whose views are not grouped */
+    Word table;
     int32_t group_width;
 };
 

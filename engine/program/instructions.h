@@ -13,8 +13,8 @@
 #include "engine/runtime/stays.h"
 #include "engine/runtime/tally.h"
 
-/* N is the target, the outcome, the shared routine or the external function. An exit may say that it is seldom taken,
- * or that the position which the routine needs a token from is now empty. */
+/* N is the target, the outcome, the shared routine, the external function or the question. An exit may say that it is
+ * seldom taken, or that the position which the routine needs a token from is now empty. */
 #define CONTROL_INSTRUCTIONS(X) \
     X(JUMP, JUMP) \
     X(JUMP_IF_EQUAL, if (A.integer == B.integer) JUMP) \
@@ -30,6 +30,7 @@
     X(EXIT_DRAINED, EXIT) \
     X(CALL, CALL) \
     X(CALL_EXTERNAL, CALL_EXTERNAL) \
+    X(ASK, D = machine->answer(machine, (uint32_t)N, &A); REQUIRE(!machine->fault, machine->fault)) \
     X(FAIL, REQUIRE(false, (Fault)N)) \
     X(COUNT_FIRING, REQUIRE(--machine->firings_left >= 0, FAULT_ENDLESS)) \
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \

@@ -137,6 +137,7 @@ typedef struct {
     bool trace;       /* logs each firing with its token */
     bool checking;    /* keeps digests and coverage, and can coarsen its draws */
     bool counts_only; /* for moves.h: firings move tokens and do nothing else */
+    bool asks;        /* for jumps.h: what questions.h lists is left to the one who runs it */
 } LoweringOptions;
 
 static inline const uint32_t *program_record(const Program *program, RoutineKind kind, uint32_t routine) {

@@ -59,6 +59,8 @@ typedef struct Machine {
     /* For native code, which leaves the widest routines to the interpreter. Returns the outcome. */
     int32_t (*interpret)(struct Machine *machine, uint32_t kind, uint32_t routine);
     const void *interpreter;
+    /* For a program that asks questions, which only the interpreter runs. It may set a fault. */
+    Value (*answer)(struct Machine *machine, uint32_t question, const Value *arguments);
     Value words[];
 } Machine;
 

@@ -57,7 +57,7 @@ static void search(Space *space, Frontier *frontier, const SpaceVisitor *visitor
             level_end = set->count;
         }
         const uint64_t *successors = expand(space, row_set_row(set, state));
-        if (space->widened || *space->error || !row_set_reserve(set, space->enabled.count)) break;
+        if (space->widened || *space->runner.error || !row_set_reserve(set, space->enabled.count)) break;
         if (visitor) visitor->state(visitor->context, state, space->marking);
         if (!space->enabled.count && !result->deadlock) result->deadlock = true, frontier->deadlock = state;
         result->edges += space->enabled.count;
@@ -70,7 +70,7 @@ static void search(Space *space, Frontier *frontier, const SpaceVisitor *visitor
 
 bool space_explore(Space *space, const SpaceVisitor *visitor, Exploration *result, LanError **error) {
     uint32_t moves = space->incidence->moves.count;
-    space->error = error;
+    space->runner.error = error;
     do {
         Frontier frontier = {.set = row_set_new(space->packing.words),
                              .hashes = NEW_ARRAY(space->arena, uint64_t, moves),

@@ -78,17 +78,6 @@ static void plan_steps(Space *space) {
     }
 }
 
-static void start_machine(Space *space) {
-    const Program *program = space->lowered.program;
-    space->interpreter = (Interpreter){program};
-    space->machine = machine_new(program->words.items, program->words.count, nullptr);
-    if (!space->machine) g_error("out of memory");
-
-    arena_own(space->arena, space->machine, (GDestroyNotify)machine_free);
-    space->machine->interpreter = &space->interpreter;
-    space->marking = space->machine->words + space->lowered.marking;
-}
-
 Space *space_new(const Net *net, uint64_t most_states, Arena *arena, LanError **error) {
     if (!is_place_transition_net(net, error)) return nullptr;
 
@@ -109,7 +98,8 @@ Space *space_new(const Net *net, uint64_t most_states, Arena *arena, LanError **
                      .successors =
                          arena_own(arena, g_array_new(false, false, sizeof(uint64_t)), (GDestroyNotify)g_array_unref)};
 
-    start_machine(space);
+    runner_start(&space->runner, space->lowered.words, nullptr, arena);
+    space->marking = space->runner.marking;
     plan_steps(space);
     return space;
 }

@@ -27,12 +27,14 @@ static inline bool rows_equal(const uint64_t *a, const uint64_t *b, size_t words
     return !difference;
 }
 
+static inline uint64_t hash_step(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+}
+
 static inline uint64_t row_set_hash(const RowSet *set, const uint64_t *row) {
     uint64_t hash = 0;
-    for (size_t i = 0; i < set->words; i++) {
-        hash = (hash ^ row[i]) * UINT64_C(0x9e3779b97f4a7c15);
-        hash = (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
-    }
+    for (size_t i = 0; i < set->words; i++) hash = hash_step(hash, row[i]);
     return hash;
 }
 
@@ -46,4 +48,10 @@ static inline uint32_t row_set_add(RowSet *set, const uint64_t *row, uint64_t ha
     for (size_t i = 0; i < set->words; i++) set->rows[set->count * set->words + i] = row[i];
     set->slots[slot] = tag | ++set->count;
     return set->count - 1;
+}
+
+/* The same for a set that stays small enough. */
+static inline uint32_t row_set_intern(RowSet *set, const uint64_t *row) {
+    if (set->count == set->capacity && !row_set_reserve(set, 1)) g_error("failed to allocate a table");
+    return row_set_add(set, row, row_set_hash(set, row));
 }

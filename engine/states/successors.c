@@ -50,27 +50,6 @@ void plan_addends(Space *space) {
     }
 }
 
-/* Returns whether the move is enabled. */
-static bool run_routine(Space *space, LoweredMove *move, bool fires) {
-    Machine *machine = space->machine;
-    machine->words[space->lowered.fires].integer = fires;
-    machine->words[space->lowered.intensity].real = 0;
-    if (interpret_routine(machine, ROUTINE_ITEM, move->routine) < 0)
-        return fail(space->error, *space->lowered.program->sites.items[machine->fault_site], "%s",
-                    fault_text(machine->fault));
-
-    move->intensity = machine->words[space->lowered.intensity].real;
-    return move->intensity > 0;
-}
-
-static inline bool is_enabled(Space *space, LoweredMove *move) {
-    for (uint32_t i = 0; i < move->ranges.count; i++) {
-        const Range *range = &move->ranges.items[i];
-        if (space->marking[range->place].bits - range->least > range->span) return false;
-    }
-    return !move->has_more_tests || run_routine(space, move, false);
-}
-
 static void drop_held_back(Space *space) {
     Numbers *enabled = &space->enabled;
     int64_t highest = INT64_MIN;
@@ -88,7 +67,7 @@ static void find_enabled(Space *space) {
     space->marked.items[space->marked.count] = space->incidence->places.count;
     for (uint32_t i = 0; i <= space->marked.count; i++)
         EACH (move, space->triggers[space->marked.items[i]])
-            if (is_enabled(space, &space->steps[move].move)) enabled[count++] = move;
+            if (is_move_enabled(&space->runner, &space->steps[move].move)) enabled[count++] = move;
 
     space->enabled.count = count;
     if (space->has_priorities) drop_held_back(space);
@@ -103,17 +82,6 @@ void find_enabled_afresh(Space *space) {
     find_enabled(space);
 }
 
-bool fire_in_place(Space *space, uint32_t move) {
-    LoweredMove *lowered = &space->steps[move].move;
-    if (lowered->varies) return run_routine(space, lowered, true);
-
-    EACH (change, lowered->effect) {
-        int64_t *tokens = &space->marking[change.index].integer;
-        if (ckd_add(tokens, *tokens, change.value)) return false;
-    }
-    return true;
-}
-
 static void check_room(Space *space, uint32_t place, int64_t tokens) {
     if (tokens <= space->packing.places[place].room || space->widened) return;
     packing_widen(&space->packing, place, tokens);
@@ -123,7 +91,7 @@ static void check_room(Space *space, uint32_t place, int64_t tokens) {
 static void make_varying_successor(Space *space, uint32_t move, uint64_t *successor) {
     uint32_t places = space->incidence->places.count;
     memcpy(space->saved, space->marking, places * sizeof(Value));
-    fire_in_place(space, move);
+    fire_move(&space->runner, &space->steps[move].move);
 
     pack(space, successor);
     for (uint32_t place = 0; place < places; place++) check_room(space, place, space->marking[place].integer);
@@ -140,7 +108,7 @@ static void make_successor(Space *space, uint32_t move, const uint64_t *row, uin
     EACH (change, step->move.effect) {
         int64_t tokens = 0;
         if (ckd_add(&tokens, space->marking[change.index].integer, change.value))
-            fail(space->error, space->incidence->moves.items[move].phase.event->location, "%s",
+            fail(space->runner.error, space->incidence->moves.items[move].phase.event->location, "%s",
                  fault_text(FAULT_OVERFLOW));
         check_room(space, change.index, tokens);
     }

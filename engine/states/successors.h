@@ -1,9 +1,8 @@
 /* The inside of a space: the marking in hand, and what can fire in it. */
 #pragma once
 
-#include "engine/backends/interpreter.h"
-#include "engine/lower/moves.h"
 #include "engine/states/packing.h"
+#include "engine/states/runner.h"
 #include "engine/states/space.h"
 
 typedef struct {
@@ -26,8 +25,7 @@ struct Space {
     uint64_t most_states;
     Packing packing;
     LoweredMoves lowered;
-    Interpreter interpreter;
-    Machine *machine;
+    MoveRunner runner;
     Step *steps;       /* by move */
     Numbers *triggers; /* by place: the moves to try if it holds a token; the last entry is for those to try always */
     bool has_priorities;
@@ -37,14 +35,11 @@ struct Space {
     GArray *successors;
     int64_t max_in_place;
     bool widened;
-    LanError **error;
 };
 
 void take_initial_marking(Space *space);
 /* Fills `enabled` after a change to the marking in hand. */
 void find_enabled_afresh(Space *space);
-/* Fires an enabled move on the marking in hand. Returns false at an overflow. */
-bool fire_in_place(Space *space, uint32_t move);
 
 /* After each change of the packing. */
 void plan_addends(Space *space);

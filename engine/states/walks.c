@@ -15,7 +15,7 @@ bool space_walks_into_deadlock(Space *space, int64_t budget, LanError **error) {
     const Incidence *incidence = space->incidence;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     guint32 *ranks = NEW_ARRAY(space->arena, guint32, incidence->moves.count);
-    space->error = error;
+    space->runner.error = error;
 
     for (unsigned walk = 0; budget > 0; walk++) {
         take_initial_marking(space);
@@ -27,7 +27,8 @@ bool space_walks_into_deadlock(Space *space, int64_t budget, LanError **error) {
             if (!space->enabled.count || *error) return !*error;
 
             budget -= 20 + incidence->places.count + 4 * (int64_t)space->enabled.count;
-            if (!fire_in_place(space, pick_move(space, random, ranks, walk % 4 * 2))) break;
+            Step *picked = &space->steps[pick_move(space, random, ranks, walk % 4 * 2)];
+            if (!fire_move(&space->runner, &picked->move)) break;
         }
     }
     return false;

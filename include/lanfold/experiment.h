@@ -34,6 +34,7 @@ typedef struct {
     bool verbose;            /* notes whether each net was optimized */
     const double *quantiles; /* shares from 0 to 1, for the CSV and the JSON */
     size_t quantile_count;
+    bool tries_solving; /* spends a few milliseconds to set `is_solvable` */
 } LanExperimentOptions;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     const LanResults *const *results; /* by point; NULL until it has run */
     size_t failed;                    /* points whose results have an `error` */
     const LanError *failures;         /* a chain of those errors, each with the label of its point */
+    bool is_solvable;                 /* lan_solve gives all of the first point's figures at once */
 } LanExperiment;
 
 /* Reads and prepares the net of each point. What the model and the options point at must last until it has run. */

@@ -6,6 +6,7 @@
 #include "draw.h"
 #include "experiment.h"
 #include "inspect.h"
+#include "solve.h"
 
 LAN_BEGIN_DECLARATIONS
 
@@ -36,6 +37,8 @@ char *lan_results_json(const LanResults *results, const double *quantiles, size_
                        const LanWording *wording);
 /* NULL until it has run. */
 char *lan_experiment_json(const LanExperiment *experiment, const LanWording *wording);
+char *lan_solution_json(const LanSolution *solution, const LanWording *wording);
+char *lan_solved_sweep_json(const LanSolvedSweep *solved, const LanWording *wording);
 /* `command` is the client's way to make the witness again. */
 char *lan_verdict_json(const LanVerdict *verdict, const LanCosts *costs, const char *command,
                        const LanWording *wording);

@@ -3,6 +3,7 @@
 
 #include "engine/experiment/options.h"
 #include "model/formats/petri/timeless.h"
+#include "workflows/solve/solve.h"
 
 #include <unistd.h>
 
@@ -45,7 +46,7 @@ static Net *net_at_point(const Experiment *experiment, size_t point, LanError **
                              g_steal_pointer(&net));
 }
 
-static void label_errors(LanError *error, const char *label) {
+void label_errors(LanError *error, const char *label) {
     for (; error; error = error->next) {
         g_autofree char *plain = error->message;
         error->message = g_strconcat(label, plain, nullptr);
@@ -114,6 +115,29 @@ static void gather_failures(LanExperiment *experiment) {
     experiment->failures = later;
 }
 
+/* The budget keeps it to a small share of all but the shortest runs. */
+static bool is_solvable(const Experiment *experiment) {
+    enum { FEWEST_STATES = 5000, FIRINGS_FOR_A_STATE = 10000, MOST_STATES = 100000 };
+    const LanResults *results = experiment->shown.results[0];
+    const LanRunOptions *run = &experiment->options.run;
+    if (results->error || results->interrupted || !results->channel_count || run->events || run->trace) return false;
+
+    g_autoptr(LanError) error = nullptr;
+    Experiment plain = *experiment;
+    plain.options.optimize = false;
+    plain.model.listener = (LanListener){};
+    g_autoptr(LanNet) original = experiment->options.optimize ? net_at_point(&plain, 0, &error) : nullptr;
+    uint64_t states = (uint64_t)CLAMP(results->firings / FIRINGS_FOR_A_STATE, FEWEST_STATES, MOST_STATES);
+    LanSolution *solution = solve_if_small(original ? original : experiment->nets->pdata[0], &run->engine, states);
+
+    bool is_so = solution && solution->channel_count == results->channel_count;
+    for (size_t i = 0; is_so && i < solution->channel_count; i++)
+        is_so = !isnan(solution->channels[i].rate.value) &&
+                (isnan(results->channels[i].mean) || !isnan(solution->channels[i].mean.value));
+    lan_solution_free(solution);
+    return is_so;
+}
+
 static bool run_nets(Experiment *experiment, LanError **error) {
     Arena *arena = result_arena(experiment);
     size_t count = experiment->nets->len;
@@ -125,6 +149,7 @@ static bool run_nets(Experiment *experiment, LanError **error) {
     for (size_t i = 0; i < count; i++) arena_own(arena, results[i], (GDestroyNotify)lan_results_free);
     experiment->shown.results = (const LanResults *const *)results;
     gather_failures(&experiment->shown);
+    experiment->shown.is_solvable = experiment->options.tries_solving && is_solvable(experiment);
     return true;
 }
 

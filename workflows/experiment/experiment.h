@@ -7,6 +7,9 @@
     for (const LanChannelResult *channel = (results)->channels; \
          channel && channel < (results)->channels + (results)->channel_count; channel++)
 
+/* experiment.c: puts the label before each message of the chain. */
+void label_errors(LanError *error, const char *label);
+
 /* optimizing.c: optimizing a net just before it is run. That only saves time, so whatever goes wrong leaves the plain
  * net. */
 typedef struct {

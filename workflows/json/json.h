@@ -40,5 +40,10 @@ typedef struct {
     const LanWording *wording;
 } ResultsStyle;
 
-/* With its settings, of which there are none if `sweep` is null. */
+/* An object with the settings of the point, of which there are none if `sweep` is null. */
+json_t *settings_json(const LanSweep *sweep, size_t point);
+/* That, with the results too. */
 json_t *point_json(const LanResults *results, const LanSweep *sweep, size_t point, const ResultsStyle *style);
+
+/* solutions.c */
+json_t *solution_json(const LanSolution *solution, const LanWording *wording);

@@ -80,13 +80,17 @@ static json_t *setting_json(const char *value) {
     return read_finite(value, &number) ? json_figure(number) : json_boolean(!g_ascii_strcasecmp(value, "true"));
 }
 
-json_t *point_json(const LanResults *results, const LanSweep *sweep, size_t point, const ResultsStyle *style) {
+json_t *settings_json(const LanSweep *sweep, size_t point) {
     json_t *settings = json_object(), *object = json_pack("{s:o}", "set", settings);
     for (size_t i = 0; sweep && i < sweep->parameters.count; i++) {
         LanSetting setting = sweep->points[point].settings[i];
         json_object_set_new(settings, setting.name, setting_json(setting.value));
     }
+    return object;
+}
 
+json_t *point_json(const LanResults *results, const LanSweep *sweep, size_t point, const ResultsStyle *style) {
+    json_t *object = settings_json(sweep, point);
     json_object_update_new(object, results_json(results, style));
     return object;
 }

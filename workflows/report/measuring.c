@@ -1,10 +1,17 @@
 #include "workflows/experiment/experiment.h"
 #include "workflows/report/report.h"
+#include "workflows/solve/solve.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { DEFAULT_INSTANTS = 300000, PLOTTED_INSTANTS = 3000000, BINS = 120, MOST_PLOTTED = 400 };
+enum {
+    DEFAULT_INSTANTS = 300000,
+    PLOTTED_INSTANTS = 3000000,
+    BINS = 120,
+    MOST_PLOTTED = 400,
+    MOST_SOLVED_STATES = 200000
+};
 
 /* A round time that the net reaches within a moment. */
 static double default_horizon(const LanNet *net, const LanRunOptions *options) {
@@ -117,6 +124,10 @@ json_t *measure_net(Reporter *reporter, const LanNet *net) {
     double end = json_number_value(json_object_get(results, "end"));
     json_object_set_new(results, "plots", time_plots(net, &options, end));
     json_object_set_new(results, "gauges", gauge_means(reporter, net, warmup));
+
+    LanSolution *exact = solve_if_small(net, &options.engine, MOST_SOLVED_STATES);
+    if (exact) json_object_set_new(results, "exact", solution_json(exact, &reporter->options.wording));
+    lan_solution_free(exact);
     return or_error(reporter, results);
 }
 

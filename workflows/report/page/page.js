@@ -81,11 +81,14 @@ function resultsSection(data) {
   if (first.results.error) return section("Results", remark(`The run fails: ${first.results.error}.`, "error"));
   const rows = Object.keys(first.results.channels).flatMap(name => data.nets.flatMap(net => {
     const channel = own(net.results?.channels ?? {}, name);
-    return channel ? [{name, title: net.title, channel}] : [];
+    return channel ? [{name, title: net.title, channel, exact: own(net.results?.exact?.channels ?? {}, name)}] : [];
   }));
-  const list = table(["Channel", several ? "Net" : "Kind", ">Entries", ">Rate", ">Mean", ">Least", ">Median", ">95%", ">Most"],
-    rows.map(({name, title, channel}) => [name + (channel.growing ? " (keeps growing)" : ""), several ? title : channel.kind, figure(channel.count),
-      interval(channel.rate, channel.rate_half_width), interval(channel.mean, channel.half_width), figure(channel.min),
+  const solved = rows.some(({exact}) => exact);
+  const list = table(["Channel", several ? "Net" : "Kind", ">Entries", ">Rate", ...solved ? [">Exact rate"] : [], ">Mean", ...solved ? [">Exact mean"] : [],
+    ">Least", ">Median", ">95%", ">Most"],
+    rows.map(({name, title, channel, exact}) => [name + (channel.growing ? " (keeps growing)" : ""), several ? title : channel.kind, figure(channel.count),
+      interval(channel.rate, channel.rate_half_width), ...solved ? [figure(exact?.rate, 6)] : [],
+      interval(channel.mean, channel.half_width), ...solved ? [figure(exact?.mean, 6)] : [], figure(channel.min),
       figure(channel.quantiles?.["0.5"]), figure(channel.quantiles?.["0.95"]), figure(channel.max)]));
   const charts = html("div", {class: "charts"}), lines = [...list.querySelectorAll("tbody tr")];
   /** @type {(index: number) => void} */
@@ -101,7 +104,8 @@ function resultsSection(data) {
   if (lines.length) choose(Math.max(rows.slice(0, lines.length).findIndex(({channel}) => channel.kind === "observe" && (channel.histogram?.length ?? 0) > 1), 0));
   const {firings, replications, end, warmup} = first.results;
   return section("Results", remark(`${figure(firings)} firings in ${replications > 1 ? `${replications} runs` : "one run"} up to time ${figure(end)}` +
-    `${warmup ? `, after a warm-up of ${figure(warmup)}` : ""}. ± gives 95% intervals. Click a channel for its charts.`),
+    `${warmup ? `, after a warm-up of ${figure(warmup)}` : ""}. ± gives 95% intervals. ` +
+    `${solved ? "The exact figures are those of the long run, from the net's Markov chain. " : ""}Click a channel for its charts.`),
     ...first.results.notes.map(text => remark(`Note: ${text}.`)), list, charts);
 }
 

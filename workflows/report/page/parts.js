@@ -9,6 +9,7 @@
  *   histogram?: {from: number, to: number, count: number, share: number}[]}} Channel
  * @typedef {{error?: string, set: Object<string, number>, firings: number, replications: number, warmup: number,
  *   end: number, notes: string[], channels: Object<string, Channel>, gauges: Object<string, ?number>,
+ *   exact?: {channels: Object<string, {rate: ?number, mean: ?number}>},
  *   plots: {width: number, means: Object<string, ?number[]>}}} Results
  * @typedef {{title: string, name: string, elements: {name: string, kind: string, text: string}[],
  *   size: {complexity: number, elements: Object<string, number>, links: Object<string, number>},
