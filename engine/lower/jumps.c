@@ -102,9 +102,9 @@ static void plan_other_cells(Jumper *jumper, const Element *element) {
     Plan *plan = plan_of(lowering, element);
     bool has_list = plan->store.kind == STORE_LIST;
     if (has_list) plan->store.list = new_cells(jumper, element, 1);
-    if (element->kind == ELEMENT_ACTIVITY && (has_list || !lone_rate(element)))
+    if (element->kind == ELEMENT_ACTIVITY && (has_list || lone_rate(element) == 0))
         plan->stays = new_cells(jumper, element, 1);
-    if (element->kind == ELEMENT_TRANSITION && element->delay && !lone_rate(element))
+    if (element->kind == ELEMENT_TRANSITION && element->delay && lone_rate(element) == 0)
         plan->timing = new_cells(jumper, element, 1);
 
     if (element->kind != ELEMENT_REGISTER) return;

@@ -35,7 +35,7 @@ void chain_add_state(Chain *chain, unsigned flags, RowSum *row, uint32_t first_y
         uint32_t column = row->columns[i];
         if (column == chain->states) continue;
 
-        uint32_t code = row_set_intern(chain->rate_codes, &(uint64_t){(Value){.real = row->sums[column]}.bits});
+        uint32_t code = row_set_intern_word(chain->rate_codes, (Value){.real = row->sums[column]}.bits);
         if (column < first_yield) push_link(&chain->jumps, column, code);
         else push_link(&chain->yields, column - first_yield, code);
     }

@@ -1,5 +1,7 @@
 #include "engine/markov/dynamics.h"
 
+#include <assert.h>
+
 /* A cascade that is this long is broken up into states, so that an endless one shows as a loop. */
 enum { LONGEST_CASCADE = 1000 };
 /* Code that draws in a loop may have no last way. */
@@ -160,6 +162,7 @@ static bool is_certain(NextStep step) {
 }
 
 static void take_step(Dynamics *dynamics, NextStep step) {
+    assert(step.action);
     const LoweredEvent *lowered = step.action->lowered;
     dynamics->acting = lowered->event;
     if (step.kind == STEP_FIRE) fire(dynamics, step.action);

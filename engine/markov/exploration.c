@@ -220,14 +220,14 @@ static void add_columns(Explorer *explorer) {
 
     /* No watch gives this NaN. */
     EACH_AT (column, chain->columns)
-        if (column->values) push_code(&column->codes, row_set_intern(column->values, &(uint64_t){UINT64_MAX}));
+        if (column->values) push_code(&column->codes, row_set_intern_word(column->values, UINT64_MAX));
 }
 
 static void add_value(Column *column, double value) {
     uint64_t bits = (Value){.real = isnan(value) ? NAN : value + 0.0}.bits;
     uint32_t last = code_at(&column->codes, column->codes.count - 1);
     push_code(&column->codes,
-              *row_set_row(column->values, last) == bits ? last : row_set_intern(column->values, &bits));
+              *row_set_row(column->values, last) == bits ? last : row_set_intern_word(column->values, bits));
 }
 
 static void add_values(Explorer *explorer) {

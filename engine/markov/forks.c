@@ -27,8 +27,9 @@ uint32_t fork_by_weight(Forks *forks, const Value *weights, uint32_t count) {
         possible += weights[i].real > 0;
     }
 
+    uint64_t skipped = fork_among(forks, possible);
     uint32_t index = 0;
-    for (uint64_t skipped = fork_among(forks, possible); weights[index].real == 0 || skipped--;) index++;
+    for (; index + 1 < count && (weights[index].real == 0 || skipped); index++) skipped -= weights[index].real > 0;
     forks->chance *= weights[index].real / total;
     return index;
 }

@@ -2,8 +2,11 @@
 
 #include "support/huge_pages.h"
 
+#include <assert.h>
+
 void *large_array(size_t count, size_t size) {
     void *array = g_malloc0_n(MAX(count, 1), size);
+    assert(array);
     prefer_huge_pages(array, count * size);
     return array;
 }
@@ -21,7 +24,7 @@ Codes codes_new(size_t count, uint32_t most) {
 
 void codes_make_room(Codes *codes, uint32_t code) {
     size_t capacity = codes->count < codes->capacity ? codes->capacity : MAX(2 * codes->count, 64);
-    if (codes->items && code <= codes->most) {
+    if (codes->width && code <= codes->most) {
         codes->items = g_realloc_n(codes->items, capacity, codes->width);
         codes->capacity = capacity;
         return;

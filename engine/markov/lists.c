@@ -34,9 +34,9 @@ static int compare_tokens(const Value *a, const Value *b, uint32_t width) {
 static void add_run(Lists *lists, uint32_t width, const Value *run, int64_t copies) {
     if (!copies) return;
 
-    Value *last = lists->draft.count ? lists->draft.items + lists->draft.count - width : nullptr;
-    if (last && !compare_tokens(last, run, width)) {
-        last[RUN_COPIES].integer += copies;
+    uint32_t last = lists->draft.count - width;
+    if (lists->draft.count && !compare_tokens(lists->draft.items + last, run, width)) {
+        lists->draft.items[last + RUN_COPIES].integer += copies;
         return;
     }
 

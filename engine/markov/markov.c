@@ -4,6 +4,8 @@
 
 #include "engine/markov/exploration.h"
 
+#include <assert.h>
+
 /* A figure of 0 may be a rare event beyond the cut-off, so while the chain is small that is pushed this far. */
 static constexpr double RAREST_SOUGHT = 1e-16;
 enum { SMALL_CHAIN = 30000, HOPELESS_LIMIT = 20000 };
@@ -160,6 +162,7 @@ static double states_after(const Solving *solving, const Figures *figures, doubl
 
 /* Returns whether another round is to follow. */
 static bool weigh_round(Solving *solving, Rounds *rounds, Figures figures, Answer *answer) {
+    assert(figures.columns);
     Figures before = rounds->latest;
     Judge judge = judge_figures(solving, &figures, before.columns && before.cut_mass < 1 ? &before : nullptr);
     bool has_fallen = before.columns && before.cut_mass < 1 && figures.cut_mass <= before.cut_mass / 4;

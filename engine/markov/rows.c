@@ -52,7 +52,7 @@ void widen_cells(StateTable *table, const Value *cells) {
     lay_out_cells(table);
 
     g_autofree Value *values = g_new(Value, table->cells);
-    g_autofree uint64_t *row = g_new(uint64_t, table->set.words);
+    g_autofree uint64_t *row = g_malloc0_n(table->set.words, sizeof *row);
     for (uint32_t state = 0; state < old.set.count; state++) {
         unpack_cells(&old, row_set_row(&old.set, state), values);
         pack_cells(table, values, row);

@@ -55,3 +55,10 @@ static inline uint32_t row_set_intern(RowSet *set, const uint64_t *row) {
     if (set->count == set->capacity && !row_set_reserve(set, 1)) g_error("failed to allocate a table");
     return row_set_add(set, row, row_set_hash(set, row));
 }
+
+/* The same for a set whose rows are one word each. */
+static inline uint32_t row_set_intern_word(RowSet *set, uint64_t word) {
+    if (set->count == set->capacity && !row_set_reserve(set, 1)) g_error("failed to allocate a table");
+    if (set->words != 1) unreachable();
+    return row_set_add(set, &word, hash_step(0, word));
+}

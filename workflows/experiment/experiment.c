@@ -158,9 +158,7 @@ static bool take_back(FILE *file, off_t start) {
     return !fseeko(file, start, SEEK_SET) && (fileno(file) < 0 || !ftruncate(fileno(file), start));
 }
 
-bool lan_experiment_run(LanExperiment *shown, LanError **error) {
-    if (!is_given(shown, "experiment", error)) return false;
-    Experiment *experiment = (Experiment *)shown;
+static bool run_experiment(Experiment *experiment, LanError **error) {
     if (experiment->has_run) return fail(error, NOWHERE, "the experiment has run already");
     experiment->has_run = true;
 
@@ -179,6 +177,10 @@ bool lan_experiment_run(LanExperiment *shown, LanError **error) {
     tell(&experiment->model.listener, "the optimized net failed, so the original is run in its place");
     experiment->options.optimize = experiment->repeatable = false;
     return prepare_nets(experiment, error) && run_nets(experiment, error);
+}
+
+bool lan_experiment_run(LanExperiment *experiment, LanError **error) {
+    return is_given(experiment, "experiment", error) && run_experiment((Experiment *)experiment, error);
 }
 
 void lan_experiment_free(LanExperiment *experiment) { result_free(experiment); }

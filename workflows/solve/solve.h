@@ -9,7 +9,7 @@
 /* A copy without what its kept channels do not depend on. */
 Net *sliced(const Net *net, LanError **error);
 /* A copy with only its kept channels, in which an output is an observation and `uniform(a, b) < x` a discrete draw. */
-Net *in_markov_form(const Net *net, LanError **error);
+Net *in_markov_form(const Net *original, LanError **error);
 /* What `solve` adds to a net has a name that starts so. */
 #define PROBE_PREFIX "(probe) "
 const char *probe_name(const Net *net);
@@ -55,7 +55,7 @@ typedef struct {
 } SweepMemory;
 
 /* `memory` may be null. The effort is that of the whole, of which this is the present step. */
-LanSolution *solve_net(const Net *net, Effort *effort, SweepMemory *memory, LanError **error);
+LanSolution *solve_net(const Net *net, Effort *whole, SweepMemory *memory, LanError **error);
 bool start_effort(const LanSolveOptions *options, Effort *effort, LanError **error);
 /* Null unless the net is solved within that budget, and the options would run it as it is written. */
 LanSolution *solve_if_small(const Net *net, const LanEngineOptions *engine, uint64_t most_states);
