@@ -48,6 +48,9 @@ set_tests_properties(engine/reference engine/exported examples/manual transforms
 set_tests_properties(engine/backends engine/cases engine/crowds examples/studies verify/mutation transforms/operations
   cli/install cli/commands cli/faults PROPERTIES COST 20)
 
+# These hold long runs against theory. Shorter tests reach the same code, so CI spares the sanitizers them.
+set_tests_properties(engine/theory engine/distributions examples/library examples/parts PROPERTIES LABELS statistical)
+
 # So that its copy of the loops that fill blocks is the same vector code as the library's.
 target_compile_options(test_engine_draws PRIVATE -fno-trapping-math)
 
@@ -57,6 +60,10 @@ get_property(all_tests DIRECTORY PROPERTY TESTS)
 list(REMOVE_ITEM all_tests build)
 set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
 set_tests_properties(${all_tests} PROPERTIES FIXTURES_REQUIRED built)
+
+# The sanitizers would exit with 1, which is also one of the command's answers.
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT_MODIFICATION
+  ASAN_OPTIONS=path_list_append:exitcode=99 UBSAN_OPTIONS=path_list_append:exitcode=99)
 
 # The yardstick of the benchmark, built as a C programmer would build it.
 add_executable(baseline EXCLUDE_FROM_ALL bench/baseline.c)

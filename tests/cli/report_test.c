@@ -18,8 +18,6 @@ static json_t *drive(const char *arguments, const char *script) {
     if (shell("command -v chromium").code) skip();
     Execution made = shell("lanfold report %s -o page.html", arguments);
     assert_in_range(made.code, 0, 1);
-    assert_lacks(made.err, "Sanitizer"); /* which exit with 1 too */
-    assert_lacks(made.err, "runtime error");
     skip_if_brief();
 
     scratch_file(

@@ -8,6 +8,8 @@ static constexpr double share_of_horizon = 0.002;
 static const char *const fully_compiled[] = {"call_centre", "pallets", nullptr};
 
 static void assert_whole_job(const char *name) {
+    if (!g_strv_contains(fully_compiled, name)) skip_if_brief();
+
     const char *model = text(SOURCE_DIR "/tests/bench/studies/%s.lan", name);
     char kept[64], horizon[32];
     assert_int_equal(sscanf(file_text(model), "# --keep %63s --until %31s", kept, horizon), 2);
@@ -18,8 +20,6 @@ static void assert_whole_job(const char *name) {
     assert_int_equal(shell("lanfold optimize '%s' --keep %s --for speed --no-verify -o fast.lan", model, kept).code, 0);
     assert_true(complexity > 0);
     assert_true(json_number_value(json_at(sizes, "after/complexity")) <= complexity);
-
-    if (is_brief() && !g_strv_contains(fully_compiled, name)) return;
 
     json_t *check = shell_json("lanfold verify '%s' fast.lan --keep %s --effort 0.1 --json", model, kept);
     assert_string_equal(json_string_value(json_at(check, "verdict")), "equivalent");
