@@ -401,6 +401,7 @@ static bool is_folded_to_run(const char *before, const char *middle) {
 
 TEST(a_run_tests_only_what_a_delay_needs) {
     assert_true(is_folded_to_run("", "servers 2; start { r = r + k; k = r % 3 }; delay 1"));
+    assert_true(is_folded_to_run("", SINGLE "start { while k < 2 { k = 5 }; observe y = k }"));
     assert_true(is_folded_to_run(BREAKS, PAUSED));
     assert_true(is_folded_to_run("stop when now >= 150", OFTEN_ZERO));
     assert_true(is_folded_to_run("", OFTEN_ZERO "; finish { observe y = k }"));
@@ -412,7 +413,7 @@ TEST(a_run_tests_only_what_a_delay_needs) {
 
 TEST(a_delay_of_unknown_mean_is_folded_for_speed) {
     assert_folds("", "servers 2; delay exponential(if k == 1 then 1 else 2)", "");
-    assert_folds("", "delay exponential(if k == 1 then 1 else 2)", "");
+    assert_folds("", "delay exponential(if k == 1 then 2000 else 2)", "");
 }
 
 TEST(a_rate_must_follow_one_schedule) {
@@ -457,11 +458,16 @@ TEST(a_calendar_may_have_all_that_is_certain) {
         "place p; transition t { to p; after 3 + count(p); do " FLIP
         " }; transition u { from p; after count(p); do " FLIP " }",
         "transition t { rate if off then 0 else 0.3; do " FLIP " }; transition u { when off; after 1; do " FLIP " }",
-        "place p initial 1; place u; transition one { from p; to u; do " FLIP " }\n"
-        "transition two { from p; to u; do { off = false } }; activity wait { from u; to p; delay 2 }",
         "register due: time = 3; register t0: time = 0; transition t { when t0 >= due; do { off = true; due += 3 } }",
         "register due: time = 3; transition t { when now >= due; do { off = not off; due += 3 } }"};
     for (size_t i = 0; i < G_N_ELEMENTS(calendars); i++) assert_folds(text(OFF "%s", calendars[i]), PAUSED, "");
+
+    for (int priority = -1; priority <= 1; priority += 2)
+        assert_folds(text(OFF "place p initial 1; place u; activity wait { from u; to p; delay 2 }\n"
+                              "transition one { from p; to u; priority %d; do " FLIP " }\n"
+                              "transition two { from p; to u; do { off = false } }",
+                          priority),
+                     PAUSED, "");
 
     assert_folds(BREAKS, PAUSED " and r == 0", "");
     assert_folds(SHIFTS, SINGLE "pause when staff == 0 or staff == 1", "");
@@ -492,7 +498,7 @@ TEST(a_calendar_has_only_plain_events_and_state) {
         "place p; for i in 0..1 { activity t[i] { from p; initial 1; delay 1 + i; finish " FLIP " } }",
         "activity t { servers 2; initial 2; when count(t) < 1; delay 2; finish " FLIP " }",
         "place p; activity t { from p; initial 1; finish " FLIP " }",
-        "activity t { servers 1; initial 1; delay 1 + count(t); finish " FLIP " }"};
+        "place p; activity t { from p; initial 1; delay 1 + count(t); finish " FLIP " }"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) assert_no_calendar(others[i]);
 
     assert_no_middle("", SINGLE "pause when count(side) > 0", OWN_PACE);
@@ -575,7 +581,7 @@ TEST(a_count_is_reported_or_else_ends_the_line) {
 }
 
 TEST(a_transition_makes_room_for_what_it_puts_back) {
-    assert_lacks(folded(TOKEN "queue a; queue b; place key initial 1\n" SOURCE
+    assert_lacks(folded(TOKEN "queue a; queue b; queue key capacity 2 initial 2\n" SOURCE
                               "transition pass { from a, key; to b, key }\n" LAST_FROM("b")),
                  "key");
 }
@@ -635,8 +641,10 @@ TEST(only_the_first_piece_sets_the_pace_of_an_unbounded_stage) {
     assert_contains(folded(TOKEN "queue a; queue b; transition src { to a; rate 1; do { born = now } }\n"
                                  "activity wide { from a; to b; delay exponential(5) }\n" LAST_FROM("b")),
                     "due_ahead");
-    assert_stays("", "delay exponential(1e5); to side", "activity slow { from side; servers 1; delay 1000 }",
-                 "too many tokens can be inside");
+    assert_declines("work-ahead", nullptr,
+                    TOKEN "queue a; queue b\n" SOURCE "activity wide { from a; to b; delay exponential(1e5) }\n"
+                          "activity slow { from b; servers 1; delay 1000; " SEEN " }",
+                    "too many tokens can be inside");
 }
 
 TEST(a_fold_keeps_within_the_limits_of_a_net) {

@@ -295,8 +295,8 @@ static Element *due_register(const Trial *trial) {
     Element *due = test->operands[1]->element;
     bool is_put_off = false;
     EACH (statement, event->finish)
-        is_put_off |= statement.kind == STATEMENT_ASSIGN && scalar_of(statement.target) == due &&
-                      statement.value->op == OP_ADD && scalar_of(statement.value->operands[0]) == due;
+        is_put_off |= scalar_of(statement.target) == due && statement.value->op == OP_ADD &&
+                      scalar_of(statement.value->operands[0]) == due;
 
     Mentions mentions = {due};
     visit_element_nodes(event, count_mention, &mentions);
@@ -375,7 +375,8 @@ static double mean_length(const Expression *length, Resolution resolution) {
 /* Null if the element is no part of one. */
 static const Calendar *calendar_of(Survey *survey, Element *element) {
     void *known = nullptr;
-    if (g_hash_table_lookup_extended(survey->calendars, element, nullptr, &known)) return known;
+    bool is_known = g_hash_table_lookup_extended(survey->calendars, element, nullptr, &known);
+    if (is_known) return known; /* only saves time */
 
     Calendar *calendar = NEW(survey->rewrite->scratch, Calendar);
     Trial trial = {survey, calendar, .is_sound = true};
