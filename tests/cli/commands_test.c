@@ -143,6 +143,7 @@ TEST(events_and_traces_are_csv) {
     " --until 2000 --replications 5 --sweep load=0.5:0.7:0.1 --quantiles 0.9 --precision 10%% --warmup auto --json"
 
 TEST(results_depend_on_neither_engine_nor_jobs) {
+    skip_if_brief();
     const char *expected = shell(EXPERIMENT).out;
     assert_contains(expected, "\"load\": 0.");
     for (LanEngine engine = LAN_ENGINE_NATIVE; engine < LAN_ENGINES; engine++)

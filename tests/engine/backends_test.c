@@ -22,6 +22,7 @@ TEST(compiled_code_sees_what_the_runtime_wrote) {
 }
 
 TEST(large_nets_agree_too) {
+    skip_if_brief();
     assert_string_equal(reaction(read_net("tests/bench/tandem.lan", "stations=40"), LAN_ENGINE_NATIVE, 400),
                         reaction(read_net("tests/bench/tandem.lan", "stations=40"), LAN_ENGINE_SCAN, 400));
     /* More routines than two levels of an agenda hold. */
@@ -74,6 +75,7 @@ TEST(timers_keep_their_order_late_on_the_clock) {
 }
 
 TEST(fetching_ahead_changes_nothing) {
+    skip_if_brief();
     const Net *net = read_net("tests/bench/ring.lan", "stations=20000");
     assert_string_equal(reaction(net, LAN_ENGINE_NATIVE, 30), reaction(net, LAN_ENGINE_INTERPRET, 30));
 }

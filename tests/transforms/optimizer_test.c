@@ -100,6 +100,7 @@ TEST(so_do_nets_that_use_the_whole_language) {
 }
 
 TEST(the_original_is_left_as_it_was) {
+    skip_if_brief();
     const Net *net = keeping(read_net("tests/bench/centre.lan", ""), "response");
     const char *before = written(net);
     const Net *result = optimized(net)->net;

@@ -19,6 +19,7 @@ static const char *counter(const char *statements) {
 }
 
 TEST(the_first_entry_that_differs_is_named) {
+    skip_if_brief();
     assert_witness(counter("observe x = n"), counter("observe x = min(n, 9999)"),
                    "x at 10000: 10000 at time 10000 | 9999 at time 10000");
     assert_witness(counter("observe x = n; observe y = n"), counter("observe x = n % 70; observe y = n % 50"),
@@ -105,6 +106,7 @@ TEST(what_never_fired_is_named) {
 }
 
 TEST(only_a_state_that_recurs_is_a_proof) {
+    skip_if_brief();
     const char *line =
         "token { born: time }; queue q by born; activity a { to q; servers 1; delay 3; finish { born = now } }\n"
         "activity b { from q; delay 7; finish { observe x = now - born";
