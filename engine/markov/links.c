@@ -5,7 +5,7 @@
 #include <assert.h>
 
 void *large_array(size_t count, size_t size) {
-    void *array = g_malloc0_n(MAX(count, 1), size);
+    void *array = g_malloc0_n(count + 1, size);
     assert(array);
     prefer_huge_pages(array, count * size);
     return array;
@@ -31,7 +31,8 @@ void codes_make_room(Codes *codes, uint32_t code) {
     }
 
     Codes wider = codes_with_room(capacity, code);
-    for (; wider.count < codes->count; wider.count++) set_code(&wider, wider.count, code_at(codes, wider.count));
+    wider.count = codes->count;
+    for (size_t index = 0; index < wider.count; index++) set_code(&wider, index, code_at(codes, index));
     codes_clear(codes);
     *codes = wider;
 }

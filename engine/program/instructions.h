@@ -35,7 +35,8 @@
     X(COUNT_FIRING, REQUIRE(--machine->firings_left >= 0, FAULT_ENDLESS)) \
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
     X(SPEND_TURN, REQUIRE(++machine->turns <= machine->most_turns, FAULT_LOOP)) \
-    X(COUNT_TURN, machine->allowance -= A.integer; REQUIRE((machine->firings_left -= A.integer) >= 0, FAULT_LOOP))
+    X(COUNT_TURN, machine->allowance -= A.integer; machine->firings_left -= A.integer; \
+      REQUIRE(machine->firings_left >= 0, FAULT_LOOP))
 
 /* The first four wake routines that no outcome lists. N is the number of members of a guard or a ballot. */
 #define WAKING_INSTRUCTIONS(X) \

@@ -23,7 +23,8 @@ bool row_set_reserve(RowSet *set, uint32_t more) {
     if (!rows) return false;
     set->rows = rows;
     g_free(set->slots);
-    if (!(set->slots = g_try_new0(uint32_t, 2 * capacity))) return false;
+    set->slots = g_try_new0(uint32_t, 2 * capacity);
+    if (!set->slots) return false;
     /* The slots are read at random, so large pages spare a miss in the page table for each. */
     enum { PAGE = 4096, LOOK_AHEAD = 16 };
     if (capacity > 1 << 18)

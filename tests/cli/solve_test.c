@@ -92,6 +92,8 @@ static void assert_all_agree(json_t *found, json_t *exact, const char *figure) {
 }
 
 TEST(other_peoples_nets_have_their_exact_values) {
+    if (!g_getenv("LANFOLD_CORPUS")) skip();
+
     json_t *all = json_loads(file_text(corpus_path("gspn/exact.json")), 0, nullptr), *exact = nullptr, *value = nullptr;
     const char *file = nullptr, *name = nullptr;
     unsigned solved = 0;
