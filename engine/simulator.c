@@ -51,13 +51,21 @@ static void find_in_cache(Simulator *simulator) {
     if (!simulator->native) simulator->seconds_before = seconds_interpreted(simulator->source);
 }
 
-Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error) {
+Simulator *simulator_around(Program *program) {
     Arena *arena = arena_new();
     Simulator *simulator = NEW(arena, Simulator);
     simulator->arena = arena;
+    simulator->program = program;
+    simulator->interpreter = (Interpreter){program};
+    g_mutex_init(&simulator->lock);
+    return simulator;
+}
+
+Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error) {
+    Simulator *simulator = simulator_around(nullptr);
+    Arena *arena = simulator->arena;
     simulator->options = *options;
     simulator->undecided = options->engine == LAN_ENGINE_AUTO;
-    g_mutex_init(&simulator->lock);
     has_timing(net, error);
     if (options->step > 0) allows_fixed_step(net, error);
     simulator->plugins = plugins_load(arena, net, options, error);
@@ -174,7 +182,7 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     machine->interpreter = &simulator->interpreter;
     machine->records = program->records.items;
     machine->clock_step = simulator->clock_step;
-    machine->externals = plugins_functions(simulator->plugins);
+    machine->externals = simulator->plugins ? plugins_functions(simulator->plugins) : nullptr;
     machine->words[WORD_RECORDING].integer = setup.recording;
     machine->words[WORD_ARRIVAL].row = (Value *)(setup.arrivals ? setup.arrivals : no_arrivals);
     for (uint32_t i = 0; i < program->streams.count; i++) {

@@ -7,6 +7,8 @@ typedef struct Simulator Simulator;
 
 /* Returns null after an error. */
 Simulator *simulator_new(const Net *net, const LanEngineOptions *options, LoweringOptions lowering, LanError **error);
+/* One that only interprets, for a program that needs no plugins. Takes the program. */
+Simulator *simulator_around(Program *program);
 void simulator_free(Simulator *simulator);
 const Program *simulator_program(const Simulator *simulator);
 LanEngine simulator_engine(const Simulator *simulator);

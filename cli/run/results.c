@@ -89,6 +89,15 @@ void print_results_table(const LanExperiment *experiment, bool histograms) {
     }
 }
 
+static void note_engine(const Call *call, const char *label, const LanResults *results) {
+    const char *engine = lan_engine_name(results->engine);
+    if (results->lanes)
+        note(call, "%sengine: %s, with %u replications in vectors of %u lanes", label, engine, results->replications,
+             results->lanes);
+    else note(call, "%sengine: %s", label, engine);
+    if (results->why_no_lanes) note(call, "%sno vector lanes: %s", label, results->why_no_lanes);
+}
+
 void print_remarks(const Call *call, const LanExperiment *experiment) {
     bool interrupted = false;
     for (size_t point = 0; point < experiment->sweep->point_count; point++) {
@@ -96,8 +105,7 @@ void print_remarks(const Call *call, const LanExperiment *experiment) {
         const char *label = experiment->sweep->points[point].label;
         g_autoptr(LanNames) notes = lan_results_notes(results);
         for (size_t i = 0; i < notes->count; i++) note(call, "%s%s", label, notes->items[i]);
-        if (has_option(call, OPTION_VERBOSE) && !results->error)
-            note(call, "%sengine: %s", label, lan_engine_name(results->engine));
+        if (has_option(call, OPTION_VERBOSE) && !results->error) note_engine(call, label, results);
         interrupted |= results->interrupted;
     }
     if (experiment->is_solvable)

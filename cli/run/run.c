@@ -148,7 +148,8 @@ static ExitCode run(Call *call) {
                                     .watch_all = has_option(call, OPTION_WATCH_ALL),
                                     .optimize = has_option(call, OPTION_OPTIMIZE),
                                     .verbose = has_option(call, OPTION_VERBOSE),
-                                    .tries_solving = !call->quiet};
+                                    .tries_solving = !call->quiet,
+                                    .preserve = option_level(call)};
     g_autoptr(GArray) quantiles = quantile_shares(call);
     options.quantiles = (const double *)quantiles->data;
     options.quantile_count = quantiles->len;
@@ -168,5 +169,5 @@ const Command run_command = {"run",
                              run,
                              {OPTION_UNTIL, OPTION_WARMUP, OPTION_SEED, OPTION_REPLICATIONS, OPTION_JOBS,
                               OPTION_PRECISION, OPTION_SWEEP, OPTION_WATCH_ALL, OPTION_QUANTILES, OPTION_HISTOGRAM,
-                              OPTION_OPTIMIZE, OPTION_EVENTS, OPTION_TRACE, OPTION_CSV, READING_OPTIONS,
-                              ENGINE_OPTIONS}};
+                              OPTION_OPTIMIZE, OPTION_PRESERVE, OPTION_EVENTS, OPTION_TRACE, OPTION_CSV,
+                              READING_OPTIONS, ENGINE_OPTIONS}};

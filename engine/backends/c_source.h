@@ -9,6 +9,8 @@ typedef struct {
     uint64_t size;  /* about how many instructions the compiler has to work through */
 } NativeFacts;
 
+/* What all generated code starts with. */
+void print_preamble(GString *out);
 /* Defines `RunState lanfold_run(Machine *machine)`, and `standalone_main` if asked. */
 NativeFacts print_program(const Program *program, bool standalone, GString *out, Arena *arena);
 

@@ -1,4 +1,5 @@
 /* Experiments: replications of several nets, spread over threads and processes in waves. */
+#include "engine/experiment/abreast.h"
 #include "engine/experiment/options.h"
 #include "engine/experiment/summary.h"
 #include "engine/experiment/threads.h"
@@ -12,7 +13,8 @@ enum {
     MOST_REPLICATIONS = 1 << 20,
     MOST_DOUBLINGS = 20,
     FEWEST_TO_JUDGE = 10,
-    FIRST_HORIZON = 1000
+    FIRST_HORIZON = 1000,
+    LONGEST_ROSTER = 4 * PACK_LANES,
 };
 
 /* One net of the experiment. */
@@ -24,6 +26,9 @@ typedef struct {
     bool uncut;             /* by an automatic warm-up */
     LanError *error;
     _Atomic uint32_t first_failed; /* the replications after it need not run */
+    Lanes *lanes;                  /* or null */
+    const char *why_no_lanes;
+    bool lanes_failed;
 } Point;
 
 typedef struct {
@@ -88,15 +93,20 @@ static void lengthen(Experiment *experiment, const Point *point, Replication *re
     }
 }
 
-static Replication *replicate(Experiment *experiment, const Point *point, uint32_t number, bool with_files) {
+static Replication *start_replication(const Point *point, uint32_t number, bool with_files) {
     ReplicationSetup setup = point->setup;
+    if (point->lanes) setup.simulator = lanes_simulator(point->lanes);
     setup.run.replication = number;
     setup.takes_censuses = !number;
     if (!number) setup.batches = BATCHES;
     else if (!simulator_program(setup.simulator)->net->stops.count) setup.batches = QUARTERS;
     if (number || !with_files) setup.events = setup.trace = nullptr;
-    Replication *replication = replication_start(setup);
-    replication_run(replication, setup.until);
+    return replication_start(setup);
+}
+
+static Replication *replicate(Experiment *experiment, const Point *point, uint32_t number, bool with_files) {
+    Replication *replication = start_replication(point, number, with_files);
+    replication_run(replication, point->setup.until);
     if (point->lengthens) lengthen(experiment, point, replication);
     return replication;
 }
@@ -116,30 +126,74 @@ static size_t thread_count(const Experiment *experiment) {
     return experiment->cluster.size > 1 ? 1 : g_get_num_processors();
 }
 
+typedef struct Wave Wave;
+
+/* Jobs of this process that follow one another, and that one thread runs. Without lanes there is just one. */
 typedef struct {
+    Wave *wave;
+    size_t first, count;
+} Shift;
+
+struct Wave {
     Experiment *experiment;
     Job jobs[LARGEST_WAVE];
     size_t count;
+    Shift shifts[LARGEST_WAVE];
+    size_t shift_count;
     _Atomic size_t first_failed; /* the jobs after it need not run, unless the experiment keeps going */
-} Wave;
+};
 
-static void run_own_job(void *context, size_t own_index) {
-    Wave *wave = context;
-    Experiment *experiment = wave->experiment;
-    size_t index = (size_t)experiment->cluster.rank + own_index * (size_t)experiment->cluster.size;
-    Job *job = &wave->jobs[index];
-    bool is_moot =
-        experiment->options->keep_going ? job->replication > job->point->first_failed : index > wave->first_failed;
-    if (experiment->interrupted || is_moot) return;
+static Job *job_in(const Shift *shift, size_t index) {
+    const LanCluster *cluster = &shift->wave->experiment->cluster;
+    return &shift->wave->jobs[(size_t)cluster->rank + (shift->first + index) * (size_t)cluster->size];
+}
 
-    Replication *replication = replicate(experiment, job->point, job->replication, true);
+static bool is_moot(const Wave *wave, const Job *job) {
+    const Experiment *experiment = wave->experiment;
+    bool follows_failure = !experiment->options->keep_going && (size_t)(job - wave->jobs) > wave->first_failed;
+    return experiment->interrupted || follows_failure || job->replication > job->point->first_failed;
+}
+
+static Replication *start_job(void *context, size_t index) {
+    const Shift *shift = context;
+    const Job *job = job_in(shift, index);
+    return is_moot(shift->wave, job) ? nullptr : start_replication(job->point, job->replication, false);
+}
+
+static void finish_job(void *context, size_t index, Replication *replication) {
+    const Shift *shift = context;
+    Wave *wave = shift->wave;
+    Job *job = job_in(shift, index);
     job->packed = g_byte_array_new();
     pack_replication(replication, !job->replication, job->packed);
     if (replication->last == RUN_FAILED) {
-        wave->first_failed = MIN(wave->first_failed, index);
+        if (!job->point->lanes) wave->first_failed = MIN(wave->first_failed, (size_t)(job - wave->jobs));
         job->point->first_failed = MIN(job->point->first_failed, job->replication);
     }
     replication_free(replication);
+}
+
+static void run_shift(void *context, size_t index) {
+    Wave *wave = context;
+    Shift *shift = &wave->shifts[index];
+    const Job *job = job_in(shift, 0);
+    if (job->point->lanes) run_abreast(job->point->lanes, (Roster){shift->count, start_job, finish_job, shift});
+    else if (!is_moot(wave, job)) finish_job(shift, 0, replicate(wave->experiment, job->point, job->replication, true));
+}
+
+static void plan_shifts(Wave *wave) {
+    const LanCluster *cluster = &wave->experiment->cluster;
+    size_t own_jobs = (wave->count + (size_t)(cluster->size - 1 - cluster->rank)) / (size_t)cluster->size;
+    size_t for_all_threads = GROUP_LANES * thread_count(wave->experiment);
+    size_t longest = MIN((own_jobs + for_all_threads - 1) / for_all_threads * GROUP_LANES, LONGEST_ROSTER);
+
+    for (size_t first = 0; first < own_jobs;) {
+        Shift shift = {wave, first++, 1};
+        const Point *point = job_in(&shift, 0)->point;
+        while (point->lanes && first < own_jobs && shift.count < longest && job_in(&shift, shift.count)->point == point)
+            first++, shift.count++;
+        wave->shifts[wave->shift_count++] = shift;
+    }
 }
 
 /* A process that cannot start its threads must not leave the others waiting for it. */
@@ -174,9 +228,31 @@ static void explain_failure(Experiment *experiment, const Job *job, LanError **e
 
 static void take_job(Experiment *experiment, const Job *job, LanError **error) {
     Point *point = job->point;
-    if (*error || point->error) return;
+    if (*error || point->error || point->lanes_failed) return;
     if (!packed_has_failed(job->packed->data)) summary_add(point->summary, job->packed->data);
+    else if (point->lanes) point->lanes_failed = true;
     else explain_failure(experiment, job, experiment->options->keep_going ? &point->error : error);
+}
+
+static void begin_again(Experiment *experiment, Point *point) {
+    if (point->summary) lan_results_free(summary_results(point->summary));
+
+    ReplicationSetup setup = point->setup;
+    if (point->lanes) setup.simulator = lanes_simulator(point->lanes);
+    point->summary = summary_new(&setup, seeks_steady_state(experiment));
+    point->begun = point->wanted = 0;
+    point->first_failed = UINT32_MAX;
+}
+
+static bool want_more(Experiment *experiment, Point *point);
+
+/* The ordinary engine then says what is wrong, if anything is. */
+static void leave_lanes(Experiment *experiment, Point *point) {
+    point->lanes = nullptr;
+    point->lanes_failed = false;
+    point->why_no_lanes = "a replication met an error there, or a number too large for them";
+    begin_again(experiment, point);
+    want_more(experiment, point);
 }
 
 /* Returns whether to go on. */
@@ -187,31 +263,73 @@ static bool run_wave(Experiment *experiment, LanError **error) {
         while (wave.count < LARGEST_WAVE && point->begun < point->wanted && !point->error)
             wave.jobs[wave.count++] = (Job){point, point->begun++, nullptr};
 
-    size_t own_jobs = (wave.count + (size_t)(cluster->size - 1 - cluster->rank)) / (size_t)cluster->size;
-    share_among_threads(thread_count(experiment), own_jobs, run_own_job, &wave, error);
+    plan_shifts(&wave);
+    share_among_threads(thread_count(experiment), wave.shift_count, run_shift, &wave, error);
     if (all_go_on(cluster, error)) share_jobs(cluster, wave.jobs, wave.count);
 
     bool whole = wave.count;
     for (Job *job = wave.jobs; job < wave.jobs + wave.count; job++) {
-        whole &= job->packed || job->point->error;
+        whole &= job->packed || job->point->error || job->point->lanes_failed;
         if (!job->packed) continue;
         take_job(experiment, job, error);
         g_byte_array_unref(job->packed);
     }
+    EACH_AT (point, experiment->points)
+        if (point->lanes_failed) leave_lanes(experiment, point);
     return whole && !*error;
 }
 
+static uint32_t first_count(const Experiment *experiment, const Point *point) {
+    const LanRunOptions *options = experiment->options;
+    if (options->precision > 0 && point->lanes) return MAX(options->replications, PACK_LANES);
+    return MAX(options->replications, options->precision > 0 && !point->lengthens ? FEWEST_TO_JUDGE : 1);
+}
+
+/* Many starts weigh more than one, so unless the warm-up is given, a share of each run is left out. */
+static void run_lanes_until(const Experiment *experiment, Point *point, int64_t until) {
+    enum { RUN_TO_WARMUP = 16 };
+    point->setup.until = until;
+    if (experiment->options->warmup <= 0 && !point->uncut)
+        point->setup.warmup = MAX(point->setup.warmup, until / RUN_TO_WARMUP);
+}
+
+/* In lanes, a search for the long run begins anew with longer replications. Returns whether it does. */
+static bool lengthen_lanes(Experiment *experiment, Point *point, const LanResults *results) {
+    enum { PATIENCE = 200000000 /* firings */, MOST_GROWTH = 32 };
+    double share = experiment->options->precision;
+    bool is_settled = true;
+    for (size_t i = 0; i < results->channel_count; i++) is_settled &= !results->channels[i].unsettled;
+
+    bool is_precise = results_precision(results) <= share, is_long = results->firings > PATIENCE;
+    if (is_precise ? is_settled || is_long : is_long && precision_is_out_of_reach(results, share)) return false;
+
+    double growth = fmin(fmax(1.3 * pow(results_precision(results) / share, 2), 2), MOST_GROWTH);
+    double until = growth * (double)point->setup.until;
+    if (!isnan(results->dead_since) || !(until > 0 && until < 0x1p62)) return false;
+
+    run_lanes_until(experiment, point, (int64_t)until);
+    begin_again(experiment, point);
+    return true;
+}
+
 /* The next count follows from the results alone, so it is the same however they were computed. */
-static bool want_more(Experiment *experiment, Point *point, uint32_t least) {
+static bool want_more(Experiment *experiment, Point *point) {
     if (point->error) return false;
-    uint32_t wanted = least;
-    if (point->begun) {
-        const LanResults *results = summary_results(point->summary);
-        if (point->lengthens || results->interrupted || has_run_enough(experiment, results)) return false;
+
+    uint32_t wanted = first_count(experiment, point);
+    const LanResults *results = point->begun ? summary_results(point->summary) : nullptr;
+    if (results && results->interrupted) return false;
+    if (results && point->lengthens && !(point->lanes && lengthen_lanes(experiment, point, results))) return false;
+
+    if (results && !point->lengthens) {
+        if (has_run_enough(experiment, results)) return false;
+
         double factor = pow(results_precision(results) / experiment->options->precision, 2);
-        wanted = (uint32_t)fmin(ceil(point->begun * fmin(fmax(factor, 1.1), 4)), MOST_REPLICATIONS);
+        double unit = point->lanes ? PACK_LANES : 1;
+        wanted = (uint32_t)fmin(unit * ceil(point->begun * fmin(fmax(factor, 1.1), 4) / unit), MOST_REPLICATIONS);
     }
     if (wanted <= point->wanted) return false;
+
     expect(experiment, point, (double)point->setup.until * (wanted - point->wanted) / experiment->cluster.size);
     point->wanted = wanted;
     return true;
@@ -245,6 +363,24 @@ static const Value *arrivals_for(Experiment *experiment, const Net *net, const G
     return arrivals_parse(experiment->arena, net, nullptr, arrivals_name(engine), input, engine, error);
 }
 
+static const char *option_against_lanes(const LanRunOptions *options) {
+    if (options->replications < GROUP_LANES && options->precision <= 0)
+        return "they need 8 replications or more, or a precision";
+    if (options->events || options->trace) return "they write no events or trace";
+    if (options->distributions) return "they keep no quantiles or histograms";
+    if (options->engine.step != 0) return "they have no fixed-step clock";
+    return options->engine.max_firings ? "they do not count the firings of an instant" : nullptr;
+}
+
+static void try_lanes(Experiment *experiment, const Net *net, Point *point) {
+    const LanRunOptions *options = experiment->options;
+    point->why_no_lanes = option_against_lanes(options);
+    if (point->why_no_lanes) return;
+
+    point->lanes = lanes_new(net, &options->engine, widest_vectors(), experiment->arena, &point->why_no_lanes);
+    if (point->lanes && point->lengthens) run_lanes_until(experiment, point, point->setup.until);
+}
+
 static bool add_point(Experiment *experiment, const Net *net, const GString *input, LanError **error) {
     const LanRunOptions *options = experiment->options;
     Point point = {.setup = {.run.seed = options->seed,
@@ -255,7 +391,6 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
                              .trace = options->trace,
                              .progress = note_progress,
                              .context = experiment},
-                   .first_failed = UINT32_MAX,
                    .lengthens = options->precision > 0 && options->replications <= 1 && !net->stops.count && !input};
     if (options->until != LAN_UNTIL_STOP)
         ticks_from_option(net, options->until, "the option `until`", &point.setup.until, error);
@@ -275,7 +410,8 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
         point.setup.simulator = simulator_new(net, &options->engine, (LoweringOptions){.trace = options->trace}, error);
     if (*error) return false;
     arena_own(experiment->arena, point.setup.simulator, (GDestroyNotify)simulator_free);
-    point.summary = summary_new(&point.setup, seeks_steady_state(experiment));
+    if (options->lanes) try_lanes(experiment, net, &point);
+    begin_again(experiment, &point);
     PUSH(experiment->arena, experiment->points, point);
     return true;
 }
@@ -289,10 +425,7 @@ static void conduct(Experiment *experiment, LanError **error) {
 
     for (bool more = true; more && !*error; more &= options->precision > 0) {
         more = false;
-        EACH_AT (point, experiment->points)
-            more |= want_more(
-                experiment, point,
-                MAX(options->replications, options->precision > 0 && !point->lengthens ? FEWEST_TO_JUDGE : 1));
+        EACH_AT (point, experiment->points) more |= want_more(experiment, point);
         while (run_wave(experiment, error)) continue;
         more &= !experiment->interrupted;
     }
@@ -309,7 +442,9 @@ static LanResults *point_results(const Experiment *experiment, const Point *poin
     results->interrupted |= experiment->interrupted;
     results->imprecise = precision > 0 && !(results_precision(results) <= precision);
     results->uncut = point->uncut;
-    results->engine = simulator_engine(point->setup.simulator);
+    results->engine = point->lanes ? lanes_engine(point->lanes) : simulator_engine(point->setup.simulator);
+    results->lanes = point->lanes ? PORTABLE_WIDTH << widest_vectors() : 0;
+    if (point->why_no_lanes) results->why_no_lanes = summary_text(point->summary, point->why_no_lanes);
     return results;
 }
 
@@ -321,7 +456,7 @@ static bool is_zeroed(const LanRunOptions *options) {
                        engine->note;
     bool sets_length = options->until != 0 || options->warmup != 0 || options->replications || options->precision != 0;
     bool sets_output = options->distributions || options->events || options->trace || options->progress;
-    bool sets_other = options->seed || options->jobs || options->cluster || options->keep_going;
+    bool sets_other = options->seed || options->jobs || options->cluster || options->keep_going || options->lanes;
     return !sets_engine && !sets_length && !sets_output && !sets_other;
 }
 

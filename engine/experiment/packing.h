@@ -31,4 +31,7 @@ static inline Usual usual_values(bool is_random, double least, double most) {
     return is_random ? (Usual){least, most} : (Usual){NAN, NAN};
 }
 
-static inline bool draws_at_random(const Simulator *simulator) { return simulator_program(simulator)->streams.count; }
+static inline bool draws_at_random(const Simulator *simulator) {
+    const Program *program = simulator_program(simulator);
+    return program->streams.count || program->races;
+}

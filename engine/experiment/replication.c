@@ -177,17 +177,29 @@ static void begin_measuring(Replication *replication) {
     replication->measuring = true;
 }
 
-static void run_in_batches(Replication *replication, int64_t until) {
+/* Whether the batch that is under way ends no later than that. */
+static bool batch_ends_by(const Replication *replication, int64_t time) {
+    return replication->batch_ticks &&
+           (time - replication->setup.warmup) / replication->batch_ticks >= replication->marks.count;
+}
+
+int64_t replication_next_horizon(Replication *replication, int64_t until) {
     int64_t warmup = replication->setup.warmup;
-    if (!replication->measuring) {
-        if (warmup && !advance_to(replication, warmup)) return;
-        begin_measuring(replication);
-    }
-    while (replication->batch_ticks && (until - warmup) / replication->batch_ticks >= replication->marks.count) {
-        if (!advance_to(replication, warmup + replication->batch_ticks * replication->marks.count)) return;
-        add_mark(replication);
-    }
-    advance_to(replication, until);
+    if (replication->end < warmup) return warmup;
+
+    if (!replication->measuring) begin_measuring(replication);
+    return batch_ends_by(replication, until) ? warmup + replication->batch_ticks * replication->marks.count : until;
+}
+
+void replication_reach_horizon(Replication *replication) {
+    if (replication->measuring && batch_ends_by(replication, replication->end)) add_mark(replication);
+}
+
+static void run_in_batches(Replication *replication, int64_t until) {
+    do {
+        if (!advance_to(replication, replication_next_horizon(replication, until))) return;
+        replication_reach_horizon(replication);
+    } while (replication->end < until);
 }
 
 /* A delay past the end of the clock is `never`, so a run that uses the clock up would seem to have come to rest. */

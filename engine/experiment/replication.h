@@ -47,6 +47,9 @@ struct Replication {
 
 Replication *replication_start(ReplicationSetup setup);
 void replication_run(Replication *replication, int64_t until);
+/* For whoever runs the machine in its place: where it must next be looked at, and what is due once `end` is there. */
+int64_t replication_next_horizon(Replication *replication, int64_t until);
+void replication_reach_horizon(Replication *replication);
 void replication_free(Replication *replication);
 
 /* Whether nothing more can happen. */

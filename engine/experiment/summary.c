@@ -89,6 +89,8 @@ Summary *summary_new(const ReplicationSetup *setup, bool seeks_steady_state) {
     return summary;
 }
 
+const char *summary_text(Summary *summary, const char *text) { return arena_printf(summary->arena, "%s", text); }
+
 LanResults *failed_results(LanError *error) {
     Summary *summary = empty_summary();
     summary->results.error = arena_own(summary->arena, error, (GDestroyNotify)lan_error_free);

@@ -12,6 +12,8 @@ Summary *summary_new(const ReplicationSetup *setup, bool seeks_steady_state);
 void summary_add(Summary *summary, const uint8_t *packed);
 /* Valid until the next addition; lan_results_free frees the summary too. */
 LanResults *summary_results(Summary *summary);
+/* A copy that lives as long as the results. */
+const char *summary_text(Summary *summary, const char *text);
 /* Results that hold only the error, which they own. */
 LanResults *failed_results(LanError *error);
 

@@ -158,7 +158,7 @@ static Word lower_ready_wait(Lowering *lowering, const Expression *wait) {
 
 /* 0 unless a block or a table has the value, or it needs a check. */
 static Word lower_ready(Lowering *lowering, const Expression *node) {
-    if (lowering->options.asks) return 0;
+    if (lowering->options.asks || lowering->supplier) return 0;
     if (node->op == OP_WAIT_AT) return lower_ready_wait(lowering, node);
     return node->op == OP_TO_TIME ? lower_made_time(lowering, node) : lower_from_table(lowering, node);
 }

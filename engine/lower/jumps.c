@@ -29,6 +29,12 @@ static void note_copy(void *context, const Effect *effect) {
     *(bool *)context |= effect->subject == OF_STREAM && stream_copy_number(effect->stream);
 }
 
+bool draws_from_copy(const Element *element) {
+    bool is_so = false;
+    visit_effects(element, (EffectVisitor){note_copy, &is_so});
+    return is_so;
+}
+
 static bool check_net(const Net *net, Arena *arena, LanError **error) {
     const Expression *clock = nullptr;
     const Uses *uses = uses_new(net, arena);
@@ -42,9 +48,7 @@ static bool check_net(const Net *net, Arena *arena, LanError **error) {
                         "feed it by a transition with a `rate`",
                         element->name);
 
-        bool repeats_draws = false;
-        visit_effects(element, (EffectVisitor){note_copy, &repeats_draws});
-        if (repeats_draws)
+        if (draws_from_copy(element))
             return fail(error, element->location,
                         "this is no Markovian net, because `%s` draws from a copy of a stream", element->name);
 
@@ -79,7 +83,7 @@ static Word new_cells(Jumper *jumper, const Element *owner, uint32_t count) {
     return new_state(&jumper->lowering->emitter, count);
 }
 
-static double lone_rate(const Element *event) {
+double lone_rate(const Element *event) {
     const Expression *delay = event->delay;
     bool is_lone = delay && delay->op == OP_EXPONENTIAL && is_constant(delay->operands[0]);
     double rate = is_lone ? 1 / delay->operands[0]->value.real : 0;

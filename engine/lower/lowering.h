@@ -54,7 +54,8 @@ struct Lowering {
     Signal flow_signal;
     struct Inquiring *inquiring; /* while an inquiry is lowered */
     bool omits_statements;
-    const Expression *unfit; /* the first draw that a program which asks questions cannot make */
+    struct Supplier *supplier; /* while fragments are lowered */
+    const Expression *unfit;   /* the first draw that a program which asks questions cannot make */
 };
 
 static inline Plan *plan_of(const Lowering *lowering, const Element *element) { return &lowering->plans[element->id]; }
@@ -207,6 +208,14 @@ typedef struct {
 /* With no marking yet. */
 Mover mover_start(const Net *net, LoweringOptions options, Arena *arena, Arena *scratch);
 void lower_move(Mover *mover, LoweredMove *move, Phase phase);
+
+/* jumps.c */
+/* That of a delay which is exponential with a constant mean; else 0. */
+double lone_rate(const Element *event);
+bool draws_from_copy(const Element *element);
+
+/* fragments.c */
+Word lower_supplied_draw(Lowering *lowering, const Expression *draw);
 
 /* questions.c */
 Word lower_question(Lowering *lowering, Question question, const Word *arguments, uint32_t count);

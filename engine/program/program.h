@@ -128,6 +128,7 @@ typedef struct {
     Word *counts;   /* by element id: the number of tokens in a position or an activity, or a register's first cell */
     int32_t *slots; /* by element id: the timer of an activity or a timed transition */
     uint32_t last_setup;  /* the checks up to this one put the initial tokens in place */
+    bool races;           /* vector lanes draw for it, beside its streams */
     int32_t arrival_slot; /* -1 if the net has no inputs */
 } Program;
 

@@ -4,6 +4,7 @@
 
 #include "engine/runtime/blocks.h"
 #include "engine/runtime/clock.h"
+#include "engine/runtime/vectors.h"
 
 #define VECTOR_ALIGNED _Alignas(VECTOR_LANES * sizeof(Value))
 
@@ -264,13 +265,11 @@ __attribute__((target("avx512f,avx512dq"))) static OUT_OF_LINE void make_batch_a
 }
 #endif
 
-typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512 } Vectors;
-
 /* For the widest vectors, up to those given, that the processor has. */
 static inline BatchMaker *batch_maker(Vectors widest) {
 #if defined __x86_64__
-    if (widest >= VECTORS_AVX512 && __builtin_cpu_supports("avx512dq")) return make_batch_avx512;
-    if (widest >= VECTORS_AVX2 && __builtin_cpu_supports("avx2")) return make_batch_avx2;
+    if (widest >= VECTORS_AVX512 && widest_vectors() >= VECTORS_AVX512) return make_batch_avx512;
+    if (widest >= VECTORS_AVX2 && widest_vectors() >= VECTORS_AVX2) return make_batch_avx2;
 #endif
     (void)widest;
     return make_batch_portably;

@@ -2,6 +2,7 @@
 #ifndef LANFOLD_EXPERIMENT_H
 #define LANFOLD_EXPERIMENT_H
 
+#include "optimize.h"
 #include "run.h"
 
 LAN_BEGIN_DECLARATIONS
@@ -35,6 +36,7 @@ typedef struct {
     const double *quantiles; /* shares from 0 to 1, for the CSV and the JSON */
     size_t quantile_count;
     bool tries_solving; /* spends a few milliseconds to set `is_solvable` */
+    LanLevel preserve;  /* LAN_DISTRIBUTION implies `optimize`, allows the rules of that level, and sets `run.lanes` */
 } LanExperimentOptions;
 
 typedef struct {

@@ -58,6 +58,9 @@ typedef struct {
     void *context;
     const LanCluster *cluster;
     bool keep_going; /* in lan_run_all, a net whose run fails gets results with an `error`, and the others go on */
+    /* Runs the replications side by side in vector lanes, where the net suits them. They then draw other values, so
+     * the figures are the same only in distribution. */
+    bool lanes;
 } LanRunOptions;
 
 typedef struct LanDistribution LanDistribution;
@@ -110,8 +113,10 @@ typedef struct {
     LanEngine engine;        /* the one in use at the end */
     const LanStuck *growing; /* where tokens kept piling up in the first replication, and how many were there */
     size_t growing_count;
-    bool uncut;            /* an automatic warm-up left the run whole, since it ends by itself */
-    const LanError *error; /* only with `keep_going`; there are no figures then */
+    bool uncut;               /* an automatic warm-up left the run whole, since it ends by itself */
+    const LanError *error;    /* only with `keep_going`; there are no figures then */
+    unsigned lanes;           /* the replications in one vector; 0 if they ran one by one */
+    const char *why_no_lanes; /* if they were asked for and not used; else NULL */
 } LanResults;
 
 LanResults *lan_run(const LanNet *net, const LanRunOptions *options, LanError **error);

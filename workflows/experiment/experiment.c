@@ -42,8 +42,9 @@ static Net *net_at_point(const Experiment *experiment, size_t point, LanError **
     if (!point) tell_notes(listener, net);
     if (options->watch_all) lan_net_watch_all(net);
     if (!options->optimize) return g_steal_pointer(&net);
-    return optimized_for_run(&(Optimizing){&options->run, listener, experiment->repeatable, options->verbose},
-                             g_steal_pointer(&net));
+    return optimized_for_run(
+        &(Optimizing){&options->run, listener, experiment->repeatable, options->verbose, options->preserve},
+        g_steal_pointer(&net));
 }
 
 void label_errors(LanError *error, const char *label) {
@@ -88,6 +89,14 @@ LanExperiment *lan_experiment_new(const LanModel *model, const LanExperimentOpti
     LanExperimentOptions *own = &experiment->options;
     if (options) *own = *options;
     own->run = run_options_or_defaults(&own->run);
+    if (own->preserve != LAN_EXACT && own->preserve != LAN_DISTRIBUTION) {
+        fail(error, NOWHERE,
+             "a run needs the net's timing, which the level `traces` does not keep\nuse `exact` or `distribution`");
+        return nullptr;
+    }
+
+    own->optimize |= own->preserve == LAN_DISTRIBUTION;
+    own->run.lanes |= own->preserve == LAN_DISTRIBUTION;
     experiment->model = *model;
     experiment->repeatable = own->optimize && can_run_again(model, &own->run);
     experiment->nets = arena_own(arena, g_ptr_array_new_with_free_func((GDestroyNotify)lan_net_free),

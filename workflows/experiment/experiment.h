@@ -17,6 +17,7 @@ typedef struct {
     const LanListener *listener;
     bool repeatable; /* a run that fails can be made again with the plain net */
     bool verbose;
+    LanLevel preserve;
 } Optimizing;
 
 /* All processes of a cluster must call it, and get the same answer. */

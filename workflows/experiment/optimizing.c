@@ -75,7 +75,8 @@ static bool passes_check(const Optimizing *optimizing, const LanNet *net, const 
 
 Net *optimized_for_run(const Optimizing *optimizing, Net *net) {
     /* The rules that the fixed-step clock leaves out are just those that work times out ahead. */
-    LanOptimizeOptions options = {.fixed_step = optimizing->options->engine.step != 0 || !optimizing->repeatable,
+    LanOptimizeOptions options = {.fixed_step = optimizing->options->engine.step != 0 || !optimizing->repeatable ||
+                                                optimizing->preserve,
                                   .goal = LAN_FOR_SPEED,
                                   .may_add_errors = true};
     g_autoptr(LanError) problem = nullptr;

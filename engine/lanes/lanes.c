@@ -1,0 +1,231 @@
+/* What happens to a lane between turns depends on that lane alone, so a run gives the same in any company. */
+#include "engine/lanes/lanes.h"
+
+#include "engine/backends/interpreter.h"
+
+#include <stdatomic.h>
+
+/* The ticks of one turn are reals, so they must be few enough to be exact. */
+static constexpr int64_t MOST_TICKS_IN_TURN = INT64_C(1) << 52;
+/* An instant that is longer may have no end, which the ordinary engine finds out sooner. */
+enum { MOST_TURNS_IN_INSTANT = 20000 };
+/* Of the time that compiling would take, how much the interpreter spends first. */
+static constexpr double PATIENCE = 0.2;
+
+struct Lanes {
+    Arena *arena;
+    Simulator *simulator;
+    LaneStep step;
+    Word supplied;
+    Vectors vectors;
+    NativeSource source;
+    NativeTurn *_Atomic native;
+    _Atomic bool undecided;
+    _Atomic int64_t microseconds; /* that were interpreted */
+};
+
+typedef struct {
+    Machine *machine;
+    int64_t horizon, ticks_given;
+    uint32_t turns_in_instant;
+    uint64_t *filled; /* by ring */
+} Passenger;
+
+struct Convoy {
+    Lanes *lanes;
+    Pack pack;
+    Passenger passengers[PACK_LANES];
+};
+
+static NativeTurn *as_turn(NativeRun *function) { return (NativeTurn *)(void (*)(void))function; }
+
+/* Without a compiler the interpreter goes on, and gives the same. */
+static void compile(Lanes *lanes) {
+    LanError *ignored = nullptr;
+    lanes->native = as_turn(native_compile(lanes->arena, lanes->source, &ignored));
+    lan_error_free(ignored);
+}
+
+static void free_text(void *text) { g_string_free(text, true); }
+
+static void choose_engine(Lanes *lanes, LanEngine engine) {
+    enum { AS_DEAR_AS_ONE_INSTRUCTION = 4 };
+    if (engine != LAN_ENGINE_AUTO && engine != LAN_ENGINE_NATIVE) return;
+
+    lanes->source = (NativeSource){arena_own(lanes->arena, g_string_new(nullptr), free_text),
+                                   lanes->step.code.count / AS_DEAR_AS_ONE_INSTRUCTION};
+    print_turn(&lanes->step, lanes->vectors, lanes->source.text);
+    lanes->native = as_turn(native_from_cache(lanes->arena, lanes->source));
+    if (!lanes->native && engine == LAN_ENGINE_NATIVE) compile(lanes);
+    lanes->undecided = !lanes->native && engine == LAN_ENGINE_AUTO;
+}
+
+Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, Arena *arena,
+                 const char **obstacle) {
+    Fragments fragments;
+    *obstacle = lower_fragments(net, arena, &fragments);
+    if (*obstacle) return nullptr;
+
+    Lanes *lanes = NEW(arena, Lanes);
+    *lanes = (Lanes){arena_own(arena, arena_new(), (GDestroyNotify)arena_release), .supplied = fragments.supplied,
+                     .vectors = vectors};
+    lanes->simulator = arena_own(arena, simulator_around(fragments.program), (GDestroyNotify)simulator_free);
+    *obstacle = net->externals.count ? "the net has `extern` functions" : plan_step(&fragments, arena, &lanes->step);
+    if (*obstacle) return nullptr;
+
+    EACH (instruction, lanes->step.code) fragments.program->races |= instruction.op == IN_LANES_DRAW;
+    choose_engine(lanes, options->engine);
+    return lanes;
+}
+
+Simulator *lanes_simulator(const Lanes *lanes) { return lanes->simulator; }
+
+LanEngine lanes_engine(const Lanes *lanes) { return lanes->native ? LAN_ENGINE_NATIVE : LAN_ENGINE_INTERPRET; }
+
+/* ---- Between a lane and its machine ---- */
+
+static double *cell(const Convoy *convoy, size_t column, size_t lane) {
+    return &convoy->pack.columns[column * PACK_LANES + lane];
+}
+
+static bool is_set(const Convoy *convoy, size_t column, size_t lane) {
+    return (Value){.real = *cell(convoy, column, lane)}.bits;
+}
+
+static void load_lane(Convoy *convoy, size_t lane) {
+    const LaneStep *step = &convoy->lanes->step;
+    for (uint32_t number = FIXED_COLUMNS; number < step->columns.count; number++) {
+        Column column = step->columns.items[number];
+        const Value *word = convoy->passengers[lane].machine->words + column.word;
+        double *value = cell(convoy, number, lane);
+        if (column.kind == COLUMN_INTEGER) *value = (double)word->integer;
+        else if (column.kind == COLUMN_REAL) *value = word->real;
+        else if (column.kind == COLUMN_LEVEL) *value = word[TALLY_COUNT].integer ? word[TALLY_LEVEL].real : NAN;
+        else if (column.kind == COLUMN_ENTRIES) *value = 0;
+    }
+    *cell(convoy, COLUMN_FIRINGS, lane) = 0;
+}
+
+static void enter_many(Value *tally, double value, double times) {
+    if (times == 0) return;
+
+    tally_observe(tally, value);
+    tally[TALLY_COUNT].integer += (int64_t)times - 1;
+    tally[TALLY_SUM].real += times > 1 ? (times - 1) * value : 0;
+}
+
+/* The words of a tally come before the columns that add to them. */
+static void store_lane(Convoy *convoy, size_t lane) {
+    const LaneStep *step = &convoy->lanes->step;
+    Machine *machine = convoy->passengers[lane].machine;
+    for (uint32_t number = FIXED_COLUMNS; number < step->columns.count; number++) {
+        Column column = step->columns.items[number];
+        Value *word = machine->words + column.word;
+        double value = *cell(convoy, number, lane);
+        if (column.kind == COLUMN_INTEGER) word->integer = (int64_t)value;
+        else if (column.kind == COLUMN_REAL) word->real = value;
+        else if (column.kind == COLUMN_ENTRIES) enter_many(word, column.value, value);
+        else if (column.kind == COLUMN_LEVEL && !isnan(value)) {
+            word[TALLY_LEVEL].real = value;
+            word[TALLY_SINCE].integer = run_now(machine);
+        }
+    }
+    machine->allowance += (int64_t)*cell(convoy, COLUMN_FIRINGS, lane);
+}
+
+static bool fill_rings(Convoy *convoy, size_t lane) {
+    const Lanes *lanes = convoy->lanes;
+    Passenger *passenger = &convoy->passengers[lane];
+    const Value *supplied = passenger->machine->words + lanes->supplied;
+    for (size_t number = 0; number < lanes->step.rings.count; number++) {
+        Ring ring = lanes->step.rings.items[number];
+        double *values = convoy->pack.supplies + number * TURN_STEPS * PACK_LANES + lane;
+        uint64_t *filled = &passenger->filled[number], end = (uint64_t)*cell(convoy, ring.taken, lane) + TURN_STEPS;
+        for (; *filled < end; ++*filled) {
+            if (interpret_routine(passenger->machine, ROUTINE_ITEM, ring.supply.routine) < 0) return false;
+
+            double value = ring.supply.type == TYPE_REAL ? supplied->real : lane_ticks(supplied->integer);
+            values[*filled % TURN_STEPS * PACK_LANES] = value;
+        }
+    }
+    return true;
+}
+
+static void prepare_turn(Convoy *convoy, size_t lane) {
+    Passenger *passenger = &convoy->passengers[lane];
+    passenger->ticks_given = MIN(passenger->horizon - run_now(passenger->machine), MOST_TICKS_IN_TURN);
+    *cell(convoy, COLUMN_TICKS_LEFT, lane) = (double)passenger->ticks_given;
+    if (!fill_rings(convoy, lane)) *cell(convoy, COLUMN_HAS_FAULT, lane) = (Value){.bits = UINT64_MAX}.real;
+}
+
+/* ---- Convoys ---- */
+
+Convoy *convoy_new(Lanes *lanes, size_t wanted, Arena *arena) {
+    Convoy *convoy = NEW(arena, Convoy);
+    size_t count = MIN((wanted + GROUP_LANES - 1) / GROUP_LANES * GROUP_LANES, PACK_LANES);
+    *convoy = (Convoy){lanes, pack_new(&lanes->step, count, arena)};
+    for (size_t lane = 0; lane < count; lane++)
+        convoy->passengers[lane].filled = NEW_ARRAY(arena, uint64_t, lanes->step.rings.count);
+    return convoy;
+}
+
+size_t convoy_lanes(const Convoy *convoy) { return convoy->pack.lanes; }
+
+void convoy_start(Convoy *convoy, size_t lane, Machine *machine, RunSetup setup) {
+    const LaneStep *step = &convoy->lanes->step;
+    Passenger *passenger = &convoy->passengers[lane];
+    *passenger = (Passenger){machine, .filled = passenger->filled};
+    for (uint32_t ring = 0; ring < step->rings.count; ring++) passenger->filled[ring] = 0;
+    for (uint32_t column = 0; column < step->columns.count; column++)
+        *cell(convoy, column, lane) = step->columns.items[column].value;
+    seed_lane(&convoy->pack, lane, setup.seed, setup.replication);
+}
+
+void convoy_resume(Convoy *convoy, size_t lane, int64_t horizon) {
+    convoy->passengers[lane].horizon = horizon;
+    load_lane(convoy, lane);
+    prepare_turn(convoy, lane);
+}
+
+static void interpret_and_weigh(Lanes *lanes, const Pack *pack) {
+    int64_t began = g_get_monotonic_time();
+    interpret_turn(&lanes->step, pack);
+    double seconds = 1e-6 * (double)(lanes->microseconds += g_get_monotonic_time() - began);
+
+    bool pays = seconds > PATIENCE * native_compile_cost(lanes->source.instructions);
+    if (pays && atomic_exchange(&lanes->undecided, false)) compile(lanes);
+}
+
+void convoy_take_turn(Convoy *convoy) {
+    Lanes *lanes = convoy->lanes;
+    const Pack *pack = &convoy->pack;
+    NativeTurn *native = lanes->native;
+    draw_for_turn(pack, lanes->step.draws, lanes->vectors);
+    if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->lanes);
+    else interpret_and_weigh(lanes, pack);
+}
+
+RunState convoy_state(Convoy *convoy, size_t lane) {
+    Passenger *passenger = &convoy->passengers[lane];
+    Machine *machine = passenger->machine;
+    if (is_set(convoy, COLUMN_HAS_FAULT, lane)) return RUN_FAILED;
+
+    int64_t passed = passenger->ticks_given - (int64_t)(*cell(convoy, COLUMN_TICKS_LEFT, lane) + 0.5);
+    machine->words[WORD_NOW].integer += passed;
+    passenger->turns_in_instant = passed ? 0 : passenger->turns_in_instant + 1;
+    if (passenger->turns_in_instant > MOST_TURNS_IN_INSTANT) return RUN_FAILED;
+
+    bool has_stopped = is_set(convoy, COLUMN_HAS_STOPPED, lane), is_dead = is_set(convoy, COLUMN_IS_DEAD, lane);
+    bool is_at_horizon = is_set(convoy, COLUMN_IS_IDLE, lane) && run_now(machine) == passenger->horizon;
+    if (!has_stopped && !is_dead && !is_at_horizon) {
+        prepare_turn(convoy, lane);
+        return RUN_PAUSED;
+    }
+    if (run_now(machine) == NEVER - 1) return RUN_FAILED; /* the clock has run out */
+
+    store_lane(convoy, lane);
+    machine->next_instant = is_dead ? NEVER : run_now(machine);
+    return has_stopped ? RUN_STOPPED : RUN_AT_HORIZON;
+}
+
+void convoy_interrupt(Convoy *convoy, size_t lane) { store_lane(convoy, lane); }

@@ -1,0 +1,370 @@
+/* A step gives each untimed event one chance, in order. A lane that is then at rest moves on to its next timed event,
+ * which for all that have a rate is one race. Any other lane goes on with its instant in the next step. */
+#include "engine/lanes/masking.h"
+
+/* Beyond these, a firing costs less in an engine that looks only at what has changed. They hold for every width of
+ * vector, as results must not depend on it. */
+enum { MOST_EVENTS = 200, MOST_INSTRUCTIONS = 2000, MOST_SEATS = 16 };
+
+/* A start, a finish, or an untimed transition. */
+typedef struct {
+    const Element *event;
+    const Fragment *fragment;
+    bool has_weight;
+    Term passes; /* its test, when that was last looked at */
+} Action;
+
+/* The ticks that are left to an `after`, or to the token on one seat of an activity. */
+typedef struct {
+    const EventFragments *owner;
+    uint32_t column;
+    Term passes;
+    Term left; /* infinite while it does not run */
+} Timer;
+
+typedef struct {
+    Masker masker;
+    Terms *terms;
+    VECTOR(Action) actions;
+    VECTOR(Timer) timers;
+    Term one, infinity;
+    Term busy; /* an event is enabled whose chance has passed */
+    const Element *unfit;
+} Planner;
+
+static Term *column_value(Planner *planner, uint32_t column) { return &planner->masker.values.items[column]; }
+
+static Tested test_of(Planner *planner, const Element *event, const Fragment *fragment, Term lanes) {
+    Tested tested = masked_test(&planner->masker, fragment, lanes);
+    if (planner->masker.is_unfit && !planner->unfit) planner->unfit = event;
+    return tested;
+}
+
+static void fire(Planner *planner, const Element *event, const Fragment *fragment, Term lanes) {
+    masked_firing(&planner->masker, fragment, lanes);
+    if (planner->masker.is_unfit && !planner->unfit) planner->unfit = event;
+}
+
+static void count_firings(Planner *planner, Term lanes) {
+    add_to(&planner->masker, column_value(planner, COLUMN_FIRINGS), lanes, planner->one);
+}
+
+/* ---- Races ---- */
+
+typedef struct {
+    const EventFragments *timed;
+    const Action *action;
+    Term sum; /* of the rates or weights up to its own */
+} Racer;
+
+typedef VECTOR(Racer) Race;
+
+static Term race_total(const Race *race) { return race->count ? LAST(*race).sum : NO_LANES; }
+
+static void enter_race(Planner *planner, Race *race, Racer racer, Term speed) {
+    racer.sum = term_of(planner->terms, IN_LANES_ADD, race_total(race), speed);
+    PUSH(planner->terms->arena, *race, racer);
+}
+
+/* By racer, where it wins. In each of the given lanes one must have some speed. */
+static const Term *race_winners(Planner *planner, const Race *race, Term lanes) {
+    Terms *terms = planner->terms;
+    Term *winners = NEW_ARRAY(terms->arena, Term, race->count);
+    if (!race->count) return winners;
+
+    Term point = NO_LANES;
+    if (race->count > 1) {
+        Term unit = new_term(terms, (LaneInstruction){IN_LANES_DRAW, planner->masker.step->draws++});
+        point = one_of(terms, term_of(terms, IN_LANES_MULTIPLY, unit, race_total(race)), negation(terms, lanes));
+    }
+
+    Term earlier = NO_LANES;
+    for (uint32_t i = 0; i < race->count; i++) {
+        Term reached = i + 1 < race->count ? term_of(terms, IN_LANES_LESS, point, race->items[i].sum) : lanes;
+        winners[i] = term_of(terms, IN_LANES_XOR, reached, earlier);
+        earlier = reached;
+    }
+    return winners;
+}
+
+/* ---- Events that take no time ---- */
+
+/* After each firing, since even a break within an instant loses the timer. */
+static void drop_timers(Planner *planner) {
+    EACH_AT (timer, planner->timers) {
+        const EventFragments *owner = timer->owner;
+        if (owner->ripe) continue;
+
+        Term passes = test_of(planner, owner->event, &owner->taking, ALL_LANES).passes;
+        if (passes == timer->passes) continue;
+
+        Term *left = column_value(planner, timer->column);
+        *left = selection(planner->terms, passes, *left, planner->infinity);
+        timer->passes = passes;
+    }
+}
+
+static bool are_rivals(const Action *a, const Action *b) {
+    return a->has_weight && b->has_weight && event_priority(a->event) == event_priority(b->event) &&
+           !g_strcmp0(a->event->group, b->event->group);
+}
+
+/* The actions from `first` to `end` are rivals of one another. If one is enabled, later rivals take part too. */
+static void give_chance(Planner *planner, uint32_t first, uint32_t end) {
+    Terms *terms = planner->terms;
+    Term ready = negation(terms, planner->busy), any = NO_LANES;
+    Race race = {};
+    for (uint32_t i = first; i < planner->actions.count; i++) {
+        Action *action = &planner->actions.items[i];
+        if (i != first && !are_rivals(&planner->actions.items[first], action)) continue;
+
+        Tested tested = test_of(planner, action->event, action->fragment, i < end ? ready : both(terms, ready, any));
+        enter_race(planner, &race, (Racer){.action = action}, both(terms, tested.passes, tested.result));
+        if (i < end) any = one_of(terms, any, tested.passes);
+        action->passes = tested.passes;
+    }
+
+    Term firing = both(terms, ready, any);
+    const Term *winners = race_winners(planner, &race, firing);
+    for (uint32_t i = 0; i < race.count; i++)
+        fire(planner, race.items[i].action->event, race.items[i].action->fragment, winners[i]);
+    count_firings(planner, firing);
+    drop_timers(planner);
+
+    for (uint32_t i = 0; i < end; i++) {
+        Action *action = &planner->actions.items[i];
+        Term passes = test_of(planner, action->event, action->fragment, firing).passes;
+        if (i >= first || passes != action->passes) planner->busy = one_of(terms, planner->busy, passes);
+        action->passes = passes;
+    }
+}
+
+static void plan_untimed(Planner *planner) {
+    const Action *actions = planner->actions.items;
+    drop_timers(planner);
+    for (uint32_t first = 0, end; first < planner->actions.count; first = end) {
+        for (end = first + 1; end < planner->actions.count && are_rivals(&actions[first], &actions[end]);) end++;
+        give_chance(planner, first, end);
+    }
+}
+
+/* ---- Time ---- */
+
+static Term unripe_tokens(Planner *planner, const EventFragments *activity) {
+    Masker *masker = &planner->masker;
+    return term_of(planner->terms, IN_LANES_SUBTRACT, *word_value(masker, activity->count),
+                   *word_value(masker, activity->ripe));
+}
+
+static Term is_paused(Planner *planner, const EventFragments *owner, Term lanes) {
+    return owner->ripe ? test_of(planner, owner->event, &owner->pause, lanes).passes : NO_LANES;
+}
+
+static Term timer_is_free(Planner *planner, const Timer *timer) {
+    return term_of(planner->terms, IN_LANES_EQUAL, *column_value(planner, timer->column), planner->infinity);
+}
+
+/* A token gets its seat only when the net is at rest, which nobody can tell, as its delay reads nothing. */
+static Term timer_is_wanted(Planner *planner, const Timer *timer) {
+    if (!timer->owner->ripe) return timer->passes;
+
+    Terms *terms = planner->terms;
+    Term seated = NO_LANES;
+    EACH_AT (seat, planner->timers)
+        if (seat->owner == timer->owner)
+            add_to(&planner->masker, &seated, negation(terms, timer_is_free(planner, seat)), planner->one);
+    return term_of(terms, IN_LANES_LESS, seated, unripe_tokens(planner, timer->owner));
+}
+
+/* Returns the ticks to the first that is due. */
+static Term start_timers(Planner *planner, Term going) {
+    Terms *terms = planner->terms;
+    Term soonest = planner->infinity;
+    EACH_AT (timer, planner->timers) {
+        const EventFragments *owner = timer->owner;
+        Term wanted = timer_is_wanted(planner, timer);
+        Term starts = both(terms, going, both(terms, wanted, timer_is_free(planner, timer)));
+        Term ticks = test_of(planner, owner->event, &owner->delay, starts).result;
+
+        Term *left = column_value(planner, timer->column), started = *left = selection(terms, starts, ticks, *left);
+        timer->left = selection(terms, is_paused(planner, owner, going), planner->infinity, started);
+        soonest = soonest == planner->infinity ? timer->left : least_of(terms, soonest, timer->left);
+    }
+    return soonest;
+}
+
+static Term rate_of(Planner *planner, const EventFragments *timed, Term going) {
+    Terms *terms = planner->terms;
+    Term rate = constant_term(terms, timed->rate);
+    if (timed->ripe) {
+        Term runs = negation(terms, is_paused(planner, timed, going));
+        return both(terms, runs, term_of(terms, IN_LANES_MULTIPLY, rate, unripe_tokens(planner, timed)));
+    }
+
+    Tested tested = test_of(planner, timed->event, &timed->taking, going);
+    if (timed->rate > 0) return both(terms, tested.passes, rate);
+
+    rate = both(terms, without_idle_tests(terms, tested.passes, tested.result), tested.result);
+    if (!terms->never_negative.items[rate])
+        require(&planner->masker, going, term_of(terms, IN_LANES_AT_MOST, NO_LANES, rate));
+    return rate;
+}
+
+/* The ticks until the race is won. */
+static Term race_wait(Planner *planner, const Race *race, Term going) {
+    Terms *terms = planner->terms;
+    if (!race->count) return planner->infinity;
+
+    Resolution resolution = planner->masker.fragments->program->net->resolution;
+    Term total = race_total(race), highest = constant_term(terms, highest_rate(resolution));
+    require(&planner->masker, going, term_of(terms, IN_LANES_AT_MOST, total, highest));
+
+    Term exponential = new_term(terms, (LaneInstruction){IN_LANES_DRAW, 0});
+    Term at_unit_rate =
+        term_of(terms, IN_LANES_MULTIPLY, exponential, constant_term(terms, exact_ticks(1, resolution)));
+    Term ticks = term_of(terms, IN_LANES_DIVIDE, at_unit_rate, total);
+    return planner->timers.count ? whole_ticks(terms, ticks) : ticks; /* timers must not lose their ties by rounding */
+}
+
+static void end_delay(Planner *planner, const EventFragments *timed, Term lanes, Term *transitions) {
+    if (timed->ripe) add_to(&planner->masker, word_value(&planner->masker, timed->ripe), lanes, planner->one);
+    else fire(planner, timed->event, &timed->taking, lanes);
+    if (!timed->ripe) *transitions = one_of(planner->terms, *transitions, lanes);
+}
+
+/* Of those that are due together, the first rings in this step. */
+static void ring_timers(Planner *planner, Term ringing, Term passed, Term *transitions) {
+    Terms *terms = planner->terms;
+    EACH (timer, planner->timers) {
+        Term rings = both(terms, ringing, term_of(terms, IN_LANES_EQUAL, timer.left, passed));
+        Term *left = column_value(planner, timer.column);
+        Term runs = timer.left == *left ? ALL_LANES : term_of(terms, IN_LANES_EQUAL, timer.left, *left);
+        Term rest = term_of(terms, IN_LANES_SUBTRACT, *left, both(terms, runs, passed));
+        *left = selection(terms, rings, planner->infinity, rest);
+
+        end_delay(planner, timer.owner, rings, transitions);
+        ringing = term_of(terms, IN_LANES_XOR, ringing, rings);
+    }
+}
+
+/* `ending` is where the instant is over, and the watch then holds its value for the ticks that pass. */
+static void plan_watch(Planner *planner, const Channel *channel, Term ending, Term passed) {
+    Masker *masker = &planner->masker;
+    Terms *terms = planner->terms;
+    Word tally = masker->fragments->program->tallies[channel->id];
+    Tested watched = masked_test(masker, &masker->fragments->watches[channel->id], ending);
+    Term value = watched.result;
+    masker->is_unfit |= watched.is_real && channel->type != TYPE_REAL;
+    if (channel->type == TYPE_REAL) require(masker, ending, term_of(terms, IN_LANES_EQUAL, value, value));
+
+    Term *level = column_value(planner, new_column(masker, (Column){COLUMN_LEVEL, tally}));
+    Term held = selection(terms, ending, value, *level);
+    Term changes = both(terms, ending, term_of(terms, IN_LANES_UNEQUAL, value, *level));
+    *level = held;
+
+    Term *least = word_value(masker, tally + TALLY_LEAST), *most = word_value(masker, tally + TALLY_MOST);
+    add_to(masker, word_value(masker, tally + TALLY_COUNT), changes, planner->one);
+    add_to(masker, word_value(masker, tally + TALLY_SUM), ending, term_of(terms, IN_LANES_MULTIPLY, value, passed));
+    *least = least_of(terms, *least, held);
+    *most = most_of(terms, *most, held);
+}
+
+static void plan_time(Planner *planner) {
+    Masker *masker = &planner->masker;
+    Terms *terms = planner->terms;
+    const Fragments *fragments = masker->fragments;
+    Term at_rest = negation(terms, planner->busy);
+    Term stopped = both(terms, at_rest, masked_test(masker, &fragments->stop, at_rest).passes);
+    Term going = both(terms, at_rest, negation(terms, stopped));
+
+    Race race = {};
+    Term soonest = start_timers(planner, going);
+    EACH_AT (timed, fragments->events)
+        if (timed->rate > 0 || timed->event->rate)
+            enter_race(planner, &race, (Racer){timed}, rate_of(planner, timed, going));
+    Term wait = race_wait(planner, &race, going);
+
+    /* A race has no memory, so one that the horizon or a timer cuts short is simply run anew. */
+    Term next = planner->timers.count ? least_of(terms, wait, soonest) : wait;
+    Term lives = both(terms, going, term_of(terms, IN_LANES_LESS, next, constant_term(terms, ENDLESS_TICKS)));
+    Term left = *column_value(planner, COLUMN_TICKS_LEFT), passed = both(terms, lives, least_of(terms, left, next));
+    Term moves = both(terms, going, term_of(terms, IN_LANES_AT_MOST, next, left));
+    Term ringing = planner->timers.count ? both(terms, moves, term_of(terms, IN_LANES_EQUAL, next, soonest)) : NO_LANES;
+
+    Term ending = both(terms, at_rest, one_of(terms, stopped, term_of(terms, IN_LANES_LESS, NO_LANES, soonest)));
+    EACH (channel, fragments->program->net->channels)
+        if (channel->watched && !channel->dropped) plan_watch(planner, channel, ending, passed);
+
+    Term transitions = NO_LANES;
+    bool has_activities = false;
+    const Term *winners = race_winners(planner, &race, term_of(terms, IN_LANES_XOR, moves, ringing));
+    for (uint32_t i = 0; i < race.count; i++) end_delay(planner, race.items[i].timed, winners[i], &transitions);
+    ring_timers(planner, ringing, passed, &transitions);
+    EACH (event, fragments->events) has_activities |= event.ripe;
+    count_firings(planner, has_activities ? transitions : moves);
+
+    *column_value(planner, COLUMN_TICKS_LEFT) = term_of(terms, IN_LANES_SUBTRACT, left, passed);
+    *column_value(planner, COLUMN_IS_IDLE) = term_of(terms, IN_LANES_XOR, at_rest, moves);
+    *column_value(planner, COLUMN_IS_DEAD) = term_of(terms, IN_LANES_XOR, going, lives);
+    if (stopped != NO_LANES) *column_value(planner, COLUMN_HAS_STOPPED) = stopped;
+}
+
+/* ---- The whole ---- */
+
+static const char *list_event(Planner *planner, const EventFragments *fragments) {
+    Arena *arena = planner->terms->arena;
+    const Element *event = fragments->event;
+    if (fragments->ripe) PUSH(arena, planner->actions, (Action){event, &fragments->finishing});
+    if (!is_timed_transition(event)) PUSH(arena, planner->actions, (Action){event, &fragments->taking, event->weight});
+    if (fragments->rate > 0 || !(event->delay || fragments->ripe)) return nullptr;
+
+    int64_t seats = fragments->ripe ? MAX(element_capacity(event), marking_size(&event->initial)) : 1;
+    if (seats > MOST_SEATS)
+        return arena_printf(arena, "activity `%s` needs a timer for each of more than %d servers", event->name,
+                            MOST_SEATS);
+
+    for (int64_t i = 0; i < seats; i++) {
+        uint32_t column = new_column(&planner->masker, (Column){.value = INFINITY});
+        PUSH(arena, planner->timers, (Timer){fragments, column, ALL_LANES});
+    }
+    return nullptr;
+}
+
+static void store_columns(Planner *planner) {
+    Terms *terms = planner->terms;
+    Term *faults = column_value(planner, COLUMN_HAS_FAULT);
+    *faults = one_of(terms, *faults, planner->masker.faults);
+    for (uint32_t column = 0; column < planner->masker.values.count; column++) {
+        Term value = *column_value(planner, column);
+        if (value != new_term(terms, (LaneInstruction){IN_LANES_LOAD, column}))
+            new_term(terms, (LaneInstruction){IN_LANES_STORE, column, value});
+    }
+}
+
+const char *plan_step(const Fragments *fragments, Arena *arena, LaneStep *step) {
+    static const char too_large[] = "the net is so large that it is faster to look only at what each firing changes";
+    if (fragments->events.count > MOST_EVENTS) return too_large;
+
+    *step = (LaneStep){.draws = 1};
+    Planner planner = {masker_start(fragments, step, arena), &planner.masker.terms};
+    planner.one = constant_term(planner.terms, 1);
+    planner.infinity = constant_term(planner.terms, INFINITY);
+    if (planner.masker.is_unfit) return "a count or a register starts too large";
+    EACH_AT (event, fragments->events) {
+        const char *obstacle = list_event(&planner, event);
+        if (obstacle) return obstacle;
+    }
+
+    plan_untimed(&planner);
+    plan_time(&planner);
+    if (planner.masker.is_unfit) {
+        const Element *event = planner.unfit;
+        return arena_printf(arena, "%s needs more than plain arithmetic on counts and registers",
+                            event ? arena_printf(arena, "%s `%s`", element_keyword(event), event->name)
+                                  : "a watch or a `stop`");
+    }
+
+    store_columns(&planner);
+    terms_finish(planner.terms, step);
+    return step->code.count > MOST_INSTRUCTIONS ? too_large : nullptr;
+}
