@@ -106,6 +106,8 @@ const Attribute *net_find_attribute(const Net *net, const char *name) {
 
 bool lan_net_is_untimed(const LanNet *net) { return net && net->untimed; }
 
+bool lan_net_is_resampled(const LanNet *net) { return net && net->resamplings; }
+
 bool is_level(LanLevel level, LanError **error) {
     return (unsigned)level < LAN_LEVELS || fail(error, NOWHERE, "there is no level %d to preserve", (int)level);
 }

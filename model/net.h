@@ -140,6 +140,8 @@ struct LanNet {
     Resolution resolution;
     int64_t step; /* in ticks; 0 if there is no grid */
     bool untimed; /* reduced at the level `traces`: its rates mean nothing */
+    /* How often rules of the level `distribution` were applied. A text says only whether they ever were. */
+    unsigned resamplings;
     bool requires_next_event_clock;
     Location clock_required_at;
     VECTOR(Parameter *) parameters;

@@ -85,8 +85,10 @@ void check_required_shapes(const Net *net, LanError **error) {
 }
 
 bool allows_fixed_step(const Net *net, LanError **error) {
-    return !net->requires_next_event_clock || fail(error, net->clock_required_at,
-                                                   "this net requires the next-event clock: its delays were joined, "
-                                                   "and the option `step` rounds each on its own\n"
-                                                   "run the original, or optimize it with the option `fixed_step`");
+    return !net->requires_next_event_clock ||
+           fail(error, net->clock_required_at, "this net requires the next-event clock: %s",
+                net->resamplings
+                    ? "it was optimized at the level `distribution`, which takes time as continuous\nrun the original"
+                    : "its delays were joined, and the option `step` rounds each on its own\n"
+                      "run the original, or optimize it with the option `fixed_step`");
 }

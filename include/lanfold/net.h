@@ -30,6 +30,8 @@ const char *lan_net_name(const LanNet *net);
 const char *lan_net_note(const LanNet *net, size_t index);
 /* Whether it was reduced at the level `traces`, and so cannot be run. */
 bool lan_net_is_untimed(const LanNet *net);
+/* Whether it was optimized at the level `distribution`, and so draws other values than its original. */
+bool lan_net_is_resampled(const LanNet *net);
 bool lan_net_has_parameter(const LanNet *net, const char *name);
 bool lan_net_has_element(const LanNet *net, const char *name);
 bool lan_net_has_channel(const LanNet *net, const char *name);

@@ -155,6 +155,7 @@ Absorbed absorb(Editing *editing, const Net *original, const char *prefix) {
 
     Net *second = arena_own(net->arena, lan_net_copy(original), (GDestroyNotify)lan_net_free);
     net->untimed |= second->untimed;
+    if (!net->resamplings) net->resamplings = second->resamplings;
     if (second->requires_next_event_clock) net->clock_required_at = second->clock_required_at;
     net->requires_next_event_clock |= second->requires_next_event_clock;
 

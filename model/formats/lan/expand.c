@@ -456,6 +456,7 @@ static void expand_declaration(Instance *instance, const Scope *scope, const Nod
     case NODE_REQUIRES: PUSH(elaborator->scratch, instance->requirements, pending); break;
     case NODE_REQUIRES_CLOCK: instance->clock_requirement = node; break;
     case NODE_UNTIMED: elaborator->net->untimed = true; break;
+    case NODE_RESAMPLED: elaborator->net->resamplings = 1; break;
     case NODE_STEP: declare_step(elaborator, scope, node); break;
     case NODE_EXTERN: declare_external(elaborator, node); break;
     case NODE_FOR: expand_for(instance, scope, node, expand_block); break;

@@ -55,6 +55,7 @@ typedef enum {
     NODE_STOP,    /* expression; and so the next two */
     NODE_RESOLUTION,
     NODE_UNTIMED,
+    NODE_RESAMPLED,
     NODE_STEP,
     NODE_REQUIRES, /* value is a Requirement; NAMEs, or none for a whole net that is sealed */
     NODE_REQUIRES_CLOCK,

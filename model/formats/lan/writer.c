@@ -217,6 +217,7 @@ static void write_preamble(Printer *printer) {
         print_text(printer, real_numeral(units_of(1, net->resolution)).text);
     }
     if (net->untimed) print_line_break(printer, 1), print_text(printer, "untimed");
+    if (net->resamplings) print_line_break(printer, 1), print_text(printer, "resampled");
     if (net->step) {
         start_declaration(printer, "step", nullptr);
         print_convertible(printer, &(Expression){.type = TYPE_TIME, .value.integer = net->step});
