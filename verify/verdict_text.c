@@ -59,6 +59,11 @@ char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const 
     else if (verdict->level == LAN_TRACES)
         g_string_append_printf(text, "equivalent, proved over all %" PRId64 " markings of the two nets\n",
                                verdict->compared);
+    else if (verdict->level == LAN_DISTRIBUTION && verdict->proved)
+        g_string_append_printf(text,
+                               "equivalent in distribution, proved: their Markov chains, with %" PRId64
+                               " states in all, lump to the same\n",
+                               verdict->compared);
     else if (verdict->level == LAN_DISTRIBUTION)
         g_string_append_printf(
             text, "equivalent within the tolerance, with 95%% confidence, on %" PRId64 " entries in %u replications\n",

@@ -22,6 +22,9 @@ void compare_exactly(Verifier *verifier);
 void compare_distributions(Verifier *verifier);
 void compare_traces(Verifier *verifier);
 
+/* distribution/chains.c: returns whether the Markov chains have settled the verdict. */
+bool compare_chains(Verifier *verifier);
+
 /* verify.c */
 bool prepare_simulators(Verifier *verifier, Pairing *pairing, LoweringOptions lowering);
 /* Sets the runs up for this seed and these arrivals, which may be null. */

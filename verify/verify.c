@@ -64,6 +64,13 @@ static void compare(Verifier *verifier) {
         verdict->reason = "the option `keep` leaves channels out, and the option `map = A=B` pairs renamed ones";
     else if (have_same_inputs(verifier)) checks[verdict->level](verifier);
     if (verdict->witness.first) verdict->verdict = LAN_DIFFERENT;
+
+    const Net *const *nets = verifier->pairing.nets;
+    if (verdict->level == LAN_EXACT && verdict->witness.time && (nets[0]->resamplings || nets[1]->resamplings))
+        verdict->reason = arena_printf(verifier->arena,
+                                       "the %s net is `resampled`: it has the law of its original, but not its draws; "
+                                       "compare them with the option `preserve = distribution`",
+                                       nets[1]->resamplings ? "second" : "first");
 }
 
 static bool are_usable(const LanVerifyOptions *options, LanError **error) {

@@ -19,8 +19,9 @@ typedef struct {
     const LanSetting *map; /* a channel of the first net, and its name in the second */
     size_t map_count;
     double tolerance;     /* for LAN_DISTRIBUTION; 0 for 0.05 */
-    uint64_t max_states;  /* for LAN_TRACES; 0 for 2 million */
+    uint64_t max_states;  /* 0 for 2 million at LAN_TRACES, and for 100,000 at LAN_DISTRIBUTION */
     bool second_may_fail; /* an error of the second net ends that run, and is no difference */
+    bool same_chain;      /* for LAN_DISTRIBUTION: it is a difference if the lumped Markov chains are not the same */
 } LanVerifyOptions;
 
 typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;
@@ -50,7 +51,7 @@ typedef struct {
     LanVerdictKind verdict;
     LanLevel level;
     bool proved;      /* for all time, not only for what was compared */
-    int64_t compared; /* entries; for LAN_TRACES, markings */
+    int64_t compared; /* entries; for LAN_TRACES, markings; where Markov chains decide, their states */
     unsigned runs;
     const char *reason; /* why it is inconclusive, or a remark on a difference; or NULL */
     LanWitness witness; /* if different */

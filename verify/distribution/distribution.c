@@ -1,6 +1,6 @@
-/* The level `distribution`: an equivalence test. Both nets run the same replications, and each figure's differences
- * give a confidence interval. The 5% is shared out over all figures and all looks. Equivalent means that every interval
- * lies within the tolerance, and different that one lies wholly outside it. */
+/* The level `distribution`, where chains.c has no answer: an equivalence test. Both nets run the same replications, and
+ * each figure's differences give a confidence interval. The 5% is shared out over all figures and all looks. Equivalent
+ * means that every interval lies within the tolerance, and different that one lies wholly outside it. */
 #include "engine/experiment/replication.h"
 #include "verify/exact/inputs.h"
 #include "verify/verifier.h"
@@ -148,7 +148,7 @@ static LanVerdictKind judge(Test *test) {
 void compare_distributions(Verifier *verifier) {
     const LanVerifyOptions *options = verifier->options;
     LanVerdict *verdict = verifier->verdict;
-    if (!prepare_simulators(verifier, &verifier->pairing, (LoweringOptions){})) return;
+    if (compare_chains(verifier) || !prepare_simulators(verifier, &verifier->pairing, (LoweringOptions){})) return;
     Test test = {verifier, options->has_until ? options->until : choose_horizon(verifier),
                  options->tolerance > 0 ? options->tolerance : 0.05,
                  arena_allocate(verifier->scratch, verifier->pairing.pairs.count * sizeof *test.figures), 0};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/effects/effects.h"
+#include "engine/markov/form.h"
 #include "engine/markov/markov.h"
 #include "workflows/workflow.h"
 
@@ -15,8 +16,6 @@ Net *in_markov_form(const Net *original, LanError **error);
 const char *probe_name(const Net *net);
 /* A watch, or if that is null a channel of observations. */
 Channel *add_probe(Net *net, const Expression *watched);
-/* Its value means nothing. */
-Statement observation_of(Builder *builder, Channel *channel);
 
 /* continuous.c: the attributes, registers and variables that depend on the clock or on a continuous draw. */
 typedef struct {

@@ -1,0 +1,139 @@
+/* The level `distribution` for small Markovian nets. The states of both chains are lumped together: two stay in one
+ * block while they look the same, and jump into each block with each burst of entries at the same rate. A jump within
+ * the block that makes no entry cannot be seen. If the two starts end in one block, the reactions have the same law.
+ *
+ * The reverse does not hold: two phases in series have the same law in either order, and other chains. */
+#include "engine/markov/chain.h"
+#include "verify/distribution/reaction_chain.h"
+
+/* Rates that were multiplied and added in another order differ by far less, as a share. */
+static constexpr double RATE_TOLERANCE = 1e-9;
+/* A long, thin chain takes a round for each state. */
+enum { MOST_JUMPS_LOOKED_AT = 40000000 };
+
+typedef struct {
+    ReactionChain chains[2];
+    Numbers blocks[2]; /* by state */
+    uint32_t block_count;
+} Partition;
+
+typedef VECTOR(Jumps) Rows;
+
+/* For each state of both chains, its jumps with blocks as their targets. */
+static Rows rows_by_block(const Partition *partition, Arena *arena) {
+    Rows rows = {};
+    for (int side = 0; side < 2; side++) {
+        const uint32_t *blocks = partition->blocks[side].items;
+        for (uint32_t state = 0; state < partition->blocks[side].count; state++) {
+            Jumps row = {}, jumps = partition->chains[side].items[state].jumps;
+            RESERVE(arena, row, jumps.count);
+            EACH (jump, jumps)
+                if (jump.burst != NO_ENTRIES || blocks[jump.target] != blocks[state])
+                    PUSH(arena, row, (Jump){blocks[jump.target], jump.burst, jump.rate});
+
+            add_up_jumps(&row);
+            PUSH(arena, rows, row);
+        }
+    }
+    return rows;
+}
+
+static int compare_rates(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+/* Each rate becomes the least of a run of rates that lie within the tolerance of that one. */
+static void equate_close_rates(Rows rows, Arena *arena) {
+    RowSet *rates = dictionary_new(arena, 1);
+    EACH (row, rows)
+        EACH (jump, row) row_set_intern(rates, &(uint64_t){(Value){.real = jump.rate}.bits});
+
+    double *sorted = NEW_ARRAY(arena, double, rates->count), *leaders = NEW_ARRAY(arena, double, rates->count);
+    for (uint32_t i = 0; i < rates->count; i++) sorted[i] = real_in(rates, i, 0);
+    qsort(sorted, rates->count, sizeof *sorted, compare_rates);
+
+    double leader = 0;
+    for (uint32_t i = 0; i < rates->count; i++) {
+        if (sorted[i] > leader * (1 + RATE_TOLERANCE)) leader = sorted[i];
+        leaders[row_set_intern(rates, &(uint64_t){(Value){.real = sorted[i]}.bits})] = leader;
+    }
+
+    EACH (row, rows)
+        EACH_AT (jump, row) jump->rate = leaders[row_set_intern(rates, &(uint64_t){(Value){.real = jump->rate}.bits})];
+}
+
+/* Returns how many jumps it has looked at. A state's new block stands for its old one and its row. */
+static uint64_t refine(Partition *partition) {
+    Arena *arena = arena_new();
+    Rows rows = rows_by_block(partition, arena);
+    equate_close_rates(rows, arena);
+
+    RowSet *prefixes = dictionary_new(arena, 3), *blocks = dictionary_new(arena, 2);
+    const Jumps *row = rows.items;
+    uint64_t work = 0;
+    for (int side = 0; side < 2; side++) {
+        EACH_AT (block, partition->blocks[side]) {
+            uint64_t prefix = UINT32_MAX;
+            EACH (jump, *row)
+                prefix = row_set_intern(prefixes, (uint64_t[]){prefix, (uint64_t)jump.target << 32 | jump.burst,
+                                                               (Value){.real = jump.rate}.bits});
+            *block = row_set_intern(blocks, (uint64_t[]){*block, prefix});
+            work += 1 + row->count;
+            row++;
+        }
+    }
+
+    partition->block_count = blocks->count;
+    arena_release(arena);
+    return work;
+}
+
+static LanVerdictKind lump_together(Partition *partition) {
+    for (uint64_t work = 0; work < MOST_JUMPS_LOOKED_AT;) {
+        uint32_t before = partition->block_count;
+        work += refine(partition);
+        if (partition->blocks[0].items[START] != partition->blocks[1].items[START]) return LAN_DIFFERENT;
+        if (partition->block_count == before) return LAN_EQUIVALENT;
+    }
+    return LAN_INCONCLUSIVE;
+}
+
+/* A chain has continuous time, and only counts the tokens at an output. */
+static bool suits_chains(const Verifier *verifier) {
+    const Pairing *pairing = &verifier->pairing;
+    EACH (pair, pairing->pairs)
+        if (pair.channels[0]->kind == LAN_CHANNEL_OUTPUT && pairing->attributes[0].count) return false;
+    return pairing->pairs.count && verifier->options->engine.step == 0 && !pairing->nets[0]->untimed &&
+           !pairing->nets[1]->untimed;
+}
+
+static LanVerdictKind judge_chains(const Verifier *verifier, int64_t *states, Arena *arena) {
+    Vocabulary vocabulary = vocabulary_new(&verifier->pairing, arena);
+    Partition partition = {};
+    for (int side = 0; side < 2; side++) {
+        partition.chains[side] = reaction_chain(verifier, side, vocabulary, arena);
+        if (!partition.chains[side].count) return LAN_INCONCLUSIVE;
+
+        EACH (state, partition.chains[side]) PUSH(arena, partition.blocks[side], state.look);
+        *states += partition.chains[side].count - 1;
+    }
+    return lump_together(&partition);
+}
+
+bool compare_chains(Verifier *verifier) {
+    if (!suits_chains(verifier)) return false;
+
+    Arena *arena = arena_new();
+    int64_t states = 0;
+    LanVerdictKind kind = judge_chains(verifier, &states, arena);
+    arena_release(arena);
+    if (kind == LAN_INCONCLUSIVE || (kind == LAN_DIFFERENT && !verifier->options->same_chain)) return false;
+
+    LanVerdict *verdict = verifier->verdict;
+    verdict->compared = states;
+    verdict->proved = kind == LAN_EQUIVALENT;
+    if (kind == LAN_DIFFERENT)
+        verdict->witness = (LanWitness){.first = "has one lumped Markov chain", .second = "has another"};
+    return true;
+}
