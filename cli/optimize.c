@@ -28,6 +28,10 @@ LanOptimizeOptions optimize_options(Call *call) {
 
 static ExitCode optimize(Call *call) {
     LanOptimizeOptions options = optimize_options(call);
+    if (options.preserve == LAN_DISTRIBUTION && options.fixed_step)
+        return refuse(
+            call,
+            "--preserve distribution takes time as continuous, and does not go with --step\nleave out one of them");
     if (call->operands->len > 1) return survey_models(call, &options);
 
     g_autoptr(LanNet) net = !call->error && check_output(call) ? read_model(call, operand(call, 0)) : nullptr;

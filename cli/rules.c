@@ -8,8 +8,10 @@ static ExitCode list_rules(Call *call) {
 
     for (size_t i = 0; lan_rule(i); i++) {
         const LanRule *rule = lan_rule(i);
-        printf("%s (%s)\n  %s.\n  When: %s.\n", rule->name, lan_level_name(rule->level), rule->summary,
-               rule->condition);
+        printf("%s (%s", rule->name, lan_level_name(rule->level));
+        for (LanLevel level = LAN_EXACT; level < LAN_LEVELS; level++)
+            if (level != rule->level && lan_rule_keeps(i, level)) printf(", %s", lan_level_name(level));
+        printf(")\n  %s.\n  When: %s.\n", rule->summary, rule->condition);
     }
     return EXIT_DONE;
 }

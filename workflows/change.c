@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-/* The check at the level `traces` explores both nets, for so many markings times their elements. */
+/* The checks that explore both nets do so for so many states times their elements. */
 enum { EXPLORING_BUDGET = 4000000, FEWEST_STATES = 200 };
 
 size_t lan_element_total(const LanComplexity *complexity) {
@@ -40,8 +40,8 @@ static bool speed_does_more(const LanChange *change, LanOptimizeOptions options)
     if (!could || change->original->elements.count > MOST_ELEMENTS_TRIED) return false;
 
     g_autoptr(LanError) ignored = nullptr;
-    g_autoptr(LanOptimized) faster =
-        lan_optimize(change->original, &(LanOptimizeOptions){.goal = LAN_FOR_SPEED}, &ignored);
+    g_autoptr(LanOptimized) faster = lan_optimize(
+        change->original, &(LanOptimizeOptions){.preserve = options.preserve, .goal = LAN_FOR_SPEED}, &ignored);
     return faster && event_count(faster->net) < event_count(change->net);
 }
 
@@ -65,6 +65,8 @@ bool lan_change_check(LanChange *change, const char *written, const LanVerifyOpt
     change->verdict = nullptr;
     change->unchecked = nullptr;
     LanVerifyOptions own = options ? *options : (LanVerifyOptions){};
+    own.same_chain |= change->net->resamplings > change->original->resamplings;
+    if (own.same_chain) own.preserve = LAN_DISTRIBUTION;
     if (change->net->untimed) own.preserve = LAN_TRACES;
     if (!own.max_states) own.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + lan_element_total(&change->before));
     g_autoptr(LanNet) reread = written ? lan_net_parse(written, strlen(written), "<result>", nullptr, error) : nullptr;

@@ -22,3 +22,13 @@ Sharing sharing_of(const Net *net, Arena *arena) {
     EACH_PRESENT (element, net) visit_effects(element, (EffectVisitor){note_effect, &survey});
     return survey.shared;
 }
+
+static void note_copy(void *context, const Effect *effect) {
+    *(bool *)context |= effect->subject == OF_STREAM && stream_copy_number(effect->stream);
+}
+
+bool has_stream_copies(const Net *net) {
+    bool found = false;
+    EACH_PRESENT (element, net) visit_effects(element, (EffectVisitor){note_copy, &found});
+    return found;
+}

@@ -10,3 +10,5 @@ typedef struct {
 
 /* Linear in the net. */
 Sharing sharing_of(const Net *net, Arena *arena);
+/* Without one, all draws are independent. Linear in the net. */
+bool has_stream_copies(const Net *net);

@@ -20,8 +20,8 @@ typedef struct {
 
 LanChange *lan_change_new(const LanNet *original, const LanNet *net, LanError **error);
 LanChange *lan_change_optimize(const LanNet *original, const LanOptimizeOptions *options, LanError **error);
-/* Runs the net beside the original, or explores both if the net is untimed. A difference is a verdict, not an error.
- * If `written` is given, it is the net as `.lan` text, and is read back and checked in the net's place. */
+/* Verifies the net against the original, at the level of the rules that made it. A difference is a verdict, not an
+ * error. If `written` is given, it is the net as `.lan` text, and is read back and checked in the net's place. */
 bool lan_change_check(LanChange *change, const char *written, const LanVerifyOptions *options, LanError **error);
 void lan_change_free(LanChange *change);
 

@@ -12,19 +12,23 @@ const char *lan_level_name(LanLevel level);
 
 typedef struct {
     const char *name;
-    LanLevel level;
+    LanLevel level; /* the strictest that it keeps */
     const char *summary, *condition;
 } LanRule;
 
 /* NULL past the last. */
 const LanRule *lan_rule(size_t index);
+/* Whether that rule may be used at the level. */
+bool lan_rule_keeps(size_t index, LanLevel level);
 
 /* What the optimizer goes by. For size it never raises S; for speed it does where that makes a run faster. */
 typedef enum { LAN_FOR_SIZE, LAN_FOR_SPEED } LanGoal;
 
 typedef struct {
     LanLevel preserve;
-    bool fixed_step;   /* the result is for the fixed-step clock, which rounds up each stay on its own */
+    /* Leaves out the rules that join delays, so that the result suits the fixed-step clock, which rounds up each stay
+     * on its own. What the rules of LAN_DISTRIBUTION make refuses that clock all the same. */
+    bool fixed_step;
     bool explain;      /* works out each step's change in S, and the obstacle */
     bool rewrite_only; /* for LAN_TRACES: leaves out the rules that explore the net or settle its deadlocks */
     LanGoal goal;
@@ -47,8 +51,8 @@ typedef struct {
     const char *obstacle; /* what stopped each large fold that a rule had in sight, a line for each; or NULL */
 } LanOptimized;
 
-/* Applies rules until none helps. The result has the same reaction on the channels that the net keeps;
- * lan_optimize_checked also tests that. */
+/* Applies rules until none helps. On the channels that the net keeps, the result is equivalent at the level
+ * `preserve`; lan_optimize_checked also tests that. */
 LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options, LanError **error);
 void lan_optimized_free(LanOptimized *optimized);
 

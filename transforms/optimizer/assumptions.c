@@ -17,7 +17,8 @@ static void seal(Element *element) {
 
 void record_assumptions(Rewrite *rewrite) {
     Net *net = rewrite->net;
-    if (rewrite->added_delays && !net->requires_next_event_clock) {
+    net->resamplings += rewrite->resampled;
+    if ((rewrite->added_delays || rewrite->resampled) && !net->requires_next_event_clock) {
         net->requires_next_event_clock = true;
         net->clock_required_at = net->location;
     }

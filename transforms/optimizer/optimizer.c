@@ -152,7 +152,7 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
     if (options->fixed_step && !allows_fixed_step(net, error)) return nullptr;
 
     Rewrite *rewrite = rewrite_begin(net);
-    rewrite->level = options->preserve == LAN_TRACES ? LAN_TRACES : LAN_EXACT;
+    rewrite->level = options->preserve;
     rewrite->goal = options->goal;
     rewrite->may_add_errors = options->may_add_errors && options->goal == LAN_FOR_SPEED;
     rewrite->rewrites_only = options->rewrite_only;

@@ -118,6 +118,7 @@ Measure progress_made(Progress *progress, const Changes *changes) {
     int64_t fewer_elements = recount_elements(progress, changes->elements);
     Share fall = recount_shares(progress, changes, progress->thorough || fewer_elements <= 0);
 
+    if (changes->allowance) return MEASURE_ALLOWANCE;
     if (fewer_elements) return fewer_elements > 0 ? MEASURE_ELEMENTS : MEASURE_NONE;
     if (fall.is_uncounted) return MEASURE_TERMS;
     if (fall.terms) return fall.terms > 0 ? MEASURE_TERMS : MEASURE_NONE;
@@ -126,6 +127,7 @@ Measure progress_made(Progress *progress, const Changes *changes) {
 
 const char *measure_name(Measure measure) {
     static const char *const names[] = {[MEASURE_TIMING] = "timing",
+                                        [MEASURE_ALLOWANCE] = "allowance of steps",
                                         [MEASURE_ELEMENTS] = "number of elements",
                                         [MEASURE_TERMS] = "number of terms",
                                         [MEASURE_WEIGHTS] = "arc weights"};

@@ -5,11 +5,12 @@
 #include "model/net.h"
 
 typedef enum {
-    MEASURE_NONE,     /* of a step that makes no progress */
-    MEASURE_TIMING,   /* 1 until the timing is taken out */
-    MEASURE_ELEMENTS, /* how many there are, not counting registers */
-    MEASURE_TERMS,    /* of all expressions and statements, each weighed so that the simpler form is the lighter */
-    MEASURE_WEIGHTS,  /* the binary digits of the constant counts of arcs */
+    MEASURE_NONE,      /* of a step that makes no progress */
+    MEASURE_TIMING,    /* 1 until the timing is taken out */
+    MEASURE_ALLOWANCE, /* the steps that are left for rules that lower none of the rest; see spend_allowance */
+    MEASURE_ELEMENTS,  /* how many there are, not counting registers */
+    MEASURE_TERMS,     /* of all expressions and statements, each weighed so that the simpler form is the lighter */
+    MEASURE_WEIGHTS,   /* the binary digits of the constant counts of arcs */
 } Measure;
 
 /* What one attempt of a rule has reported. */
@@ -17,6 +18,7 @@ typedef struct {
     Elements elements;      /* changed, added or removed; some more than once */
     bool watches_and_stops; /* any of them changed */
     bool timing;            /* it was taken out, which may change anything */
+    bool allowance;         /* one step of it was spent */
 } Changes;
 
 typedef struct Progress Progress;

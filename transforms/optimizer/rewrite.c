@@ -12,6 +12,7 @@
 enum { MOST_NEIGHBOURS = 16 };
 /* So are linear programs: they are for nets up to this size, and have a budget. */
 enum { LARGEST_LINEAR_NET = 10000, LINEAR_BUDGET = 40000000 };
+enum { LEAST_ALLOWANCE = 32, ALLOWANCE_PER_ELEMENT = 4 };
 
 static const Expression *bind_parameters(void *context, const Expression *node) {
     return is_constant(node) && node->formula ? make_constant(context, node->type, node->value) : node;
@@ -38,14 +39,18 @@ bool has_always_room(Rewrite *rewrite, const Element *holder) {
     return facts->bounds && capacity_never_binds(facts->bounds, (uint32_t)facts->incidence->place_of[holder->id]);
 }
 
-/* Rules need not mind a capacity that never binds, and none puts more into a position than it could hold before. So
- * they see such a place as a queue. It turns back in the end, since a place weighs less. */
+void set_roomy(Rewrite *rewrite, const Element *queue, bool is_roomy) {
+    while (rewrite->roomy_places.count <= queue->id) PUSH(rewrite->arena, rewrite->roomy_places, false);
+    rewrite->roomy_places.items[queue->id] = is_roomy;
+}
+
+/* Rules need not mind a capacity that never binds, so they see such a place as a queue. It turns back in the end, since
+ * a place weighs less, unless a rule has said that it may now hold more. */
 static void open_roomy_places(Rewrite *rewrite) {
     EACH_PRESENT (place, rewrite->net) {
         if (place->kind != ELEMENT_PLACE || !has_always_room(rewrite, place)) continue;
 
-        while (rewrite->roomy_places.count < place->id) PUSH(rewrite->arena, rewrite->roomy_places, false);
-        PUSH(rewrite->arena, rewrite->roomy_places, true);
+        set_roomy(rewrite, place, true);
         place->kind = ELEMENT_QUEUE;
     }
     forget_linear_facts(rewrite);
@@ -101,6 +106,7 @@ Rewrite *rewrite_begin(const Net *net) {
     net_strip_dropped_channels(rewrite->net);
     open_roomy_places(rewrite);
 
+    rewrite->allowance = LEAST_ALLOWANCE + ALLOWANCE_PER_ELEMENT * rewrite->net->elements.count;
     rewrite->open = net_has_inputs(rewrite->net);
     rewrite->shows_ties = shows_ties(rewrite->net);
     rewrite->uses = uses_new(rewrite->net, arena);
@@ -169,6 +175,7 @@ void rewrite_refresh(Rewrite *rewrite) {
 
     arena_clear(rewrite->facts);
     rewrite->has_continuous_registers = net_has_flows(rewrite->net);
+    rewrite->has_stream_copies = rewrite->level == LAN_DISTRIBUTION && has_stream_copies(rewrite->net);
 
     if (rewrite->untimed) {
         rewrite->has_priorities = have_different_priorities(rewrite->net);
@@ -223,10 +230,19 @@ bool rewrite_apply(Rewrite *rewrite, RuleFunction *rule, Element *subject) {
         check_progress(rewrite, subject, applied);
 
         changes->elements.count = 0;
-        changes->watches_and_stops = false;
+        changes->watches_and_stops = changes->allowance = false;
     }
     arena_clear(rewrite->scratch);
     return applied;
+}
+
+bool spend_allowance(Rewrite *rewrite) {
+    if (rewrite->changes.allowance) return true;
+    if (!rewrite->allowance) return decline(rewrite, "the allowance of steps that do not shrink the net is spent");
+
+    rewrite->allowance--;
+    rewrite->changes.allowance = true;
+    return true;
 }
 
 static void enqueue_users(Rewrite *rewrite, const Element *target) {

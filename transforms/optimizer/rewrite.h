@@ -55,9 +55,10 @@ typedef struct {
 
     /* What is known of the net. */
     bool has_continuous_registers;
-    bool open;       /* the net has inputs */
-    bool shows_ties; /* a net around it could tell the order of its simultaneous events */
-    bool untimed;    /* its timing has been taken out, and the next two are known */
+    bool has_stream_copies; /* known at the level `distribution` */
+    bool open;              /* the net has inputs */
+    bool shows_ties;        /* a net around it could tell the order of its simultaneous events */
+    bool untimed;           /* its timing has been taken out, and the next two are known */
     bool has_priorities, never_deadlocks;
     Uses *uses;
     Elements changed_gates; /* since the last refresh: the uses of their readers are behind, but safe */
@@ -82,9 +83,11 @@ typedef struct {
     BlockedLines blocked_lines; /* as the first search for lines found them, the largest first */
     bool has_sought_lines;
     Progress *progress;
+    uint32_t allowance;
     Audit *audit;                                   /* Null unless the library is validating */
     bool has_fault;                                 /* there was an internal error, so the net may not be valid */
     bool applied_rules, moved_events, added_delays; /* they decide what the result requires */
+    bool resampled;                                 /* a rule of the level `distribution` was applied */
 } Rewrite;
 
 /* Changes the net at `subject` and returns true, or declines and leaves the net as it is. */
@@ -118,6 +121,10 @@ void rewrite_remove_with_arcs(Rewrite *rewrite, Element *position);
 const char *rewrite_fresh_name(Rewrite *rewrite, const char *stem, const char *suffix);
 /* The kind that the element will have in the result. */
 ElementKind final_kind(const Rewrite *rewrite, const Element *element);
+/* Says whether a queue without a capacity ends as a place. Only one that never holds two tokens may. */
+void set_roomy(Rewrite *rewrite, const Element *queue, bool is_roomy);
+/* For a step that may lower no other measure, just before its first change. Declines once nothing is left. */
+bool spend_allowance(Rewrite *rewrite);
 /* S of the result as it stands, or NAN after an error. Linear in the net. */
 double rewrite_complexity(const Rewrite *rewrite, LanError **error);
 /* Valid until the rule returns. */

@@ -119,6 +119,11 @@ bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *sub
     if (*error) return false;
     if (forgot_timing && rule->lowers == MEASURE_TIMING) return true;
 
+    if (rule->facts.level == LAN_DISTRIBUTION && !for_traces) {
+        rewrite->level = LAN_DISTRIBUTION;
+        rewrite_refresh(rewrite);
+    }
+
     if (subject && !is_present(rewrite->net, subject))
         return fail(error, subject->location, "%s declined at `%s`: it went with the timing", name, subject->name);
     return apply_rule(rewrite, rule, subject, error);

@@ -4,6 +4,9 @@ RuleFunction drop_unobserved, fold_constants, merge_gates, fuse_transition, pool
     join_delays, drop_dead_events, decide_by_ranges, drop_capacities, drop_implicit_positions, fold_line, fold_chain,
     work_ahead, fuse_into_start;
 
+RuleFunction split_choices, drop_weights, add_rates, thin_rates, count_copies, settle_counts, defer_transitions,
+    exponential_to_rate, eliminate_vanishing, split_rates, complement_to_capacity, queue_to_place;
+
 RuleFunction forget_timing, drop_irrelevant_parts, fuse_free_cycles, merge_equivalent_places,
     drop_redundant_transitions, drop_needless_place, divide_weights, fire_forced_move, post_agglomerate,
     pre_agglomerate, settle_deadlock, rule_out_deadlock, minimize_part;
@@ -59,6 +62,28 @@ const Rule rules[] = {
      .lowers = MEASURE_ELEMENTS,
      .adds_delays = true,
      .moves_events = true},
+    {{"split-choices", LAN_DISTRIBUTION, "Gives each independent conflict set of a choice group a group of its own",
+      "No firing in one set can enable, disable or outrun a rival in another"},
+     split_choices,
+     AT_NET,
+     .lowers = MEASURE_ALLOWANCE},
+    {{"drop-weights", LAN_DISTRIBUTION, "Drops the weight of an event that has no rival",
+      "The weight is a positive constant, and no other member of its group has its priority"},
+     drop_weights,
+     AT_NET,
+     .lowers = MEASURE_TERMS},
+    {{"add-rates", LAN_DISTRIBUTION,
+      "Makes one of `rate` transitions that do the same, such as Poisson sources, and drops idle ones",
+      "They differ only in their rates, or change nothing"},
+     add_rates,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS},
+    {{"thin-rates", LAN_DISTRIBUTION,
+      "Turns a draw that decides whether a `rate` transition does anything into a factor of its rate",
+      "The draw has constant chances, and only one of its outcomes has an effect"},
+     thin_rates,
+     AT_NET,
+     .lowers = MEASURE_ALLOWANCE},
     {{"drop-irrelevant-parts", LAN_TRACES, "Drops the parts that neither the kept channels nor the deadlocks depend on",
       "They change nothing that the rest needs, and cannot fire without end on their own"},
      drop_irrelevant_parts,
@@ -141,6 +166,12 @@ const Rule rules[] = {
      .lowers = MEASURE_TERMS,
      .waits = true,
      .keeps_traces = true},
+    {{"settle-counts", LAN_DISTRIBUTION, "Replaces a count of tokens by its value, where it has only one",
+      "No event changes it, or a `rate` reads it that is enabled only at its bound"},
+     settle_counts,
+     AT_NET,
+     .lowers = MEASURE_TERMS,
+     .waits = true},
     {{"drop-capacities", LAN_EXACT, "Drops the capacities and limits on servers that can never bind",
       "The state equation shows that there is always room"},
      drop_capacities,
@@ -191,6 +222,55 @@ const Rule rules[] = {
      .lowers = MEASURE_ELEMENTS,
      .waits = true,
      .moves_events = true},
+    {{"exponential-to-rate", LAN_DISTRIBUTION, "Replaces an exponential `after` or activity by a `rate`",
+      "The activity alone takes its tokens, cannot block, and keeps their order or nobody tells them apart"},
+     exponential_to_rate,
+     AT_NET,
+     .lowers = MEASURE_ALLOWANCE,
+     .waits = true},
+    {{"defer-transitions", LAN_DISTRIBUTION,
+      "Turns seize / `rate` / release into one `rate` transition on the waiting tokens",
+      "The seize alone takes its tokens and feeds one position, and only `rate` transitions and watches see either"},
+     defer_transitions,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .waits = true},
+    {{"count-copies", LAN_DISTRIBUTION, "Replaces identical copies of a state machine by one that counts them",
+      "Each has one token, they are seen only in sums, and it does not matter which goes first"},
+     count_copies,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .waits = true},
+    {{"eliminate-vanishing", LAN_DISTRIBUTION,
+      "Eliminates a position that tokens leave at once, and lets its feeders draw where they go",
+      "Its takers need nothing else, have constant weights, and are in no race with other events"},
+     eliminate_vanishing,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .waits = true},
+    {{"split-rates", LAN_DISTRIBUTION, "For speed, splits a `rate` transition that draws into one for each outcome",
+      "The draw has constant chances and a few outcomes"},
+     split_rates,
+     AT_NET,
+     .lowers = MEASURE_ALLOWANCE,
+     .may_raise_complexity = true,
+     .is_for_speed = true,
+     .waits = true},
+    {{"complement-to-capacity", LAN_DISTRIBUTION,
+      "Drops a position that counts the room left in another, and gives that a capacity",
+      "Only transitions use the two, and each takes from one what it puts into the other"},
+     complement_to_capacity,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .is_for_size = true,
+     .waits = true},
+    {{"queue-to-place", LAN_DISTRIBUTION, "Makes a place of a queue that never holds two tokens",
+      "Its capacity or the state equation shows that"},
+     queue_to_place,
+     AT_NET,
+     .lowers = MEASURE_ALLOWANCE,
+     .is_for_size = true,
+     .waits = true},
     {{"minimize-part", LAN_TRACES,
       "Replaces a small part by the smallest state machine that behaves the same at its boundary",
       "Nothing reads its places, it has few markings, and the state machine is smaller"},
@@ -209,20 +289,34 @@ bool rule_apply(const Rule *rule, Rewrite *rewrite, Element *subject) {
     if (!rewrite_apply(rewrite, rule->apply, subject)) return false;
 
     rewrite->applied_rules = true;
-    rewrite->moved_events |= rule->moves_events;
+    rewrite->resampled |= rule->facts.level == LAN_DISTRIBUTION;
+    rewrite->moved_events |= rule->moves_events || rewrite->resampled;
     rewrite->added_delays |= rule->adds_delays;
+
+    /* These add events and change their kinds and groups, which the facts do not follow. */
+    if (rule->facts.level == LAN_DISTRIBUTION && !rewrite->error) rewrite_refresh(rewrite);
     return true;
 }
 
+static bool rule_keeps(const Rule *rule, LanLevel level) {
+    if (rule->facts.level != LAN_EXACT) return level == rule->facts.level;
+    return level == LAN_TRACES ? rule->keeps_traces : level < LAN_TRACES;
+}
+
 const char *why_not_suited(const Rule *rule, const Rewrite *rewrite) {
-    if (rule->facts.level != rewrite->level && !rule->keeps_traces)
-        return "it does not keep the level of the other steps";
+    if (!rule_keeps(rule, rewrite->level)) return "it does not keep the level of the other steps";
+    if (rule->facts.level == LAN_DISTRIBUTION) {
+        if (rewrite->has_stream_copies) return "the net has a copy of a stream, so its draws are not independent";
+        if (rewrite->has_continuous_registers) return "the net has flows, whose steps depend on its firings";
+    }
     if (rule->adds_delays && rewrite->fixed_step) return "the fixed-step clock rounds each stay on its own";
     if (rule->reorders && rewrite->has_priorities) return "the net has priorities";
     return rule->solves && rewrite->rewrites_only ? "it goes beyond rewriting" : nullptr;
 }
 
 const LanRule *lan_rule(size_t index) { return index < G_N_ELEMENTS(rules) - 1 ? &rules[index].facts : nullptr; }
+
+bool lan_rule_keeps(size_t index, LanLevel level) { return lan_rule(index) && rule_keeps(&rules[index], level); }
 
 const char *lan_level_name(LanLevel level) {
     static const char *const names[] = {"exact", "distribution", "traces"};

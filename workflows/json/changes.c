@@ -14,13 +14,20 @@ json_t *steps_json(const LanOptimized *optimized) {
     return steps;
 }
 
+static json_t *levels_json(size_t rule) {
+    json_t *levels = json_array();
+    for (LanLevel level = LAN_EXACT; level < LAN_LEVELS; level++)
+        if (lan_rule_keeps(rule, level)) json_array_append_new(levels, json_string(lan_level_name(level)));
+    return levels;
+}
+
 char *lan_rules_json(void) {
     json_t *rules = json_array();
     for (size_t i = 0; lan_rule(i); i++) {
         const LanRule *rule = lan_rule(i);
-        json_array_append_new(rules, json_pack("{s:s, s:s, s:s, s:s}", "name", rule->name, "level",
-                                               lan_level_name(rule->level), "summary", rule->summary, "condition",
-                                               rule->condition));
+        json_array_append_new(rules, json_pack("{s:s, s:s, s:o, s:s, s:s}", "name", rule->name, "level",
+                                               lan_level_name(rule->level), "levels", levels_json(i), "summary",
+                                               rule->summary, "condition", rule->condition));
     }
     return json_text(json_pack("{s:o}", "rules", rules));
 }

@@ -1,0 +1,27 @@
+/* Drops the weight of an event that has no rival.
+ *
+ * The only member of a group at its priority is never drawn against another, and a positive constant never disables it.
+ * So it fires in its turn, as an event without a weight does. */
+#include "analyzer/effects/races.h"
+#include "transforms/rules/rules.h"
+
+bool drop_weights(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
+    Arena *scratch = rewrite->scratch;
+    GHashTable *seen = arena_name_table(scratch), *contested = arena_name_table(scratch);
+    EACH_PRESENT (event, rewrite->net) {
+        if (!is_event(event) || !event->weight) continue;
+
+        const char *choice = choice_name(scratch, event);
+        if (!g_hash_table_add(seen, (void *)choice)) g_hash_table_add(contested, (void *)choice);
+    }
+
+    EACH_PRESENT (event, rewrite->net) {
+        if (!is_event(event) || !has_plain_weight(event)) continue;
+        if (g_hash_table_contains(contested, choice_name(scratch, event))) continue;
+
+        event->weight = nullptr;
+        event->group = nullptr;
+        rewrite_changed(rewrite, event);
+    }
+    return rewrite->touched.count || decline(rewrite, "each weight has a rival, or can disable its event");
+}
