@@ -372,6 +372,8 @@ static const char *option_against_lanes(const LanRunOptions *options) {
     return options->engine.max_firings ? "they do not count the firings of an instant" : nullptr;
 }
 
+bool allows_lanes(const LanRunOptions *options) { return options->lanes && !option_against_lanes(options); }
+
 static void try_lanes(Experiment *experiment, const Net *net, Point *point) {
     const LanRunOptions *options = experiment->options;
     point->why_no_lanes = option_against_lanes(options);

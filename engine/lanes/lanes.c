@@ -78,6 +78,15 @@ Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vector
     return lanes;
 }
 
+bool suits_lanes(const Net *net) {
+    Arena *arena = arena_new();
+    const char *obstacle;
+    bool is_so =
+        lanes_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, VECTORS_PORTABLE, arena, &obstacle);
+    arena_release(arena);
+    return is_so;
+}
+
 Simulator *lanes_simulator(const Lanes *lanes) { return lanes->simulator; }
 
 LanEngine lanes_engine(const Lanes *lanes) { return lanes->native ? LAN_ENGINE_NATIVE : LAN_ENGINE_INTERPRET; }

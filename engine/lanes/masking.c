@@ -91,7 +91,7 @@ void add_to(Masker *masker, Term *sum, Term lanes, Term amount) {
 
 void require(Masker *masker, Term lanes, Term condition) {
     Terms *terms = &masker->terms;
-    masker->faults = one_of(terms, masker->faults, both(terms, lanes, negation(terms, condition)));
+    masker->faults = any_of(terms, masker->faults, both(terms, lanes, negation(terms, condition)));
 }
 
 /* ---- Words ---- */
@@ -279,6 +279,22 @@ static Term delay_of_real(Pass *pass, Term units) {
     return both(terms, term_of(terms, IN_LANES_LESS, NO_LANES, units), ticks);
 }
 
+/* Stricter than the ordinary engine, which has the last word. */
+static Term is_coarse(Pass *pass, Term units) {
+    Terms *terms = pass->terms;
+    Term is_long = term_of(terms, IN_LANES_AT_MOST, constant_term(terms, FINEST_DELAY), in_ticks(pass, units));
+    return any_of(terms, is_long, term_of(terms, IN_LANES_EQUAL, units, NO_LANES));
+}
+
+static void check_mean_delay(Pass *pass, Term units) {
+    Terms *terms = pass->terms;
+    uint32_t column = new_column(pass->masker, (Column){});
+    Term *surplus = &pass->masker->values.items[column];
+    add_to(pass->masker, surplus, acting(pass),
+           term_of(terms, IN_LANES_SUBTRACT, in_ticks(pass, units), constant_term(terms, FINEST_DELAY)));
+    check(pass, any_of(terms, is_coarse(pass, units), term_of(terms, IN_LANES_AT_MOST, NO_LANES, *surplus)));
+}
+
 /* Each use has a ring of its own, so that a turn takes no more than a ring holds. */
 static Typed take_supply(Pass *pass, Supply supply) {
     Masker *masker = pass->masker;
@@ -352,7 +368,7 @@ static void observe(Pass *pass, Word tally, Term value) {
         return;
     }
 
-    Term entry = one_of(terms, value, negation(terms, lanes)); /* not a number in the other lanes */
+    Term entry = any_of(terms, value, negation(terms, lanes)); /* not a number in the other lanes */
     Term *least = word_value(masker, tally + TALLY_LEAST), *most = word_value(masker, tally + TALLY_MOST);
     add_to(masker, word_value(masker, tally + TALLY_COUNT), lanes, one);
     add_to(masker, word_value(masker, tally + TALLY_SUM), lanes, value);
@@ -376,7 +392,6 @@ static bool add_in_place(Pass *pass, Instruction instruction) {
 
 static void mask_statement(Pass *pass, Instruction instruction) {
     Masker *masker = pass->masker;
-    Terms *terms = pass->terms;
     switch (instruction.op) {
     case DO_COUNT_FIRING: return; /* the step counts them for less */
     case DO_FAIL: return check(pass, NO_LANES);
@@ -388,11 +403,9 @@ static void mask_statement(Pass *pass, Instruction instruction) {
     case DO_CHECK_WEIGHT:
         check_at_least(pass, real_in(pass, instruction.a), 0);
         return check_at_most(pass, real_in(pass, instruction.a), 1e299);
-    case DO_CHECK_DELAY: {
-        Term ticks = in_ticks(pass, real_in(pass, instruction.a));
-        Term is_coarse = term_of(terms, IN_LANES_AT_MOST, constant_term(terms, FINEST_DELAY), ticks);
-        return check(pass, one_of(terms, is_coarse, term_of(terms, IN_LANES_EQUAL, ticks, NO_LANES)));
-    }
+    case DO_CHECK_NOT_NEGATIVE: return check_at_least(pass, real_in(pass, instruction.a), 0);
+    case DO_CHECK_DELAY: return check(pass, is_coarse(pass, real_in(pass, instruction.a)));
+    case DO_CHECK_MEAN_DELAY: return check_mean_delay(pass, real_in(pass, instruction.b));
     default: break;
     }
     if (add_in_place(pass, instruction)) return;
@@ -442,13 +455,13 @@ static void mask_jump(Pass *pass, Instruction jump, uint32_t at) {
     pass->open_jumps++;
     if (disables) return;
 
-    pass->arriving[target] = one_of(terms, pass->arriving[target], leaving);
+    pass->arriving[target] = any_of(terms, pass->arriving[target], leaving);
     pass->jumps_to[target]++;
 }
 
 static void arrive_at(Pass *pass, uint32_t at) {
     pass->open_jumps -= pass->jumps_to[at];
-    pass->active = pass->open_jumps ? one_of(pass->terms, pass->active, pass->arriving[at]) : ALL_LANES;
+    pass->active = pass->open_jumps ? any_of(pass->terms, pass->active, pass->arriving[at]) : ALL_LANES;
 }
 
 static Pass make_pass(Masker *masker, const Fragment *fragment, Term lanes, bool fires, Arena *arena) {

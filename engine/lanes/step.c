@@ -28,21 +28,20 @@ typedef struct {
     VECTOR(Action) actions;
     VECTOR(Timer) timers;
     Term one, infinity;
-    Term busy; /* an event is enabled whose chance has passed */
-    const Element *unfit;
+    Term busy;             /* an event is enabled whose chance has passed */
+    const Element *latest; /* whose fragment was masked last, or was unfit. Null for a watch or a `stop` */
 } Planner;
 
 static Term *column_value(Planner *planner, uint32_t column) { return &planner->masker.values.items[column]; }
 
 static Tested test_of(Planner *planner, const Element *event, const Fragment *fragment, Term lanes) {
-    Tested tested = masked_test(&planner->masker, fragment, lanes);
-    if (planner->masker.is_unfit && !planner->unfit) planner->unfit = event;
-    return tested;
+    if (!planner->masker.is_unfit) planner->latest = event;
+    return masked_test(&planner->masker, fragment, lanes);
 }
 
 static void fire(Planner *planner, const Element *event, const Fragment *fragment, Term lanes) {
+    if (!planner->masker.is_unfit) planner->latest = event;
     masked_firing(&planner->masker, fragment, lanes);
-    if (planner->masker.is_unfit && !planner->unfit) planner->unfit = event;
 }
 
 static void count_firings(Planner *planner, Term lanes) {
@@ -75,7 +74,7 @@ static const Term *race_winners(Planner *planner, const Race *race, Term lanes) 
     Term point = NO_LANES;
     if (race->count > 1) {
         Term unit = new_term(terms, (LaneInstruction){IN_LANES_DRAW, planner->masker.step->draws++});
-        point = one_of(terms, term_of(terms, IN_LANES_MULTIPLY, unit, race_total(race)), negation(terms, lanes));
+        point = any_of(terms, term_of(terms, IN_LANES_MULTIPLY, unit, race_total(race)), negation(terms, lanes));
     }
 
     Term earlier = NO_LANES;
@@ -120,7 +119,7 @@ static void give_chance(Planner *planner, uint32_t first, uint32_t end) {
 
         Tested tested = test_of(planner, action->event, action->fragment, i < end ? ready : both(terms, ready, any));
         enter_race(planner, &race, (Racer){.action = action}, both(terms, tested.passes, tested.result));
-        if (i < end) any = one_of(terms, any, tested.passes);
+        if (i < end) any = any_of(terms, any, tested.passes);
         action->passes = tested.passes;
     }
 
@@ -134,7 +133,7 @@ static void give_chance(Planner *planner, uint32_t first, uint32_t end) {
     for (uint32_t i = 0; i < end; i++) {
         Action *action = &planner->actions.items[i];
         Term passes = test_of(planner, action->event, action->fragment, firing).passes;
-        if (i >= first || passes != action->passes) planner->busy = one_of(terms, planner->busy, passes);
+        if (i >= first || passes != action->passes) planner->busy = any_of(terms, planner->busy, passes);
         action->passes = passes;
     }
 }
@@ -229,7 +228,7 @@ static Term race_wait(Planner *planner, const Race *race, Term going) {
 static void end_delay(Planner *planner, const EventFragments *timed, Term lanes, Term *transitions) {
     if (timed->ripe) add_to(&planner->masker, word_value(&planner->masker, timed->ripe), lanes, planner->one);
     else fire(planner, timed->event, &timed->taking, lanes);
-    if (!timed->ripe) *transitions = one_of(planner->terms, *transitions, lanes);
+    if (!timed->ripe) *transitions = any_of(planner->terms, *transitions, lanes);
 }
 
 /* Of those that are due together, the first rings in this step. */
@@ -252,12 +251,13 @@ static void plan_watch(Planner *planner, const Channel *channel, Term ending, Te
     Masker *masker = &planner->masker;
     Terms *terms = planner->terms;
     Word tally = masker->fragments->program->tallies[channel->id];
-    Tested watched = masked_test(masker, &masker->fragments->watches[channel->id], ending);
+    Tested watched = test_of(planner, nullptr, &masker->fragments->watches[channel->id], ending);
     Term value = watched.result;
     masker->is_unfit |= watched.is_real && channel->type != TYPE_REAL;
     if (channel->type == TYPE_REAL) require(masker, ending, term_of(terms, IN_LANES_EQUAL, value, value));
 
-    Term *level = column_value(planner, new_column(masker, (Column){COLUMN_LEVEL, tally}));
+    uint32_t column = new_column(masker, (Column){COLUMN_LEVEL, tally});
+    Term *level = column_value(planner, column);
     Term held = selection(terms, ending, value, *level);
     Term changes = both(terms, ending, term_of(terms, IN_LANES_UNEQUAL, value, *level));
     *level = held;
@@ -274,7 +274,7 @@ static void plan_time(Planner *planner) {
     Terms *terms = planner->terms;
     const Fragments *fragments = masker->fragments;
     Term at_rest = negation(terms, planner->busy);
-    Term stopped = both(terms, at_rest, masked_test(masker, &fragments->stop, at_rest).passes);
+    Term stopped = both(terms, at_rest, test_of(planner, nullptr, &fragments->stop, at_rest).passes);
     Term going = both(terms, at_rest, negation(terms, stopped));
 
     Race race = {};
@@ -291,7 +291,7 @@ static void plan_time(Planner *planner) {
     Term moves = both(terms, going, term_of(terms, IN_LANES_AT_MOST, next, left));
     Term ringing = planner->timers.count ? both(terms, moves, term_of(terms, IN_LANES_EQUAL, next, soonest)) : NO_LANES;
 
-    Term ending = both(terms, at_rest, one_of(terms, stopped, term_of(terms, IN_LANES_LESS, NO_LANES, soonest)));
+    Term ending = both(terms, at_rest, any_of(terms, stopped, term_of(terms, IN_LANES_LESS, NO_LANES, soonest)));
     EACH (channel, fragments->program->net->channels)
         if (channel->watched && !channel->dropped) plan_watch(planner, channel, ending, passed);
 
@@ -333,7 +333,7 @@ static const char *list_event(Planner *planner, const EventFragments *fragments)
 static void store_columns(Planner *planner) {
     Terms *terms = planner->terms;
     Term *faults = column_value(planner, COLUMN_HAS_FAULT);
-    *faults = one_of(terms, *faults, planner->masker.faults);
+    *faults = any_of(terms, *faults, planner->masker.faults);
     for (uint32_t column = 0; column < planner->masker.values.count; column++) {
         Term value = *column_value(planner, column);
         if (value != new_term(terms, (LaneInstruction){IN_LANES_LOAD, column}))
@@ -358,7 +358,7 @@ const char *plan_step(const Fragments *fragments, Arena *arena, LaneStep *step) 
     plan_untimed(&planner);
     plan_time(&planner);
     if (planner.masker.is_unfit) {
-        const Element *event = planner.unfit;
+        const Element *event = planner.latest;
         return arena_printf(arena, "%s needs more than plain arithmetic on counts and registers",
                             event ? arena_printf(arena, "%s `%s`", element_keyword(event), event->name)
                                   : "a watch or a `stop`");

@@ -85,7 +85,7 @@ Term both(Terms *terms, Term mask, Term other) {
     return other == ALL_LANES ? mask : new_term(terms, (LaneInstruction){IN_LANES_AND, 0, mask, other});
 }
 
-Term one_of(Terms *terms, Term a, Term b) {
+Term any_of(Terms *terms, Term a, Term b) {
     if (a == ALL_LANES || b == ALL_LANES) return ALL_LANES;
     if (a == NO_LANES || a == b) return b;
     return b == NO_LANES ? a : new_term(terms, (LaneInstruction){IN_LANES_OR, 0, a, b});

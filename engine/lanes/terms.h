@@ -27,7 +27,7 @@ Term term_of(Terms *terms, LaneOpcode op, Term a, Term b);
 Term negation(Terms *terms, Term mask);
 /* Of a mask and a number, the number or else 0. */
 Term both(Terms *terms, Term mask, Term other);
-Term one_of(Terms *terms, Term a, Term b);
+Term any_of(Terms *terms, Term a, Term b);
 Term selection(Terms *terms, Term mask, Term then, Term otherwise);
 
 /* The mask without its tests of whether a count is at least 1, where the number is 0 for a count of 0 anyway. */

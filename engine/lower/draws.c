@@ -242,7 +242,8 @@ const Word *lower_parameters(Lowering *lowering, const Expression *draw) {
 
 Word lower_draw(Lowering *lowering, const Expression *draw) {
     if (lowering->options.asks) return lower_asked_draw(lowering, draw, lower_parameters(lowering, draw));
-    if (lowering->supplier && has_constant_arguments(draw)) return lower_supplied_draw(lowering, draw);
+    bool can_be_made_ahead = has_constant_arguments(draw) || draw->op == OP_EXPONENTIAL;
+    if (lowering->supplier && can_be_made_ahead) return lower_supplied_draw(lowering, draw);
 
     if (draw->op == OP_DISCRETE && !has_constant_arguments(draw)) return lower_varying_discrete(lowering, draw);
 

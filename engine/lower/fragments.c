@@ -6,8 +6,8 @@
 enum { READS_ANYTHING = READS_STATE | READS_NOW | READS_TOKEN | READS_BLOCKED };
 
 typedef struct {
-    const Expression *draw;
-    const Element *timed; /* or else the event whose whole delay it is */
+    const Expression *draw; /* of an exponential, only the value for a mean of 1 */
+    const Element *timed;   /* or else the event whose whole delay it is */
 } Supplied;
 
 struct Supplier {
@@ -21,7 +21,10 @@ static Word lower_supply(Lowering *lowering, Supplied what) {
 }
 
 Word lower_supplied_draw(Lowering *lowering, const Expression *draw) {
-    return lower_supply(lowering, (Supplied){draw});
+    if (draw->op != OP_EXPONENTIAL) return lower_supply(lowering, (Supplied){draw});
+
+    Word mean = lower_parameters(lowering, draw)[0], standard = lower_supply(lowering, (Supplied){draw});
+    return COMPUTE(&lowering->emitter, DO_MULTIPLY_REAL, .a = mean, .b = standard);
 }
 
 /* ---- What is in the way ---- */
@@ -160,17 +163,25 @@ static void plan_state(Lowering *lowering) {
         if (!is_position(element) && element->kind != ELEMENT_ACTIVITY) continue;
 
         Store *store = &plan_of(lowering, element)->store;
-        *store = (Store){.kind = STORE_COUNTER, .owner = element, .header = new_state(emitter, 1)};
+        bool is_output = is_position(element) && element->port == PORT_OUTPUT;
+        *store =
+            (Store){.kind = is_output ? STORE_SINK : STORE_COUNTER, .owner = element, .header = new_state(emitter, 1)};
         Word count = is_position(element) ? store->header : new_state(emitter, 1);
         emitter->program->counts[element->id] = count;
         emitter->program->words.items[count].integer = marking_size(&element->initial);
     }
 }
 
+static Word lower_supplied_value(Lowering *lowering, Supplied what) {
+    if (!what.draw) return lower_ticks(lowering, what.timed);
+    if (what.draw->op == OP_EXPONENTIAL) return lower_standard_exponential(lowering, what.draw->stream);
+    return lower_draw(lowering, what.draw);
+}
+
 static Supply lower_supplying(Lowering *lowering, Supplied what, Word supplied) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
-    emit_move(emitter, supplied, what.draw ? lower_draw(lowering, what.draw) : lower_ticks(lowering, what.timed));
+    emit_move(emitter, supplied, lower_supplied_value(lowering, what));
     Supply supply = {emitter->routine.index, what.draw ? what.draw->type : TYPE_TIME, !what.draw};
     end_routine(emitter);
     return supply;

@@ -1,5 +1,8 @@
 #include "workflows/experiment/experiment.h"
 
+#include "engine/experiment/options.h"
+#include "engine/lanes/lanes.h"
+
 #include <math.h>
 #include <sys/stat.h>
 
@@ -45,8 +48,7 @@ static bool agree(const Optimizing *optimizing, const LanNet *net, const LanNet 
 }
 
 /* Arrivals are generated, since reading the user's twice more could take longer than the run. */
-static bool passes_check(const Optimizing *optimizing, const LanNet *net, const LanNet *optimized) {
-    const LanRunOptions *run = optimizing->options;
+static LanVerifyOptions check_options(const LanRunOptions *run) {
     LanVerifyOptions options = {.engine = run->engine,
                                 .has_until = run->until != LAN_UNTIL_STOP,
                                 .seed = run->seed,
@@ -55,6 +57,12 @@ static bool passes_check(const Optimizing *optimizing, const LanNet *net, const 
     options.engine.engine = LAN_ENGINE_INTERPRET;
     options.engine.input = nullptr;
     options.engine.arrivals = nullptr;
+    return options;
+}
+
+static bool passes_check(const Optimizing *optimizing, const LanNet *net, const LanNet *optimized) {
+    const LanRunOptions *run = optimizing->options;
+    LanVerifyOptions options = check_options(run);
     if (!options.has_until) return agree(optimizing, net, optimized, &options);
 
     double longest = CHECKED_SHARE * run->until;
@@ -73,20 +81,48 @@ static bool passes_check(const Optimizing *optimizing, const LanNet *net, const 
     return agree(optimizing, net, optimized, &options);
 }
 
-Net *optimized_for_run(const Optimizing *optimizing, Net *net) {
+/* Small chains are compared, and else a few short replications. */
+static bool passes_sampling(const Optimizing *optimizing, const LanNet *net, const LanNet *optimized) {
+    enum { MOST_STATES = 500, REPLICATIONS = 16 };
+    LanVerifyOptions options = check_options(optimizing->options);
+    options.preserve = LAN_DISTRIBUTION;
+    options.max_states = MOST_STATES;
+    options.seeds = REPLICATIONS;
+    options.until = CHECKED_SHARE * optimizing->options->until / REPLICATIONS;
+    return agree(optimizing, net, optimized, &options);
+}
+
+/* Returns null if no rule helps. */
+static Net *optimized_copy(const Optimizing *optimizing, const Net *net, bool works_ahead) {
     /* The rules that the fixed-step clock leaves out are just those that work times out ahead. */
-    LanOptimizeOptions options = {.fixed_step = optimizing->options->engine.step != 0 || !optimizing->repeatable ||
-                                                optimizing->preserve,
+    LanOptimizeOptions options = {.preserve = optimizing->options->engine.step != 0 ? LAN_EXACT : optimizing->preserve,
+                                  .fixed_step = !works_ahead,
                                   .goal = LAN_FOR_SPEED,
                                   .may_add_errors = true};
     g_autoptr(LanError) problem = nullptr;
     g_autoptr(LanOptimized) optimized = lan_optimize(net, &options, &problem);
+    return optimized && optimized->step_count ? lan_net_copy(optimized->net) : nullptr;
+}
 
-    bool usable = optimized && optimized->step_count && passes_check(optimizing, net, optimized->net);
+/* Lanes gain more than any rule that would keep the net out of them. */
+static Net *fastest_copy(const Optimizing *optimizing, const Net *net) {
+    const LanRunOptions *run = optimizing->options;
+    if (allows_lanes(run)) {
+        g_autoptr(LanNet) counted = optimized_copy(optimizing, net, false);
+        if (counted && suits_lanes(counted)) return g_steal_pointer(&counted);
+        if (suits_lanes(net)) return nullptr;
+    }
+    return optimized_copy(optimizing, net, run->engine.step == 0 && optimizing->repeatable);
+}
+
+Net *optimized_for_run(const Optimizing *optimizing, Net *net) {
+    g_autoptr(LanNet) optimized = fastest_copy(optimizing, net);
+    bool draws_anew = optimized && optimizing->preserve == LAN_DISTRIBUTION && lan_net_is_resampled(optimized);
+    bool usable = optimized && (draws_anew ? passes_sampling : passes_check)(optimizing, net, optimized);
     if (optimizing->verbose)
         tell(optimizing->listener, usable ? "the net is optimized and checked" : "the net is run as it is");
     if (!usable) return net;
 
     lan_net_free(net);
-    return lan_net_copy(optimized->net);
+    return g_steal_pointer(&optimized);
 }
