@@ -1,9 +1,12 @@
 #include "analyzer/linear/bounds.h"
 
+#include "analyzer/linear/circuits.h"
+
 struct Bounds {
     const Incidence *incidence;
     Arena *arena;
     Equation *equation;
+    Circuits *circuits;
     const bool *markable;
     int64_t *seen, *limits; /* by place: the most tokens in the walk, and the bound */
     bool *fired, *blocks;   /* by move, and by place: it alone kept a move from firing */
@@ -93,6 +96,7 @@ Bounds *bounds_new(const Incidence *incidence, double budget, Arena *arena) {
     *bounds = (Bounds){.incidence = incidence,
                        .arena = arena,
                        .equation = equation_new(incidence, budget, arena),
+                       .circuits = circuits_new(incidence, arena),
                        .markable = markable_places(incidence, arena),
                        .seen = NEW_ARRAY(arena, int64_t, incidence->places.count),
                        .fired = NEW_ARRAY(arena, bool, incidence->moves.count),
@@ -166,6 +170,8 @@ static Sparse needs_with(Arena *arena, const Move *move, uint32_t place, int64_t
 bool capacity_never_binds(Bounds *bounds, uint32_t place) {
     const Incidence *incidence = bounds->incidence;
     if (bounds->fills[place]) return false;
+    if (circuit_bounds(bounds->circuits, place, incidence->capacities[place])) return true;
+
     EACH (change, incidence->rows[place]) {
         const Move *move = &incidence->moves.items[change.index];
         if (change.value > 0 &&
