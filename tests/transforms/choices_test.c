@@ -100,6 +100,11 @@ TEST(a_weight_without_a_rival_goes) {
     assert_refrains("drop-weights", text(source, "2", "transition u { from a; weight 1 among g }"), "has a rival");
     assert_refrains("drop-weights", text(source, "0", ""), "can disable");
     assert_refrains("drop-weights", text(source, "r", ""), "can disable");
+
+    assert_lacks(assert_keeps_chain("drop-weights", text(source, "2.5 * count(a)", "")), "weight");
+    const char *const products[] = {"0.0 * count(a)", "2.5 * count(b)", "2.5 * r", "exp(r) * count(a)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
+        assert_refrains("drop-weights", text(source, products[i], ""), "can disable");
 }
 
 typedef struct {

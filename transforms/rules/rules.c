@@ -68,7 +68,7 @@ const Rule rules[] = {
      AT_NET,
      .lowers = MEASURE_ALLOWANCE},
     {{"drop-weights", LAN_DISTRIBUTION, "Drops the weight of an event that has no rival",
-      "The weight is a positive constant, and no other member of its group has its priority"},
+      "The weight is sure to be positive, and no other member of its group has its priority"},
      drop_weights,
      AT_NET,
      .lowers = MEASURE_TERMS},

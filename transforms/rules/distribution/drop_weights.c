@@ -1,9 +1,21 @@
 /* Drops the weight of an event that has no rival.
  *
- * The only member of a group at its priority is never drawn against another, and a positive constant never disables it.
+ * The only member of a group at its priority is never drawn against another, and a positive weight never disables it.
  * So it fires in its turn, as an event without a weight does. */
 #include "analyzer/effects/races.h"
+#include "transforms/rules/distribution/counts.h"
 #include "transforms/rules/rules.h"
+
+/* A weight is read only once the event has its tokens. count_copies.c makes multiples of their count. */
+static bool has_positive_weight(const Element *event) {
+    const Expression *weight = event->weight;
+    if (!weight || weight->op != OP_MULTIPLY) return has_plain_weight(event);
+
+    const Expression *factor = weight->operands[0], *count = weight->operands[1];
+    if (count->op == OP_TO_REAL) count = count->operands[0];
+    return is_constant(factor) && factor->value.real > 0 && count->op == OP_COUNT &&
+           tokens_moved(event->from, count->element) > 0;
+}
 
 bool drop_weights(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Arena *scratch = rewrite->scratch;
@@ -16,7 +28,7 @@ bool drop_weights(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     }
 
     EACH_PRESENT (event, rewrite->net) {
-        if (!is_event(event) || !has_plain_weight(event)) continue;
+        if (!is_event(event) || !has_positive_weight(event)) continue;
         if (g_hash_table_contains(contested, choice_name(scratch, event))) continue;
 
         event->weight = nullptr;
