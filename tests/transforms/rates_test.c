@@ -178,13 +178,15 @@ TEST(a_count_with_one_value_is_settled) {
     assert_contains(assert_keeps_chain(rule, text(source, 2, "0", "c", "count(c)")), "rate 4");
     assert_contains(assert_keeps_chain(rule, text(source, 2, "0", "c", "2 * min(1, count(a))")), "rate 2");
     assert_contains(assert_keeps_chain(rule, text(source, 2, "count(c)", "c", "2")), "count(b) + 4");
+    assert_contains(assert_keeps_chain(rule, "queue a initial 1; transition t { from a }; watch w = count(a)"),
+                    "w = 0");
 
     assert_refrains(rule, text(source, 2, "0", "c", "count(a)"), "several values");
     assert_refrains(rule, text(source, 2, "0", "c", "min(count(a), 2)"), "several values");
     assert_refrains(rule, text(source, 1, "count(a)", "c", "1 + count(b)"), "several values");
     assert_refrains(rule, text(source, 2, "0", "2 c", "count(c)"), "several values");
     assert_refrains(rule, text(source, 1, "0", "c", "count(a) - 2"), "several values");
-    assert_refrains(rule, "queue a initial 1; activity t { from a; to a; delay 1 }; watch w = count(a)",
+    assert_refrains(rule, "queue a initial 2; activity t { from a; to a; servers 1; delay 1 }; watch w = count(a)",
                     "several values");
     assert_refrains(rule, "input a; watch w = count(a)", "several values");
 }

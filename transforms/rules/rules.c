@@ -167,7 +167,7 @@ const Rule rules[] = {
      .waits = true,
      .keeps_traces = true},
     {{"settle-counts", LAN_DISTRIBUTION, "Replaces a count of tokens by its value, where it has only one",
-      "No event changes it, or a `rate` reads it that is enabled only at its bound"},
+      "No event changes it, its tokens leave at once, or a `rate` reads it that is enabled only at its bound"},
      settle_counts,
      AT_NET,
      .lowers = MEASURE_TERMS,

@@ -1,7 +1,9 @@
 /* Replaces a count in a `rate`, a watch or a `stop` by its value, where it has only one.
  *
- * A position that no event changes has its initial tokens. A rate is read only while its transition is enabled, so a
- * position that cannot hold more than that takes has just those. The position is then often implicit. */
+ * A position that no event changes has its initial tokens. All three are read with the net at rest, so a position whose
+ * takers need nothing else is empty. A rate is read only while its transition is enabled, so a position that cannot
+ * hold more than that takes has just those. The position is then often implicit, or can be eliminated. */
+#include "analyzer/effects/races.h"
 #include "transforms/rules/distribution/counts.h"
 #include "transforms/rules/rules.h"
 
@@ -43,6 +45,7 @@ static const Expression *settled(const Settling *settling, const Expression *nod
 
     const Element *position = node->element;
     if (never_changes(rewrite, position)) return make_int(&rewrite->builder, marking_size(&position->initial));
+    if (has_plain_choice(rewrite->uses, position)) return make_int(&rewrite->builder, 0);
 
     int64_t least = least_count(settling, node);
     return least && most_tokens(rewrite, position) == least ? make_int(&rewrite->builder, least) : node;
