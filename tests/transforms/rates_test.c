@@ -211,6 +211,7 @@ TEST(the_room_in_a_queue_becomes_its_capacity) {
     assert_refrains(rule, buffered("", "activity t { from room; to buffer; delay 1 }"), none);
     assert_refrains(rule, buffered("", "watch first = head(room).k"), none);
     assert_refrains(rule, buffered("capacity 2", ""), none);
+    assert_refrains(rule, buffered("", "queue sorted by count(room)"), none);
     assert_refrains(rule, buffered("", "requires unblocked buffer"), none);
     assert_refrains(rule, buffered("", "requires private buffer"), none);
 }

@@ -6,6 +6,8 @@
 #include "engine/markov/chain.h"
 #include "verify/distribution/reaction_chain.h"
 
+#include <assert.h>
+
 /* Rates that were multiplied and added in another order differ by far less, as a share. */
 static constexpr double RATE_TOLERANCE = 1e-9;
 /* A long, thin chain takes a round for each state. */
@@ -93,6 +95,7 @@ static LanVerdictKind lump_together(Partition *partition) {
     for (uint64_t work = 0; work < MOST_JUMPS_LOOKED_AT;) {
         uint32_t before = partition->block_count;
         work += refine(partition);
+        assert(partition->blocks[0].items && partition->blocks[1].items);
         if (partition->blocks[0].items[START] != partition->blocks[1].items[START]) return LAN_DIFFERENT;
         if (partition->block_count == before) return LAN_EQUIVALENT;
     }

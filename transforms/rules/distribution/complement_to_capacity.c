@@ -59,9 +59,16 @@ static void replace_by_capacity(Rewrite *rewrite, Element *room, Element *limite
     rewrite_changed(rewrite, limited);
 }
 
+/* A key is worked out in the middle of a firing, when the sum does not hold. */
+static bool is_read_by_key(const Uses *uses, const Element *position) {
+    EACH_USE (use, uses, position, USE_READS)
+        if (use->user && is_position(use->user)) return true;
+    return false;
+}
+
 static void seek_complement(Rewrite *rewrite, Element *room) {
     const Use *taker = uses_of(rewrite->uses, room)->first[USE_TAKES];
-    if (!taker) return;
+    if (!taker || is_read_by_key(rewrite->uses, room)) return;
 
     EACH (arc, taker->user->to)
         if (is_complement(rewrite, room, arc.position)) return replace_by_capacity(rewrite, room, arc.position);
