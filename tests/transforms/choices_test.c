@@ -215,6 +215,57 @@ TEST(it_keeps_the_net_small) {
     KEEPS("too large", .more = "for i in 1..30 { transition t[i] { from v; to a, b, x, idle; weight i } }");
 }
 
+TEST(a_chain_of_choices_comes_first_only_if_each_link_does) {
+
+    const char *const links[] = {
+        "queue y initial 1; transition t { from y; to v }",
+        "queue y; transition t { from y; to v }; watch early = count(y)",
+        "queue y; transition t { from y; to v }; transition u { to 2 y; rate 1 }",
+        "queue y; transition t { from y; to v; when r == 0 }",
+        "transition t { to v; when r == 1; do { r = 0 } }",
+        "queue y initial 1; activity t { from y; to v; until r == 0 }",
+        "queue y; activity t { from y; to v; servers 1; delay 1; when r == 0 }",
+        "place p; transition t { from b; to p; when r == 0 }; transition u { from p; to v; rate 1 }",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
+        const char *more = text(RACE "; queue z; transition last { from z }; %s", links[i]);
+        assert_contains(applied("eliminate-vanishing", branching((Branching){.more = more})), "queue v");
+    }
+}
+
+TEST(harmless_neighbours_do_not_stop_it) {
+
+    ELIMINATES(.more = RACE "; gate g = count(idle) > 0; watch free = g; transition t { from idle; to idle; rate 1 }");
+    ELIMINATES(.feeder = "to v; rate 1 + r", .more = RACE "; transition t { from b; to idle; when r == 1 }");
+    ELIMINATES(.more = RACE "; activity t { from idle; to v; servers 1; priority -1; delay exponential(1) }");
+    ELIMINATES(.feeder = "to v; after erlang(2, 1)", .left = "from v; to idle; weight 1");
+    ELIMINATES(.left = "from v; to a; weight 1; do { let sum = r + 1; observe seen = sum }");
+    ELIMINATES(.left = "from v; to (1 - n) a, (n) b; weight 1; do { let n = discrete(1, 1); observe seen = n }");
+    assert_keeps_chain("eliminate-vanishing",
+                       "queue v; transition t { to v; rate 1 }; transition u { from v; do { observe x = 1 } }");
+}
+
+TEST(a_computed_count_is_not_one_token) {
+
+    const char *const counts[] = {"if n == 0 then 2 else 0", "if n == 0 then 1 else 2", "n", "if r == 0 then 1 else 0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        KEEPS("just one token", .feeder = text("to (%s) v; rate 1; do { let n = discrete(1, 1, 1) }", counts[i]));
+    KEEPS("too many", .more = "for i in 1..40 { transition t[i] { to v; rate i } }");
+}
+
+TEST(tokens_from_outside_and_room_can_be_seen) {
+
+    const char *source = "%s a; queue b; output out; transition one { from a; to out; weight 1 among all }\n"
+                         "transition two { from b; to out; weight 1 among all }";
+    applied("split-choices", text(source, "queue"));
+    assert_refrains("split-choices", text(source, "input"), "affect");
+
+    assert_refrains("split-choices",
+                    "place p; place q; transition one { from p; weight 1 among all }\n"
+                    "transition two { from q; weight 1 among all }; transition t { to p, q; after 1 }",
+                    "affect");
+}
+
 RUN_TESTS(T(independent_conflicts_get_groups_of_their_own), T(a_new_group_takes_no_name_that_is_in_use),
           T(conflicts_that_share_something_stay_together), T(so_do_those_that_meet_in_a_position),
           T(confusion_ties_conflicts_together), T(so_does_a_timer_that_sees_the_cascade),
@@ -222,4 +273,6 @@ RUN_TESTS(T(independent_conflicts_get_groups_of_their_own), T(a_new_group_takes_
           T(a_weight_without_a_rival_goes), T(the_feeders_of_a_vanishing_position_draw_in_its_place),
           T(a_choice_in_a_race_goes_if_it_comes_first), T(and_stays_if_something_may_come_before_it),
           T(only_a_plain_choice_goes), T(the_position_must_be_plain), T(what_the_takers_do_must_suit_the_feeders),
-          T(it_keeps_the_net_small))
+          T(it_keeps_the_net_small), T(a_chain_of_choices_comes_first_only_if_each_link_does),
+          T(harmless_neighbours_do_not_stop_it), T(a_computed_count_is_not_one_token),
+          T(tokens_from_outside_and_room_can_be_seen))

@@ -140,6 +140,29 @@ TEST(a_hundred_machines_and_a_repairman_become_two_rates) {
     }
 }
 
+TEST(terms_and_rivals_of_other_shapes) {
+
+    COUNTS(.watched = "count(crew) + r * count(crew) + sum(-count(up[i]) for i in 1..4)");
+    COUNTS(.fail = "to down[i]; rate 1", .inside =
+                                             "queue off[i]; transition halt[i] { from up[i]; to off[i]; rate 2 }\n"
+                                             "transition a[i] { from off[i]; to up[i]; weight 1 }; transition b[i] { "
+                                             "from off[i]; to up[i]; weight 2; do { let x = 1 } }");
+
+    const char *const watches[] = {
+        "sum(count(up[i]) * count(up[i % 4 + 1]) for i in 1..4)", "sum(r * count(up[i]) for i in 1..4)",
+        "sum(if now > 1 then count(up[i]) else 0 for i in 1..4)", "sum(div(1, count(up[i])) for i in 1..4)",
+        "sum(4000000000 * count(up[i]) for i in 1..4)",           "sum(real(count(up[i])) for i in 1..4)",
+        "sum(count(up[i]) * count(crew) for i in 1..4)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(watches); i++) KEEPS("tells the copies apart", .watched = watches[i]);
+
+    KEEPS("does not pass on", .up = "queue up[i] initial 1", .inside = "transition more[i] { to down[i]; rate 1 }");
+    KEEPS("decides races", .inside = "queue off[i]; transition halt[i] { from up[i]; to off[i]; rate 2 }\n"
+                                     "transition a[i] { from off[i]; to up[i]; weight 1 + r }; transition b[i] { from "
+                                     "off[i]; to up[i]; weight 2 }");
+    KEEPS("decides ties", .repair = "delay erlang(2, 1 + r)",
+          .inside = "transition clock[i] { after 2; do { r = i } }");
+}
+
 RUN_TESTS(T(copies_become_counts), T(their_order_must_not_decide_a_race), T(nor_a_tie), T(they_must_be_alike),
           T(and_be_seen_only_in_sums), T(each_must_be_a_state_machine_with_an_anonymous_token),
-          T(a_hundred_machines_and_a_repairman_become_two_rates))
+          T(a_hundred_machines_and_a_repairman_become_two_rates), T(terms_and_rivals_of_other_shapes))

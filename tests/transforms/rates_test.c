@@ -211,7 +211,7 @@ TEST(the_room_in_a_queue_becomes_its_capacity) {
     assert_refrains(rule, buffered("", "activity t { from room; to buffer; delay 1 }"), none);
     assert_refrains(rule, buffered("", "watch first = head(room).k"), none);
     assert_refrains(rule, buffered("capacity 2", ""), none);
-    assert_refrains(rule, buffered("", "queue sorted by count(room)"), none);
+    assert_refrains(rule, buffered("", "queue sorted by count(room) * count(buffer)"), none);
     assert_refrains(rule, buffered("", "requires unblocked buffer"), none);
     assert_refrains(rule, buffered("", "requires private buffer"), none);
 }
@@ -235,8 +235,65 @@ TEST(a_queue_for_one_token_becomes_a_place) {
     assert_refrains(rule, "place a initial 1; output b; transition t { from a; to b }", none);
 }
 
+TEST(rare_forms_are_told_apart) {
+
+    const char *tables = "const one = [1, 2]; const two = [2, 1]; register r = 0; watch w = r\n"
+                         "transition t { rate 1; do { r = one[r] } }; transition u { rate 1; do { r = two[r] } }";
+    assert_refrains("add-rates", tables, "no two");
+    assert_refrains("add-rates",
+                    "extern f(int): int; extern g(int): int; register r = 0\n"
+                    "transition t { rate 1; do { r = f(r) } }; transition u { rate 1; do { r = g(r) } }",
+                    "no two");
+    assert_refrains("add-rates", with_loop("transition t { from (r) a; to (r) a; rate 1 }"), "idle");
+
+    assert_keeps_chain("split-rates",
+                       drawing("do { let x = discrete(1, 1); let y = r; if y == 0 { x = 1 - x }; r = x }"));
+    assert_keeps_chain("split-rates",
+                       drawing("do { let x = discrete(1, 1); if r == 0 { r = 1 } else { x = 0 }; r = (r + x) % 2 }"));
+    assert_keeps_chain("exponential-to-rate",
+                       with_loop("transition t { from a; to b; after time(duration(exponential(2) * 3)) }"));
+    assert_keeps_chain("exponential-to-rate",
+                       with_loop("activity t { servers 2; delay exponential(1); finish { observe seen = k } }"));
+
+    assert_refrains("exponential-to-rate", with_loop("transition t { from a; after r * exponential(1) }"), "no delay");
+    assert_refrains("exponential-to-rate", with_loop("transition t { from a; after -2 * exponential(1) }"), "no delay");
+    assert_refrains("exponential-to-rate",
+                    "for i in 1..9 { queue q[i] }\n"
+                    "activity t { from q[1], q[2], q[3], q[4], q[5], q[6], q[7], q[8], q[9]; delay exponential(1) }",
+                    "too many inputs");
+    assert_refrains("defer-transitions", "queue a; transition t { from a }", "one other position");
+    assert_refrains("defer-transitions", "queue a; transition t { to a }", "no immediate");
+
+    assert_refrains("settle-counts", with_loop("transition t { from a; rate min(count(a), r) }"), "several values");
+    assert_refrains("settle-counts", "queue a initial 1; transition t { from a; rate 1e7 * count(a) }",
+                    "several values");
+    assert_refrains("settle-counts",
+                    "register r = 1; queue a initial 2; watch w = count(a)\n"
+                    "transition t { from (r) a; to (2 * r) a; rate 1 }",
+                    "several values");
+
+    assert_refrains("complement-to-capacity",
+                    "input room; queue buffer initial 1; watch w = head(buffer).k; token { k: int }\n"
+                    "transition t { from room; to buffer; rate 1 }",
+                    "no position");
+    assert_refrains(
+        "complement-to-capacity",
+        "register r = 0; queue room initial 2; queue buffer\n"
+        "transition t { from room; to buffer; rate 1 }; transition u { from (r) buffer; to (2 * r) room; rate 1 }",
+        "no position");
+    assert_refrains("complement-to-capacity", "queue a initial 1; transition t { from 0 a; to 0 a; rate 1 }",
+                    "no position");
+    assert_contains(
+        applied("complement-to-capacity",
+                "queue buffer; queue room initial 2; watch w = count(buffer)\n"
+                "transition t { from room; to buffer; rate 1 }; transition u { from buffer; to room; rate 1 }"),
+        "buffer capacity 2");
+    assert_refrains("queue-to-place", "input in; transition t { from in }", "no plain queue");
+}
+
 RUN_TESTS(T(parallel_rates_add_up), T(rates_that_do_different_things_do_not), T(an_idle_rate_goes),
           T(a_draw_that_only_lets_some_through_thins_the_rate), T(any_other_splits_it),
           T(but_only_a_draw_with_a_few_constant_chances), T(an_exponential_delay_becomes_a_rate),
           T(unless_the_activity_does_more), T(a_seize_waits_for_its_release), T(a_count_with_one_value_is_settled),
-          T(the_room_in_a_queue_becomes_its_capacity), T(a_queue_for_one_token_becomes_a_place))
+          T(the_room_in_a_queue_becomes_its_capacity), T(a_queue_for_one_token_becomes_a_place),
+          T(rare_forms_are_told_apart))
