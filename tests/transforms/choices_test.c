@@ -160,6 +160,7 @@ TEST(and_stays_if_something_may_come_before_it) {
     KEEPS("race", .feeder = "to v; rate 1; do { r = 1 }", .more = RACE "; transition t { from b; when r == 1 }");
     KEEPS("race", .more = RACE "; transition t { from b; when count(idle) == 0 }");
     KEEPS("race", .more = RACE "; transition t { from idle, b; when k == 1 }");
+    KEEPS("race", .feeder = "to v, idle; rate 1", .more = RACE "; transition t { from idle, b; when k == 1 }");
     KEEPS("race", .more = RACE "; place p; transition t { from b; to p }; transition u { from p; to v; rate 1 }");
     KEEPS("race", .more = RACE "; activity serve { from x, b; to v; servers 1; delay 1 }");
     KEEPS("race", .more = RACE "; activity serve { from x, b; to v; until r == 0; delay 1 }");

@@ -52,8 +52,15 @@ TEST(nor_a_tie) {
     applied("count-copies",
             shop((Shop){.repair = "delay uniform(1, 2)", .inside = "transition clock[i] { after 2; do { r = i } }"}));
 
-    const char *const delays[] = {
-        "delay 2", "", "delay uniform(2, 2)", "delay exponential(0)", "delay poisson(2)", "delay exponential(r)"};
+    const char *const delays[] = {"delay 2",
+                                  "",
+                                  "delay uniform(2, 2)",
+                                  "delay exponential(0)",
+                                  "delay poisson(2)",
+                                  "delay uniform(-1, 1)",
+                                  "delay exponential(1 - r)",
+                                  "delay time(2.0 * r)",
+                                  "delay exponential(r)"};
     for (size_t i = 0; i < G_N_ELEMENTS(delays); i++)
         KEEPS("decides ties", .repair = delays[i], .inside = "transition clock[i] { after 2; do { r = i } }");
 }
@@ -148,11 +155,14 @@ TEST(terms_and_rivals_of_other_shapes) {
                                              "transition a[i] { from off[i]; to up[i]; weight 1 }; transition b[i] { "
                                              "from off[i]; to up[i]; weight 2; do { let x = 1 } }");
 
-    const char *const watches[] = {
-        "sum(count(up[i]) * count(up[i % 4 + 1]) for i in 1..4)", "sum(r * count(up[i]) for i in 1..4)",
-        "sum(if now > 1 then count(up[i]) else 0 for i in 1..4)", "sum(div(1, count(up[i])) for i in 1..4)",
-        "sum(4000000000 * count(up[i]) for i in 1..4)",           "sum(real(count(up[i])) for i in 1..4)",
-        "sum(count(up[i]) * count(crew) for i in 1..4)"};
+    const char *const watches[] = {"sum(count(up[i]) * count(up[i % 4 + 1]) for i in 1..4)",
+                                   "sum(r * count(up[i]) for i in 1..4)",
+                                   "sum(if now > 1 then count(up[i]) else 0 for i in 1..4)",
+                                   "sum(div(1, count(up[i])) for i in 1..4)",
+                                   "sum(4000000000 * count(up[i]) for i in 1..4)",
+                                   "sum(real(count(up[i])) for i in 1..4)",
+                                   "sum(count(up[i]) * 0.5 - 1 for i in 1..4)",
+                                   "sum(count(up[i]) * count(crew) for i in 1..4)"};
     for (size_t i = 0; i < G_N_ELEMENTS(watches); i++) KEEPS("tells the copies apart", .watched = watches[i]);
 
     KEEPS("does not pass on", .up = "queue up[i] initial 1", .inside = "transition more[i] { to down[i]; rate 1 }");
