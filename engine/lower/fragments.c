@@ -212,6 +212,7 @@ const char *lower_fragments(const Net *net, Arena *arena, Fragments *fragments) 
         if (channel->watched && !channel->dropped) fragments->watches[channel->id] = lower_watched(&lowering, channel);
 
     lowering.supplier = nullptr;
+    lowering.options.plain = false; /* so that they draw in blocks */
     EACH (what, supplier.wanted)
         PUSH(arena, fragments->supplies, lower_supplying(&lowering, what, fragments->supplied));
     emitter_finish(emitter, false);
