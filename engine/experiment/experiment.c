@@ -190,6 +190,7 @@ static void plan_shifts(Wave *wave) {
     for (size_t first = 0; first < own_jobs;) {
         Shift shift = {wave, first++, 1};
         const Point *point = job_in(&shift, 0)->point;
+        assert(point);
         while (point->lanes && first < own_jobs && shift.count < longest && job_in(&shift, shift.count)->point == point)
             first++, shift.count++;
         wave->shifts[wave->shift_count++] = shift;
@@ -445,7 +446,7 @@ static LanResults *point_results(const Experiment *experiment, const Point *poin
     results->imprecise = precision > 0 && !(results_precision(results) <= precision);
     results->uncut = point->uncut;
     results->engine = point->lanes ? lanes_engine(point->lanes) : simulator_engine(point->setup.simulator);
-    results->lanes = point->lanes ? PORTABLE_WIDTH << widest_vectors() : 0;
+    results->lanes = point->lanes ? (unsigned)PORTABLE_WIDTH << widest_vectors() : 0;
     if (point->why_no_lanes) results->why_no_lanes = summary_text(point->summary, point->why_no_lanes);
     return results;
 }

@@ -12,11 +12,12 @@ void seed_lane(const Pack *pack, size_t lane, uint64_t seed, uint64_t replicatio
 
 /* The state stays in registers for so many draws. */
 enum { ROWS_AT_ONCE = 8 };
+static constexpr size_t ROW = PACK_LANES;
 
 /* Its top bits are the good ones, and those that unit_of takes. */
 static ALWAYS_INLINE void draw_units(uint64_t *restrict generator, double *restrict draws) {
-    uint64_t first = generator[0], second = generator[PACK_LANES];
-    uint64_t third = generator[2 * PACK_LANES], fourth = generator[3 * PACK_LANES];
+    uint64_t first = generator[0], second = generator[ROW];
+    uint64_t third = generator[2 * ROW], fourth = generator[3 * ROW];
 #pragma GCC unroll ROWS_AT_ONCE
     for (size_t row = 0; row < ROWS_AT_ONCE; row++) {
         draws[row * PACK_LANES] = unit_of(first + fourth);
@@ -30,8 +31,8 @@ static ALWAYS_INLINE void draw_units(uint64_t *restrict generator, double *restr
         fourth = fourth << 45 | fourth >> 19;
     }
 
-    generator[0] = first, generator[PACK_LANES] = second;
-    generator[2 * PACK_LANES] = third, generator[3 * PACK_LANES] = fourth;
+    generator[0] = first, generator[ROW] = second;
+    generator[2 * ROW] = third, generator[3 * ROW] = fourth;
 }
 
 /* The method of portable_log in single precision, so that a vector holds twice as many. It is off by about 1e-7 of the
@@ -58,7 +59,7 @@ static ALWAYS_INLINE void draw_group(uint64_t *restrict generators, double *rest
         for (size_t lane = 0; lane < GROUP_LANES; lane++)
             draw_units(generators + lane, draws + row * PACK_LANES + lane);
 
-    for (double *row = draws; row < draws + TURN_STEPS * PACK_LANES; row += PACK_LANES)
+    for (double *row = draws; row < draws + TURN_STEPS * ROW; row += PACK_LANES)
         for (size_t lane = 0; lane < GROUP_LANES; lane++) row[lane] = exponential_from(row[lane]);
 }
 
