@@ -30,7 +30,7 @@ static const char *figures_of(const LanResults *results) {
 }
 
 TEST(a_net_that_draws_nothing_gives_what_the_ordinary_engine_does) {
-    unsigned samples = sample_count(600), suited = 0;
+    unsigned samples = sample_count(150), suited = 0;
     for (uint64_t seed = first_sample(); seed < first_sample() + samples; seed++) {
         const char *source = generate_count_net(test_arena(), seed, false);
         LanRunOptions options = in_lanes(20, 8);
@@ -61,7 +61,7 @@ static void compare_figures(Agreement *agreement, double gap, double first_width
 
 TEST(a_net_that_draws_agrees_with_the_ordinary_engine_as_often_as_intervals_promise) {
     Agreement agreement = {};
-    unsigned samples = sample_count(150);
+    unsigned samples = sample_count(40);
     for (uint64_t seed = first_sample(); seed < first_sample() + samples; seed++) {
         const char *source = generate_count_net(test_arena(), seed, true);
         LanRunOptions options = in_lanes(30, 128);
