@@ -51,6 +51,8 @@ set_tests_properties(engine/backends engine/cases engine/crowds examples/studies
 # These hold long runs against theory. Shorter tests reach the same code, so CI spares the sanitizers them.
 set_tests_properties(engine/theory engine/distributions examples/library examples/parts examples/rewritten
   workflows/generated_chains PROPERTIES LABELS statistical)
+# These are slow under the sanitizers, which see them only in a thorough run.
+set_tests_properties(cli/report cli/faults cli/commands workflows/solve verify/mutation PROPERTIES LABELS slow)
 
 # So that its copy of the loops that fill blocks is the same vector code as the library's.
 target_compile_options(test_engine_draws PRIVATE -fno-trapping-math)

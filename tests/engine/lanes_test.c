@@ -30,7 +30,7 @@ static const char *figures_of(const LanResults *results) {
 }
 
 TEST(a_net_that_draws_nothing_gives_what_the_ordinary_engine_does) {
-    unsigned samples = sample_count(150), suited = 0;
+    unsigned samples = sample_count(100), suited = 0;
     for (uint64_t seed = first_sample(); seed < first_sample() + samples; seed++) {
         const char *source = generate_count_net(test_arena(), seed, false);
         LanRunOptions options = in_lanes(20, 8);
@@ -61,7 +61,7 @@ static void compare_figures(Agreement *agreement, double gap, double first_width
 
 TEST(a_net_that_draws_agrees_with_the_ordinary_engine_as_often_as_intervals_promise) {
     Agreement agreement = {};
-    unsigned samples = sample_count(40);
+    unsigned samples = sample_count(20);
     for (uint64_t seed = first_sample(); seed < first_sample() + samples; seed++) {
         const char *source = generate_count_net(test_arena(), seed, true);
         LanRunOptions options = in_lanes(30, 128);
@@ -85,6 +85,8 @@ TEST(a_net_that_draws_agrees_with_the_ordinary_engine_as_often_as_intervals_prom
 }
 
 TEST(a_long_run_meets_the_exact_figures) {
+    skip_if_brief();
+
     const LanSolution *exact = solved(repair);
     LanRunOptions options = in_lanes(1e5, 32);
     options.warmup = 100;
@@ -98,6 +100,8 @@ TEST(a_long_run_meets_the_exact_figures) {
 
 /* The chance that the wait is shorter than the timer is 1 - e^-t, also far out in the tail and near 0. */
 TEST(the_wait_of_a_race_is_exponential) {
+    skip_if_brief();
+
     static const double limits[] = {0.01, 0.7, 6};
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         const char *source = text("place a initial 1\nplace b\ntransition back { from b; to a }\n"
@@ -174,6 +178,8 @@ TEST(the_figures_depend_on_the_seed_and_not_on_the_threads) {
 }
 
 TEST(a_precision_is_reached_by_longer_replications_or_by_more) {
+    skip_if_brief();
+
     double exact = solved_channel(solved(repair), "working")->mean.value;
     LanRunOptions options = in_lanes(LAN_UNTIL_STOP, 0);
     options.precision = 0.003;

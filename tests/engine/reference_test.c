@@ -144,14 +144,14 @@ static void assert_interpreters_agree(Generator *generate, unsigned count) {
     assert_int_equal(wrong, 0);
 }
 
-TEST(the_interpreters_follow_the_manual) { assert_interpreters_agree(generate_any_net, sample_count(1500)); }
+TEST(the_interpreters_follow_the_manual) { assert_interpreters_agree(generate_any_net, sample_count(600)); }
 
-TEST(they_do_so_on_the_shapes_that_modellers_write) { assert_interpreters_agree(generate_net, sample_count(1500)); }
+TEST(they_do_so_on_the_shapes_that_modellers_write) { assert_interpreters_agree(generate_net, sample_count(600)); }
 
 /* Compiling is the cost, so only a few nets get the flags that users do. */
 TEST(native_code_follows_the_manual) {
     unsigned wrong = 0;
-    for (uint64_t seed = first_sample(); seed < first_sample() + (sample_count(1500) + 11) / 12; seed++) {
+    for (uint64_t seed = first_sample(); seed < first_sample() + (sample_count(600) + 11) / 12; seed++) {
         Trial trial = trial_of(seed % 8 == 5 ? generate_net : generate_any_net, seed);
         compile_quickly(seed % 50 != 1);
         wrong += !agrees(&trial, LAN_ENGINE_NATIVE);

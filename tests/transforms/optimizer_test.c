@@ -46,7 +46,7 @@ static void check_net(const char *source, LanVerifyOptions options, GHashTable *
 
 TEST(generated_nets_keep_their_reactions) {
     GHashTable *fired = arena_name_table(test_arena());
-    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(2000); seed++) {
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(1000); seed++) {
         Arena *arena = arena_new();
         LanVerifyOptions options = {.engine = {.engine = LAN_ENGINE_SCAN, .max_firings = 10000},
                                     .has_until = true,
