@@ -1,5 +1,6 @@
 #include "verify/exact/lockstep.h"
 
+#include <assert.h>
 #include <stdckdint.h>
 
 static bool find_common_scale(Pairing *pairing, LanError **error) {
@@ -25,6 +26,7 @@ static void pair_attributes(Pairing *pairing, Arena *arena) {
 }
 
 static bool refuse_pair(const Channel *const *channels, Arena *arena, LanWitness *witness) {
+    assert(channels[0] || channels[1]);
     const char *texts[2];
     for (int side = 0; side < 2; side++)
         texts[side] = channels[side] ? arena_join(arena, "has it as ", lan_channel_kind_name(channels[side]->kind))
