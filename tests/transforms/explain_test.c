@@ -20,6 +20,7 @@ TEST(the_obstacle_is_that_of_the_largest_fold) {
                        "for i in 1..4 { activity s[i] { from q[i]; to q[i + 1]; servers 1; delay exponential(1) } }\n"
                        "transition end { from q[5]; do { observe x = 1 } }; %s";
     assert_null(explained(parse(text(line, "")))->obstacle);
+    assert_null(optimized(parse(text(line, "watch length = count(q[3])")))->obstacle);
     assert_string_equal(explained(parse(text(line, "watch length = count(q[3])")))->obstacle,
                         "fold-line could fold 9 elements at `src` into one, but `length` watches `q[3]`; leave it out "
                         "with the option `keep`");
@@ -41,6 +42,12 @@ TEST(a_line_in_sight_ends_where_its_shape_does) {
     assert_in_sight("activity t { from b; to out; delay exponential(1) }", 5);
     assert_in_sight("activity t { from b, c; to out; delay 1 }; transition u { to c; after 1 }", 7);
     assert_in_sight("activity t { from b; to out; delay 1 }; transition u { to b; after 1 }", 3);
+    assert_contains(
+        explained(parse("queue a; queue b; watch w = count(a); output out\n"
+                        "for i in 1..2 { activity rival[i] { from b; to out; servers 1; delay i } }\n"
+                        "activity src { to a; servers 1; delay 1 }; activity s { from a; to b; servers 1; delay 1 }"))
+            ->obstacle,
+        "could fold 3 elements");
     assert_contains(
         explained(
             parse("queue a initial 1; queue b; watch w = count(b); activity s { from a; to b; servers 1; delay 1 }\n"

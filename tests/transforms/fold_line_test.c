@@ -50,6 +50,7 @@ TEST(no_events_may_compete) {
     STOPS("long buffer", .link = "queue q capacity 1000000");
     STOPS("elsewhere too", .source = "to q, side; servers 1; delay 1");
     STOPS("one at a time", .source = "to 2 q; servers 1; delay 1");
+    STOPS("one at a time", .server = "from q, q; servers 1; delay 1");
     STOPS("`side`", .server = "from q, side; servers 1; delay 1");
     STOPS("simply take one", .server = "from 2 q; servers 1; delay 1");
     STOPS("simply take one", .server = "from q where k == 0; servers 1; delay 1");

@@ -55,6 +55,7 @@ TEST(tokens_may_overtake) {
     assert_stays("", "servers 49; delay exponential(100)", "", "too many tokens can overtake");
     assert_stays(BREAKS, "delay uniform_int(1, 9); pause when off", "", "too many tokens can overtake");
     assert_stays("", "delay exponential(1e6)", "", "too many tokens can be inside");
+    assert_stays("", "delay pareto(0.5, 1)", "", "too many tokens can be inside");
     assert_stays("", "delay if k == 1 then never else time(uniform_int(1, 2))", "", "too many tokens can be inside");
     assert_stays("", "delay uniform_int(0, 20)", "watch w = count(a)", "behind something that is kept");
 }
@@ -216,12 +217,23 @@ TEST(a_transition_takes_the_turn_of_the_stage_that_sets_it_off) {
                         text(loop, obstacles[i][0], obstacles[i][1], obstacles[i][2], obstacles[i][3]), "");
 }
 
+static const char *pool_with(const char *delay, const char *rest) {
+    return text(TOKEN "queue a; queue b; queue c; place d\n"
+                      "activity work { from b; to c; delay %s }; transition seize { from a, free; to b }\n" SOURCE
+                      "transition release { from c; to d, free }; activity last { from d; servers 1; delay 2; " SEEN
+                      " }\n"
+                      "queue free initial 3; %s",
+                delay, rest);
+}
+
 TEST(a_pool_bounds_the_tokens_inside_and_its_release_may_block) {
-    const char *result = folded(
-        TOKEN "queue a; queue b; queue c; place d; queue free initial 3\n" SOURCE
-              "transition seize { from a, free; to b }; activity work { from b; to c; delay uniform_int(1, 9) }\n"
-              "transition release { from c; to d, free }; activity last { from d; servers 1; delay 2; " SEEN " }");
-    assert_contains(result, "work.inside: time[2]");
+    assert_contains(folded(pool_with("uniform_int(1, 9)", "")), "work.inside: time[2]");
+    assert_lacks(folded(pool_with("4", "")), "register work.");
+
+    /* The state equation is not asked for a fold that must lower S, nor about a large net. */
+    assert_declines("fold-line", nullptr, pool_with("uniform_int(1, 9)", ""), "`work` lets tokens overtake");
+    assert_declines("work-ahead", nullptr, pool_with("uniform_int(1, 9)", "for i in 1..10000 { queue spare[i] }"),
+                    "overtake without limit");
 }
 
 TEST(waits_and_lengths_in_the_middle_are_reported) {
@@ -407,6 +419,9 @@ TEST(a_run_tests_only_what_a_delay_needs) {
     assert_true(is_folded_to_run("", OFTEN_ZERO "; finish { observe y = k }"));
     assert_true(is_folded_to_run("", "servers 2; delay normal(2, 0.1); finish { observe x = k }"));
 
+    assert_contains(optimized_to_run(line_with("", "servers 2; delay normal(2, 0.1)", "")),
+                    "+ duration(time(normal(2, 0.1) @ \"middle#1\"))\n");
+
     assert_false(is_folded_to_run(BREAKS, "servers 1; delay uniform_int(0, 2); pause when off"));
     assert_false(is_folded_to_run(BREAKS, "servers 1; delay 0.0; pause when off"));
 }
@@ -494,6 +509,9 @@ TEST(a_calendar_has_only_plain_events_and_state) {
         "step 1; register level: real = 0 flow 1; transition t { after 2; do { off = level > 3; level = 0 } }",
         "transition t { after 2; do { off = div(1, r) == 1 } }",
         "transition t { rate 1e7; do " FLIP " }",
+        "transition t { when r == 0; do " FLIP " }",
+        "transition t { after div(1, r); do " FLIP " }",
+        "transition t { after exponential(r - 1); do " FLIP " }",
         "transition t { after if off then 1.5e-9 else 1; do " FLIP " }",
         "place p; for i in 0..1 { activity t[i] { from p; initial 1; delay 1 + i; finish " FLIP " } }",
         "activity t { servers 2; initial 2; when count(t) < 1; delay 2; finish " FLIP " }",
@@ -508,6 +526,7 @@ TEST(a_calendar_has_only_plain_events_and_state) {
 TEST(a_schedule_does_nothing_with_its_time_but_put_it_off) {
     static const char *const others[] = {
         "activity t { servers 1; when now >= due; delay 1; finish { off = not off; due += 3 } }",
+        "activity t { servers 1; initial 1; when now >= due; delay 1; finish { off = not off; due += never } }",
         "transition t { when now >= due; after 1; do { off = not off; due += 3 } }",
         "queue p initial 2; transition t { from p; to p; when now >= due; do { off = not off; due += 3 } }",
         "place p initial 1; transition t { to p; when now >= due; do { off = not off; due += 3 } }",
@@ -601,6 +620,19 @@ TEST(tokens_enter_a_piece_in_one_place_and_at_once) {
                "activity left { from a; to c; " SINGLE "}; activity right { %s; to d; servers 1; delay 3 }\n" JOINED;
     assert_contains(folded(text(fed, "from side")), "activity join");
     assert_contains(folded(text(fed, "priority 0")), "activity join");
+
+    assert_declines("fold-chain", nullptr,
+                    TOKEN "input a; input b; queue c; queue d\n"
+                          "activity left { from a; to c; " SINGLE "}; activity right { from b; to d; " SINGLE
+                          "}\n" LAST_FROM("c, d"),
+                    "does not lead from one event to one other");
+}
+
+TEST(variables_move_out_of_a_report_only_for_an_arc_that_reads_them) {
+    assert_contains(
+        folded(TOKEN "queue a; queue b\n" SOURCE "activity pair { from a; to b; servers 2; delay uniform_int(1, 5) }\n"
+                     "activity last { from b; " SINGLE "finish { let age = now - born; observe x = age } }"),
+        "let age = now - born");
 }
 
 /* The fork has two ends, which only a fold for speed can report. */
@@ -677,6 +709,7 @@ RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line), T(br
           T(a_finish_that_others_can_tell_must_keep_its_turn),
           T(a_transition_takes_no_turn_that_it_cannot_have_or_does_not_need),
           T(a_count_is_reported_or_else_ends_the_line), T(a_transition_makes_room_for_what_it_puts_back),
-          T(tokens_enter_a_piece_in_one_place_and_at_once), T(a_line_with_too_many_ends_is_folded_up_to_its_fork),
-          T(a_fold_must_pay_by_its_own_measure), T(only_the_first_piece_sets_the_pace_of_an_unbounded_stage),
-          T(a_fold_keeps_within_the_limits_of_a_net))
+          T(tokens_enter_a_piece_in_one_place_and_at_once),
+          T(variables_move_out_of_a_report_only_for_an_arc_that_reads_them),
+          T(a_line_with_too_many_ends_is_folded_up_to_its_fork), T(a_fold_must_pay_by_its_own_measure),
+          T(only_the_first_piece_sets_the_pace_of_an_unbounded_stage), T(a_fold_keeps_within_the_limits_of_a_net))

@@ -81,7 +81,7 @@ static void gather_state(Trial *trial, Element *element) {
 }
 
 static bool changes_state(const Trial *trial, const Statement *statement) {
-    bool changes = statement->target && reads_element(statement->target) && is_state(trial, statement->target->element);
+    bool changes = statement->target && is_state(trial, effect_of_node(statement->target).element);
     EACH_AT (inner, statement->body) changes |= changes_state(trial, inner);
     EACH_AT (inner, statement->otherwise) changes |= changes_state(trial, inner);
     return changes;
@@ -93,7 +93,7 @@ static void gather_statement(void *context, Statement *statement) {
 
 static void gather_all(Trial *trial, Element *seed) {
     gather_state(trial, seed);
-    for (uint32_t known = 0; trial->is_sound && known < trial->calendar->state.count;) {
+    for (uint32_t known = 0; known < trial->calendar->state.count;) {
         known = trial->calendar->state.count;
         for (uint32_t i = 0; i < trial->events.count; i++)
             visit_statements(trial->events.items[i], gather_statement, trial);
@@ -142,7 +142,6 @@ static Value evaluate(const Reading *reading, const Expression *expression) {
 }
 
 static Value value_now(Trial *trial, const Expression *expression) {
-    if (!trial->is_sound) return (Value){};
     return evaluate(
         &(Reading){trial->survey->rewrite->net->resolution, trial->calendar->state, trial->values, &trial->is_sound},
         expression);
@@ -155,8 +154,7 @@ static Value *slot_of(const Trial *trial, const Element *element) {
 
 static const Expression *bind_state(void *context, const Expression *node) {
     Trial *trial = context;
-    bool is_known =
-        node->op == OP_GATE || ((node->op == OP_REGISTER || node->op == OP_COUNT) && is_state(trial, node->element));
+    bool is_known = node->op == OP_GATE || node->op == OP_REGISTER || node->op == OP_COUNT;
     return is_known ? make_constant(&trial->survey->rewrite->builder, node->type, value_now(trial, node))
                     : settled_branch(node);
 }
@@ -186,8 +184,10 @@ static void execute(Trial *trial, Block block) {
 static void move_tokens(Trial *trial, Arcs arcs, int64_t sign) {
     EACH (arc, arcs) {
         Value *count = slot_of(trial, arc.position);
-        trial->is_sound &= !count || (is_constant(arc.count) && arc.count->value.integer < MOST_PHASES);
-        if (count && trial->is_sound) count->integer += sign * arc.count->value.integer;
+        if (!count) continue;
+        if (is_constant(arc.count) && arc.count->value.integer < MOST_PHASES)
+            count->integer += sign * arc.count->value.integer;
+        else trial->is_sound = false;
     }
 }
 
@@ -261,7 +261,7 @@ static Element *timed_event(Trial *trial, const Expression **length) {
     *length = timed ? trial->stay : make_constant(&rewrite->builder, TYPE_TIME, (Value){NEVER});
 
     EACH (event, trial->events) {
-        if (!is_timed_transition(event) || !is_enabled(trial, event)) continue;
+        if (!is_enabled(trial, event)) continue; /* at rest, only timed transitions are */
         double rate = event->rate ? value_now(trial, event->rate).real : 1;
         if (rate == 0) continue;
 
@@ -282,7 +282,7 @@ typedef struct {
 
 static void count_mention(void *context, const Expression *node) {
     Mentions *mentions = context;
-    mentions->count += reads_element(node) && node->element == mentions->element;
+    mentions->count += effect_of_node(node).element == mentions->element;
 }
 
 /* For `transition { when now >= due; do { ...; due += LENGTH } }`, with no other use of `due`: that register. */

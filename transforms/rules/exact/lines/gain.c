@@ -91,9 +91,7 @@ static double typical_delay(const Survey *survey, const Stage *stage) {
     Resolution resolution = survey->rewrite->net->resolution;
     if (event->rate) return 1 / (stage->rate ? stage->rate->values->most.real : event->rate->value.real);
     if (!event->delay) return 0;
-
-    double mean = expression_mean(event->delay, resolution);
-    if (!isnan(mean) || event->delay->traits & DRAWS) return mean;
+    if (event->delay->traits & DRAWS) return expression_mean(event->delay, resolution);
     return units_of(longest_span(survey, stage), resolution);
 }
 

@@ -66,9 +66,8 @@ typedef struct {
     GHashTable *calendars;        /* by element of their state */
     const Spans *spans;
     const AttributeSet *live;
-    const int64_t *bounds; /* by place of the linear facts, once asked for */
-    const Attribute *due;  /* once a fold has added it */
-    bool has_marked_position;
+    const Attribute *due; /* once a fold has added it */
+    bool has_initial_tokens;
     int64_t highest_priority;
     unsigned copies; /* the highest number of a copy of a stream */
 } Survey;

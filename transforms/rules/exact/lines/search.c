@@ -50,8 +50,7 @@ static void examine_elements(Search *search) {
         if (is_position(element)) search->can_link[element->id] = can_be_a_link(&search->survey, element);
 
         if (is_event(element) && !search->stages[element->id]) blame(search, element, BLAME_FLAW);
-        if (is_position(element) && !search->can_link[element->id] &&
-            use_count(search->rewrite->uses, element, USE_TAKES))
+        if (is_position(element) && !search->can_link[element->id])
             blame(search, element, is_between_two_events(search, element) ? BLAME_FLAW : BLAME_EDGE);
     }
 }
@@ -175,9 +174,8 @@ static void weed_out(Search *search) {
     while (search->waiting.count) {
         const Element *event = search->waiting.items[--search->waiting.count];
         Stage *stage = search->stages[event->id];
-        if (!search->is_in[event->id] ||
-            (is_fed(search, stage) && can_start(search, stage) && can_finish(search, stage)))
-            continue;
+        if (!search->is_in[event->id]) continue; /* only saves time */
+        if (is_fed(search, stage) && can_start(search, stage) && can_finish(search, stage)) continue;
 
         search->is_in[event->id] = false;
         cut(search, event->from);
@@ -235,12 +233,12 @@ static BlockedLines lines_in_sight(const Search *search) {
     Rewrite *rewrite = search->rewrite;
     bool *joins = NEW_ARRAY(rewrite->scratch, bool, search->size),
          *seen = NEW_ARRAY(rewrite->scratch, bool, search->size);
-    EACH_PRESENT (position, rewrite->net)
-        joins[position->id] = is_position(position) && is_between_two_events(search, position);
+    EACH_PRESENT (position, rewrite->net) joins[position->id] = is_between_two_events(search, position);
 
     BlockedLines lines = {};
     EACH_PRESENT (first, rewrite->net) {
-        if (!is_event(first) || seen[first->id]) continue;
+        if (!is_event(first)) continue;
+        if (seen[first->id]) continue; /* only saves time */
 
         Elements events = connected_events(search, first, joins, seen);
         BlockedLine line = {{2 * events.count - 1, rewrite->attempt.rule, first->name}};

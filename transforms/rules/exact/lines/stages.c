@@ -144,8 +144,6 @@ static bool plan_rate(Survey *survey, Stage *stage) {
 
 /* The same span, or an error if it has fewer ticks. */
 static const Expression *at_least(Builder *builder, const Expression *span, int64_t ticks) {
-    if (!ticks) return make_unary(builder, OP_DURATION, span);
-
     const Expression *least = make_constant(builder, TYPE_TIME, (Value){ticks});
     return make_binary(builder, OP_ADD,
                        make_unary(builder, OP_DURATION, make_binary(builder, OP_SUBTRACT, span, least)), least);
@@ -216,16 +214,10 @@ static bool plan_pause(Survey *survey, Stage *stage) {
     return true;
 }
 
-typedef struct {
-    Builder *builder;
-    const Expression *limit;
-} Limit;
-
-static const Expression *without_limit(void *context, const Expression *node) {
-    const Limit *limit = context;
-    return node->op == OP_LESS && node->operands[1] == limit->limit && node->operands[0]->op == OP_COUNT
-               ? make_bool(limit->builder, true)
-               : node;
+/* The limit on servers is the first of the tests. */
+static const Expression *without_limit(Builder *builder, const Expression *test) {
+    if (test->op != OP_AND) return make_bool(builder, true);
+    return make_binary(builder, OP_AND, without_limit(builder, test->operands[0]), test->operands[1]);
 }
 
 /* Only a schedule has changed before any token of that instant can come. */
@@ -234,8 +226,7 @@ static bool plan_opening(Survey *survey, Stage *stage) {
     Builder *builder = &rewrite->builder;
     Element *event = stage->event;
     const Expression *staff = event->kind == ELEMENT_ACTIVITY ? changing_servers(event, event) : nullptr;
-    const Expression *rest =
-        staff ? map_expression(builder, event->condition, without_limit, &(Limit){builder, staff}) : event->condition;
+    const Expression *rest = staff ? without_limit(builder, event->condition) : event->condition;
     bool is_simple = !is_timed_transition(event) && !(staff && (event->pause || activity_can_block(event)));
     const Timetable *opening =
         is_simple
@@ -257,7 +248,7 @@ static bool plan_opening(Survey *survey, Stage *stage) {
 static bool plan_servers(Survey *survey, Stage *stage) {
     const Element *event = stage->event;
     bool varies = stage->has_changing_servers || (stage->span && !is_constant(stage->span));
-    if (varies && stage->servers > 1) stage->servers = MIN(stage->servers, most_inside(survey, event));
+    if (varies) stage->servers = MIN(stage->servers, most_inside(survey, event));
     stage->overtakes = varies && stage->servers > 1 && stage->servers <= MOST_SORTED;
     stage->is_unbounded = varies && stage->servers > MOST_SORTED;
 
@@ -277,7 +268,7 @@ static bool is_only_counted(Survey *survey, const Element *holder, const Element
     EACH_USE (use, rewrite->uses, holder, USE_TESTS) is_read_by_others |= use->user != excused;
     EACH_USE (use, rewrite->uses, holder, USE_READS) is_read_by_others |= use->user != nullptr;
 
-    return !(is_read_by_others || (is_watched(survey, holder) && !survey->for_speed)) || is_unread(rewrite, holder);
+    return (survey->for_speed && !is_read_by_others) || is_unread(rewrite, holder);
 }
 
 static bool has_plain_clauses(Rewrite *rewrite, const Element *event) {

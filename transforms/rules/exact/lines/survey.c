@@ -1,6 +1,7 @@
 /* What the search for lines needs to know of the whole net. */
 #include "transforms/rules/exact/lines/lines.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const Phase SHARED = {};
@@ -35,10 +36,8 @@ static void note_use(void *context, const Effect *effect) {
 
 static void note_watched(void *context, const Effect *effect) {
     Survey *survey = context;
-    if (!effect->element) return;
-
     g_hash_table_add(survey->watched, effect->element);
-    if (effect->node->op != OP_COUNT || effect->origin.in_gate) g_hash_table_add(survey->peeked, effect->element);
+    if (effect->node->op != OP_COUNT) g_hash_table_add(survey->peeked, effect->element);
 }
 
 Survey survey_net(Rewrite *rewrite, bool for_speed) {
@@ -55,7 +54,7 @@ Survey survey_net(Rewrite *rewrite, bool for_speed) {
         if (element->kind != ELEMENT_GATE)
             visit_effects(element, (EffectVisitor){note_use, &(Visit){&survey, element}, .enters_gates = true});
         if (is_event(element)) survey.highest_priority = MAX(survey.highest_priority, event_priority(element));
-        survey.has_marked_position |= is_position(element) && marking_size(&element->initial);
+        survey.has_initial_tokens |= marking_size(&element->initial) > 0;
     }
 
     visit_net_effects(rewrite->net, (EffectVisitor){note_watched, &survey, .enters_gates = true});
@@ -64,12 +63,12 @@ Survey survey_net(Rewrite *rewrite, bool for_speed) {
 
 bool is_owned_by(const Survey *survey, const Effect *effect, Phase phase) {
     const Phase *owner = g_hash_table_lookup(table_for(survey, effect), key_of(effect));
-    return owner && same_phase(*owner, phase);
+    assert(owner);
+    return same_phase(*owner, phase);
 }
 
 bool is_fixed_register(const Survey *survey, const Element *element) {
-    return element->kind == ELEMENT_REGISTER && !element->flow &&
-           !use_count(survey->rewrite->uses, element, USE_WRITES);
+    return element->kind == ELEMENT_REGISTER && !use_count(survey->rewrite->uses, element, USE_WRITES);
 }
 
 bool is_watched(const Survey *survey, const Element *element) {
@@ -82,10 +81,10 @@ bool is_worth_it_for_speed(Survey *survey, const Element *element, const char *f
 }
 
 int64_t most_inside(Survey *survey, const Element *activity) {
-    if (!survey->has_marked_position || !survey->for_speed) return element_capacity(activity);
+    if (element_capacity(activity) == 1) return 1; /* only saves time */
+    if (!survey->has_initial_tokens || !survey->for_speed) return element_capacity(activity);
 
     const LinearFacts *facts = rewrite_linear_facts(survey->rewrite);
-    if (facts->bounds && !survey->bounds) survey->bounds = place_bounds(facts->bounds);
-    int64_t bound = survey->bounds ? survey->bounds[facts->incidence->place_of[activity->id]] : UNLIMITED;
+    int64_t bound = facts->bounds ? place_bounds(facts->bounds)[facts->incidence->place_of[activity->id]] : UNLIMITED;
     return MIN(MAX(bound, 1), element_capacity(activity));
 }
