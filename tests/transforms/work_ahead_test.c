@@ -423,7 +423,13 @@ TEST(a_run_tests_only_what_a_delay_needs) {
                     "+ duration(time(normal(2, 0.1) @ \"middle#1\"))\n");
 
     assert_false(is_folded_to_run(BREAKS, "servers 1; delay uniform_int(0, 2); pause when off"));
-    assert_false(is_folded_to_run(BREAKS, "servers 1; delay 0.0; pause when off"));
+
+    LanError *error = nullptr;
+    g_autoptr(LanOptimized) result =
+        lan_optimize(parse(line_with(BREAKS, "servers 1; delay 0.0; pause when off", "")),
+                     &(LanOptimizeOptions){.goal = LAN_FOR_SPEED, .may_add_errors = true, .explain = true}, &error);
+    assert_no_error(error);
+    assert_contains(result->obstacle, "its delay can be zero");
 }
 
 TEST(a_delay_of_unknown_mean_is_folded_for_speed) {
