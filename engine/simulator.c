@@ -148,16 +148,34 @@ static RunState interpret_and_weigh(Simulator *simulator, Machine *machine) {
     return state;
 }
 
+/* Brings what trails up to where the run has stopped. An error there is earlier than one that ended the run. */
+static RunState catch_up(const Program *program, Machine *machine, RunState state) {
+    Value *sweeping = machine->words + program->sweeping;
+    sweeping[SWEEP_NEXT].integer = machine->next_instant;
+    EACH (sweep, program->sweeps) {
+        int64_t last = state == RUN_AT_HORIZON ? machine->horizon : run_now(machine) - (state == RUN_FAILED);
+        sweeping[SWEEP_BEFORE].integer = last + 1;
+        if (interpret_routine(machine, ROUTINE_SHARED, sweep) < 0) state = RUN_FAILED;
+    }
+    if (state == RUN_FAILED) return state;
+
+    machine->words[WORD_NOW].integer = MAX(run_now(machine), sweeping[SWEEP_LATEST].integer);
+    machine->next_instant = sweeping[SWEEP_NEXT].integer;
+    return state;
+}
+
 RunState run_advance(Simulator *simulator, Machine *machine, int64_t horizon) {
     NativeRun *native = simulator->native;
     machine->horizon = MIN(horizon, NEVER - 1);
     machine->log_length = 0;
     machine->instants_left =
         CLAMP(machine_firings(machine) / 8, FIRST_SLICE, native ? LONGEST_SLICE : LONGEST_SLICE / 8);
-    if (!native) return simulator->undecided ? interpret_and_weigh(simulator, machine) : interpret(machine);
+    if (native) machine->chains = simulator->chains.items;
 
-    machine->chains = simulator->chains.items;
-    return native(machine);
+    RunState state = native                 ? native(machine)
+                     : simulator->undecided ? interpret_and_weigh(simulator, machine)
+                                            : interpret(machine);
+    return simulator->program->sweeps.count ? catch_up(simulator->program, machine, state) : state;
 }
 
 RunState run_one_change(Machine *machine, int64_t horizon) {

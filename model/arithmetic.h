@@ -61,6 +61,9 @@ static ALWAYS_INLINE int64_t clamped_difference(int64_t a, int64_t b) {
 
 static inline bool fits_integer(double real) { return fabs(real) < 0x1p63; }
 
+/* The floor of a real that fits, without the call that `floor` is on plain x86-64. */
+static ALWAYS_INLINE int64_t whole_below(double real) { return (int64_t)real - ((double)(int64_t)real > real); }
+
 static ALWAYS_INLINE double exact_ticks(double units, Resolution resolution) {
     return units * (double)resolution.denominator / (double)resolution.numerator;
 }
@@ -77,9 +80,12 @@ static ALWAYS_INLINE double units_of(double ticks, Resolution resolution) {
     return ticks * (double)resolution.numerator / (double)resolution.denominator;
 }
 
-/* The nearest tick, but at least one for a positive amount. Adding the double just under a half rounds exactly. */
+/* Adding this and dropping the fraction rounds exactly. */
+#define JUST_UNDER_HALF 0x1.fffffffffffffp-2
+
+/* The nearest tick, but at least one for a positive amount. */
 static ALWAYS_INLINE int64_t round_ticks(double positive) {
-    int64_t ticks = (int64_t)(positive + 0x1.fffffffffffffp-2);
+    int64_t ticks = (int64_t)(positive + JUST_UNDER_HALF);
     return ticks > 1 ? ticks : 1;
 }
 
@@ -91,7 +97,7 @@ static ALWAYS_INLINE int64_t ticks_of_wait(double exact) {
 static ALWAYS_INLINE bool real_to_ticks(double units, Resolution resolution, int64_t *ticks) {
     double exact = exact_ticks(units, resolution);
     if (UNLIKELY(!fits_integer(exact))) return false;
-    *ticks = units > 0 ? round_ticks(exact) : (int64_t)(exact - 0x1.fffffffffffffp-2);
+    *ticks = units > 0 ? round_ticks(exact) : (int64_t)(exact - JUST_UNDER_HALF);
     return true;
 }
 
@@ -199,8 +205,8 @@ static inline double opaque(double real) {
     X(ABS_REAL, D.real = fabs(A.real)) \
     X(MIN_REAL, D.real = B.real < A.real ? B.real : A.real) \
     X(MAX_REAL, D.real = B.real > A.real ? B.real : A.real) \
-    X(FLOOR, REQUIRE(fits_integer(A.real), FAULT_NOT_AN_INT); D.integer = (int64_t)floor(A.real)) \
-    X(CEIL, REQUIRE(fits_integer(A.real), FAULT_NOT_AN_INT); D.integer = (int64_t)ceil(A.real)) \
+    X(FLOOR, REQUIRE(fits_integer(A.real), FAULT_NOT_AN_INT); D.integer = whole_below(A.real)) \
+    X(CEIL, REQUIRE(fits_integer(A.real), FAULT_NOT_AN_INT); D.integer = -whole_below(-A.real)) \
     X(ROUND, REQUIRE(fits_integer(A.real), FAULT_NOT_AN_INT); D.integer = (int64_t)round(A.real)) \
     X(SQRT, D.real = sqrt(A.real)) \
     X(EXP, D.real = exp(opaque(A.real))) \

@@ -55,6 +55,7 @@ void lower_stay(Lowering *lowering, const Element *activity, Word due) {
 
     if (lowering->options.asks)
         put_in_list(lowering, (Listing){plan->stays, stored, LIST_OF_STAYS, due}, lowering->token);
+    else if (plan->trail) lower_trailing_stay(lowering, plan, due);
     else if (plan->seats) {
         Word row = COMPUTE(emitter, DO_STAYS_PUSH, plan->format, .a = plan->stays, .b = due, .c = plan->pause);
         save_token(lowering, stored, lowering->token, row, STAY_VALUES);

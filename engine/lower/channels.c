@@ -46,9 +46,8 @@ void lower_trace(Lowering *lowering, const Element *event, bool start) {
     record(lowering, firing_tag(event, start), lowering->token.values, lowering->net->attributes.count);
 }
 
-void lower_watch(Lowering *lowering, const Channel *channel) {
+void lower_watch_entry(Lowering *lowering, const Channel *channel) {
     Emitter *emitter = &lowering->emitter;
-    begin_routine(emitter, ROUTINE_WATCH, TO_ALL);
     Word tally = emitter->program->tallies[channel->id], value = lower_value(lowering, channel->watched);
     Label first = new_label(emitter), same = new_label(emitter);
     emit_jump_if_zero(emitter, tally, first);
@@ -58,7 +57,12 @@ void lower_watch(Lowering *lowering, const Channel *channel) {
     EMIT(emitter, DO_TALLY_WATCH, .a = tally, .b = tallied(emitter, channel, value), .c = value);
     record(lowering, channel->id, &value, 1);
     place_label(emitter, same);
-    end_routine(emitter);
+}
+
+void lower_watch(Lowering *lowering, const Channel *channel) {
+    begin_routine(&lowering->emitter, ROUTINE_WATCH, TO_ALL);
+    lower_watch_entry(lowering, channel);
+    end_routine(&lowering->emitter);
 }
 
 void lower_mark(Lowering *lowering, const char *suffix, uint32_t line) {

@@ -11,7 +11,7 @@ static void run_statements(Lowering *lowering, const Firing *firing, bool start)
     emitter->hearing = DEAF;
     emitter->is_wide |= is_wide(firing->from, firing->to);
     emitter->site = &firing->event->location;
-    EMIT(emitter, DO_COUNT_FIRING);
+    EMIT(emitter, !start && plan_of(lowering, firing->event)->trail ? DO_COUNT_PAST_FIRING : DO_COUNT_FIRING);
     lowering->event = firing->event;
     lower_mark(lowering, phase_suffix((Phase){(Element *)firing->event, start}), 0);
     if (advances_flows(lowering->flow_inputs, firing->event, start)) advance_flows(lowering);

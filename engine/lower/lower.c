@@ -211,11 +211,13 @@ static void lower_checks(Lowering *lowering, Elements events) {
 
 static void lower_routines(Lowering *lowering, Elements events) {
     if (lowering->flow_inputs) lower_integration(lowering);
+    lower_sweeps(lowering);
     lower_checks(lowering, events);
     EACH (channel, lowering->net->channels)
-        if (channel->watched && !channel->dropped) lower_watch(lowering, channel);
+        if (channel->watched && !channel->dropped && !is_swept(lowering, channel)) lower_watch(lowering, channel);
     if (lowering->emitter.program->arrival_slot >= 0) lower_arrival(lowering);
     EACH (event, events) {
+        if (plan_of(lowering, event)->trail) continue;
         if (event->kind == ELEMENT_ACTIVITY) lower_ripening(lowering, event);
         else if (is_timed_transition(event)) lower_timed_firing(lowering, event);
     }
@@ -259,6 +261,7 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     plan_streams(&lowering);
     lowering.draws = g_hash_table_size(lowering.streams) > 0;
     lowering.is_listed = options.checking && (options.trace || !lowering.draws);
+    plan_trails(&lowering);
     plan_slots(&lowering, events);
     plan_storage(&lowering);
     EACH (event, events) plan_event(&lowering, event);

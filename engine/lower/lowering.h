@@ -7,6 +7,7 @@
 #include "engine/lower/moves.h"
 #include "engine/lower/routing.h"
 #include "engine/lower/stores.h"
+#include "engine/lower/trailers.h"
 #include "engine/program/questions.h"
 
 /* What the program keeps for one element. */
@@ -22,6 +23,7 @@ typedef struct {
     Word stays;        /* the tokens whose delays run; 0 where they are only counted */
     uint32_t seats;    /* if those have any, each with a timer from `slot` on */
     int32_t format;
+    const Trail *trail; /* if it has one, its stays are in a dated ring */
     Word pause;
     Word delay_record;
     bool is_passage;         /* a position that tokens are expected to leave in the instant in which they come */
@@ -46,6 +48,7 @@ struct Lowering {
     Token token;                 /* what attributes refer to */
     Arcs token_sources;          /* while a test reads that token: where another could come from */
     Selectors *selectors;
+    Trails trails;
     struct Deliveries *deliveries; /* Null if there are none */
     Word now;                      /* what `now` refers to */
     const Element *event;          /* whose statements are being lowered */
@@ -173,6 +176,12 @@ void lower_ripening(Lowering *lowering, const Element *activity);
 void lower_finish_check(Lowering *lowering, const Parting *parting);
 void lower_pause_check(Lowering *lowering, const Element *activity);
 
+/* sweeps.c */
+void plan_trails(Lowering *lowering);
+bool is_swept(const Lowering *lowering, const Channel *watch);
+void lower_trailing_stay(Lowering *lowering, const Plan *plan, Word due);
+void lower_sweeps(Lowering *lowering);
+
 /* untimed.c */
 /* After a firing: an exit for when one of the counts is short, and one that has the check look again. */
 void lower_exits(Lowering *lowering, CountTests *counts, Opcode when_short, Opcode again);
@@ -193,6 +202,8 @@ void advance_flows(Lowering *lowering);
 void plan_channels(Lowering *lowering);
 void lower_observation(Lowering *lowering, const Channel *channel, Word value);
 void lower_output(Lowering *lowering, const Channel *channel, Token token);
+/* Makes an entry if the value has changed. */
+void lower_watch_entry(Lowering *lowering, const Channel *channel);
 void lower_watch(Lowering *lowering, const Channel *channel);
 void lower_trace(Lowering *lowering, const Element *event, bool start);
 void lower_mark(Lowering *lowering, const char *suffix, uint32_t line);

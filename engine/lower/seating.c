@@ -145,6 +145,8 @@ void plan_slots(Lowering *lowering, Elements events) {
     Program *program = lowering->emitter.program;
     int32_t slot = program->arrival_slot + 1, items = slot;
     EACH (event, events) {
+        if (plan_of(lowering, event)->trail) continue;
+
         items += event->kind == ELEMENT_ACTIVITY || is_timed_transition(event);
         plan_of(lowering, event)->slot = program->slots[event->id] = slot;
         if (event->kind != ELEMENT_ACTIVITY) slot += is_timed_transition(event);
@@ -163,7 +165,8 @@ void plan_stays(Lowering *lowering, const Element *activity) {
         emitter->program->words.items[plan->pause + SINGLE_DUE].integer = NEVER;
     }
 
-    if (plan->single) plan->stays = new_state(emitter, plan->store.stored.count);
+    if (plan->trail) plan->stays = new_state(emitter, DATED_RING_WORDS + 1);
+    else if (plan->single) plan->stays = new_state(emitter, plan->store.stored.count);
     else if (plan->seats) plan_seats(emitter, activity, plan);
     else plan->stays = new_state(emitter, SCHEDULE_WORDS);
 }

@@ -33,6 +33,7 @@
     X(ASK, D = machine->answer(machine, (uint32_t)N, &A); REQUIRE(!machine->fault, machine->fault)) \
     X(FAIL, REQUIRE(false, (Fault)N)) \
     X(COUNT_FIRING, REQUIRE(--machine->firings_left >= 0, FAULT_ENDLESS)) \
+    X(COUNT_PAST_FIRING, machine->allowance++) \
     X(COUNT_SEARCH, machine->searched++; machine->instants_left--) \
     X(SPEND_TURN, REQUIRE(++machine->turns <= machine->most_turns, FAULT_LOOP)) \
     X(COUNT_TURN, machine->allowance -= A.integer; machine->firings_left -= A.integer; \
@@ -73,6 +74,8 @@
     X(RING_DROP_FRONT, ring_drop_front(&A, B.bits)) \
     X(RING_PUSH_RARELY, D.row = ring_push_rarely(machine, &A, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
     X(RING_MOVE_FRONT, if (UNLIKELY(C.bits)) ring_move_front(&A, &B, (size_t)N)) \
+    X(RING_INSERT, D.row = ring_insert(machine, &A, B.integer, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
+    X(RING_FIRST_DUE, D.integer = ring_first_due(&A, (size_t)N)) \
     X(SCHEDULE_PUSH, D.row = schedule_push(machine, &A, B.integer, (size_t)N); REQUIRE(D.row, FAULT_MEMORY)) \
     X(SCHEDULE_FIRST_DUE, D.integer = schedule_first_due(machine, &A, B.integer, (size_t)N); \
       REQUIRE(D.integer >= 0, FAULT_MEMORY)) \
@@ -97,6 +100,7 @@
     X(SET_ALARM, set_alarm(machine, &LAYOUT, SLOT, A.integer)) \
     X(CLEAR_RUNG, Calendar timers = calendar_in(machine, LAYOUT.timers); \
       calendar_clear(timers, key_slot(timers, machine->rung))) \
+    X(SET_CLOCK, machine->words[WORD_NOW] = A) \
     X(DUE_AFTER_TICKS, int64_t due; Fault fault = due_after_ticks(A.integer, B.integer, &due); REQUIRE(!fault, fault); \
       D.integer = due) \
     X(DUE_AFTER_SPAN, int64_t due; Fault fault = due_after_span(A.integer, B.integer, &due); REQUIRE(!fault, fault); \

@@ -108,6 +108,10 @@ typedef struct {
     Word is_paused, has_timer; /* 0 where the event cannot pause, or is no timed transition */
 } Inquiry;
 
+/* A sweep makes the finishes that are due before the first of these times. It raises the second to the last that it has
+ * made, and lowers the third to the first that it leaves. */
+enum { SWEEP_BEFORE, SWEEP_LATEST, SWEEP_NEXT, SWEEP_WORDS };
+
 typedef struct {
     Arena *arena;
     const Net *net;
@@ -129,6 +133,8 @@ typedef struct {
     int32_t *slots; /* by element id: the timer of an activity or a timed transition */
     uint32_t last_setup;  /* the checks up to this one put the initial tokens in place */
     bool races;           /* vector lanes draw for it, beside its streams */
+    Numbers sweeps;       /* the shared routines that catch up with the activities that trail */
+    Word sweeping;        /* the words that those have in common */
     int32_t arrival_slot; /* -1 if the net has no inputs */
 } Program;
 
@@ -139,6 +145,7 @@ typedef struct {
     bool checking;    /* keeps digests and coverage, and can coarsen its draws */
     bool counts_only; /* for moves.h: firings move tokens and do nothing else */
     bool asks;        /* for jumps.h: what questions.h lists is left to the one who runs it */
+    bool trails;      /* for trailers.h: the entries of different channels need not be logged in order of time */
 } LoweringOptions;
 
 static inline const uint32_t *program_record(const Program *program, RoutineKind kind, uint32_t routine) {

@@ -37,7 +37,7 @@ static OUT_OF_LINE int64_t unusual_delay_ticks(double units, Resolution resoluti
 static ALWAYS_INLINE Fault due_after_real(int64_t now, double units, Resolution resolution, int64_t *due) {
     double exact = exact_ticks(units, resolution);
     bool unusual = UNLIKELY(!(exact >= 1 && exact < 0x1p62));
-    int64_t ticks = unusual ? unusual_delay_ticks(units, resolution) : (int64_t)(exact + 0x1.fffffffffffffp-2);
+    int64_t ticks = unusual ? unusual_delay_ticks(units, resolution) : (int64_t)(exact + JUST_UNDER_HALF);
     return due_after_span(now, ticks, due);
 }
 

@@ -40,6 +40,19 @@ static ALWAYS_INLINE void exp_all(uint64_t *restrict values, size_t count) {
     EACH_LANE (lane, count) values[lane] = bits_of(exp_result(real_of(values[lane]), halvings[lane], sum[lane]));
 }
 
+/* In stretches, for the same reason. */
+static ALWAYS_INLINE void log_all(uint64_t *restrict values, size_t count, double sign) {
+    VECTOR_ALIGNED double ratio[LONGEST_BLOCK], series[LONGEST_BLOCK];
+    EACH_LANE (lane, count) ratio[lane] = log_ratio(real_of(values[lane]));
+    EACH_LANE (lane, count) series[lane] = log_series(ratio[lane]);
+    EACH_LANE (lane, count) values[lane] = bits_of(sign * log_result(real_of(values[lane]), ratio[lane], series[lane]));
+}
+
+static ALWAYS_INLINE void standard_exponentials(uint64_t *restrict values, size_t count) {
+    EACH_LANE (lane, count) values[lane] = bits_of(unit_of(values[lane]));
+    log_all(values, count, -1);
+}
+
 static ALWAYS_INLINE void exps_of_quotients(uint64_t *restrict values, size_t count, double divisor) {
     EACH_LANE (lane, count) values[lane] = bits_of(real_of(values[lane]) / divisor);
     exp_all(values, count);
@@ -198,6 +211,23 @@ static ALWAYS_INLINE void sample_all(uint64_t *restrict values, size_t count, St
     else large_poissons(values, &attempts, count, parameter);
 }
 
+/* AVX2 cannot convert a real to an int. From 1 to 2^51 ticks a sum does that, and the three steps that make ticks agree.
+ * Returns false, with nothing changed, if a value lies outside. */
+static ALWAYS_INLINE bool make_ordinary_ticks(uint64_t *restrict values, size_t count, Resolution resolution) {
+    uint64_t outside = 0;
+    EACH_LANE (lane, count) {
+        uint64_t exact = bits_of(exact_ticks(real_of(values[lane]), resolution));
+        outside |= (exact - bits_of(1)) | (bits_of(0x1p51) - exact);
+    }
+    if (outside >> 63) return false;
+
+    EACH_LANE (lane, count) {
+        double raised = exact_ticks(real_of(values[lane]), resolution) + JUST_UNDER_HALF, nearest = raised + 0x1p52;
+        values[lane] = bits_of(nearest) - bits_of(0x1p52) - (nearest - 0x1p52 > raised ? 1 : 0);
+    }
+    return true;
+}
+
 #define STEP_IN_EACH_LANE(name, ...) \
     case STEP_##name: \
         EACH_LANE (lane, count) { \
@@ -209,8 +239,14 @@ static ALWAYS_INLINE void sample_all(uint64_t *restrict values, size_t count, St
 
 static ALWAYS_INLINE void step_all(uint64_t *restrict values, size_t count, DrawStep step, const Value *words) {
     const Value A = words[step.a], B = words[step.b], C = words[step.c];
+    bool makes_ticks = step.kind == STEP_AS_WAIT || step.kind == STEP_AS_DELAY || step.kind == STEP_AS_TIME;
+    if (makes_ticks && make_ordinary_ticks(values, count, (Resolution){1, step.kind == STEP_AS_WAIT ? 1 : A.integer}))
+        return;
+
     switch (step.kind) {
         LANE_STEPS(STEP_IN_EACH_LANE)
+    case STEP_STANDARD_EXPONENTIAL: standard_exponentials(values, count); break;
+    case STEP_LOGARITHM: log_all(values, count, 1); break;
     case STEP_EXP_OF_QUOTIENT: exps_of_quotients(values, count, A.real); break;
     case STEP_LOGNORMAL: lognormals(values, count, A.real, B.real); break;
     case STEP_BETA:

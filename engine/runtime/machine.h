@@ -24,9 +24,14 @@ enum { LOG_PAUSE_WORDS = 1 << 13, MOST_FORESEEN = 16 };
 
 /* For a truth that is 0 or 1. Compilers would make a branch of `?:`, and of a mask whose origin they can see. */
 static ALWAYS_INLINE uint64_t chosen_bits(uint64_t truth, uint64_t then, uint64_t otherwise) {
+#if defined __x86_64__
+    __asm__("test %1, %1; cmovne %2, %0" : "+r"(otherwise) : "r"(truth), "r"(then) : "cc");
+    return otherwise;
+#else
     uint64_t mask = -truth;
     __asm__("" : "+r"(mask));
     return otherwise ^ ((otherwise ^ then) & mask);
+#endif
 }
 
 typedef struct Allocation {

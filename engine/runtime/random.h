@@ -52,16 +52,35 @@ static ALWAYS_INLINE double unit_of(uint64_t bits) {
     return (Value){.bits = bits >> 12 | UINT64_C(0x3ff) << 52}.real - (1 - 0x1p-53);
 }
 
-/* For positive normal doubles. With x = m 2^e and m near 1, log m = 2 atanh((m - 1) / (m + 1)). Free of branches. */
-static ALWAYS_INLINE double portable_log(double x) {
-    const uint64_t root_of_half = UINT64_C(0x3fe6a09e667f3bcd), one = UINT64_C(0x3ff) << 52;
-    uint64_t shifted = (Value){.real = x}.bits + (one - root_of_half);
-    double exponent = (Value){.bits = shifted >> 52 | UINT64_C(0x433) << 52}.real - (0x1p52 + 1023);
-    double m = (Value){.bits = (shifted & ((UINT64_C(1) << 52) - 1)) + root_of_half}.real;
-    double s = (m - 1) / (m + 1), z = s * s, w = z * z;
+/* With x = m 2^e and m near 1, log m = 2 atanh(s), where s = (m - 1) / (m + 1). The parts have names for the sake of
+ * fill_steps.h. */
+#define ROOT_OF_HALF UINT64_C(0x3fe6a09e667f3bcd)
+
+static ALWAYS_INLINE uint64_t log_shifted(double x) {
+    return (Value){.real = x}.bits + ((UINT64_C(0x3ff) << 52) - ROOT_OF_HALF);
+}
+
+static ALWAYS_INLINE double log_ratio(double x) {
+    double m = (Value){.bits = (log_shifted(x) & ((UINT64_C(1) << 52) - 1)) + ROOT_OF_HALF}.real;
+    return (m - 1) / (m + 1);
+}
+
+static ALWAYS_INLINE double log_series(double s) {
+    double z = s * s, w = z * z;
     double low = (2.0 / 3 + z * (2.0 / 5)) + w * (2.0 / 7 + z * (2.0 / 9));
     double high = (2.0 / 11 + z * (2.0 / 13)) + w * ((2.0 / 15 + z * (2.0 / 17)) + w * (2.0 / 19));
-    return exponent * 0x1.62e42fefa39efp-1 + s * (2 + z * (low + w * w * high));
+    return low + w * w * high;
+}
+
+static ALWAYS_INLINE double log_result(double x, double s, double series) {
+    double exponent = (Value){.bits = log_shifted(x) >> 52 | UINT64_C(0x433) << 52}.real - (0x1p52 + 1023);
+    return exponent * 0x1.62e42fefa39efp-1 + s * (2 + s * s * series);
+}
+
+/* For positive normal doubles. Free of branches. */
+static ALWAYS_INLINE double portable_log(double x) {
+    double s = log_ratio(x);
+    return log_result(x, s, log_series(s));
 }
 
 /* For a real under 2^51 in size. Adding the large number rounds off the fraction. */

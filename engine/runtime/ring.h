@@ -45,3 +45,29 @@ static OUT_OF_LINE __attribute__((cold)) void ring_move_front(Value *ring, Value
     memcpy(to, ring_row(ring, 0, width), width * sizeof(Value));
     ring_drop_front(ring, 1);
 }
+
+/* A ring may be kept in order of a time, with which each row then starts. Its header has the latest time so far too. */
+enum { DATED_DUE, DATED_VALUES };
+enum { RING_LATEST = RING_WORDS, DATED_RING_WORDS };
+
+static OUT_OF_LINE __attribute__((cold)) Value *ring_sink(Value *ring, int64_t due, size_t width) {
+    uint64_t place = ring[RING_COUNT].bits - 1;
+    for (; place && ring_row(ring, place - 1, width)[DATED_DUE].integer > due; place--)
+        memcpy(ring_row(ring, place, width), ring_row(ring, place - 1, width), width * sizeof(Value));
+    return ring_row(ring, place, width);
+}
+
+/* Behind those with the same time. */
+static ALWAYS_INLINE Value *ring_insert(Machine *machine, Value *ring, int64_t due, size_t width) {
+    Value *row = ring_push(machine, ring, width);
+    if (UNLIKELY(!row)) return NULL;
+
+    if (UNLIKELY(due < ring[RING_LATEST].integer)) row = ring_sink(ring, due, width);
+    else ring[RING_LATEST].integer = due;
+    row[DATED_DUE].integer = due;
+    return row;
+}
+
+static ALWAYS_INLINE int64_t ring_first_due(const Value *ring, size_t width) {
+    return UNLIKELY(!ring[RING_COUNT].bits) ? NEVER : ring_row(ring, 0, width)[DATED_DUE].integer;
+}

@@ -209,8 +209,6 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(DISTORT, if (UNLIKELY(A.bits)) D.bits = distorted(D.bits, (Distortion)A.real)) \
     X(COARSEN, if (UNLIKELY(A.bits)) D.real = coarsened(D.real, A.real)) \
     X(UNIT, D.real = unit_of(D.bits)) \
-    X(STANDARD_EXPONENTIAL, D.real = exponential_of(D.bits)) \
-    X(LOGARITHM, D.real = portable_log(D.real)) \
     X(EXPONENTIAL, D.real = A.real > 0 ? positive(D.real * A.real) : 0) \
     X(NORMAL, D.real = normal_of(D.real, A.real, B.real)) \
     X(UNIFORM, D.real = A.real + D.real * (B.real - A.real)) \
@@ -226,9 +224,11 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(AS_DELAY, D.integer = delay_ticks(D.real, (Resolution){1, A.integer})) \
     X(AS_TIME, D.integer = time_ticks(D.real, (Resolution){1, A.integer}))
 
-/* These loop, so a block arranges their parts otherwise. RANK has the first of B running sums as A, and INTERPOLATE the
+/* These loop or are long, so a block arranges their parts otherwise. RANK has the first of B running sums as A, and INTERPOLATE the
  * first of B values. */
 #define LOOPING_STEPS(X) \
+    X(STANDARD_EXPONENTIAL, D.real = exponential_of(D.bits)) \
+    X(LOGARITHM, D.real = portable_log(D.real)) \
     X(EXP_OF_QUOTIENT, D.real = portable_exp(D.real / A.real)) \
     X(LOGNORMAL, D.real = positive(portable_exp(normal_of(D.real, A.real, B.real)))) \
     X(STANDARD_NORMAL, D.real = standard_normal(D.bits)) \

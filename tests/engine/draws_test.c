@@ -88,6 +88,14 @@ static double any_real(uint64_t bits) {
 
 static double any_size(uint64_t bits) { return fabs(any_real(bits)); }
 
+/* Whole blocks of these take the short way to ticks. */
+static double ordinary_size(uint64_t bits) { return ldexp(1 + unit(bits), (int)(bits % 20)); }
+
+static double near_a_half(uint64_t bits) {
+    double half = (double)(1 + (bits >> (14 + bits % 50))) + 0.5;
+    return nextafter(half, half + (double)(bits / 64 % 3) - 1);
+}
+
 TEST(samplers_give_the_same_bits_in_vectors) {
     static const double shapes[] = {0.002, 0.3, 1, 2, 40.5, 1e9}, means[] = {0, 0.7, 9.99, 10, 17, 3000, 9e11};
     assert_same_in_vectors(by(STEP_UNIT, 0, 0, 0), nullptr);
@@ -101,15 +109,19 @@ TEST(samplers_give_the_same_bits_in_vectors) {
 }
 
 TEST(other_steps_give_the_same_bits_in_vectors) {
-    for (StepKind kind = STEP_LOGARITHM; kind < STEP_AS_DELAY; kind++)
+    assert_same_in_vectors(by(STEP_LOGARITHM, 0, 0, 0), unit);
+    for (StepKind kind = STEP_EXPONENTIAL; kind < STEP_AS_DELAY; kind++)
         if (kind != STEP_UNIFORM_INT) assert_same_in_vectors(by(kind, 0.3, 1.7, 4.1), unit);
     assert_same_in_vectors((StepCase){STEP_RANK, {.real = 0.4}, {1}}, unit);
     assert_same_in_vectors(by(STEP_LOGNORMAL, 0.3, 1.1, 0), exponent);
     assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1.1, 0, 0), exponent);
     assert_same_in_vectors(by(STEP_EXP_OF_QUOTIENT, 1, 0, 0), any_real);
     assert_same_in_vectors(by(STEP_AS_WAIT, 0, 0, 0), any_size);
+    assert_same_in_vectors(by(STEP_AS_WAIT, 0, 0, 0), ordinary_size);
+    assert_same_in_vectors(by(STEP_AS_WAIT, 0, 0, 0), near_a_half);
     for (int64_t ticks = 1; ticks <= 1000000000; ticks *= 1000) {
         assert_same_in_vectors((StepCase){STEP_AS_DELAY, {ticks}}, any_real);
+        assert_same_in_vectors((StepCase){STEP_AS_DELAY, {ticks}}, ordinary_size);
         assert_same_in_vectors((StepCase){STEP_AS_TIME, {ticks}}, any_real);
     }
 }

@@ -209,7 +209,7 @@ const Rule rules[] = {
       "No events compete for tokens, the code cannot fail, and a run gets faster"},
      work_ahead,
      AT_NET,
-     .lowers = MEASURE_ELEMENTS,
+     .lowers = MEASURE_ALLOWANCE,
      .may_raise_complexity = true,
      .is_for_speed = true,
      .waits = true,

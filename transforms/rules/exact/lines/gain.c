@@ -10,6 +10,8 @@ static const char *name_of(const Line *line) { return line->stages.items[0]->eve
 static constexpr double TIMER_COST = 14;
 static constexpr double HANDOVER_COST = 16;
 static constexpr double LONE_TIMER_COST = 5;
+static constexpr double OBSERVING_COST = 4;
+static constexpr double COUNTING_COST = 8;
 static constexpr double FIRING_COST = 2;
 static constexpr double STEP_COST = 0.5;
 static constexpr double SORTING_COST = 0.4;
@@ -19,6 +21,13 @@ static uint32_t attributes_inside(const Survey *survey, const Element *activity)
     uint32_t count = 0;
     EACH (attribute, survey->rewrite->net->attributes) count += has_attribute(&survey->live[activity->id], attribute);
     return count;
+}
+
+/* The engine needs no timer for what only reports, and a count must be merged with others. */
+static double report_cost(const Step *step) {
+    const Code *code = step->phase.start ? &step->stage->start : &step->stage->finish;
+    if (!code->is_private) return TIMER_COST;
+    return step->is_replayed ? OBSERVING_COST : COUNTING_COST;
 }
 
 static bool is_faster(Survey *survey, const Line *line, Rounds rounds) {
@@ -33,8 +42,9 @@ static bool is_faster(Survey *survey, const Line *line, Rounds rounds) {
     }
 
     uint32_t reports = LAST(rounds).reported.count;
-    if (reports > 1) after += LONE_TIMER_COST + TIMER_COST * reports;
-    else after += line->inlet ? TIMER_COST : LONE_TIMER_COST;
+    after += line->inlet ? TIMER_COST : LONE_TIMER_COST;
+    if (reports > 1)
+        EACH (step, LAST(rounds).reported) after += report_cost(step);
     return after < WORTHWHILE_SHARE * before ||
            decline(survey->rewrite, "so much of the line of `%s` is kept that a fold would not be faster",
                    name_of(line));
@@ -141,15 +151,6 @@ static bool reports_what_comes(Rewrite *rewrite, const Line *line, const Round *
            decline(rewrite, "more is seen of the line behind `%s` than the end of each token's way", line->inlet->name);
 }
 
-/* The optimizer ends because each step leaves fewer. */
-static bool has_fewer_elements(Rewrite *rewrite, const Line *line, Rounds rounds) {
-    uint32_t elements = line->stages.count, reports = LAST(rounds).reported.count;
-    uint32_t left = 2 * (rounds.count - 1) + (reports == 1 ? 1 : 1 + 2 * reports);
-    EACH (stage, line->stages)
-        EACH_AT (arc, stage->event->to) elements += is_link_of(line, arc);
-    return left < elements || decline(rewrite, "too much of the line of `%s` is kept", name_of(line));
-}
-
 enum { MOST_REPORTS = 200 };
 
 bool is_worth_folding(Survey *survey, const Line *line, Rounds rounds) {
@@ -162,6 +163,6 @@ bool is_worth_folding(Survey *survey, const Line *line, Rounds rounds) {
     uint32_t most_reports = survey->for_speed && survey->highest_priority < INT64_MAX ? MOST_REPORTS : 1;
     if (round->reported.count > most_reports)
         return decline(rewrite, "the line of `%s` has several ends", name_of(line));
-    return has_fewer_elements(rewrite, line, rounds) && keeps_up_with_calendars(survey, line) &&
+    return keeps_up_with_calendars(survey, line) &&
            keeps_up_with_overtaking(survey, line, rounds) && (!survey->for_speed || is_faster(survey, line, rounds));
 }

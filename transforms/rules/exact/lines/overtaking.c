@@ -20,20 +20,14 @@ Inside inside_of(Draft *draft, const Stage *stage) {
     return inside;
 }
 
-/* A token that is being sorted in. */
-typedef struct {
-    const Expression *due;
-    const Expression **attributes;
-} Newcomer;
-
-/* The place gets the later of its own token and the one that is passed down, which becomes the earlier of that and the
- * newcomer. Of two that are due at once, the older leaves first. */
-static void pass_down(Draft *draft, Inside inside, Newcomer newcomer, const Expression *due, const Expression *place) {
+/* The place keeps the later of its own token and the working one, and the other is passed down. The working token is
+ * the younger, and of two that are due at once the older leaves first. */
+static void pass_down(Draft *draft, Inside inside, const Expression *due, const Expression *place) {
     Builder *builder = draft->builder;
     const Expression *cell = cell_of(draft, inside.dues, place), *other = add_variable(draft, "other", cell);
-    const Expression *overtakes = add_variable(draft, "overtakes", make_binary(builder, OP_LESS, newcomer.due, other));
+    const Expression *overtakes = add_variable(draft, "overtakes", make_binary(builder, OP_LESS, due, other));
     add_assignment(draft, cell, make_binary(builder, OP_MAX, due, other));
-    add_assignment(draft, due, make_binary(builder, OP_MIN, newcomer.due, other));
+    add_assignment(draft, due, make_binary(builder, OP_MIN, due, other));
 
     EACH (attribute, builder->net->attributes) {
         if (!inside.carried[attribute->index]) continue;
@@ -43,28 +37,16 @@ static void pass_down(Draft *draft, Inside inside, Newcomer newcomer, const Expr
         const Expression *others =
             add_variable(draft, arena_join(builder->net->arena, "other_", attribute->name), kept);
         add_assignment(draft, kept, make_if(builder, overtakes, others, passed));
-        add_assignment(draft, passed, make_if(builder, overtakes, newcomer.attributes[attribute->index], others));
+        add_assignment(draft, passed, make_if(builder, overtakes, passed, others));
     }
 }
 
 const Expression *first_to_leave(Draft *draft, Inside inside, const Expression *time) {
-    Builder *builder = draft->builder;
-    bool has_several = inside.dues->length;
-    const Expression *due = add_variable(draft, "due", time);
-    Newcomer newcomer = {
-        has_several ? add_variable(draft, "new_due", due) : due,
-        NEW_ARRAY(draft->survey->rewrite->scratch, const Expression *, builder->net->attributes.count)};
-    EACH (attribute, builder->net->attributes) {
-        const Expression *value = make_attribute(builder, attribute);
-        bool is_copied = has_several && inside.carried[attribute->index];
-        newcomer.attributes[attribute->index] =
-            is_copied ? add_variable(draft, arena_join(builder->net->arena, "new_", attribute->name), value) : value;
-    }
-
+    const Expression *due = add_variable(draft, "due", time), *place = nullptr;
     Block *outer = draft->block;
-    const Expression *place =
-        has_several ? open_for(draft, "place", make_int(builder, inside.dues->length - 1)) : nullptr;
-    pass_down(draft, inside, newcomer, due, place);
+    if (inside.dues->length) place = open_for(draft, "place", make_int(draft->builder, inside.dues->length - 1));
+
+    pass_down(draft, inside, due, place);
     draft->block = outer;
     return due;
 }

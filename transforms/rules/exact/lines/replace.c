@@ -284,7 +284,9 @@ bool fold_stages(Survey *survey, const Line *line) {
         if (!write_piece(survey, &replacement, &pieces[i])) return false;
     }
 
-    if (!survey->for_speed && !lowers_complexity(&last->draft, line, last->reports)) return false;
+    if (!(survey->for_speed ? spend_allowance(rewrite) : lowers_complexity(&last->draft, line, last->reports)))
+        return false;
+
     replace_line(&replacement, pieces, rounds.count);
     if (replacement.due) survey->due = replacement.due;
     return true;
