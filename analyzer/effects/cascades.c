@@ -22,7 +22,8 @@ typedef struct {
     uint32_t limit; /* only phases that can fire before this rank count */
     int budget;
     Phases found;
-    bool without_mates; /* asks what is enabled, not what could be drawn */
+    bool without_mates;        /* asks what is enabled, not what could be drawn */
+    const Element *spoken_for; /* a queue with one token, whose other takers will not get it */
 } Search;
 
 Cascades *cascades_new(const Net *net, const Uses *uses, Arena *arena) {
@@ -74,10 +75,17 @@ static uint32_t earliest_rank(const Cascades *cascades, Phase phase) {
     return rank(cascades, mates ? taking_phase(mates->items[0]) : phase);
 }
 
+static bool takes_from(const Element *event, const Element *position) {
+    EACH (arc, event->from)
+        if (arc.position == position) return true;
+    return false;
+}
+
 static void add_phase(Search *search, Phase phase) {
     if (--search->budget < 0 || !is_present(search->cascades->net, phase.event) || fires_from_rest(phase) ||
         earliest_rank(search->cascades, phase) >= search->limit)
         return;
+    if (search->spoken_for && takes_from(phase.event, search->spoken_for)) return;
     EACH (known, search->found)
         if (same_phase(known, phase)) return;
     PUSH(search->arena, search->found, phase);
@@ -232,21 +240,69 @@ static const char *why_not_followed(const Search *between, Search *woken, Footpr
     return nullptr;
 }
 
-const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link) {
-    if (mates_of(cascades, second)) return why_not_alone(cascades, arena, first, second);
-    Search between = {cascades, arena, rank(cascades, second), SEARCH_BUDGET, {0}}, woken = between;
-    Footprint moved = full_footprint(&between, second), others = full_footprint(&between, first);
+/* `between` has found nothing yet. `moved` is what is to be done right after `first`, and not at the search's limit. */
+static const char *why_not_moved(Search between, Phase first, Footprint moved, Element *link) {
+    Search woken = {between.cascades, between.arena, between.limit, SEARCH_BUDGET};
+    Footprint others = full_footprint(&between, first);
     if (!fires_from_rest(first)) add_already_enabled(&between, first);
     add_enabled_by(&between, others);
     close_search(&between, &others);
+
     const Touch *clash = nullptr;
-    const Phase *rival = first_clash(&between, moved, nullptr, link, &clash);
+    const Phase *rival = first_clash(&between, moved, nullptr, between.spoken_for ? nullptr : link, &clash);
     if (rival)
-        return arena_printf(arena, "`%s` can fire in between, and both use `%s`", rival->event->name,
+        return arena_printf(between.arena, "`%s` can fire in between, and both use `%s`", rival->event->name,
                             touch_name(clash));
+
     const char *obstacle = between.found.count ? why_not_followed(&between, &woken, &moved, link) : nullptr;
     if (obstacle) return obstacle;
     return between.budget < 0 ? too_many : why_timers_tell(&woken, moved, others);
+}
+
+const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link) {
+    if (mates_of(cascades, second)) return why_not_alone(cascades, arena, first, second);
+
+    Search between = {cascades, arena, rank(cascades, second), SEARCH_BUDGET};
+    return why_not_moved(between, first, full_footprint(&between, second), link);
+}
+
+typedef struct {
+    Arena *arena;
+    Footprint touches;
+} Reads;
+
+static void note_read(void *context, const Effect *effect) {
+    Reads *reads = context;
+    if (effect->element && effect->subject != OF_GATE)
+        PUSH(reads->arena, reads->touches, (Touch){ACCESS_READ, effect->element});
+}
+
+/* The queue is empty again once its token is taken, so the taking enables nothing. It is in the footprint as a read,
+ * which an event that brings another token in between clashes with. */
+const char *why_not_routed(Cascades *cascades, Arena *arena, Phase first, Elements takers, Element *link) {
+    if (takers.count == 1) return why_not_hoisted(cascades, arena, first, taking_phase(takers.items[0]), link);
+
+    const Elements *mates = mates_of(cascades, taking_phase(takers.items[0]));
+    EACH (taker, takers)
+        if (mates && (mates->count != takers.count || mates_of(cascades, taking_phase(taker)) != mates))
+            return arena_printf(arena, "the takers of `%s` are not one whole choice", link->name);
+
+    Reads tests = {arena};
+    PUSH(arena, tests.touches, (Touch){ACCESS_READ, link});
+    EACH (taker, takers) {
+        visit_expression_effects(taker->condition, (EffectVisitor){note_read, &tests, .enters_gates = true});
+
+        Phase second = taking_phase(taker);
+        Search between = {cascades, arena, earliest_rank(cascades, second), SEARCH_BUDGET, .spoken_for = link};
+        Footprint moved = tests.touches, own = full_footprint(&between, second);
+        UNSHARE(arena, moved);
+        EACH (touch, own)
+            if (touch.element != link) PUSH(arena, moved, touch);
+
+        const char *obstacle = why_not_moved(between, first, moved, link);
+        if (obstacle) return obstacle;
+    }
+    return nullptr;
 }
 
 static void note_timely_test(void *context, const Effect *effect) {

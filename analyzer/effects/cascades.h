@@ -22,3 +22,6 @@ bool can_take_turn_of(Cascades *cascades, Arena *arena, Phase phase, Element *ac
 /* Why `second` must keep its turn; null if nothing can tell when it fires right after `first` instead. `first` enables
  * it by a token in `link`, which nothing else reads, and it stays enabled until it fires. */
 const char *why_not_hoisted(Cascades *cascades, Arena *arena, Phase first, Phase second, Element *link);
+/* The same where any one of the takers, which are in order, may get that token, as their conditions or weights decide.
+ */
+const char *why_not_routed(Cascades *cascades, Arena *arena, Phase first, Elements takers, Element *link);

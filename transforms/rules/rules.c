@@ -2,7 +2,7 @@
 
 RuleFunction drop_unobserved, fold_constants, merge_gates, fuse_transition, pool_to_servers, flag_to_servers,
     join_delays, drop_dead_events, decide_by_ranges, drop_capacities, drop_implicit_positions, fold_line, fold_chain,
-    work_ahead, fuse_into_start;
+    work_ahead, fuse_into_start, fuse_routing, copy_routing;
 
 RuleFunction split_choices, drop_weights, add_rates, thin_rates, count_copies, settle_counts, defer_transitions,
     exponential_to_rate, eliminate_vanishing, split_rates, complement_to_capacity, queue_to_place;
@@ -271,6 +271,23 @@ const Rule rules[] = {
      .lowers = MEASURE_ALLOWANCE,
      .is_for_size = true,
      .waits = true},
+    {{"fuse-routing", LAN_EXACT, "Fuses the transitions that route the tokens of a queue into the events that feed it",
+      "One of their conditions always holds, or they are drawn by constant weights, and no event can tell"},
+     fuse_routing,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .is_for_size = true,
+     .waits = true,
+     .moves_events = true},
+    {{"copy-routing", LAN_EXACT, "For speed, does the same where the code then stands in several feeders",
+      "As for fuse-routing, and the copies are not too large"},
+     copy_routing,
+     AT_NET,
+     .lowers = MEASURE_ELEMENTS,
+     .may_raise_complexity = true,
+     .is_for_speed = true,
+     .waits = true,
+     .moves_events = true},
     {{"minimize-part", LAN_TRACES,
       "Replaces a small part by the smallest state machine that behaves the same at its boundary",
       "Nothing reads its places, it has few markings, and the state machine is smaller"},

@@ -1,5 +1,7 @@
 #include "transforms/rules/exact/lines/draft.h"
 
+#include "transforms/rules/takeover.h"
+
 /* For speed, a longer history is a ring. For size none is, since a computed index counts as a link from each cell. */
 enum { LONGEST_SHIFTED = 4 };
 
@@ -44,9 +46,7 @@ const Expression *fresh_variable(Draft *draft, const char *name, Type type) {
 }
 
 const Expression *add_variable(Draft *draft, const char *name, const Expression *value) {
-    const Expression *variable = fresh_variable(draft, name, value->type);
-    PUSH(draft->builder->net->arena, *draft->block, (Statement){STATEMENT_LET, draft->builder->at, variable, value});
-    return variable;
+    return add_let(draft->builder, draft->block, name, value);
 }
 
 Block *open_statement(Draft *draft, Statement statement) {

@@ -11,7 +11,7 @@ static constexpr double TIMER_COST = 14;
 static constexpr double HANDOVER_COST = 16;
 static constexpr double LONE_TIMER_COST = 5;
 static constexpr double OBSERVING_COST = 4;
-static constexpr double COUNTING_COST = 8;
+static constexpr double COUNTING_COST = 10;
 static constexpr double FIRING_COST = 2;
 static constexpr double STEP_COST = 0.5;
 static constexpr double SORTING_COST = 0.4;
@@ -23,11 +23,11 @@ static uint32_t attributes_inside(const Survey *survey, const Element *activity)
     return count;
 }
 
-/* The engine needs no timer for what only reports, and a count must be merged with others. */
+/* The engine needs no timer for what only reports, unless that ties many counts together. */
 static double report_cost(const Step *step) {
     const Code *code = step->phase.start ? &step->stage->start : &step->stage->finish;
-    if (!code->is_private) return TIMER_COST;
-    return step->is_replayed ? OBSERVING_COST : COUNTING_COST;
+    if (!code->is_private || step->counts > 1) return TIMER_COST;
+    return step->counts ? COUNTING_COST : OBSERVING_COST;
 }
 
 static bool is_faster(Survey *survey, const Line *line, Rounds rounds) {
@@ -163,6 +163,6 @@ bool is_worth_folding(Survey *survey, const Line *line, Rounds rounds) {
     uint32_t most_reports = survey->for_speed && survey->highest_priority < INT64_MAX ? MOST_REPORTS : 1;
     if (round->reported.count > most_reports)
         return decline(rewrite, "the line of `%s` has several ends", name_of(line));
-    return keeps_up_with_calendars(survey, line) &&
-           keeps_up_with_overtaking(survey, line, rounds) && (!survey->for_speed || is_faster(survey, line, rounds));
+    return keeps_up_with_calendars(survey, line) && keeps_up_with_overtaking(survey, line, rounds) &&
+           (!survey->for_speed || is_faster(survey, line, rounds));
 }

@@ -10,6 +10,7 @@
  * A piece before an unbounded stage becomes a transition that takes no time. It fills a queue, in the order in which
  * the tokens are due, until no later token could be due before the first. Then the next piece may take that. */
 #include "transforms/rules/exact/lines/schedule.h"
+#include "transforms/rules/takeover.h"
 
 #include <string.h>
 
@@ -156,22 +157,14 @@ static void skip_first_rounds(Draft *draft, Element *reporter, int64_t lag) {
     Builder *builder = draft->builder;
     Block statements = reporter->finish;
     reporter->finish = (Block){};
-    draft->block = &reporter->finish;
     const Expression *test = combine(draft, OP_AT_LEAST, draft->counter, make_int(builder, lag)), *has_fired = test;
 
     /* An arc can read only the outermost variables, and nothing else with them. */
     bool has_late_arcs = false;
     EACH_AT (arc, reporter->to) has_late_arcs |= is_late(arc);
-    if (has_late_arcs) has_fired = add_variable(draft, "has_fired", test);
-    EACH_AT (statement, statements) {
-        if (!has_late_arcs || statement->kind != STATEMENT_LET) continue;
-        PUSH(builder->net->arena, reporter->finish,
-             (Statement){STATEMENT_LET, statement->location, statement->target,
-                         make_constant(builder, statement->target->type, (Value){})});
-        statement->kind = STATEMENT_ASSIGN;
-    }
+    if (has_late_arcs) has_fired = add_let(builder, &reporter->finish, "has_fired", test);
 
-    if (statements.count) open_statement(draft, (Statement){STATEMENT_IF, .value = has_fired, .body = statements});
+    append_if(builder, &reporter->finish, has_fired, statements, reporter->to);
     EACH_AT (arc, reporter->to)
         arc->count = make_if(builder, is_late(arc) ? has_fired : test, arc->count, make_int(builder, 0));
 }

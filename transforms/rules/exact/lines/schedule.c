@@ -33,6 +33,11 @@ static void add_phase(Planner *planner, Stage *stage, Phase phase) {
 
 static void add_wait(const Planner *planner, Step *step, Wait wait) { PUSH(planner->arena, step->waits, wait); }
 
+static void note_count(const Planner *planner, const Element *holder, Step *putter, Step *taker) {
+    putter->counts += is_watched(planner->survey, holder);
+    taker->counts += is_watched(planner->survey, holder);
+}
+
 static void join_inputs(const Planner *planner, Step *taker) {
     EACH_AT (arc, taker->phase.event->from) {
         const Element *link = arc->position;
@@ -50,7 +55,7 @@ static void join_inputs(const Planner *planner, Step *taker) {
         /* A transition makes its own room. */
         if (element_capacity(link) != UNLIMITED && putter != taker)
             add_wait(planner, putter, (Wait){taker, element_capacity(link) - tokens});
-        if (is_watched(planner->survey, link)) putter->is_reported = taker->is_reported = true;
+        note_count(planner, link, putter, taker);
     }
 }
 
@@ -62,7 +67,7 @@ static void join_stage(Planner *planner, Stage *stage) {
     if (stage->opening) add_wait(planner, start, (Wait){start, 1});
     if (start == finish) return;
 
-    if (is_watched(planner->survey, stage->event)) start->is_reported = finish->is_reported = true;
+    note_count(planner, stage->event, start, finish);
     finish->holder = stage->event;
     if (stage->is_unbounded) {
         finish = add_step(planner, stage, finish->phase);
@@ -138,7 +143,7 @@ static bool part_into_pieces(const Planner *planner, StepList order, Rounds *rou
 
         Round *round = &rounds->items[*piece - 1];
         step->place = round->steps.count;
-        step->is_reported |= step->is_replayed;
+        step->is_reported = step->is_replayed || step->counts;
         PUSH(planner->arena, round->steps, step);
         if (step->is_reported) PUSH(planner->arena, round->reported, step);
         is_sound &= !is_entry(step) || (!round->entry && !step->lag);

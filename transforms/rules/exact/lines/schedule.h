@@ -22,7 +22,8 @@ struct Step {
     int64_t lag;           /* the round of its first firing */
     uint32_t place;        /* in the round */
     bool is_replayed;      /* its statements and the arcs that leave the line are run at its time */
-    bool is_reported;      /* that, or it changes a count that is watched */
+    uint32_t counts;       /* how many that are watched it changes */
+    bool is_reported;      /* for either reason */
     bool hands_over;       /* it stands for the finish of an unbounded stage, at the end of the piece before it */
 };
 
