@@ -601,7 +601,9 @@ TEST(a_transition_takes_no_turn_that_it_cannot_have_or_does_not_need) {
 
 TEST(a_count_is_reported_or_else_ends_the_line) {
     assert_contains(assert_folds("", SINGLE, "watch w = count(last)"), "last.count");
-    assert_contains(assert_folds("", SINGLE, "watch w = count(d) + count(e)"), "count(d)");
+    assert_contains(assert_folds("", SINGLE, "watch w = count(d) + count(e)"), "d.count");
+    assert_contains(assert_folds("", SINGLE, "watch w = count(d) + count(fourth) + count(e) + count(last)"),
+                    "count(d)");
     assert_stays("gate is_busy = count(b) > 0; watch w = is_busy", SINGLE, "", "`b`");
 }
 
