@@ -87,6 +87,7 @@ LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerif
     if (!is_given(first, "first net", error) || !is_given(second, "second net", error) || !are_usable(options, error))
         return nullptr;
 
+    int64_t began = g_get_monotonic_time();
     Arena *arena = arena_new();
     OwnedVerdict *owned = NEW(arena, OwnedVerdict);
     owned->arena = arena;
@@ -103,6 +104,7 @@ LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerif
     if (options->has_until) ticks_from_option(first, options->until, "the option `until`", &verifier.until, error);
     if (!*error) compare(&verifier);
     arena_release(verifier.scratch);
+    owned->verdict.seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
     if (!*error) return &owned->verdict;
     arena_release(arena);
     return nullptr;

@@ -56,6 +56,7 @@ typedef struct {
     const char *reason; /* why it is inconclusive, or a remark on a difference; or NULL */
     LanWitness witness; /* if different */
     LanNetReport nets[2];
+    double seconds; /* that the check took */
 } LanVerdict;
 
 /* Runs both nets side by side. An error in a run of the first is an error; in the second alone, a difference. */
