@@ -20,9 +20,10 @@ static const char *target(Maker *maker, unsigned first) {
     return queue == maker->queues ? "done" : TEXT("q%u", queue);
 }
 
+/* A copy leads nowhere, so that tokens do not multiply. */
 static const char *targets(Maker *maker, unsigned first) {
     const char *one = target(maker, first);
-    return noisy(&maker->dice) ? TEXT("%s, %s", one, target(maker, MAX(first, maker->queues - 1))) : one;
+    return noisy(&maker->dice) ? TEXT("%s, %s", one, ANY("done", "side")) : one;
 }
 
 static const char *statements(Maker *maker, const char *owner) {
@@ -78,6 +79,7 @@ const char *generate_routes(Arena *arena, uint64_t seed) {
         if (chance(&maker->dice, 55)) add_router(maker, queue);
         else add_station(maker, queue);
     }
+    declare(maker, "queue side; transition aside { from side; do { r = (r + k) % 3; observe beside = r } }");
     if (noisy(&maker->dice))
         declare(maker, "transition idle { when r == 0 and count(q1) == 0; after 2; do { observe lull = 1 } }");
 
