@@ -55,6 +55,7 @@ LanNet *lan_net_copy(const LanNet *original) {
     UNSHARE(arena, net->attributes);
     UNSHARE(arena, net->externals);
     UNSHARE(arena, net->stops);
+    UNSHARE(arena, net->assumptions);
     UNSHARE(arena, net->notes);
 
     Copy copy = {net, NEW_ARRAY(arena, Element *, original->elements.count),

@@ -151,6 +151,7 @@ struct LanNet {
     VECTOR(bool) vacated; /* by element id, as far as the last that was removed; see is_present */
     VECTOR(Channel *) channels;
     Expressions stops;
+    Expressions assumptions; /* what its parameters and each arrival satisfy; only checks heed them */
     Names notes; /* what a reader wants the user to know */
 };
 

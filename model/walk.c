@@ -133,6 +133,7 @@ void map_element(Builder *builder, Element *element, NodeMapper *map, void *cont
 void map_net(Builder *builder, NodeMapper *map, void *context) {
     EACH_PRESENT (element, builder->net) map_element(builder, element, map, context);
     map_watches_and_stops(builder, map, context);
+    EACH_AT (assumed, builder->net->assumptions) *assumed = map_expression(builder, *assumed, map, context);
 }
 
 void map_watches_and_stops(Builder *builder, NodeMapper *map, void *context) {

@@ -31,11 +31,21 @@ static void define_watch(Elaborator *elaborator, const Pending *pending) {
     channel->type = channel->watched->type;
 }
 
+/* The inputs of a part are no arrivals, so only what the outermost net assumes counts. */
+static void define_assumption(Elaborator *elaborator, const Pending *pending) {
+    const Expression *assumed = elaborate_as(elaborator, pending->scope, pending->node->child, MAY_READ_TOKEN, TYPE_BOOL);
+    if (assumed->traits & ~(unsigned)READS_TOKEN)
+        fail(elaborator->builder.error, pending->node->location,
+             "`assume` reads only parameters and the attributes of arrivals");
+    else if (!pending->scope->part) PUSH(elaborator->net->arena, elaborator->net->assumptions, assumed);
+}
+
 static void define(Elaborator *elaborator, const Pending *pending) {
     const Node *node = pending->node;
     if (pending->symbol) define_symbol(elaborator, pending);
     else if (pending->channel) define_watch(elaborator, pending);
     else if (node->kind == NODE_REQUIRES) stake_claims(elaborator, pending);
+    else if (node->kind == NODE_ASSUME) define_assumption(elaborator, pending);
     else if (node->kind == NODE_STOP)
         PUSH(elaborator->net->arena, elaborator->net->stops,
              elaborate_as(elaborator, pending->scope, node->child, IS_CONDITION, TYPE_BOOL));

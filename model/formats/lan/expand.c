@@ -451,6 +451,7 @@ static void expand_declaration(Instance *instance, const Scope *scope, const Nod
     case NODE_PART:
     case NODE_INLINE_PART: expand_part(elaborator, scope, node); break;
     case NODE_ORDER: PUSH(elaborator->scratch, instance->orders, pending); break;
+    case NODE_ASSUME:
     case NODE_STOP: postpone(elaborator, pending); break;
     case NODE_RESOLUTION: declare_resolution(instance, scope, node); break;
     case NODE_REQUIRES: PUSH(elaborator->scratch, instance->requirements, pending); break;

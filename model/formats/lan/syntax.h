@@ -53,6 +53,7 @@ typedef enum {
     NODE_WATCH,   /* NAME, expression */
     NODE_CHANNEL, /* NAME, TYPE */
     NODE_STOP,    /* expression; and so the next two */
+    NODE_ASSUME,
     NODE_RESOLUTION,
     NODE_UNTIMED,
     NODE_RESAMPLED,

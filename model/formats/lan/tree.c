@@ -20,7 +20,7 @@ static const char *const node_names[NODE_KINDS] = {
     [NODE_INPUT] = "input", [NODE_OUTPUT] = "output", [NODE_TRANSITION] = "transition",
     [NODE_ACTIVITY] = "activity", [NODE_REGISTER] = "register", [NODE_GATE] = "gate", [NODE_PART] = "part",
     [NODE_INLINE_PART] = "inline_part", [NODE_BINDING] = "binding", [NODE_ORDER] = "order",
-    [NODE_WATCH] = "watch", [NODE_CHANNEL] = "channel", [NODE_STOP] = "stop", [NODE_RESOLUTION] = "resolution",
+    [NODE_WATCH] = "watch", [NODE_CHANNEL] = "channel", [NODE_STOP] = "stop", [NODE_ASSUME] = "assume", [NODE_RESOLUTION] = "resolution",
     [NODE_UNTIMED] = "untimed", [NODE_RESAMPLED] = "resampled", [NODE_STEP] = "step", [NODE_REQUIRES] = "requires",
     [NODE_REQUIRES_CLOCK] = "requires_clock", [NODE_EXTERN] = "extern", [NODE_FOR] = "for", [NODE_IF] = "if",
     [NODE_ASSIGN] = "assign", [NODE_LET] = "let", [NODE_OBSERVE] = "observe", [NODE_FROM] = "from",

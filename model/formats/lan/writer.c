@@ -252,6 +252,10 @@ static void write_channels(Printer *printer) {
         start_declaration(printer, "stop when", nullptr);
         print_expression(printer, stop);
     }
+    EACH (assumed, net->assumptions) {
+        start_declaration(printer, "assume", nullptr);
+        print_expression(printer, assumed);
+    }
 }
 
 /* Starts a paragraph, unless it would be empty or the first. */

@@ -120,7 +120,7 @@ bool forget_timing(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
 
     bool was_timed = !net->untimed;
     net->untimed = rewrite->untimed = true;
-    net->attributes.count = net->externals.count = 0;
+    net->attributes.count = net->externals.count = net->assumptions.count = 0;
     net->step = 0;
     net->resolution = DEFAULT_RESOLUTION;
 
