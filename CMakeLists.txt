@@ -51,6 +51,12 @@ find_library(LANFOLD_CSV_LIBRARY csv REQUIRED)
 find_library(LANFOLD_KLU_LIBRARY klu REQUIRED)
 find_library(LANFOLD_GLPK_LIBRARY glpk REQUIRED)
 
+# Z3 is loaded only by a run that proves something, by the name of the file that is there now.
+find_library(LANFOLD_Z3_LIBRARY z3 REQUIRED)
+find_path(LANFOLD_Z3_INCLUDE z3.h REQUIRED)
+file(REAL_PATH ${LANFOLD_Z3_LIBRARY} z3_file)
+cmake_path(GET z3_file FILENAME z3_file)
+
 include(cmake/embed.cmake)
 
 # Generated programs start with these.
@@ -65,7 +71,8 @@ lanfold_embed(report_page ${page})
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.c model/*.c analyzer/*.c engine/*.c transforms/*.c verify/*.c workflows/*.c)
 add_library(lanfold_core OBJECT ${core_sources} runtime_sources.c component_library.c report_page.c)
 target_include_directories(lanfold_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+target_compile_definitions(lanfold_core PRIVATE LANFOLD_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}" LANFOLD_Z3_LIBRARY="${z3_file}")
+target_include_directories(lanfold_core SYSTEM PRIVATE ${LANFOLD_Z3_INCLUDE})
 target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::LANFOLD_CORE
   ${LANFOLD_CSV_LIBRARY} ${LANFOLD_GLPK_LIBRARY} ${LANFOLD_KLU_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 

@@ -22,6 +22,9 @@ static void report(Call *call, const LanChange *change) {
     else print_comparison(&change->before, &change->after, "before", "after", report_stream(call));
     if (verdict && (!has_option(call, OPTION_JSON) || verdict->verdict != LAN_EQUIVALENT))
         print_verdict(call, verdict, "before", "after", report_stream(call));
+    if (change->steps_proved && !change->verdict->proved && !has_option(call, OPTION_JSON))
+        fprintf(report_stream(call), "%zu of the %zu steps are proved\n", change->steps_proved,
+                change->optimized->step_count);
 }
 
 ExitCode deliver(Call *call, LanChange *change, bool checks) {

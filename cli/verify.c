@@ -10,6 +10,7 @@ LanVerifyOptions verify_options(Call *call) {
                               .seed = option_count(call, OPTION_SEED, 1, 0, INT64_MAX / 2),
                               .seeds = (unsigned)option_count(call, OPTION_SEEDS, 0, 1, UINT32_MAX),
                               .ties = has_option(call, OPTION_TIES),
+                              .sampled = has_option(call, OPTION_SAMPLED),
                               .effort = option_number(call, OPTION_EFFORT, 1),
                               .tolerance = option_share(call, OPTION_TOLERANCE),
                               .max_states = option_count(call, OPTION_MAX_STATES, 0, 1, INT32_MAX)};
@@ -25,7 +26,8 @@ void print_verdict(const Call *call, const LanVerdict *verdict, const char *firs
 }
 
 /* A shell command that makes just the run of the witness; null if it has none. */
-static char *reproduction(const Call *call, const LanWitness *witness) {
+static char *reproduction(const Call *call, const LanVerdict *verdict) {
+    const LanWitness *witness = &verdict->witness;
     if (!witness->time) return nullptr;
     GString *line = g_string_new(nullptr);
     if (witness->input) {
@@ -40,6 +42,11 @@ static char *reproduction(const Call *call, const LanWitness *witness) {
     append_options(line, call,
                    (const Option[]){OPTION_SET, OPTION_NET, OPTION_KEEP, OPTION_MAP, OPTION_INPUT, OPTION_STEP,
                                     OPTION_PLUGIN, OPTION_MAX_FIRINGS, OPTION_MAX_MEMORY, OPTION_NONE});
+    for (size_t i = 0; i < verdict->scope.settings.count; i++) {
+        g_string_append(line, " --set");
+        append_word(line, verdict->scope.settings.items[i]);
+    }
+
     /* A horizon is read as a double, so one with more digits than that is rounded up. */
     double until = g_ascii_strtod(witness->time, nullptr);
     g_string_append_printf(line, " --seed %" PRIu64 " --seeds 1 --until %.15g%s%s", witness->seed,
@@ -75,7 +82,7 @@ static void write_junit(Call *call, const LanVerdict *verdict) {
 }
 
 static void report(Call *call, const LanNet *first, const LanNet *second, const LanVerdict *verdict) {
-    g_autofree char *command = reproduction(call, &verdict->witness);
+    g_autofree char *command = reproduction(call, verdict);
     bool as_json = has_option(call, OPTION_JSON);
     if (!as_json) print_verdict(call, verdict, operand(call, 0), operand(call, 1), stdout);
     if (!as_json && command) printf("To reproduce it:\n  %s\n", command);
@@ -93,9 +100,13 @@ static ExitCode verify(Call *call) {
     LanVerifyOptions options = verify_options(call);
     options.map = option_pairs(call, OPTION_MAP, &options.map_count);
     options.preserve = option_level(call);
-    g_autoptr(LanNet) first = nullptr, second = nullptr;
+    const LanModel models[2] = {model_of(call, operand(call, 0)), model_of(call, operand(call, 1))};
+    LanParameterOptions parameters = {has_option(call, OPTION_ANY_PARAMETERS), option_values(call, OPTION_SWEEP)};
+
+    LanNet *nets[2] = {};
     g_autoptr(LanVerdict) verdict =
-        read_two_models(call, &first, &second) ? lan_verify(first, second, &options, &call->error) : nullptr;
+        call->error ? nullptr : lan_verify_models(models, &options, &parameters, nets, &call->error);
+    g_autoptr(LanNet) first = nets[0], second = nets[1];
     if (has_option(call, OPTION_JUNIT)) write_junit(call, verdict);
     if (!verdict) return EXIT_ERROR;
 
@@ -105,11 +116,11 @@ static ExitCode verify(Call *call) {
 
 const Command verify_command = {"verify",
                                 "A B",
-                                "Runs two models side by side and compares their reactions",
+                                "Proves that two models react alike, or runs them side by side to tell them apart",
                                 "lanfold verify examples/styles/events.lan examples/styles/processes.lan",
                                 2,
                                 2,
                                 verify,
                                 {OPTION_PRESERVE, OPTION_UNTIL, OPTION_SEEDS, OPTION_SEED, OPTION_EFFORT, OPTION_TIES,
-                                 OPTION_MAP, OPTION_TOLERANCE, OPTION_MAX_STATES, OPTION_JUNIT, READING_OPTIONS,
-                                 ENGINE_OPTIONS}};
+                                 OPTION_MAP, OPTION_SAMPLED, OPTION_ANY_PARAMETERS, OPTION_SWEEP, OPTION_TOLERANCE,
+                                 OPTION_MAX_STATES, OPTION_JUNIT, READING_OPTIONS, ENGINE_OPTIONS}};

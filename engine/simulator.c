@@ -205,7 +205,6 @@ Machine *run_start(const Simulator *simulator, RunSetup setup) {
     machine->words[WORD_ARRIVAL].row = (Value *)(setup.arrivals ? setup.arrivals : no_arrivals);
     for (uint32_t i = 0; i < program->streams.count; i++) {
         Value *stream = machine->words + program->streams.items[i].header;
-        if (setup.stream_names) stream_name(stream, setup.stream_names[i]);
         if (setup.grains) machine->words[program->streams.items[i].grain].real = setup.grains[i];
         stream_seed(stream, setup.seed, setup.replication);
     }

@@ -22,8 +22,7 @@ typedef struct {
     uint64_t seed, replication;
     const Value *arrivals; /* or null; must outlive the run */
     bool recording;
-    const double *grains;            /* by stream, or null: how to coarsen its draws */
-    const char *const *stream_names; /* by stream, or null: a name to draw under */
+    const double *grains; /* by stream, or null: how to coarsen its draws */
 } RunSetup;
 
 Machine *run_start(const Simulator *simulator, RunSetup setup);

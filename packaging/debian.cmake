@@ -19,7 +19,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Pictures cannot be drawn without `dot`, but a model runs without a compiler, only more slowly.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS graphviz)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libz3-4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev | libc-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libcmocka-dev")
 include(CPack)

@@ -1,4 +1,5 @@
 #include "verify/exact/lockstep.h"
+#include "verify/structure/counterparts.h"
 
 #include <assert.h>
 #include <stdckdint.h>
@@ -36,20 +37,23 @@ static bool refuse_pair(const Channel *const *channels, Arena *arena, LanWitness
     return false;
 }
 
-static const char *mapped_name(const LanVerifyOptions *options, const char *name) {
-    for (size_t i = 0; i < options->map_count; i++)
-        if (g_str_equal(options->map[i].name, name)) return options->map[i].value;
-    return name;
+static bool knows(const Net *net, const char *name) {
+    return net_find_channel(net, name) || net_find_element(net, name) || net_find_attribute(net, name) ||
+           has_stream(net, name);
+}
+
+bool is_usable_map(const Net *const *nets, const LanVerifyOptions *options, LanError **error) {
+    for (const LanSetting *pair = options->map; pair < options->map + options->map_count; pair++)
+        if (!knows(nets[0], pair->name) || !knows(nets[1], pair->value))
+            return fail(error, NOWHERE,
+                        "cannot map `%s` to `%s`\nname a channel, element, attribute or stream of the first net and "
+                        "one of the second",
+                        pair->name, pair->value);
+    return true;
 }
 
 bool pair_nets(Pairing *pairing, const LanVerifyOptions *options, Arena *arena, LanWitness *witness, LanError **error) {
     if (!find_common_scale(pairing, error)) return false;
-    for (size_t i = 0; i < options->map_count; i++)
-        if (!net_find_channel(pairing->nets[0], options->map[i].name) ||
-            !net_find_channel(pairing->nets[1], options->map[i].value))
-            return fail(error, NOWHERE,
-                        "cannot map `%s` to `%s`\nname a channel of the first net and one of the second",
-                        options->map[i].name, options->map[i].value);
     pair_attributes(pairing, arena);
     g_autoptr(GHashTable) unpaired = g_hash_table_new(g_str_hash, g_str_equal);
     for (int side = 0; side < 2; side++)

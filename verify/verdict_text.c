@@ -1,4 +1,5 @@
 /* A verdict in words. */
+#include "model/value.h"
 #include "support/diagnostic.h"
 
 #include <inttypes.h>
@@ -49,6 +50,68 @@ static void append_coverage(GString *text, const LanNetReport *net, const char *
     g_string_append(text, net->uncovered.count > NAMED ? ", ...\n" : "\n");
 }
 
+static const char *proof_in_words(const char *proof) {
+    if (!g_strcmp0(proof, "text")) return " for all seeds, arrivals and lengths of run: their events are the same";
+    if (!g_strcmp0(proof, "induction")) return " by induction, for all seeds, arrivals and lengths of run";
+    if (!g_strcmp0(proof, "steps")) return " step by step, for all seeds, arrivals and lengths of run";
+    return ": their joint state recurs or comes to an end";
+}
+
+static void append_indented(GString *text, const char *name, const char *lines) {
+    g_auto(GStrv) rows = g_strsplit(lines, "\n", -1);
+    g_string_append_printf(text, "  %s:\n", name);
+    for (char **row = rows; *row; row++) g_string_append_printf(text, "    %s\n", *row);
+}
+
+static void append_pairs(GString *text, const LanVerdict *verdict, const char *const *names) {
+    enum { MOST_RENAMED = 12, MOST_CHANGED = 4 };
+    size_t renamed = 0, changed = 0;
+    for (const LanPair *pair = verdict->pairs; pair < verdict->pairs + verdict->pair_count; pair++)
+        if (!g_str_equal(pair->names[0], pair->names[1]) && renamed++ < MOST_RENAMED)
+            g_string_append_printf(text, "%s%s %s = %s", renamed > 1 ? ", " : "Paired: ", pair->kind, pair->names[0],
+                                   pair->names[1]);
+    if (renamed > MOST_RENAMED) g_string_append_printf(text, " and %zu more", renamed - MOST_RENAMED);
+    if (renamed) g_string_append_c(text, '\n');
+
+    for (const LanPair *pair = verdict->pairs; pair < verdict->pairs + verdict->pair_count; pair++) {
+        if (!pair->texts[0] || changed++ >= MOST_CHANGED) continue;
+        g_string_append_printf(text, "The text of %s `%s` differs:\n", pair->kind, pair->names[0]);
+        for (int side = 0; side < 2; side++) append_indented(text, names[side], pair->texts[side]);
+    }
+    if (changed > MOST_CHANGED) g_string_append_printf(text, "So does that of %zu more.\n", changed - MOST_CHANGED);
+}
+
+static void append_values(GString *text, const char *heading, LanNames values) {
+    for (size_t i = 0; i < values.count; i++) g_string_append_printf(text, "%s%s", i ? "; " : heading, values.items[i]);
+}
+
+static void append_scope(GString *text, const LanVerdict *verdict) {
+    const LanScope *scope = &verdict->scope;
+    g_string_append(text, "Scope: ");
+    for (size_t i = 0; i < scope->parameter_count; i++)
+        g_string_append_printf(text, "%s = %s%s", scope->parameters[i].name, scope->parameters[i].value,
+                               i + 1 < scope->parameter_count ? ", " : "; ");
+
+    if (verdict->level == LAN_TRACES) g_string_append(text, "time is ignored");
+    else if (scope->step > 0)
+        g_string_append_printf(text, "the fixed-step clock of %s", real_numeral(scope->step).text);
+    else g_string_append(text, "the next-event clock");
+    if (scope->longest_tokens)
+        g_string_append_printf(
+            text, "; runs of up to time %s and %" PRId64 " tokens on a channel",
+            real_numeral(scope->longest_time < 100 ? scope->longest_time : floor(scope->longest_time)).text,
+            scope->longest_tokens);
+    g_string_append_c(text, '\n');
+
+    if (scope->failed_runs)
+        g_string_append_printf(text, "%u of %u runs ended in an error, the first %s\n", scope->failed_runs,
+                               verdict->runs, scope->failure);
+    append_values(text, "No difference was found with ", scope->agreeing);
+    if (scope->agreeing.count) g_string_append(text, ".\n");
+    append_values(text, "But they DIFFER with ", scope->differing);
+    if (scope->differing.count) g_string_append(text, ".\n");
+}
+
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name) {
     if (!verdict) return nullptr;
 
@@ -68,12 +131,14 @@ char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const 
         g_string_append_printf(
             text, "equivalent within the tolerance, with 95%% confidence, on %" PRId64 " entries in %u replications\n",
             verdict->compared, verdict->runs);
-    else if (verdict->proved)
-        g_string_append(text, "equivalent, proved: their joint state recurs or comes to an end\n");
+    else if (verdict->proved) g_string_append_printf(text, "equivalent, proved%s\n", proof_in_words(verdict->proof));
     else
         g_string_append_printf(text, "equivalent on what was compared: %" PRId64 " entries in %u run%s\n",
                                verdict->compared, verdict->runs, verdict->runs == 1 ? "" : "s");
-    for (int side = 0; side < 2 && verdict->verdict != LAN_DIFFERENT; side++)
+
+    append_pairs(text, verdict, names);
+    append_scope(text, verdict);
+    for (int side = 0; side < 2 && verdict->verdict != LAN_DIFFERENT && !verdict->proved; side++)
         append_coverage(text, &verdict->nets[side], names[side]);
     return g_string_free(text, false);
 }

@@ -16,6 +16,8 @@ void lan_verdict_free(LanVerdict *verdict) {
     if (verdict) arena_release(((OwnedVerdict *)verdict)->arena);
 }
 
+Arena *verdict_arena(LanVerdict *verdict) { return ((OwnedVerdict *)verdict)->arena; }
+
 static bool have_same_inputs(Verifier *verifier) {
     const Net *const *nets = verifier->pairing.nets;
     for (int side = 0; side < 2; side++) {
@@ -56,10 +58,36 @@ void give_up(Verifier *verifier, const char *reason) {
     verifier->verdict->reason = reason;
 }
 
+/* From here on the second net draws under the names of the first. */
+static void pair_by_structure(Verifier *verifier) {
+    const Net **nets = verifier->pairing.nets;
+    verifier->counterparts = find_counterparts(nets, verifier->options, verifier->scratch);
+    Renamings renamings = pair_streams(verifier->counterparts, verifier->options, verifier->scratch);
+    if (renamings.count) {
+        nets[1] = with_streams_renamed(nets[1], renamings, verifier->scratch);
+        verifier->counterparts = find_counterparts(nets, verifier->options, verifier->scratch);
+    }
+    list_pairs(verifier, renamings);
+}
+
+static bool holds_assumptions(const Net *net, LanError **error) {
+    EACH (assumed, net->assumptions)
+        if (is_integer(assumed, false))
+            return fail(error, assumed->location, "the parameters do not satisfy this `assume`");
+    return true;
+}
+
 static void compare(Verifier *verifier) {
     static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces};
     LanVerdict *verdict = verifier->verdict;
     verdict->level = verifier->options->preserve;
+    for (int side = 0; side < 2; side++)
+        if (!holds_assumptions(verifier->pairing.nets[side], verifier->error)) return;
+
+    if (!is_usable_map(verifier->pairing.nets, verifier->options, verifier->error)) return;
+
+    state_scope(verifier);
+    if (verdict->level == LAN_EXACT) pair_by_structure(verifier);
     if (!pair_nets(&verifier->pairing, verifier->options, verifier->arena, &verdict->witness, verifier->error))
         verdict->reason = "the option `keep` leaves channels out, and the option `map = A=B` pairs renamed ones";
     else if (have_same_inputs(verifier)) checks[verdict->level](verifier);

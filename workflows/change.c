@@ -68,12 +68,21 @@ bool lan_change_check(LanChange *change, const char *written, const LanVerifyOpt
     own.same_chain |= change->net->resamplings > change->original->resamplings;
     if (own.same_chain) own.preserve = LAN_DISTRIBUTION;
     if (change->net->untimed) own.preserve = LAN_TRACES;
+    bool goes_by_steps = change->optimized && own.preserve == LAN_EXACT && !own.sampled && !own.seeds;
+    own.sampled |= change->optimized != nullptr;
+    own.by_name_only = true;
     if (!own.max_states) own.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + lan_element_total(&change->before));
     g_autoptr(LanNet) reread = written ? lan_net_parse(written, strlen(written), "<result>", nullptr, error) : nullptr;
     if (*error) return false;
 
     Arena *arena = result_arena(change);
     LanVerdict *verdict = lan_verify(change->original, reread ? reread : change->net, &own, error);
+    if (verdict && goes_by_steps && verdict->verdict == LAN_EQUIVALENT &&
+        prove_steps(change, reread ? reread : change->net, own.effort)) {
+        verdict->proved = true;
+        verdict->proof = "steps";
+    }
+
     if (verdict) change->verdict = arena_own(arena, verdict, (GDestroyNotify)lan_verdict_free);
     else if ((*error)->in_run)
         change->unchecked = arena_own(arena, g_steal_pointer(error), (GDestroyNotify)lan_error_free);

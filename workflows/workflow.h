@@ -25,3 +25,7 @@ bool read_finite(const char *text, double *number);
 bool load_model(LanModel *model, Arena *arena, LanError **error);
 /* As it stands in messages. */
 const char *model_name(const LanModel *model);
+
+/* steps.c: for a change that the optimizer made at the level `exact`. Counts the steps that are proved, and returns
+ * whether they lead all the way to `result`. */
+bool prove_steps(LanChange *change, const Net *result, double effort);

@@ -16,6 +16,7 @@ typedef struct {
     const LanVerdict *verdict;     /* NULL until it is checked */
     const LanError *unchecked;     /* in place of a verdict: the original's run failed, which proves nothing */
     bool speed_does_more;          /* it was optimized for size, and would have fewer events if it were for speed */
+    size_t steps_proved;           /* of the optimizer's, by the check */
 } LanChange;
 
 LanChange *lan_change_new(const LanNet *original, const LanNet *net, LanError **error);

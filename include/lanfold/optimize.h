@@ -25,6 +25,14 @@ bool lan_rule_keeps(size_t index, LanLevel level);
 typedef enum { LAN_FOR_SIZE, LAN_FOR_SPEED } LanGoal;
 
 typedef struct {
+    const char *rule;
+    const char *subject; /* the element that it was applied at; NULL for the whole net */
+    LanNames elements;   /* those that it changed or removed */
+    double change;       /* in S; NaN unless explained, and late in a long optimization of a large net */
+    const char *emptied; /* a queue that is gone because its takers were fused into its feeders; or NULL */
+} LanStep;
+
+typedef struct {
     LanLevel preserve;
     /* Leaves out the rules that join delays, so that the result suits the fixed-step clock, which rounds up each stay
      * on its own. What the rules of LAN_DISTRIBUTION make refuses that clock all the same. */
@@ -34,21 +42,19 @@ typedef struct {
     LanGoal goal;
     bool may_add_errors; /* for speed: code that might fail runs ahead too. The caller runs the original if the result
                             fails */
+    /* Is shown the net before the first step, with NULL, and after each. To keep or use it, make a copy. May be NULL.
+     */
+    void (*show_step)(void *context, const LanNet *net, const LanStep *step);
+    void *context;
 } LanOptimizeOptions;
-
-typedef struct {
-    const char *rule;
-    const char *subject; /* the element that it was applied at; NULL for the whole net */
-    LanNames elements;   /* those that it changed or removed */
-    double change;       /* in S; NaN unless explained, and late in a long optimization of a large net */
-} LanStep;
 
 /* Owns its net. */
 typedef struct {
     LanNet *net;
     const LanStep *steps;
     size_t step_count;
-    const char *obstacle; /* what stopped each large fold that a rule had in sight, a line for each; or NULL */
+    const char *obstacle;       /* what stopped each large fold that a rule had in sight, a line for each; or NULL */
+    LanOptimizeOptions options; /* that it was made with */
 } LanOptimized;
 
 /* Applies rules until none helps. On the channels that the net keeps, the result is equivalent at the level

@@ -119,8 +119,9 @@ TEST(a_choice_is_whole_and_has_constant_weights) {
 }
 
 TEST(the_queue_is_plain) {
-    assert_stays((Variant){.queue = "capacity 2"}, "capacity or a key");
-    assert_stays((Variant){.queue = "by k"}, "capacity or a key");
+    assert_stays((Variant){.queue = "capacity 2"}, "capacity or an order");
+    assert_stays((Variant){.queue = "by k"}, "capacity or an order");
+    assert_stays((Variant){.queue = "lifo"}, "capacity or an order");
     assert_stays((Variant){.queue = "initial 1"}, "starts with tokens");
     assert_stays((Variant){.more = "watch waiting = count(link)"}, "waiting");
     assert_declines("fuse-routing", nullptr,

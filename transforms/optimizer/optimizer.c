@@ -37,6 +37,7 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
     if (why_not_suited(rule, rewrite) || !may_change(rewrite, subject)) return false;
 
     rewrite->prospect.rule = rule->facts.name;
+    rewrite->emptied = nullptr;
     if (!rule_apply(rule, rewrite, subject)) return false;
 
     double before = optimizer->complexity;
@@ -45,7 +46,10 @@ static bool try_rule(Optimizer *optimizer, const Rule *rule, Element *subject) {
          (LanStep){rule->facts.name,
                    subject ? subject->name : nullptr,
                    {rewrite->touched.items, rewrite->touched.count},
-                   optimizer->complexity - before});
+                   optimizer->complexity - before,
+                   rewrite->emptied});
+    if (rewrite->show_step && !rewrite->error)
+        rewrite->show_step(rewrite->context, rewrite->net, &LAST(optimizer->steps));
     return true;
 }
 
@@ -158,6 +162,9 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
     rewrite->rewrites_only = options->rewrite_only;
     rewrite->fixed_step = options->fixed_step;
     rewrite->seeks_prospects = options->explain;
+    rewrite->show_step = options->show_step;
+    rewrite->context = options->context;
+    if (rewrite->show_step) rewrite->show_step(rewrite->context, rewrite->net, nullptr);
 
     Steps steps = {};
     optimize_rewrite(rewrite, rules, &steps);
@@ -175,7 +182,7 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
     }
 
     LanOptimized *optimized = NEW(result->arena, LanOptimized);
-    *optimized = (LanOptimized){result, steps.items, steps.count, obstacle};
+    *optimized = (LanOptimized){result, steps.items, steps.count, obstacle, *options};
     return optimized;
 }
 

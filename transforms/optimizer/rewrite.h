@@ -52,6 +52,8 @@ typedef struct {
     bool rewrites_only;
     bool fixed_step; /* the result is for the fixed-step clock */
     bool explains, seeks_prospects;
+    void (*show_step)(void *context, const LanNet *net, const LanStep *step);
+    void *context;
 
     /* What is known of the net. */
     bool has_continuous_registers;
@@ -72,8 +74,9 @@ typedef struct {
     /* The rule that is being applied. */
     Attempt attempt;
     Changes changes;
-    Names touched;      /* the names that its step lists */
-    const char *reason; /* why it declined, if the rewrite explains */
+    Names touched;       /* the names that its step lists */
+    const char *emptied; /* as in LanStep */
+    const char *reason;  /* why it declined, if the rewrite explains */
     Prospect prospect;
 
     /* The work so far. */

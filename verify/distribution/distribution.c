@@ -61,8 +61,9 @@ static void add_runs(Test *test, Replication *const *runs) {
 static Trial trial_for(Verifier *verifier, uint64_t number, Arena *arena) {
     uint64_t seed = verifier->options->seed;
     g_autoptr(GString) generated =
-        verifier->generates_input ? generate_inputs(verifier->pairing.nets, (Elements){}, seed + number, 0, ARRIVALS)
-                                  : nullptr;
+        verifier->generates_input
+            ? generate_inputs(verifier->pairing.nets, &(InputPlan){seed + number, .count = ARRIVALS})
+            : nullptr;
     Trial trial = make_trial(verifier, seed, generated ? generated : verifier->input, arena);
     trial.runs[0].replication = trial.runs[1].replication = number;
     return trial;

@@ -83,6 +83,12 @@ void close_run(const Pairing *pairing, int side, Machine *machine, TrialResult *
     const Program *program = simulator_program(pairing->simulators[side]);
     for (uint32_t i = 0; pairing->covered[side] && i < program->marks.count; i++)
         pairing->covered[side][i] |= machine->words[program->marks.items[i].word].integer;
+    EACH (pair, pairing->pairs)
+        if (!side)
+            result->most_entries =
+                MAX(result->most_entries, machine->words[program->tallies[pair.channels[0]->id] + TALLY_COUNT].integer);
+    if (!side) result->reached = run_now(machine);
+
     result->bytes[side] = program->words.count * sizeof(Value);
     for (const Allocation *block = machine->allocations; block; block = block->next)
         result->bytes[side] += block->data == machine->log ? 0 : block->words * sizeof(Value);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LANDMARKS = 64, MOST_CELLS_SEEN = 16, SILENT_VARIANT = 7 };
+enum { MOST_LANDMARKS = 64, MOST_CELLS_SEEN = 16, SILENT_VARIANT = 7, MOST_MENDINGS = 200, MOST_LIKELY_VALUES = 32 };
 
 typedef struct {
     Arena *arena;
@@ -17,6 +17,8 @@ typedef struct {
     VECTOR(double) delays;    /* the means of the nets' delays */
     VECTOR(double) constants; /* those that attributes may be compared with */
     VECTOR(const Attribute *) attributes;
+    const Net *const *nets;
+    const InputPlan *plan;
 } Generator;
 
 static uint32_t below(Generator *generator, uint32_t limit) {
@@ -52,6 +54,7 @@ static void note_constant(void *context, const Expression *node) {
 
 static void survey(Generator *generator, const Net *net) {
     generator->resolution = net->resolution;
+    EACH (assumed, net->assumptions) visit_nodes(assumed, note_constant, generator);
     EACH (element, net->elements) {
         visit_element_nodes(element, note_constant, generator);
         if (!is_event(element) || (!element->delay && !element->rate)) continue;
@@ -99,49 +102,138 @@ static void choose_attributes(Generator *generator, const Net *const *nets) {
     }
 }
 
-static void write_arrivals(Generator *generator, const Net *net, Elements inputs, unsigned variant, unsigned count,
-                           FILE *file) {
-    double unit =
-        generator->delays.count && variant ? generator->delays.items[below(generator, generator->delays.count)] : 1;
-    int64_t now = 0, gap = 0;
-    for (unsigned i = 0; i < count && real_to_ticks(next_gap(generator, variant, unit), net->resolution, &gap) &&
+/* ---- Tokens ---- */
+
+typedef struct {
+    const Net *first;
+    const Value *token; /* by the attributes of that */
+} Arrival;
+
+static Value attribute_of(const void *context, const Expression *leaf) {
+    const Arrival *arrival = context;
+    const Attribute *attribute = net_find_attribute(arrival->first, leaf->attribute->name);
+    return attribute && attribute->type == leaf->type ? arrival->token[attribute->index] : (Value){};
+}
+
+static unsigned broken_conjuncts(const Expression *assumed, const Evaluation *evaluation) {
+    if (assumed->op == OP_AND)
+        return broken_conjuncts(assumed->operands[0], evaluation) + broken_conjuncts(assumed->operands[1], evaluation);
+
+    Value holds = {};
+    return expression_evaluate(assumed, evaluation, &holds) || !holds.integer;
+}
+
+unsigned broken_assumptions(const Net *const *nets, const Value *token) {
+    unsigned broken = 0;
+    for (int side = 0; side < 2; side++)
+        EACH (assumed, nets[side]->assumptions)
+            broken += broken_conjuncts(assumed,
+                                       &(Evaluation){nets[side]->resolution, attribute_of, &(Arrival){nets[0], token}});
+    return broken;
+}
+
+static Value next_value(Generator *generator, const Attribute *attribute, bool wild, int64_t now) {
+    const InputPlan *plan = generator->plan;
+    const Values *safe = plan->safe ? &plan->safe[attribute->index] : nullptr;
+    for (uint32_t i = 0; plan->doubt && i < plan->doubt->attributes.count; i++)
+        if (plan->doubt->attributes.items[i].attribute == attribute && below(generator, 4))
+            return plan->doubt->attributes.items[i].value;
+    return safe && safe->count ? safe->items[below(generator, safe->count)]
+                               : next_attribute(generator, attribute->type, wild, now);
+}
+
+/* Changes one attribute at a time until the assumptions hold. Returns whether they do. */
+static bool next_token(Generator *generator, int64_t now, Value *token) {
+    EACH (attribute, generator->attributes)
+        token[attribute->index] = next_value(generator, attribute, generator->plan->variant % 3, now);
+
+    unsigned broken = broken_assumptions(generator->nets, token);
+    for (unsigned mending = 0; broken && generator->attributes.count && mending < MOST_MENDINGS; mending++) {
+        const Attribute *attribute = generator->attributes.items[below(generator, generator->attributes.count)];
+        Value old = token[attribute->index];
+        token[attribute->index] = next_attribute(generator, attribute->type, true, now);
+
+        unsigned left = broken_assumptions(generator->nets, token);
+        if (left > broken) token[attribute->index] = old;
+        else broken = left;
+    }
+    return !broken;
+}
+
+/* ---- Files ---- */
+
+static void write_arrivals(Generator *generator, Elements inputs, FILE *file) {
+    const InputPlan *plan = generator->plan;
+    Resolution resolution = generator->nets[0]->resolution;
+    double unit = generator->delays.count && plan->variant
+                      ? generator->delays.items[below(generator, generator->delays.count)]
+                      : 1;
+    Value *drawn = NEW_ARRAY(generator->arena, Value, generator->nets[0]->attributes.count);
+    int64_t now = plan->doubt ? MIN(plan->doubt->time, INT64_MAX / 8) : 0, gap = 0;
+
+    for (unsigned i = 0; i < plan->count && real_to_ticks(next_gap(generator, plan->variant, unit), resolution, &gap) &&
                          gap < INT64_MAX / 4 - now;
          i++) {
         now += gap;
-        fprintf(file, "%s,", time_numeral(now, net->resolution).text);
-        const char *name = inputs.items[below(generator, inputs.count)]->name;
+        const char *name = inputs.items[plan->token ? i % inputs.count : below(generator, inputs.count)]->name;
+        if (!plan->token && !next_token(generator, now, drawn)) continue;
+
+        fprintf(file, "%s,", time_numeral(now, resolution).text);
         csv_fwrite(file, name, strlen(name));
         EACH (attribute, generator->attributes)
-            fprintf(file, ",%s",
-                    value_numeral(next_attribute(generator, attribute->type, variant % 3, now), attribute->type,
-                                  net->resolution)
-                        .text);
+            fprintf(
+                file, ",%s",
+                value_numeral((plan->token ? plan->token : drawn)[attribute->index], attribute->type, resolution).text);
         fputc('\n', file);
     }
 }
 
-GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, unsigned variant, unsigned count) {
-    Generator generator = {.arena = arena_new(), .random = scramble(seed, variant)};
+static Generator generator_new(const Net *const *nets, const InputPlan *plan) {
+    Generator generator = {arena_new(), .random = scramble(plan->seed, plan->variant), .nets = nets, .plan = plan};
     survey(&generator, nets[1]);
     survey(&generator, nets[0]);
+    choose_attributes(&generator, nets);
+
     uint32_t general = generator.constants.count;
-    if (aims.count) generator.constants.count = 0;
-    EACH (aim, aims) visit_element_nodes(aim, note_constant, &generator);
+    if (plan->aims.count) generator.constants.count = 0;
+    EACH (aim, plan->aims) visit_element_nodes(aim, note_constant, &generator);
     if (!generator.constants.count) generator.constants.count = general;
+    return generator;
+}
+
+GString *generate_inputs(const Net *const *nets, const InputPlan *plan) {
+    Generator generator = generator_new(nets, plan);
     Elements inputs = {};
     EACH (element, nets[0]->elements)
         if (is_input(element)) PUSH(generator.arena, inputs, element);
+
     char *text = nullptr;
     size_t length = 0;
     FILE *file = open_memstream(&text, &length);
     fputs("time,input", file);
-    choose_attributes(&generator, nets);
     EACH (attribute, generator.attributes) fputc(',', file), csv_fwrite(file, attribute->name, strlen(attribute->name));
     fputc('\n', file);
-    if (inputs.count && variant != SILENT_VARIANT) write_arrivals(&generator, nets[0], inputs, variant, count, file);
+    if (inputs.count && plan->variant != SILENT_VARIANT) write_arrivals(&generator, inputs, file);
     fclose(file);
+
     GString *csv = g_string_new_len(text, (gssize)length);
     free(text);
     arena_release(generator.arena);
     return csv;
+}
+
+Values *likely_values(const Net *const *nets, Arena *arena) {
+    Generator generator = generator_new(nets, &(InputPlan){});
+    Values *values = NEW_ARRAY(arena, Values, nets[0]->attributes.count);
+    EACH (attribute, generator.attributes) {
+        Values *own = &values[attribute->index];
+        for (unsigned turn = 0; turn < 4 * MOST_LIKELY_VALUES && own->count < MOST_LIKELY_VALUES; turn++) {
+            Value value = next_attribute(&generator, attribute->type, turn >= MOST_LIKELY_VALUES / 2, 0);
+            bool is_known = false;
+            EACH (known, *own) is_known |= known.bits == value.bits;
+            if (!is_known) PUSH(arena, *own, value);
+        }
+    }
+    arena_release(generator.arena);
+    return values;
 }

@@ -1,8 +1,22 @@
-/* Arrivals made up for checking an open net. */
+/* Arrivals for an open net. */
 #pragma once
 
-#include "model/net.h"
+#include "verify/proof/proof.h"
 
-/* CSV as `--input` takes it, for the inputs and attributes of the first net. Each variant has a pattern of its own.
- * Attributes lie around the constants of the events in `aims`, or else around those of both nets. */
-GString *generate_inputs(const Net *const *nets, Elements aims, uint64_t seed, unsigned variant, unsigned count);
+typedef VECTOR(Value) Values;
+
+/* What is by attribute goes by those of the first net. */
+typedef struct {
+    uint64_t seed;
+    unsigned variant, count; /* the first picks the pattern of their times */
+    Elements aims;           /* attributes lie around the constants of these, or else of both nets */
+    const Doubt *doubt;      /* or null: most tokens have its attributes, and they come from its time on */
+    const Values *safe;      /* or null; by attribute: if there are any, the values that it may have */
+    const Value *token;      /* or null; by attribute: the one token that comes, to each input in turn */
+} InputPlan;
+
+/* As CSV. Each token satisfies what either net assumes. */
+GString *generate_inputs(const Net *const *nets, const InputPlan *plan);
+unsigned broken_assumptions(const Net *const *nets, const Value *token);
+/* By attribute: some of the values that it would be given. */
+Values *likely_values(const Net *const *nets, Arena *arena);

@@ -34,14 +34,16 @@ typedef enum { TRIAL_SAME, TRIAL_DIFFERENT, TRIAL_FAILED } TrialEnd;
 typedef struct {
     TrialEnd end;
     int64_t compared;
-    bool exhausted;        /* neither net can do anything more */
-    LanError *error;       /* of the first net, if the trial failed; for the caller to free */
-    int64_t ticks, effort; /* the first is the time of the difference, in the first net's ticks */
+    bool exhausted;                /* neither net can do anything more */
+    LanError *error;               /* of the first net, if the trial failed; for the caller to free */
+    int64_t ticks, effort;         /* the first is the time of the difference, in the first net's ticks */
+    int64_t reached, most_entries; /* by the first net: its clock, and the count of its fullest channel */
     double seconds[2];
     size_t bytes[2];
     LanWitness witness; /* its text is in the arena */
 } TrialResult;
 
+bool is_usable_map(const Net *const *nets, const LanVerifyOptions *options, LanError **error);
 /* Pairs the nets' channels and attributes. Returns false, with the witness filled, if the channels are not the same. */
 bool pair_nets(Pairing *pairing, const LanVerifyOptions *options, Arena *arena, LanWitness *witness, LanError **error);
 TrialResult run_trial(const Pairing *pairing, const Trial *trial, Arena *arena);

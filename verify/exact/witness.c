@@ -3,6 +3,9 @@
 
 enum { SHRINKING_EFFORT = 20000000, OTHER_SEEDS = 24, FIRINGS_SHOWN = 8 };
 
+/* A check with less than a quarter of the usual effort spends less on its witness too. */
+enum { BRIEFEST_CHECK = 4, LONGEST_RETRACED = 4000000 };
+
 typedef struct {
     Verifier *verifier;
     Probe probe;
@@ -129,51 +132,29 @@ static Names streams_missing_from(const Program *program, const Program *other, 
     return missing;
 }
 
-/* By stream: its name, with each of `old` replaced by its like in `new`. */
-static const char **renamed_streams(const Program *program, Names old, Names new, Arena *arena) {
-    GHashTable *renamed = arena_name_table(arena);
-    for (uint32_t i = 0; i < MIN(old.count, new.count); i++)
-        g_hash_table_insert(renamed, (void *)old.items[i], (void *)new.items[i]);
-
-    const char **names = NEW_ARRAY(arena, const char *, program->streams.count);
-    for (uint32_t i = 0; i < program->streams.count; i++) {
-        const char *name = program->streams.items[i].name;
-        const char *other = g_hash_table_lookup(renamed, stream_original(arena, name));
-        unsigned copy = stream_copy_number(name);
-        if (other && copy) other = stream_copy(arena, other, copy);
-        names[i] = other ? other : name;
-    }
-    return names;
-}
-
-/* Tries the second net's own streams under the names of the first's own, in order. */
-static const char *remark_on_streams(Verifier *verifier, Trial trial) {
-    Arena *arena = verifier->scratch;
+static const char *remark_on_streams(Verifier *verifier) {
     const Program *first = simulator_program(verifier->pairing.simulators[0]),
                   *second = simulator_program(verifier->pairing.simulators[1]);
-    Names firsts = streams_missing_from(first, second, arena), seconds = streams_missing_from(second, first, arena);
+    Names firsts = streams_missing_from(first, second, verifier->scratch),
+          seconds = streams_missing_from(second, first, verifier->scratch);
     if (!firsts.count || !seconds.count) return nullptr;
 
-    trial.runs[1].stream_names = renamed_streams(second, seconds, firsts, arena);
-    trial.runs[0].grains = trial.runs[1].grains = nullptr;
-    trial.budget = SHRINKING_EFFORT / 10;
-    TrialResult result = run_trial(&verifier->pairing, &trial, arena);
-    lan_error_free(result.error);
-    return arena_printf(
-        verifier->arena,
-        "%s, such as \"%s\" and \"%s\"; name them alike with @, or compare with the option `preserve = distribution`",
-        result.end == TRIAL_SAME && result.compared ? "they differ only in the names of their streams"
-                                                    : "they draw from different streams",
-        firsts.items[0], seconds.items[0]);
+    return arena_printf(verifier->arena,
+                        "they draw from different streams, such as \"%s\" and \"%s\"; pair those with the option `map "
+                        "= A=B`, or compare "
+                        "with the option `preserve = distribution`",
+                        firsts.items[0], seconds.items[0]);
 }
 
 void report_difference(Verifier *verifier, Probe probe, TrialResult found) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    Shrinker shrinker = {verifier, probe, found, lines, SHRINKING_EFFORT};
+    double effort = verifier->options->effort > 0 ? fmin(verifier->options->effort * BRIEFEST_CHECK, 1) : 1;
+    Shrinker shrinker = {verifier, probe, found, lines, (int64_t)(SHRINKING_EFFORT * effort)};
+    bool is_long = found.effort > LONGEST_RETRACED;
     Pairing *pairing = &verifier->pairing;
     bool draws = simulator_program(pairing->simulators[0])->streams.count ||
                  simulator_program(pairing->simulators[1])->streams.count;
-    for (unsigned i = 1; i <= OTHER_SEEDS && draws && !verifier->options->seeds; i++)
+    for (unsigned i = 1; i <= OTHER_SEEDS && draws && !verifier->options->seeds && !is_long; i++)
         try_probe(&shrinker, (Probe){probe.seed + i, probe.ties, probe.input}, shrinker.found.ticks - 1);
     if (verifier->generates_input) take_lines(&shrinker, probe.input->str), shrink_arrivals(&shrinker);
     g_autoptr(GString) arrivals =
@@ -185,7 +166,9 @@ void report_difference(Verifier *verifier, Probe probe, TrialResult found) {
     witness->ties = probe.ties;
     witness->input = arrivals ? arena_join(verifier->arena, "", arrivals->str) : nullptr;
     Trial trial = probe_trial(verifier, shrinker.probe, verifier->scratch);
-    verifier->verdict->reason = remark_on_streams(verifier, trial);
+    verifier->verdict->reason = remark_on_streams(verifier);
+    if (is_long && !verifier->options->seeds) return;
+
     Pairing traced = *pairing;
     for (int side = 0; side < 2 && (side || prepare_simulators(verifier, &traced,
                                                                (LoweringOptions){.checking = true, .trace = true}));

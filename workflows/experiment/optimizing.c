@@ -53,7 +53,9 @@ static LanVerifyOptions check_options(const LanRunOptions *run) {
                                 .has_until = run->until != LAN_UNTIL_STOP,
                                 .seed = run->seed,
                                 .effort = SEARCH_EFFORT,
-                                .second_may_fail = true};
+                                .second_may_fail = true,
+                                .sampled = true,
+                                .by_name_only = true};
     options.engine.engine = LAN_ENGINE_INTERPRET;
     options.engine.input = nullptr;
     options.engine.arrivals = nullptr;

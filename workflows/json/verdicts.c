@@ -16,12 +16,38 @@ static json_t *coverage_json(const LanNetReport *net) {
                      (json_int_t)(net->points - net->uncovered.count), "never", json_names(net->uncovered));
 }
 
+static json_t *scope_json(const LanScope *scope, const LanWording *wording) {
+    json_t *parameters = json_object();
+    for (const LanSetting *setting = scope->parameters; setting < scope->parameters + scope->parameter_count;
+         setting++) {
+        json_t *value = json_loads(setting->value, JSON_DECODE_ANY, nullptr);
+        json_object_set_new(parameters, setting->name, value ? value : json_any_text(setting->value));
+    }
+    return json_pack("{s:o, s:s, s:o, s:{s:o, s:I}, s:i, s:o, s:o, s:o}", "parameters", parameters, "clock",
+                     scope->step > 0 ? "fixed-step" : "next-event", "step",
+                     json_figure(scope->step > 0 ? scope->step : NAN), "longest_run", "time",
+                     json_figure(scope->longest_time), "tokens", (json_int_t)scope->longest_tokens, "failed_runs",
+                     (int)scope->failed_runs, "failure", json_message(scope->failure, wording), "agreeing",
+                     json_names(scope->agreeing), "differing", json_names(scope->differing));
+}
+
+static json_t *pairs_json(const LanVerdict *verdict) {
+    json_t *pairs = json_array();
+    for (const LanPair *pair = verdict->pairs; pair < verdict->pairs + verdict->pair_count; pair++)
+        json_array_append_new(pairs, json_pack("{s:s, s:o, s:o}", "kind", pair->kind, "names",
+                                               json_names((LanNames){pair->names, 2}), "texts",
+                                               pair->texts[0] ? json_names((LanNames){pair->texts, 2}) : json_null()));
+    return pairs;
+}
+
 json_t *verdict_json(const LanVerdict *verdict, const LanWording *wording) {
     json_t *witness = verdict->verdict == LAN_DIFFERENT ? witness_json(&verdict->witness, wording) : json_null();
-    return json_pack("{s:s, s:b, s:I, s:i, s:o, s:o, s:[o, o]}", "verdict", lan_verdict_name(verdict->verdict),
-                     "proved", verdict->proved, "compared", (json_int_t)verdict->compared, "runs", (int)verdict->runs,
-                     "reason", json_message(verdict->reason, wording), "witness", witness, "coverage",
-                     coverage_json(&verdict->nets[0]), coverage_json(&verdict->nets[1]));
+    return json_pack("{s:s, s:b, s:I, s:i, s:o, s:o, s:[o, o], s:s?, s:o, s:o}", "verdict",
+                     lan_verdict_name(verdict->verdict), "proved", verdict->proved, "compared",
+                     (json_int_t)verdict->compared, "runs", (int)verdict->runs, "reason",
+                     json_message(verdict->reason, wording), "witness", witness, "coverage",
+                     coverage_json(&verdict->nets[0]), coverage_json(&verdict->nets[1]), "proof", verdict->proof,
+                     "pairs", pairs_json(verdict), "scope", scope_json(&verdict->scope, wording));
 }
 
 static json_t *costs_json(const LanVerdict *verdict, const LanCosts *costs) {

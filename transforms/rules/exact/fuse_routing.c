@@ -15,6 +15,9 @@
 /* The code of all takers stands in each feeder, and has to be compiled there. */
 enum { MOST_TAKERS = 32, MOST_FEEDERS = 32, MOST_TERMS = 400, MOST_COPIED_TERMS = 2000 };
 
+/* A step that fuses one queue can be proved, but each takes a pass over the net. */
+enum { LARGEST_STEPWISE_NET = 200 };
+
 typedef struct {
     Rewrite *rewrite;
     bool for_speed;
@@ -156,8 +159,8 @@ static bool can_route(const Routing *routing, Element *feeder) {
 static bool can_fuse(Routing *routing) {
     Rewrite *rewrite = routing->rewrite;
     const Element *link = routing->link;
-    if (link->port || link->key || element_capacity(link) != UNLIMITED)
-        return decline(rewrite, "`%s` is a port, or has a capacity or a key", link->name);
+    if (link->port || link->key || link->lifo || element_capacity(link) != UNLIMITED)
+        return decline(rewrite, "`%s` is a port, or has a capacity or an order of its own", link->name);
     if (!starts_empty(rewrite, link) || !is_unread(rewrite, link) || !is_in_subnet(rewrite, link)) return false;
 
     EACH (taker, routing->takers)
@@ -264,13 +267,15 @@ static void try_position(Routing *routing, Element *link) {
     EACH (feeder, routing->feeders) route(routing, feeder);
     EACH (taker, routing->takers) rewrite_remove(rewrite, taker);
     rewrite_remove(rewrite, link);
+    rewrite->emptied = link->name;
 }
 
 static bool fuse_routers(Rewrite *rewrite, bool for_speed) {
     Routing routing = {rewrite, for_speed};
     decline(rewrite, "no queue has transitions that route its tokens");
+    bool takes_all = rewrite->net->elements.count > LARGEST_STEPWISE_NET;
     EACH_PRESENT (element, rewrite->net)
-        if (is_position(element)) try_position(&routing, element);
+        if (is_position(element) && (takes_all || !rewrite->touched.count)) try_position(&routing, element);
 
     /* Streams may now be shared among feeders. */
     if (rewrite->touched.count) rewrite_refresh(rewrite);

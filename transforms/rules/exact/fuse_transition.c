@@ -55,6 +55,7 @@ bool fuse_transition(Rewrite *rewrite, Element *subject) {
     EACH_USE (use, rewrite->uses, link, USE_PUTS)
         if (!can_take_over(rewrite, use->user, subject, link)) return false;
 
+    rewrite->emptied = link->name;
     rewrite_remove(rewrite, subject);
     rewrite_remove(rewrite, link);
     Elements events = users_in_order(rewrite, link, USE_PUTS);
