@@ -8,12 +8,13 @@ static const char *text_of(const Net *net, const Element *element, const Express
     g_autoptr(GString) text = g_string_new(nullptr);
     Printer printer = printer_for_showing(net, text);
     printer.binds_parameters = true;
-    if (element) {
-        printer_enter(&printer, element);
-        write_element(&printer, element);
-    } else if (is_row(expression) && !expression->count) print_table(&printer, expression->table);
+    printer_enter(&printer, element);
+    if (element) write_element(&printer, element);
+    else if (is_row(expression) && !expression->count) print_table(&printer, expression->table);
     else print_expression(&printer, expression);
     printer_end(&printer);
+
+    g_string_replace(text, "\n  ", "\n", 0); /* as in a net, it is indented */
     return arena_join(arena, "", g_strstrip(text->str));
 }
 

@@ -29,6 +29,8 @@ bool lan_costs(const LanNet *first, const LanNet *second, const LanVerdict *verd
 
     *costs = (LanCosts){.complexity = {change->before.complexity, change->after.complexity},
                         .measured = verdict->nets[0].seconds > 0 && verdict->verdict == LAN_EQUIVALENT};
-    costs->improves = costs->measured && is_improvement(verdict->nets, costs->complexity[1] < costs->complexity[0]);
+    bool is_same = !g_strcmp0(verdict->proof, "text");
+    costs->improves =
+        costs->measured && !is_same && is_improvement(verdict->nets, costs->complexity[1] < costs->complexity[0]);
     return true;
 }

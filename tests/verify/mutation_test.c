@@ -1,142 +1,127 @@
-/* How many faults the default check finds, of those that a search 100 times as long can tell. LANFOLD_SAMPLES is the
- * number of mutants, and LANFOLD_EFFORT scales both searches; the test suite uses a small one. */
-#include "engine/runtime/random.h"
-#include "model/walk.h"
+/* How `verify` judges seeded changes of generated nets and examples. LANFOLD_SAMPLES is the number of each kind, and
+ * LANFOLD_EFFORT scales the searches; the test suite uses a small one. */
 #include "tests/support/generator.h"
-#include "tests/support/support.h"
+#include "tests/support/mutants.h"
 
-typedef struct {
-    Builder builder;
-    uint64_t random;
-    bool comparisons;
-    int countdown; /* the node to change is the one at which this reaches 0 */
-} Mutator;
+enum { LONG_SEARCH = 20, DEEP = 100000000, SHALLOW = 3 };
 
-static uint32_t below(Mutator *mutator, uint32_t limit) {
-    return (uint32_t)(spawn_bits(&mutator->random) % MAX(limit, 1));
+static double effort(void) {
+    return g_getenv("LANFOLD_EFFORT") ? g_ascii_strtod(g_getenv("LANFOLD_EFFORT"), nullptr) : 0.001;
 }
 
-static const Expression *plus_one(Builder *builder, const Expression *value) {
-    return value ? make_binary(builder, OP_ADD, value, make_int(builder, 1)) : make_int(builder, 1);
+static const LanVerdict *judged(const Net *first, const Net *second, LanVerifyOptions options) {
+    options.engine.max_firings = 20000;
+    g_autoptr(LanError) error = nullptr;
+    LanVerdict *verdict = lan_verify(first, second, &options, &error);
+    if (!verdict) FAIL("%s\n%s\n%s", error->message, written(first), written(second));
+    return arena_own(test_arena(), verdict, (GDestroyNotify)lan_verdict_free);
 }
 
-static const Expression *mutate_node(void *context, const Expression *node) {
-    static const Operator neighbours[] = {OP_AT_LEAST, OP_LESS, OP_AT_MOST, OP_LESS, OP_AT_LEAST, OP_GREATER};
-    Mutator *mutator = context;
-    if (!(mutator->comparisons ? is_comparison(node->op) && node->operands[0]->type != TYPE_BOOL
-                               : is_constant(node) && node->type != TYPE_BOOL) ||
-        mutator->countdown--)
-        return node;
-    return mutator->comparisons
-               ? make_binary(&mutator->builder, neighbours[node->op - OP_EQUAL], node->operands[0], node->operands[1])
-               : plus_one(&mutator->builder, node);
+static bool search_tells(const Net *original, const Net *mutant) {
+    LanVerifyOptions options = {.seed = 1000000, .effort = LONG_SEARCH * effort(), .sampled = true};
+    return judged(original, mutant, options)->verdict == LAN_DIFFERENT;
 }
 
-static Element *any(Mutator *mutator, bool is_wanted(const Element *)) {
-    Elements elements = mutator->builder.net->elements;
-    for (;;) {
-        Element *element = elements.items[below(mutator, elements.count)];
-        if (is_wanted(element)) return element;
-    }
-}
-
-static void swap_order(Net *net, Element *a, Element *b) {
-    uint32_t id = a->id;
-    net->elements.items[a->id = b->id] = a;
-    net->elements.items[b->id = id] = b;
-}
-
-static void mutate(Mutator *mutator) {
-    Builder *builder = &mutator->builder;
-    Element *event = any(mutator, is_event), *position = any(mutator, is_position);
-    const Attribute *attribute = builder->net->attributes.count ? builder->net->attributes.items[0] : nullptr;
-    switch (below(mutator, 8)) {
-    case 0: event->priority = plus_one(builder, event->priority); break;
-    case 1: swap_order(builder->net, event, any(mutator, is_event)); break;
-    case 2:
-        if (position->kind == ELEMENT_QUEUE && !position->port)
-            position->capacity = make_int(builder, position->capacity ? element_capacity(position) + 1
-                                                                      : marking_size(&position->initial) + 3);
-        break;
-    case 3:
-        if (event->kind == ELEMENT_ACTIVITY)
-            event->capacity = event->capacity ? plus_one(builder, event->capacity)
-                                              : make_int(builder, marking_size(&event->initial) + 3);
-        break;
-    case 4:
-        if (event->to.count) event->to.items[below(mutator, event->to.count)].position = position;
-        break;
-    case 5:
-        if (event->delay && attribute && attribute->type == TYPE_INT)
-            event->delay = make_if(builder,
-                                   make_binary(builder, OP_EQUAL, make_attribute(builder, attribute),
-                                               make_int(builder, below(mutator, 12))),
-                                   plus_one(builder, event->delay), event->delay);
-        break;
-    default:
-        mutator->comparisons = below(mutator, 2);
-        mutator->countdown = (int)below(mutator, mutator->comparisons ? 2 : 5);
-        map_element(builder, event, mutate_node, mutator);
-    }
-}
-
-typedef enum { TOLD_APART, NOT_TOLD_APART, PROVED_EQUAL } Outcome;
-
-static Outcome compare(const Net *first, const Net *second, uint64_t seed, double effort) {
-    LanError *error = nullptr;
-    LanVerdict *verdict = lan_verify(
-        first, second, &(LanVerifyOptions){.engine.max_firings = 20000, .seed = seed, .effort = effort}, &error);
-    if (error) FAIL("%s\n%s\n%s", error->message, written(first), written(second));
-
-    Outcome outcome = verdict->proved ? PROVED_EQUAL : NOT_TOLD_APART;
-    if (verdict->verdict == LAN_DIFFERENT) outcome = TOLD_APART;
-    lan_verdict_free(verdict);
-    return outcome;
-}
-
-/* A mutant that the optimizer makes the same as the original needs no search. */
-static bool long_search_tells(const Net *original, const Net *mutant, double effort) {
-    return !g_str_equal(written(optimized(parse(written(original)))->net), written(optimized(mutant)->net)) &&
-           compare(original, mutant, 1000000, 100 * effort) == TOLD_APART;
-}
-
-static Net *plain_net_or_example(uint64_t seed) {
+static const Net *original_for(uint64_t seed) {
     static const char *const examples[] = {
         "mm1", "centre", "line", "call_centre", "subnet", "philosophers", "styles/scanning", "styles/aggregates"};
-    return seed % 4 == 3 ? read_net(text("examples/%s.lan", examples[seed / 4 % G_N_ELEMENTS(examples)]), "")
-                         : parse(generate_plain_net(test_arena(), seed / 4 * 3 + seed % 4).source);
+    if (seed % 4 == 3) return read_net(text("examples/%s.lan", examples[seed / 4 % G_N_ELEMENTS(examples)]), "");
+    return parse((seed % 8 < 4 ? generate_plain_net : generate_net)(test_arena(), seed).source);
 }
 
-static Net *generated_net(uint64_t seed) { return parse(generate_net(test_arena(), seed).source); }
+typedef struct {
+    unsigned verdicts[LAN_INCONCLUSIVE + 1], proved, missed;
+} Tally;
 
-static void assert_mutants_caught(Net *original_for(uint64_t seed), unsigned count) {
-    double effort = g_getenv("LANFOLD_EFFORT") ? g_ascii_strtod(g_getenv("LANFOLD_EFFORT"), nullptr) : 0.001;
-    unsigned caught = 0, missed = 0;
-    for (uint64_t seed = 0; seed < count; seed++) {
-        const Net *original = original_for(seed);
-        LanError *error = nullptr;
-        Mutator mutator = {
-            {arena_own(test_arena(), lan_net_copy(original), (GDestroyNotify)lan_net_free), &error, NOWHERE},
-            scramble(seed, 3)};
-        while (!error && g_str_equal(written(mutator.builder.net), written(original))) mutate(&mutator);
-        const Net *mutant = error ? nullptr : try_parse(written(mutator.builder.net), nullptr, &(LanError *){nullptr});
-        lan_error_free(error);
-        Outcome outcome = mutant ? compare(original, mutant, 1, effort) : PROVED_EQUAL;
-        caught += outcome == TOLD_APART;
-        if (outcome == NOT_TOLD_APART && long_search_tells(original, mutant, effort))
-            missed++, printf("missed the mutant of seed %" G_GUINT64_FORMAT ":\n%s\nof\n%s\nend\n", seed,
-                             written(mutant), written(original));
-        if (seed % 10 == 9)
-            printf("%" G_GUINT64_FORMAT " nets: %u caught, %u missed\n", seed + 1, caught, missed), fflush(stdout);
-        if (compare(original, optimized(original)->net, seed, MIN(effort, 0.01)) == TOLD_APART)
-            FAIL("seed %" G_GUINT64_FORMAT ": the optimized twin differs\n%s", seed, written(original));
+/* `twin` is the mutant, or one that differs in the same way but sooner. */
+static void judge_mutant(Tally *tally, uint64_t seed, const Net *original, const Net *mutant, const Net *twin) {
+    if (!mutant || !twin) return;
+
+    const LanVerdict *verdict = judged(original, mutant, (LanVerifyOptions){.seed = 1, .effort = effort()});
+    tally->verdicts[verdict->verdict]++;
+    tally->proved += verdict->proved;
+    bool is_by_runs = !g_strcmp0(verdict->proof, "recurrence");
+    if (verdict->verdict != LAN_EQUIVALENT || !search_tells(original, is_by_runs ? mutant : twin)) return;
+
+    if (verdict->proved)
+        FAIL("seed %" G_GUINT64_FORMAT ": a run refutes the proof of\n%s\n%s", seed, written(original),
+             written(mutant));
+    printf("missed the mutant of seed %" G_GUINT64_FORMAT ":\n%s\nof\n%s\n", seed, written(mutant), written(original));
+    tally->missed++;
+}
+
+static void assert_few_missed(Tally tally, unsigned count) {
+    unsigned told = tally.verdicts[LAN_DIFFERENT] + tally.verdicts[LAN_INCONCLUSIVE];
+    printf("%u different, %u inconclusive, %u equivalent; of those %u proved, and %u missed\n",
+           tally.verdicts[LAN_DIFFERENT], tally.verdicts[LAN_INCONCLUSIVE], tally.verdicts[LAN_EQUIVALENT],
+           tally.proved, tally.missed);
+    assert_true(told > count / 4 && tally.missed * 200 <= told);
+}
+
+TEST(mutants_are_not_called_equivalent) {
+    Tally tally = {};
+    unsigned count = sample_count(80);
+    for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
+        const Net *original = original_for(seed), *mutant = mutant_of(original, seed);
+        judge_mutant(&tally, seed, original, mutant, mutant);
     }
-    print_message("%u of %u mutants caught\n", caught, caught + missed);
-    assert_true(caught > count / 4 && missed * 20 <= caught);
+    assert_few_missed(tally, count);
 }
 
-TEST(mutants_are_caught_and_twins_are_not) { assert_mutants_caught(plain_net_or_example, sample_count(150)); }
+TEST(nor_are_those_that_no_run_can_reach) {
+    Tally tally = {};
+    unsigned count = sample_count(30);
+    for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
+        const Net *original = original_for(seed);
+        judge_mutant(&tally, seed, original, deep_mutant_of(original, seed, DEEP),
+                     deep_mutant_of(original, seed, SHALLOW));
+    }
+    assert_few_missed(tally, count);
+}
 
-TEST(so_they_are_with_tables_schedules_and_the_like) { assert_mutants_caught(generated_net, sample_count(120)); }
+static int compare_seconds(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
 
-RUN_TESTS(T(mutants_are_caught_and_twins_are_not), T(so_they_are_with_tables_schedules_and_the_like))
+TEST(harmless_rewrites_are_proved) {
+    g_autoptr(GArray) seconds = g_array_new(false, false, sizeof(double));
+    unsigned proved = 0;
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(60); seed++) {
+        const Net *original = parse(written(original_for(seed))), *rewrite = harmless_rewrite_of(original, seed);
+        const LanVerdict *verdict =
+            rewrite ? judged(original, rewrite, (LanVerifyOptions){.seed = 1, .effort = effort()}) : nullptr;
+        if (!verdict || (!verdict->compared && verdict->verdict == LAN_INCONCLUSIVE)) continue;
+
+        g_autofree char *words = lan_verdict_text(verdict, "original", "rewrite");
+        if (verdict->verdict == LAN_DIFFERENT)
+            FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed, words, written(original), written(rewrite));
+        if (!verdict->proved) printf("seed %" G_GUINT64_FORMAT ": %s", seed, words);
+        proved += verdict->proved;
+        g_array_append_val(seconds, verdict->seconds);
+    }
+
+    assert_true(seconds->len && proved * 100 >= seconds->len * 95);
+    g_array_sort(seconds, compare_seconds);
+    printf("%u of %u proved, in a median of %.2f s\n", proved, seconds->len,
+           g_array_index(seconds, double, seconds->len / 2));
+}
+
+/* The optimizer's property tests go by runs, so this holds the prover against those. */
+TEST(optimized_twins_are_not_told_apart) {
+    unsigned proved = 0, count = sample_count(30);
+    for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
+        const Net *original = original_for(seed);
+        const LanVerdict *verdict =
+            judged(original, optimized(original)->net, (LanVerifyOptions){.seed = seed, .effort = MIN(effort(), 0.01)});
+        if (verdict->verdict == LAN_DIFFERENT)
+            FAIL("seed %" G_GUINT64_FORMAT ": the twin differs\n%s", seed, written(original));
+        if (verdict->verdict == LAN_INCONCLUSIVE && verdict->compared)
+            printf("seed %" G_GUINT64_FORMAT ": %s\n", seed, verdict->reason);
+        proved += verdict->proved;
+    }
+    printf("%u of %u proved\n", proved, count);
+    assert_true(proved || is_brief());
+}
+
+RUN_TESTS(T(mutants_are_not_called_equivalent), T(nor_are_those_that_no_run_can_reach), T(harmless_rewrites_are_proved),
+          T(optimized_twins_are_not_told_apart))

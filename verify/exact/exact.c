@@ -220,10 +220,11 @@ void compare_exactly(Verifier *verifier) {
     bool determined = !campaign.draws && !net_has_inputs(pairing->nets[0]);
     bool recurs = determined && proof.end != PROOF_HOLDS && joint_state_recurs(pairing, campaign.budget / SHORT_RUNS);
     if (recurs || proof.end == PROOF_HOLDS) campaign.budget /= SHORT_RUNS;
+    bool has_aim = proof.doubt.text && (proof.end == PROOF_FAILS || proof.end == PROOF_UNRELATED);
+    if (has_aim && campaign.draws) campaign.budget /= 2;
 
     make_runs(&campaign);
-    if (proof.doubt.text && (proof.end == PROOF_FAILS || proof.end == PROOF_UNRELATED))
-        aim_runs(&campaign, &proof.doubt);
+    if (has_aim) aim_runs(&campaign, &proof.doubt);
     for (int side = 0; side < 2; side++) report_coverage(verifier, side);
     if (verdict->verdict == LAN_DIFFERENT) name_cause(verifier, &proof);
     if (verdict->verdict == LAN_DIFFERENT) return;

@@ -105,6 +105,8 @@ static void print_attribute(Printer *printer, const Attribute *attribute) {
 }
 
 const char *printer_next_stream(Printer *printer, const char *stream) {
+    if (!printer->element) return "";
+
     if (g_str_equal(stream, default_stream(printer->arena, printer->element, ++printer->draws))) return "";
 
     const char *name = quoted(printer, stream_original(printer->arena, stream), '"');

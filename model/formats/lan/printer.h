@@ -30,7 +30,7 @@ void print_identifier(Printer *printer, const char *name);
 void print_expression(Printer *printer, const Expression *expression);
 /* For places that convert by themselves, such as the right side of an assignment. */
 void print_convertible(Printer *printer, const Expression *expression);
-/* Counts a draw. Returns its ` @ "name"`, or "" if that is its default name. */
+/* Counts a draw. Returns its ` @ "name"`, or "" if that is its default name or it is in no element. */
 const char *printer_next_stream(Printer *printer, const char *stream);
 /* On one line if `indent` is 0, else with its closing brace at that indent. */
 void print_block(Printer *printer, Block block, unsigned indent);
