@@ -380,7 +380,7 @@ static void try_lanes(Experiment *experiment, const Net *net, Point *point) {
     point->why_no_lanes = option_against_lanes(options);
     if (point->why_no_lanes) return;
 
-    point->lanes = lanes_new(net, &options->engine, widest_vectors(), experiment->arena, &point->why_no_lanes);
+    point->lanes = lanes_new(net, &options->engine, widest_vectors(), NUMBERS_NARROW, experiment->arena, &point->why_no_lanes);
     if (point->lanes && point->lengthens) run_lanes_until(experiment, point, point->setup.until);
 }
 
@@ -446,7 +446,7 @@ static LanResults *point_results(const Experiment *experiment, const Point *poin
     results->imprecise = precision > 0 && !(results_precision(results) <= precision);
     results->uncut = point->uncut;
     results->engine = point->lanes ? lanes_engine(point->lanes) : simulator_engine(point->setup.simulator);
-    results->lanes = point->lanes ? (unsigned)PORTABLE_WIDTH << widest_vectors() : 0;
+    results->lanes = point->lanes ? (unsigned)vector_lanes(widest_vectors()) : 0;
     if (point->why_no_lanes) results->why_no_lanes = summary_text(point->summary, point->why_no_lanes);
     return results;
 }

@@ -6,28 +6,55 @@
 #include "engine/lanes/step.h"
 #include "engine/runtime/vectors.h"
 
-/* Each array is of rows of PACK_LANES reals, and is aligned for the widest vector. */
+enum { GENERATOR_WORDS = 4, PORTABLE_LANES = 4 };
+
+static inline size_t vector_lanes(Vectors vectors) { return (size_t)PORTABLE_LANES << vectors; }
+
+typedef union {
+    uint32_t bits;
+    int32_t integer;
+    float single;
+} Cell;
+
+/* One narrow number for each lane. Wide ones take two rows. */
 typedef struct {
-    double *columns;
-    double *draws;     /* by draw and step */
-    double *supplies;  /* by ring and place in it */
-    double *constants; /* these rows have only GROUP_LANES */
-    double *terms;     /* for the interpreter */
-    uint64_t *generators;
-    size_t lanes; /* in use: whole groups */
+    alignas(64) Cell cells[PACK_LANES];
+} Row;
+
+typedef struct {
+    Row *columns;
+    Row *draws;       /* by draw and step */
+    double *supplies; /* by ring, place in it and lane */
+    Row *constants;
+    Row *terms; /* for the interpreter: two for each */
+    Row *generators;
+    size_t lanes; /* in use: whole groups, and whole vectors */
 } Pack;
 
-enum { GENERATOR_WORDS = 4, PORTABLE_WIDTH = 2 };
-
+/* pack.c */
 Pack pack_new(const LaneStep *step, size_t lanes, Arena *arena);
+/* Puts the lanes at fault whose state has outgrown a narrow int. */
+void check_narrow_integers(const LaneStep *step, const Pack *pack);
+
+static inline Cell *narrow_cell(const Pack *pack, const Column *column, size_t lane) {
+    return &pack->columns[column->row].cells[lane];
+}
+
+static inline double *wide_cell(const Pack *pack, const Column *column, size_t lane) {
+    return (double *)&pack->columns[column->row] + lane;
+}
+
+static inline bool is_set_in(const Pack *pack, const Column *mask, size_t lane) {
+    return is_wide(mask->kind) ? isnan(*wide_cell(pack, mask, lane)) : narrow_cell(pack, mask, lane)->bits != 0;
+}
 
 /* draws.c */
 void seed_lane(const Pack *pack, size_t lane, uint64_t seed, uint64_t replication);
 void draw_for_turn(const Pack *pack, uint32_t draws, Vectors vectors);
 
+/* interpreting.c */
 void interpret_turn(const LaneStep *step, const Pack *pack);
 
-typedef void NativeTurn(double *columns, const double *constants, const double *draws, const double *supplies,
-                        size_t lanes);
-/* The source of a NativeTurn. */
+/* printing.c: the source of a NativeTurn. */
+typedef void NativeTurn(Row *columns, const Row *constants, const Row *draws, const double *supplies, size_t lanes);
 void print_turn(const LaneStep *step, Vectors vectors, GString *out);

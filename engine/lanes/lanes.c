@@ -9,6 +9,8 @@
 static constexpr int64_t MOST_TICKS_IN_TURN = INT64_C(1) << 52;
 /* An instant that is longer may have no end, which the ordinary engine finds out sooner. */
 enum { MOST_TURNS_IN_INSTANT = 20000 };
+/* What a lane counts goes to its machine so often, long before it could overflow. */
+enum { TURNS_FOR_A_FLUSH = 1024 };
 /* Of the time that compiling would take, how much the interpreter spends first. */
 static constexpr double PATIENCE = 0.2;
 
@@ -18,6 +20,7 @@ struct Lanes {
     LaneStep step;
     Word supplied;
     Vectors vectors;
+    LaneNumbers numbers;
     NativeSource source;
     NativeTurn *_Atomic native;
     _Atomic bool undecided;
@@ -27,8 +30,8 @@ struct Lanes {
 typedef struct {
     Machine *machine;
     int64_t horizon, ticks_given;
-    uint32_t turns_in_instant;
-    uint64_t *filled; /* by ring */
+    uint32_t turns, turns_in_instant;
+    uint32_t *filled; /* by ring */
 } Passenger;
 
 struct Convoy {
@@ -60,7 +63,7 @@ static void choose_engine(Lanes *lanes, LanEngine engine) {
     lanes->undecided = !lanes->native && engine == LAN_ENGINE_AUTO;
 }
 
-Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, Arena *arena,
+Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena,
                  const char **obstacle) {
     Fragments fragments;
     *obstacle = lower_fragments(net, arena, &fragments);
@@ -68,9 +71,9 @@ Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vector
 
     Lanes *lanes = NEW(arena, Lanes);
     *lanes = (Lanes){arena_own(arena, arena_new(), (GDestroyNotify)arena_release), .supplied = fragments.supplied,
-                     .vectors = vectors};
+                     .vectors = vectors, .numbers = numbers};
     lanes->simulator = arena_own(arena, simulator_around(fragments.program), (GDestroyNotify)simulator_free);
-    *obstacle = net->externals.count ? "the net has `extern` functions" : plan_step(&fragments, arena, &lanes->step);
+    *obstacle = net->externals.count ? "the net has `extern` functions" : plan_step(&fragments, numbers, arena, &lanes->step);
     if (*obstacle) return nullptr;
 
     EACH (instruction, lanes->step.code) fragments.program->races |= instruction.op == IN_LANES_DRAW;
@@ -82,7 +85,7 @@ bool suits_lanes(const Net *net) {
     Arena *arena = arena_new();
     const char *obstacle;
     bool is_so =
-        lanes_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, VECTORS_PORTABLE, arena, &obstacle);
+        lanes_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, VECTORS_PORTABLE, NUMBERS_NARROW, arena, &obstacle);
     arena_release(arena);
     return is_so;
 }
@@ -91,14 +94,26 @@ Simulator *lanes_simulator(const Lanes *lanes) { return lanes->simulator; }
 
 LanEngine lanes_engine(const Lanes *lanes) { return lanes->native ? LAN_ENGINE_NATIVE : LAN_ENGINE_INTERPRET; }
 
+LaneNumbers lanes_numbers(const Lanes *lanes) { return lanes->numbers; }
+
 /* ---- Between a lane and its machine ---- */
 
-static double *cell(const Convoy *convoy, size_t column, size_t lane) {
-    return &convoy->pack.columns[column * PACK_LANES + lane];
+static const Column *column_at(const Convoy *convoy, size_t number) { return &convoy->lanes->step.columns.items[number]; }
+
+static double value_in(const Convoy *convoy, size_t number, size_t lane) {
+    const Column *column = column_at(convoy, number);
+    if (is_wide(column->kind)) return *wide_cell(&convoy->pack, column, lane);
+    return narrow_cell(&convoy->pack, column, lane)->integer;
 }
 
-static bool is_set(const Convoy *convoy, size_t column, size_t lane) {
-    return (Value){.real = *cell(convoy, column, lane)}.bits;
+static void set_value(Convoy *convoy, size_t number, size_t lane, double value) {
+    const Column *column = column_at(convoy, number);
+    if (is_wide(column->kind)) *wide_cell(&convoy->pack, column, lane) = value;
+    else narrow_cell(&convoy->pack, column, lane)->integer = isfinite(value) ? (int32_t)value : -1;
+}
+
+static bool is_set(const Convoy *convoy, size_t number, size_t lane) {
+    return is_set_in(&convoy->pack, column_at(convoy, number), lane);
 }
 
 static void load_lane(Convoy *convoy, size_t lane) {
@@ -106,13 +121,13 @@ static void load_lane(Convoy *convoy, size_t lane) {
     for (uint32_t number = FIXED_COLUMNS; number < step->columns.count; number++) {
         Column column = step->columns.items[number];
         const Value *word = convoy->passengers[lane].machine->words + column.word;
-        double *value = cell(convoy, number, lane);
-        if (column.kind == COLUMN_INTEGER) *value = (double)word->integer;
-        else if (column.kind == COLUMN_REAL) *value = word->real;
-        else if (column.kind == COLUMN_LEVEL) *value = word[TALLY_COUNT].integer ? word[TALLY_LEVEL].real : NAN;
-        else if (column.kind == COLUMN_ENTRIES) *value = 0;
+        if (column.role == COLUMN_INTEGER) set_value(convoy, number, lane, (double)word->integer);
+        else if (column.role == COLUMN_REAL) set_value(convoy, number, lane, word->real);
+        else if (column.role == COLUMN_LEVEL)
+            set_value(convoy, number, lane, word[TALLY_COUNT].integer ? word[TALLY_LEVEL].real : NAN);
+        else if (column.role != COLUMN_OWN) set_value(convoy, number, lane, 0);
     }
-    *cell(convoy, COLUMN_FIRINGS, lane) = 0;
+    set_value(convoy, COLUMN_FIRINGS, lane, 0);
 }
 
 static void enter_many(Value *tally, double value, double times) {
@@ -130,16 +145,18 @@ static void store_lane(Convoy *convoy, size_t lane) {
     for (uint32_t number = FIXED_COLUMNS; number < step->columns.count; number++) {
         Column column = step->columns.items[number];
         Value *word = machine->words + column.word;
-        double value = *cell(convoy, number, lane);
-        if (column.kind == COLUMN_INTEGER) word->integer = (int64_t)value;
-        else if (column.kind == COLUMN_REAL) word->real = value;
-        else if (column.kind == COLUMN_ENTRIES) enter_many(word, column.value, value);
-        else if (column.kind == COLUMN_LEVEL && !isnan(value)) {
+        double value = value_in(convoy, number, lane);
+        bool is_unset = column.kind == KIND_INTEGER && value < 0;
+        if (column.role == COLUMN_INTEGER) word->integer = (int64_t)value;
+        else if (column.role == COLUMN_REAL && !is_unset) word->real = value;
+        else if (column.role == COLUMN_INCREASE) word->integer += (int64_t)value;
+        else if (column.role == COLUMN_ENTRIES) enter_many(word, column.value, value);
+        else if (column.role == COLUMN_LEVEL && !is_unset && !isnan(value)) {
             word[TALLY_LEVEL].real = value;
             word[TALLY_SINCE].integer = run_now(machine);
         }
     }
-    machine->allowance += (int64_t)*cell(convoy, COLUMN_FIRINGS, lane);
+    machine->allowance += (int64_t)value_in(convoy, COLUMN_FIRINGS, lane);
 }
 
 static bool fill_rings(Convoy *convoy, size_t lane) {
@@ -149,12 +166,12 @@ static bool fill_rings(Convoy *convoy, size_t lane) {
     for (size_t number = 0; number < lanes->step.rings.count; number++) {
         Ring ring = lanes->step.rings.items[number];
         double *values = convoy->pack.supplies + number * TURN_STEPS * PACK_LANES + lane;
-        uint64_t *filled = &passenger->filled[number], end = (uint64_t)*cell(convoy, ring.taken, lane) + TURN_STEPS;
-        for (; *filled < end; ++*filled) {
+        uint32_t end = narrow_cell(&convoy->pack, column_at(convoy, ring.taken), lane)->bits + TURN_STEPS;
+        for (uint32_t *filled = &passenger->filled[number]; *filled != end; ++*filled) {
             if (interpret_routine(passenger->machine, ROUTINE_ITEM, ring.supply.routine) < 0) return false;
 
             double value = ring.supply.type == TYPE_REAL ? supplied->real : lane_ticks(supplied->integer);
-            values[*filled % TURN_STEPS * PACK_LANES] = value;
+            values[(size_t)*filled % TURN_STEPS * PACK_LANES] = value;
         }
     }
     return true;
@@ -163,18 +180,19 @@ static bool fill_rings(Convoy *convoy, size_t lane) {
 static void prepare_turn(Convoy *convoy, size_t lane) {
     Passenger *passenger = &convoy->passengers[lane];
     passenger->ticks_given = MIN(passenger->horizon - run_now(passenger->machine), MOST_TICKS_IN_TURN);
-    *cell(convoy, COLUMN_TICKS_LEFT, lane) = (double)passenger->ticks_given;
-    if (!fill_rings(convoy, lane)) *cell(convoy, COLUMN_HAS_FAULT, lane) = (Value){.bits = UINT64_MAX}.real;
+    set_value(convoy, COLUMN_TICKS_LEFT, lane, (double)passenger->ticks_given);
+    if (!fill_rings(convoy, lane)) set_value(convoy, COLUMN_HAS_FAULT, lane, -1);
 }
 
 /* ---- Convoys ---- */
 
 Convoy *convoy_new(Lanes *lanes, size_t wanted, Arena *arena) {
     Convoy *convoy = NEW(arena, Convoy);
-    size_t count = MIN((wanted + GROUP_LANES - 1) / GROUP_LANES * GROUP_LANES, PACK_LANES);
+    size_t unit = MAX(GROUP_LANES, vector_lanes(lanes->vectors));
+    size_t count = MIN((wanted + unit - 1) / unit * unit, PACK_LANES);
     *convoy = (Convoy){lanes, pack_new(&lanes->step, count, arena)};
     for (size_t lane = 0; lane < count; lane++)
-        convoy->passengers[lane].filled = NEW_ARRAY(arena, uint64_t, lanes->step.rings.count);
+        convoy->passengers[lane].filled = NEW_ARRAY(arena, uint32_t, lanes->step.rings.count);
     return convoy;
 }
 
@@ -186,7 +204,7 @@ void convoy_start(Convoy *convoy, size_t lane, Machine *machine, RunSetup setup)
     *passenger = (Passenger){machine, .filled = passenger->filled};
     for (uint32_t ring = 0; ring < step->rings.count; ring++) passenger->filled[ring] = 0;
     for (uint32_t column = 0; column < step->columns.count; column++)
-        *cell(convoy, column, lane) = step->columns.items[column].value;
+        set_value(convoy, column, lane, step->columns.items[column].value);
     seed_lane(&convoy->pack, lane, setup.seed, setup.replication);
 }
 
@@ -212,6 +230,7 @@ void convoy_take_turn(Convoy *convoy) {
     draw_for_turn(pack, lanes->step.draws, lanes->vectors);
     if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->lanes);
     else interpret_and_weigh(lanes, pack);
+    check_narrow_integers(&lanes->step, pack);
 }
 
 RunState convoy_state(Convoy *convoy, size_t lane) {
@@ -219,7 +238,7 @@ RunState convoy_state(Convoy *convoy, size_t lane) {
     Machine *machine = passenger->machine;
     if (is_set(convoy, COLUMN_HAS_FAULT, lane)) return RUN_FAILED;
 
-    int64_t passed = passenger->ticks_given - (int64_t)(*cell(convoy, COLUMN_TICKS_LEFT, lane) + 0.5);
+    int64_t passed = passenger->ticks_given - (int64_t)(value_in(convoy, COLUMN_TICKS_LEFT, lane) + 0.5);
     machine->words[WORD_NOW].integer += passed;
     passenger->turns_in_instant = passed ? 0 : passenger->turns_in_instant + 1;
     if (passenger->turns_in_instant > MOST_TURNS_IN_INSTANT) return RUN_FAILED;
@@ -227,6 +246,10 @@ RunState convoy_state(Convoy *convoy, size_t lane) {
     bool has_stopped = is_set(convoy, COLUMN_HAS_STOPPED, lane), is_dead = is_set(convoy, COLUMN_IS_DEAD, lane);
     bool is_at_horizon = is_set(convoy, COLUMN_IS_IDLE, lane) && run_now(machine) == passenger->horizon;
     if (!has_stopped && !is_dead && !is_at_horizon) {
+        if (++passenger->turns % TURNS_FOR_A_FLUSH == 0) {
+            store_lane(convoy, lane);
+            load_lane(convoy, lane);
+        }
         prepare_turn(convoy, lane);
         return RUN_PAUSED;
     }

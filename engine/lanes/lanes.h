@@ -7,11 +7,12 @@
 typedef struct Lanes Lanes;
 
 /* The arena owns the result. Returns null, and says why, if the net does not suit lanes. */
-Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, Arena *arena, const char **obstacle);
+Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena, const char **obstacle);
 bool suits_lanes(const Net *net);
 /* Its machines hold the state of a run whenever that is not in a lane, and cannot run by themselves. */
 Simulator *lanes_simulator(const Lanes *lanes);
 LanEngine lanes_engine(const Lanes *lanes);
+LaneNumbers lanes_numbers(const Lanes *lanes);
 
 /* The runs that one thread has in its lanes. */
 typedef struct Convoy Convoy;

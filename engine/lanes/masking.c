@@ -1,6 +1,6 @@
 #include "engine/lanes/masking.h"
 
-/* Steps of this size would take days to make an int too large. */
+/* Steps of this size would take days to make a wide int too large, and more than a turn to overflow a narrow one. */
 enum { SMALL_STEP = 64 };
 
 /* Words have no type, so a constant shows its own, and what is read as another type is unfit. */
@@ -30,53 +30,62 @@ uint32_t new_column(Masker *masker, Column column) {
     Terms *terms = &masker->terms;
     uint32_t number = masker->step->columns.count;
     PUSH(terms->arena, masker->step->columns, column);
-    Term value = new_term(terms, (LaneInstruction){IN_LANES_LOAD, number});
+    Term value = new_term(terms, (LaneInstruction){IN_LANES_LOAD, column.kind, number});
     PUSH(terms->arena, masker->values, value);
     return number;
 }
 
-static void give_column(Masker *masker, Word word, bool is_real) {
-    if (!masker->columns[word])
-        masker->columns[word] = new_column(masker, (Column){is_real ? COLUMN_REAL : COLUMN_INTEGER, word});
+LaneKind integer_kind(const Masker *masker) { return masker->numbers == NUMBERS_NARROW ? KIND_INTEGER : KIND_DOUBLE; }
 
-    double initial = (double)masker->fragments->program->words.items[word].integer;
-    masker->is_unfit |= !is_real && fabs(initial) > LARGEST_LANE_INTEGER;
+static void give_column(Masker *masker, Word word, Type type) {
+    double size = fabs((double)masker->fragments->program->words.items[word].integer);
+    bool may_be_narrow = type != TYPE_REAL && type != TYPE_TIME && size <= LARGEST_NARROW_INTEGER;
+    Column column = {type == TYPE_REAL ? COLUMN_REAL : COLUMN_INTEGER,
+                     may_be_narrow ? integer_kind(masker) : KIND_DOUBLE, word};
+    if (!masker->columns[word]) masker->columns[word] = new_column(masker, column);
+    masker->is_unfit |= type != TYPE_REAL && size > LARGEST_LANE_INTEGER;
 }
 
 static void give_count_column(Masker *masker, Word word) {
-    give_column(masker, word, false);
+    give_column(masker, word, TYPE_INT);
     PUSH(masker->terms.arena, masker->counts, word);
+}
+
+static void give_tally_columns(Masker *masker, Word tally) {
+    masker->columns[tally + TALLY_COUNT] =
+        new_column(masker, (Column){COLUMN_INCREASE, integer_kind(masker), tally + TALLY_COUNT});
+    for (Word word = TALLY_SUM; word <= TALLY_MOST; word++) give_column(masker, tally + word, TYPE_REAL);
 }
 
 static void mark_counts(Masker *masker) {
     Terms *terms = &masker->terms;
     EACH (word, masker->counts) {
-        Term count = *word_value(masker, word);
-        terms->never_negative.items[count] = terms->counts.items[count] = true;
+        Facts *facts = facts_of(terms, *word_value(masker, word));
+        facts->never_negative = facts->is_count = true;
     }
 }
 
 Term *word_value(Masker *masker, Word word) { return &masker->values.items[masker->columns[word]]; }
 
-Masker masker_start(const Fragments *fragments, LaneStep *step, Arena *arena) {
+Masker masker_start(const Fragments *fragments, LaneNumbers numbers, LaneStep *step, Arena *arena) {
     const Program *program = fragments->program;
-    Masker masker = {terms_start(arena), fragments, step, .columns = NEW_ARRAY(arena, uint32_t, program->words.count)};
-    for (int i = 0; i < FIXED_COLUMNS; i++) new_column(&masker, (Column){});
+    Masker masker = {terms_start(arena), fragments, step, numbers,
+                     .columns = NEW_ARRAY(arena, uint32_t, program->words.count)};
+    const LaneKind fixed_kinds[FIXED_COLUMNS] = {
+        [COLUMN_TICKS_LEFT] = KIND_DOUBLE, [COLUMN_FIRINGS] = integer_kind(&masker)};
+    for (int i = 0; i < FIXED_COLUMNS; i++) new_column(&masker, (Column){COLUMN_OWN, fixed_kinds[i]});
 
     EACH (element, program->net->elements) {
         Word first = program->counts[element->id];
         if (first && element->kind != ELEMENT_REGISTER) give_count_column(&masker, first);
         for (uint32_t i = 0; element->kind == ELEMENT_REGISTER && i < MAX(element->length, 1); i++)
-            give_column(&masker, first + i, element->type == TYPE_REAL);
+            give_column(&masker, first + i, element->type);
     }
     EACH (event, fragments->events)
         if (event.ripe) give_count_column(&masker, event.ripe);
 
-    EACH (channel, program->net->channels) {
-        if (channel->dropped) continue;
-        for (Word word = TALLY_COUNT; word <= TALLY_MOST; word++)
-            give_column(&masker, program->tallies[channel->id] + word, word != TALLY_COUNT);
-    }
+    EACH (channel, program->net->channels)
+        if (!channel->dropped && !channel->watched) give_tally_columns(&masker, program->tallies[channel->id]);
     mark_counts(&masker);
     return masker;
 }
@@ -103,7 +112,7 @@ static void check(Pass *pass, Term condition) {
 }
 
 static void check_at_least(Pass *pass, Term value, double least) {
-    if (least == 0 && pass->terms->never_negative.items[value]) return;
+    if (least == 0 && facts_of(pass->terms, value)->never_negative) return;
     check(pass, term_of(pass->terms, IN_LANES_AT_MOST, constant_term(pass->terms, least), value));
 }
 
@@ -111,10 +120,30 @@ static void check_at_most(Pass *pass, Term value, double most) {
     check(pass, term_of(pass->terms, IN_LANES_AT_MOST, value, constant_term(pass->terms, most)));
 }
 
+static void check_size(Pass *pass, Term value, double largest) {
+    if (!facts_of(pass->terms, value)->never_negative) check_at_least(pass, value, -largest);
+    check_at_most(pass, value, largest);
+}
+
 static Term checked_integer(Pass *pass, Term value) {
-    if (!pass->terms->never_negative.items[value]) check_at_least(pass, value, -LARGEST_LANE_INTEGER);
-    check_at_most(pass, value, LARGEST_LANE_INTEGER);
+    check_size(pass, value, LARGEST_LANE_INTEGER);
     return value;
+}
+
+static bool has_narrow_column(const Pass *pass, Word word) {
+    return pass->masker->step->columns.items[pass->masker->columns[word]].kind == KIND_INTEGER;
+}
+
+static Term narrowed(Pass *pass, Term integer) {
+    check_size(pass, integer, LARGEST_NARROW_INTEGER);
+    return as_kind(pass->terms, integer, KIND_INTEGER);
+}
+
+/* The lanes in which it changes must have been checked. */
+static void set_narrow_column(Pass *pass, Word word, Term value) {
+    Facts *facts = facts_of(pass->terms, value);
+    facts->most = fmin(facts->most, 2.0 * LARGEST_NARROW_INTEGER);
+    *word_value(pass->masker, word) = value;
 }
 
 static bool is_constant_word(const Pass *pass, Word word) {
@@ -127,7 +156,7 @@ static Typed read_word(Pass *pass, Word word) {
     Masker *masker = pass->masker;
     uint32_t column = masker->columns[word];
     if (column) {
-        bool is_real = masker->step->columns.items[column].kind == COLUMN_REAL;
+        bool is_real = masker->step->columns.items[column].role == COLUMN_REAL;
         return (Typed){is_real ? HOLDS_REAL : HOLDS_INTEGER, masker->values.items[column]};
     }
     if (!is_constant_word(pass, word)) return pass->temporaries[word];
@@ -169,8 +198,12 @@ static void write_word(Pass *pass, Word word, Typed value) {
         return;
     }
 
+    bool is_narrow = has_narrow_column(pass, word);
+    if (is_narrow) value.term = narrowed(pass, value.term);
+
     Term written = select_typed(pass, acting(pass), value, read_word(pass, word)).term;
-    *word_value(pass->masker, word) = written;
+    if (is_narrow) set_narrow_column(pass, word, written);
+    else *word_value(pass->masker, word) = written;
 }
 
 /* ---- Arithmetic ---- */
@@ -211,7 +244,8 @@ static Term quotient(Pass *pass, Term a, Term b) {
 }
 
 static Term size_of(Terms *terms, Term value) {
-    return both(terms, constant_term(terms, (Value){.bits = INT64_MAX}.real), value);
+    Term is_positive = term_of(terms, IN_LANES_LESS, NO_LANES, value);
+    return selection(terms, is_positive, value, term_of(terms, IN_LANES_SUBTRACT, NO_LANES, value));
 }
 
 static Term opposite(Terms *terms, Term value) {
@@ -288,7 +322,7 @@ static Term is_coarse(Pass *pass, Term units) {
 
 static void check_mean_delay(Pass *pass, Term units) {
     Terms *terms = pass->terms;
-    uint32_t column = new_column(pass->masker, (Column){});
+    uint32_t column = new_column(pass->masker, (Column){COLUMN_OWN, KIND_DOUBLE});
     Term *surplus = &pass->masker->values.items[column];
     add_to(pass->masker, surplus, acting(pass),
            term_of(terms, IN_LANES_SUBTRACT, in_ticks(pass, units), constant_term(terms, FINEST_DELAY)));
@@ -298,11 +332,11 @@ static void check_mean_delay(Pass *pass, Term units) {
 /* Each use has a ring of its own, so that a turn takes no more than a ring holds. */
 static Typed take_supply(Pass *pass, Supply supply) {
     Masker *masker = pass->masker;
-    Ring ring = {supply, new_column(masker, (Column){})};
+    Ring ring = {supply, new_column(masker, (Column){COLUMN_OWN, KIND_INTEGER})};
     PUSH(pass->terms->arena, masker->step->rings, ring);
 
     Term *taken = &masker->values.items[ring.taken];
-    Term value = new_term(pass->terms, (LaneInstruction){IN_LANES_FETCH, masker->step->rings.count - 1, *taken});
+    Term value = new_term(pass->terms, (LaneInstruction){IN_LANES_FETCH, KIND_DOUBLE, masker->step->rings.count - 1, *taken});
     add_to(masker, taken, acting(pass), constant_term(pass->terms, 1));
     if (supply.type == TYPE_REAL) return real_of(value);
     return integer_of(supply.is_delay ? value : checked_integer(pass, value));
@@ -352,9 +386,9 @@ static Typed result_of(Pass *pass, Instruction instruction) {
 
 static uint32_t entries_column(Masker *masker, Word tally, double value) {
     EACH_AT (column, masker->step->columns)
-        if (column->kind == COLUMN_ENTRIES && column->word == tally && column->value == value)
+        if (column->role == COLUMN_ENTRIES && column->word == tally && column->value == value)
             return (uint32_t)(column - masker->step->columns.items);
-    return new_column(masker, (Column){COLUMN_ENTRIES, tally, value});
+    return new_column(masker, (Column){COLUMN_ENTRIES, integer_kind(masker), tally, value});
 }
 
 static void observe(Pass *pass, Word tally, Term value) {
@@ -368,7 +402,7 @@ static void observe(Pass *pass, Word tally, Term value) {
         return;
     }
 
-    Term entry = any_of(terms, value, negation(terms, lanes)); /* not a number in the other lanes */
+    Term entry = only_in(terms, lanes, as_kind(terms, value, KIND_DOUBLE));
     Term *least = word_value(masker, tally + TALLY_LEAST), *most = word_value(masker, tally + TALLY_MOST);
     add_to(masker, word_value(masker, tally + TALLY_COUNT), lanes, one);
     add_to(masker, word_value(masker, tally + TALLY_SUM), lanes, value);
@@ -386,7 +420,10 @@ static bool add_in_place(Pass *pass, Instruction instruction) {
     Term amount = integer_in(pass, instruction.b), *sum = word_value(pass->masker, instruction.d);
     if (adds) add_to(pass->masker, sum, acting(pass), amount);
     else *sum = term_of(terms, IN_LANES_SUBTRACT, *sum, both(terms, acting(pass), amount));
-    if (!is_small_step(pass, amount)) checked_integer(pass, *sum);
+    if (is_small_step(pass, amount)) return true;
+
+    if (has_narrow_column(pass, instruction.d)) set_narrow_column(pass, instruction.d, narrowed(pass, *sum));
+    else checked_integer(pass, *sum);
     return true;
 }
 

@@ -3,13 +3,14 @@
 
 #include "engine/lanes/terms.h"
 
-/* Ints are held as reals. One that outgrows this is a fault, so sums and floors stay exact. */
+/* Ints that may not fit 32 bits are held as reals. One that outgrows this is a fault, so sums and floors stay exact. */
 static constexpr double LARGEST_LANE_INTEGER = 0x1p48;
 
 typedef struct {
     Terms terms;
     const Fragments *fragments;
     LaneStep *step;
+    LaneNumbers numbers;
     VECTOR(Term) values; /* by column: as the step so far has left it */
     uint32_t *columns;   /* by word; 0 if it has none */
     Numbers counts;      /* the words that hold them */
@@ -17,7 +18,8 @@ typedef struct {
     bool is_unfit; /* a fragment does what lanes cannot */
 } Masker;
 
-Masker masker_start(const Fragments *fragments, LaneStep *step, Arena *arena);
+Masker masker_start(const Fragments *fragments, LaneNumbers numbers, LaneStep *step, Arena *arena);
+LaneKind integer_kind(const Masker *masker);
 uint32_t new_column(Masker *masker, Column column);
 Term *word_value(Masker *masker, Word word);
 void add_to(Masker *masker, Term *sum, Term lanes, Term amount);

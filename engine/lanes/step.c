@@ -1,6 +1,6 @@
 /* A step gives each untimed event one chance, in order. A lane that is then at rest moves on to its next timed event,
  * which for all that have a rate is one race. Any other lane goes on with its instant in the next step. */
-#include "engine/lanes/masking.h"
+#include "engine/lanes/races.h"
 
 /* Beyond these, a firing costs less in an engine that looks only at what has changed. They hold for every width of
  * vector, as results must not depend on it. */
@@ -48,44 +48,6 @@ static void count_firings(Planner *planner, Term lanes) {
     add_to(&planner->masker, column_value(planner, COLUMN_FIRINGS), lanes, planner->one);
 }
 
-/* ---- Races ---- */
-
-typedef struct {
-    const EventFragments *timed;
-    const Action *action;
-    Term sum; /* of the rates or weights up to its own */
-} Racer;
-
-typedef VECTOR(Racer) Race;
-
-static Term race_total(const Race *race) { return race->count ? LAST(*race).sum : NO_LANES; }
-
-static void enter_race(Planner *planner, Race *race, Racer racer, Term speed) {
-    racer.sum = term_of(planner->terms, IN_LANES_ADD, race_total(race), speed);
-    PUSH(planner->terms->arena, *race, racer);
-}
-
-/* By racer, where it wins. In each of the given lanes one must have some speed. */
-static const Term *race_winners(Planner *planner, const Race *race, Term lanes) {
-    Terms *terms = planner->terms;
-    Term *winners = NEW_ARRAY(terms->arena, Term, race->count);
-    if (!race->count) return winners;
-
-    Term point = NO_LANES;
-    if (race->count > 1) {
-        Term unit = new_term(terms, (LaneInstruction){IN_LANES_DRAW, planner->masker.step->draws++});
-        point = any_of(terms, term_of(terms, IN_LANES_MULTIPLY, unit, race_total(race)), negation(terms, lanes));
-    }
-
-    Term earlier = NO_LANES;
-    for (uint32_t i = 0; i < race->count; i++) {
-        Term reached = i + 1 < race->count ? term_of(terms, IN_LANES_LESS, point, race->items[i].sum) : lanes;
-        winners[i] = term_of(terms, IN_LANES_XOR, reached, earlier);
-        earlier = reached;
-    }
-    return winners;
-}
-
 /* ---- Events that take no time ---- */
 
 /* After each firing, since even a break within an instant loses the timer. */
@@ -108,6 +70,10 @@ static bool are_rivals(const Action *a, const Action *b) {
            !g_strcmp0(a->event->group, b->event->group);
 }
 
+static void fire_action(Planner *planner, const Action *action, Term lanes) {
+    fire(planner, action->event, action->fragment, lanes);
+}
+
 /* The actions from `first` to `end` are rivals of one another. If one is enabled, later rivals take part too. */
 static void give_chance(Planner *planner, uint32_t first, uint32_t end) {
     Terms *terms = planner->terms;
@@ -118,15 +84,16 @@ static void give_chance(Planner *planner, uint32_t first, uint32_t end) {
         if (i != first && !are_rivals(&planner->actions.items[first], action)) continue;
 
         Tested tested = test_of(planner, action->event, action->fragment, i < end ? ready : both(terms, ready, any));
-        enter_race(planner, &race, (Racer){.action = action}, both(terms, tested.passes, tested.result));
+        if (action->has_weight) enter_race(terms, &race, (Racer){action, both(terms, tested.passes, tested.result)});
         if (i < end) any = any_of(terms, any, tested.passes);
         action->passes = tested.passes;
     }
 
     Term firing = both(terms, ready, any);
-    const Term *winners = race_winners(planner, &race, firing);
-    for (uint32_t i = 0; i < race.count; i++)
-        fire(planner, race.items[i].action->event, race.items[i].action->fragment, winners[i]);
+    line_up(&planner->masker, &race, firing, INFINITY);
+    draw_winners(&planner->masker, &race, firing);
+    EACH (racer, race) fire_action(planner, racer.entrant, racer.wins);
+    if (!planner->actions.items[first].has_weight) fire_action(planner, &planner->actions.items[first], firing);
     count_firings(planner, firing);
     drop_timers(planner);
 
@@ -181,7 +148,7 @@ static Term start_timers(Planner *planner, Term going) {
     Term soonest = planner->infinity;
     EACH_AT (timer, planner->timers) {
         const EventFragments *owner = timer->owner;
-        Term wanted = timer_is_wanted(planner, timer);
+        Term wanted = widened(terms, timer_is_wanted(planner, timer));
         Term starts = both(terms, going, both(terms, wanted, timer_is_free(planner, timer)));
         Term ticks = test_of(planner, owner->event, &owner->delay, starts).result;
 
@@ -204,21 +171,19 @@ static Term rate_of(Planner *planner, const EventFragments *timed, Term going) {
     if (timed->rate > 0) return both(terms, tested.passes, rate);
 
     rate = both(terms, without_idle_tests(terms, tested.passes, tested.result), tested.result);
-    if (!terms->never_negative.items[rate])
+    if (!facts_of(terms, rate)->never_negative)
         require(&planner->masker, going, term_of(terms, IN_LANES_AT_MOST, NO_LANES, rate));
     return rate;
 }
 
 /* The ticks until the race is won. */
-static Term race_wait(Planner *planner, const Race *race, Term going) {
+static Term race_wait(Planner *planner, Race *race, Term going) {
     Terms *terms = planner->terms;
     if (!race->count) return planner->infinity;
 
     Resolution resolution = planner->masker.fragments->program->net->resolution;
-    Term total = race_total(race), highest = constant_term(terms, highest_rate(resolution));
-    require(&planner->masker, going, term_of(terms, IN_LANES_AT_MOST, total, highest));
-
-    Term exponential = new_term(terms, (LaneInstruction){IN_LANES_DRAW, 0});
+    Term total = line_up(&planner->masker, race, going, highest_rate(resolution));
+    Term exponential = new_term(terms, (LaneInstruction){IN_LANES_DRAW, KIND_SINGLE});
     Term at_unit_rate =
         term_of(terms, IN_LANES_MULTIPLY, exponential, constant_term(terms, exact_ticks(1, resolution)));
     Term ticks = term_of(terms, IN_LANES_DIVIDE, at_unit_rate, total);
@@ -231,42 +196,58 @@ static void end_delay(Planner *planner, const EventFragments *timed, Term lanes,
     if (!timed->ripe) *transitions = any_of(planner->terms, *transitions, lanes);
 }
 
-/* Of those that are due together, the first rings in this step. */
-static void ring_timers(Planner *planner, Term ringing, Term passed, Term *transitions) {
+/* Of those that are due together, the first rings in this step. Returns the lanes that move on, but not to a timer. */
+static Term ring_timers(Planner *planner, Term moves, Term passed, Term *transitions) {
     Terms *terms = planner->terms;
     EACH (timer, planner->timers) {
-        Term rings = both(terms, ringing, term_of(terms, IN_LANES_EQUAL, timer.left, passed));
+        Term rings = both(terms, moves, term_of(terms, IN_LANES_EQUAL, timer.left, passed));
         Term *left = column_value(planner, timer.column);
         Term runs = timer.left == *left ? ALL_LANES : term_of(terms, IN_LANES_EQUAL, timer.left, *left);
         Term rest = term_of(terms, IN_LANES_SUBTRACT, *left, both(terms, runs, passed));
         *left = selection(terms, rings, planner->infinity, rest);
 
         end_delay(planner, timer.owner, rings, transitions);
-        ringing = term_of(terms, IN_LANES_XOR, ringing, rings);
+        moves = only_one_of(terms, moves, rings);
     }
+    return moves;
+}
+
+/* A column for the values of a watch. */
+static uint32_t watch_column(Planner *planner, Column column) {
+    uint32_t number = new_column(&planner->masker, column);
+    if (column.kind == KIND_INTEGER) *facts_of(planner->terms, *column_value(planner, number)) = (Facts){1, INT32_MAX, true};
+    return number;
 }
 
 /* `ending` is where the instant is over, and the watch then holds its value for the ticks that pass. */
 static void plan_watch(Planner *planner, const Channel *channel, Term ending, Term passed) {
     Masker *masker = &planner->masker;
     Terms *terms = planner->terms;
-    Word tally = masker->fragments->program->tallies[channel->id];
     Tested watched = test_of(planner, nullptr, &masker->fragments->watches[channel->id], ending);
     Term value = watched.result;
+    Facts facts = *facts_of(terms, value);
     masker->is_unfit |= watched.is_real && channel->type != TYPE_REAL;
-    if (channel->type == TYPE_REAL) require(masker, ending, term_of(terms, IN_LANES_EQUAL, value, value));
+    if (channel->type == TYPE_REAL && !isfinite(facts.most))
+        require(masker, ending, term_of(terms, IN_LANES_EQUAL, value, value));
 
-    uint32_t column = new_column(masker, (Column){COLUMN_LEVEL, tally});
-    Term *level = column_value(planner, column);
-    Term held = selection(terms, ending, value, *level);
-    Term changes = both(terms, ending, term_of(terms, IN_LANES_UNEQUAL, value, *level));
-    *level = held;
+    Word tally = masker->fragments->program->tallies[channel->id];
+    LaneKind kind = kind_of(terms, value) == KIND_INTEGER && facts.never_negative ? KIND_INTEGER : KIND_DOUBLE;
+    uint32_t level = watch_column(planner, (Column){COLUMN_LEVEL, kind, tally});
+    uint32_t least = watch_column(planner, (Column){COLUMN_REAL, kind, tally + TALLY_LEAST});
+    uint32_t most = watch_column(planner, (Column){COLUMN_REAL, kind, tally + TALLY_MOST});
+    uint32_t count = new_column(masker, (Column){COLUMN_INCREASE, integer_kind(masker), tally + TALLY_COUNT});
+    uint32_t area = new_column(masker, (Column){COLUMN_REAL, KIND_DOUBLE, tally + TALLY_SUM});
 
-    Term *least = word_value(masker, tally + TALLY_LEAST), *most = word_value(masker, tally + TALLY_MOST);
-    add_to(masker, word_value(masker, tally + TALLY_COUNT), changes, planner->one);
-    add_to(masker, word_value(masker, tally + TALLY_SUM), ending, term_of(terms, IN_LANES_MULTIPLY, value, passed));
-    *least = least_of(terms, *least, held);
-    *most = most_of(terms, *most, held);
+    Term *values = masker->values.items;
+    add_to(masker, &values[count], both(terms, ending, term_of(terms, IN_LANES_UNEQUAL, value, values[level])),
+           planner->one);
+    values[level] = selection(terms, ending, value, values[level]);
+    values[least] = least_of(terms, values[least], values[level]);
+    values[most] = most_of(terms, values[most], values[level]);
+
+    /* In the other lanes no ticks pass. */
+    add_to(masker, &values[area], isfinite(facts.most) ? ALL_LANES : ending,
+           term_of(terms, IN_LANES_MULTIPLY, value, passed));
 }
 
 static void plan_time(Planner *planner) {
@@ -278,18 +259,18 @@ static void plan_time(Planner *planner) {
     Term going = both(terms, at_rest, negation(terms, stopped));
 
     Race race = {};
-    Term soonest = start_timers(planner, going);
     EACH_AT (timed, fragments->events)
-        if (timed->rate > 0 || timed->event->rate)
-            enter_race(planner, &race, (Racer){timed}, rate_of(planner, timed, going));
+        if (timed->rate > 0 || timed->event->rate) enter_race(terms, &race, (Racer){timed, rate_of(planner, timed, going)});
     Term wait = race_wait(planner, &race, going);
 
     /* A race has no memory, so one that the horizon or a timer cuts short is simply run anew. */
+    if (planner->timers.count) going = widened(terms, going);
+    Term soonest = start_timers(planner, going);
     Term next = planner->timers.count ? least_of(terms, wait, soonest) : wait;
     Term lives = both(terms, going, term_of(terms, IN_LANES_LESS, next, constant_term(terms, ENDLESS_TICKS)));
-    Term left = *column_value(planner, COLUMN_TICKS_LEFT), passed = both(terms, lives, least_of(terms, left, next));
-    Term moves = both(terms, going, term_of(terms, IN_LANES_AT_MOST, next, left));
-    Term ringing = planner->timers.count ? both(terms, moves, term_of(terms, IN_LANES_EQUAL, next, soonest)) : NO_LANES;
+    Term ticks = both(terms, lives, next);
+    Term left = *column_value(planner, COLUMN_TICKS_LEFT), passed = least_of(terms, left, ticks);
+    Term moves = both(terms, lives, term_of(terms, IN_LANES_AT_MOST, ticks, left));
 
     Term ending = both(terms, at_rest, any_of(terms, stopped, term_of(terms, IN_LANES_LESS, NO_LANES, soonest)));
     EACH (channel, fragments->program->net->channels)
@@ -297,15 +278,14 @@ static void plan_time(Planner *planner) {
 
     Term transitions = NO_LANES;
     bool has_activities = false;
-    const Term *winners = race_winners(planner, &race, term_of(terms, IN_LANES_XOR, moves, ringing));
-    for (uint32_t i = 0; i < race.count; i++) end_delay(planner, race.items[i].timed, winners[i], &transitions);
-    ring_timers(planner, ringing, passed, &transitions);
+    draw_winners(masker, &race, ring_timers(planner, moves, passed, &transitions));
+    EACH (racer, race) end_delay(planner, racer.entrant, racer.wins, &transitions);
     EACH (event, fragments->events) has_activities |= event.ripe;
     count_firings(planner, has_activities ? transitions : moves);
 
     *column_value(planner, COLUMN_TICKS_LEFT) = term_of(terms, IN_LANES_SUBTRACT, left, passed);
-    *column_value(planner, COLUMN_IS_IDLE) = term_of(terms, IN_LANES_XOR, at_rest, moves);
-    *column_value(planner, COLUMN_IS_DEAD) = term_of(terms, IN_LANES_XOR, going, lives);
+    *column_value(planner, COLUMN_IS_IDLE) = only_one_of(terms, at_rest, moves);
+    *column_value(planner, COLUMN_IS_DEAD) = only_one_of(terms, going, lives);
     if (stopped != NO_LANES) *column_value(planner, COLUMN_HAS_STOPPED) = stopped;
 }
 
@@ -324,7 +304,7 @@ static const char *list_event(Planner *planner, const EventFragments *fragments)
                             MOST_SEATS);
 
     for (int64_t i = 0; i < seats; i++) {
-        uint32_t column = new_column(&planner->masker, (Column){.value = INFINITY});
+        uint32_t column = new_column(&planner->masker, (Column){COLUMN_OWN, KIND_DOUBLE, .value = INFINITY});
         PUSH(arena, planner->timers, (Timer){fragments, column, ALL_LANES});
     }
     return nullptr;
@@ -334,19 +314,33 @@ static void store_columns(Planner *planner) {
     Terms *terms = planner->terms;
     Term *faults = column_value(planner, COLUMN_HAS_FAULT);
     *faults = any_of(terms, *faults, planner->masker.faults);
-    for (uint32_t column = 0; column < planner->masker.values.count; column++) {
-        Term value = *column_value(planner, column);
-        if (value != new_term(terms, (LaneInstruction){IN_LANES_LOAD, column}))
-            new_term(terms, (LaneInstruction){IN_LANES_STORE, column, value});
+    for (uint32_t number = 0; number < planner->masker.values.count; number++) {
+        Column *column = &planner->masker.step->columns.items[number];
+        Term value = *column_value(planner, number);
+        if (value == new_term(terms, (LaneInstruction){IN_LANES_LOAD, column->kind, number})) continue;
+
+        bool is_only_stored = is_mask(column->kind) && number != COLUMN_HAS_FAULT;
+        if (is_only_stored && is_wide(kind_of(terms, value))) column->kind = KIND_WIDE_MASK;
+        new_term(terms, (LaneInstruction){IN_LANES_STORE, column->kind, number, as_kind(terms, value, column->kind)});
     }
 }
 
-const char *plan_step(const Fragments *fragments, Arena *arena, LaneStep *step) {
+static void assign_rows(LaneStep *step) {
+    EACH_AT (column, step->columns) {
+        column->row = step->rows;
+        step->rows += (uint32_t)part_count(column->kind);
+    }
+    EACH_AT (instruction, step->code)
+        if (instruction->op == IN_LANES_LOAD || instruction->op == IN_LANES_STORE)
+            instruction->n = step->columns.items[instruction->n].row;
+}
+
+const char *plan_step(const Fragments *fragments, LaneNumbers numbers, Arena *arena, LaneStep *step) {
     static const char too_large[] = "the net is so large that it is faster to look only at what each firing changes";
     if (fragments->events.count > MOST_EVENTS) return too_large;
 
     *step = (LaneStep){.draws = 1};
-    Planner planner = {masker_start(fragments, step, arena), &planner.masker.terms};
+    Planner planner = {masker_start(fragments, numbers, step, arena), &planner.masker.terms};
     planner.one = constant_term(planner.terms, 1);
     planner.infinity = constant_term(planner.terms, INFINITY);
     if (planner.masker.is_unfit) return "a count or a register starts too large";
@@ -366,5 +360,6 @@ const char *plan_step(const Fragments *fragments, Arena *arena, LaneStep *step) 
 
     store_columns(&planner);
     terms_finish(planner.terms, step);
+    assign_rows(step);
     return step->code.count > MOST_INSTRUCTIONS ? too_large : nullptr;
 }

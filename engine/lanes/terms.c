@@ -1,50 +1,100 @@
 #include "engine/lanes/terms.h"
 
+/* ---- Facts ---- */
+
+static Facts facts_of_either(Facts a, Facts b) {
+    return (Facts){fmin(a.least, b.least), fmax(a.most, b.most), a.never_negative && b.never_negative};
+}
+
+static Facts arithmetic_facts(LaneOpcode op, Facts a, Facts b) {
+    bool never_negative = a.never_negative && b.never_negative;
+    switch (op) {
+    case IN_LANES_ADD: return (Facts){never_negative ? fmin(a.least, b.least) : 0, a.most + b.most, never_negative};
+    case IN_LANES_SUBTRACT: return (Facts){0, a.most + b.most};
+    case IN_LANES_MULTIPLY: return (Facts){a.least * b.least, a.most * b.most, never_negative};
+    default: return facts_of_either(a, b);
+    }
+}
+
+static Facts derived_facts(const Terms *terms, LaneInstruction instruction) {
+    double value;
+    const Facts *facts = terms->facts.items;
+    switch (instruction.op) {
+    case IN_LANES_CONSTANT:
+        value = terms->constants.items[instruction.n];
+        return (Facts){value == 0 ? INFINITY : fabs(value), fabs(value), value >= 0};
+    case IN_LANES_LOAD: return (Facts){0, instruction.kind == KIND_INTEGER ? 2.0 * LARGEST_NARROW_INTEGER : INFINITY};
+    case IN_LANES_ADD:
+    case IN_LANES_SUBTRACT:
+    case IN_LANES_MULTIPLY:
+    case IN_LANES_LEAST:
+    case IN_LANES_MOST:
+    case IN_LANES_LEAST_UNSIGNED: return arithmetic_facts(instruction.op, facts[instruction.a], facts[instruction.b]);
+    case IN_LANES_DIVIDE:
+        if (!is_constant_term(terms, instruction.b, &value)) break;
+        return (Facts){facts[instruction.a].least / fabs(value), facts[instruction.a].most / fabs(value),
+                       facts[instruction.a].never_negative && value > 0};
+    case IN_LANES_AND: return facts_of_either(facts[instruction.b], facts[NO_LANES]);
+    case IN_LANES_SELECT: return facts_of_either(facts[instruction.b], facts[instruction.c]);
+    case IN_LANES_INTEGER_TO_SINGLE:
+    case IN_LANES_INTEGER_TO_DOUBLE:
+    case IN_LANES_SINGLE_TO_DOUBLE:
+    case IN_LANES_DOUBLE_TO_INTEGER:
+    case IN_LANES_DOUBLE_TO_SINGLE: return facts_of_either(facts[instruction.a], facts[NO_LANES]);
+    default: break;
+    }
+    return (Facts){0, INFINITY};
+}
+
+static Facts settled_facts(const Terms *terms, LaneInstruction instruction) {
+    Facts facts = derived_facts(terms, instruction);
+    if (isnan(facts.most) || isnan(facts.least)) return (Facts){0, INFINITY};
+    if (instruction.kind != KIND_INTEGER) return facts;
+
+    return (Facts){fmax(facts.least, 1), fmin(facts.most, 0x1p31), facts.never_negative};
+}
+
+bool fits_single(const Terms *terms, Term number) {
+    return facts_of(terms, number)->least > 1e-15 && facts_of(terms, number)->most < 1e15;
+}
+
+/* ---- Terms and constants ---- */
+
 static guint hash_instruction(const void *key) {
     const LaneInstruction *instruction = key;
-    return (((instruction->op * 31U + instruction->n) * 8191 + instruction->a) * 8191 + instruction->b) * 8191 +
-           instruction->c;
+    guint hash = (instruction->op * 7U + instruction->kind) * 31 + instruction->n;
+    return ((hash * 8191 + instruction->a) * 8191 + instruction->b) * 8191 + instruction->c;
 }
 
 static gboolean same_instruction(const void *a, const void *b) { return !memcmp(a, b, sizeof(LaneInstruction)); }
-
-static bool is_never_below_zero(const Terms *terms, LaneInstruction instruction) {
-    if (instruction.op == IN_LANES_CONSTANT) return terms->constants.items[instruction.n] >= 0;
-
-    const bool *is_so = terms->never_negative.items;
-    switch (instruction.op) {
-    case IN_LANES_ADD:
-    case IN_LANES_MULTIPLY: return is_so[instruction.a] && is_so[instruction.b];
-    case IN_LANES_AND: return is_so[instruction.b];
-    case IN_LANES_SELECT: return is_so[instruction.b] && is_so[instruction.c];
-    default: return false;
-    }
-}
 
 Term new_term(Terms *terms, LaneInstruction instruction) {
     void *known;
     if (g_hash_table_lookup_extended(terms->known, &instruction, nullptr, &known)) return GPOINTER_TO_UINT(known);
 
     Term term = terms->code.count;
-    bool never_negative = is_never_below_zero(terms, instruction);
+    Facts facts = settled_facts(terms, instruction);
     PUSH(terms->arena, terms->code, instruction);
-    PUSH(terms->arena, terms->never_negative, never_negative);
-    PUSH(terms->arena, terms->counts, false);
+    PUSH(terms->arena, terms->facts, facts);
     g_hash_table_insert(terms->known, arena_duplicate(terms->arena, &instruction, sizeof instruction),
                         GUINT_TO_POINTER(term));
     return term;
 }
 
-Term constant_term(Terms *terms, double value) {
+static Term constant_of_kind(Terms *terms, double value, LaneKind kind) {
     int64_t bits = (Value){.real = value}.integer;
-    void *known;
-    if (g_hash_table_lookup_extended(terms->known_constants, &bits, nullptr, &known)) return GPOINTER_TO_UINT(known);
+    void *number;
+    if (!g_hash_table_lookup_extended(terms->known_constants, &bits, nullptr, &number)) {
+        number = GUINT_TO_POINTER(terms->constants.count);
+        PUSH(terms->arena, terms->constants, value);
+        g_hash_table_insert(terms->known_constants, arena_duplicate(terms->arena, &bits, sizeof bits), number);
+    }
+    return new_term(terms, (LaneInstruction){IN_LANES_CONSTANT, kind, GPOINTER_TO_UINT(number)});
+}
 
-    PUSH(terms->arena, terms->constants, value);
-    Term term = new_term(terms, (LaneInstruction){IN_LANES_CONSTANT, terms->constants.count - 1});
-    g_hash_table_insert(terms->known_constants, arena_duplicate(terms->arena, &bits, sizeof bits),
-                        GUINT_TO_POINTER(term));
-    return term;
+Term constant_term(Terms *terms, double value) {
+    bool is_whole = value == floor(value) && fabs(value) <= INT32_MAX && !(value == 0 && signbit(value));
+    return constant_of_kind(terms, value, is_whole ? KIND_INTEGER : KIND_DOUBLE);
 }
 
 bool is_constant_term(const Terms *terms, Term term, double *value) {
@@ -52,6 +102,8 @@ bool is_constant_term(const Terms *terms, Term term, double *value) {
     *value = instruction.op == IN_LANES_CONSTANT ? terms->constants.items[instruction.n] : NAN;
     return instruction.op == IN_LANES_CONSTANT;
 }
+
+static bool is_fixed(const Terms *terms, Term term) { return terms->code.items[term].op == IN_LANES_CONSTANT; }
 
 static double constant_or_nan(const Terms *terms, Term term) {
     double value;
@@ -64,8 +116,80 @@ Terms terms_start(Arena *arena) {
     Terms terms = {arena, .known = arena_own(arena, known, (GDestroyNotify)g_hash_table_unref),
                    .known_constants = arena_integer_table(arena)};
     constant_term(&terms, 0);
-    constant_term(&terms, (Value){.bits = UINT64_MAX}.real);
+    constant_of_kind(&terms, -1, KIND_MASK);
     return terms;
+}
+
+/* ---- Kinds ---- */
+
+static LaneKind mask_for(LaneKind kind) { return is_wide(kind) ? KIND_WIDE_MASK : KIND_MASK; }
+
+static Term operation(Terms *terms, LaneOpcode op, LaneKind kind, Term a, Term b) {
+    bool compares = op >= IN_LANES_LESS && op <= IN_LANES_UNEQUAL;
+    Term first = as_kind(terms, a, op == IN_LANES_AND ? mask_for(kind) : kind), second = as_kind(terms, b, kind);
+    return new_term(terms, (LaneInstruction){op, compares ? mask_for(kind) : kind, 0, first, second});
+}
+
+static Term blend(Terms *terms, LaneKind kind, Term mask, Term then, Term otherwise) {
+    LaneInstruction instruction = {IN_LANES_SELECT, kind, .a = as_kind(terms, mask, mask_for(kind))};
+    instruction.b = as_kind(terms, then, kind);
+    instruction.c = as_kind(terms, otherwise, kind);
+    return new_term(terms, instruction);
+}
+
+static Term conversion(Terms *terms, Term term, LaneKind kind) {
+    static const LaneOpcode ops[][KIND_DOUBLE + 1] = {
+        [KIND_MASK] = {[KIND_WIDE_MASK] = IN_LANES_WIDEN_MASK},
+        [KIND_INTEGER] = {[KIND_SINGLE] = IN_LANES_INTEGER_TO_SINGLE, [KIND_DOUBLE] = IN_LANES_INTEGER_TO_DOUBLE},
+        [KIND_SINGLE] = {[KIND_DOUBLE] = IN_LANES_SINGLE_TO_DOUBLE},
+        [KIND_WIDE_MASK] = {[KIND_MASK] = IN_LANES_NARROW_MASK},
+        [KIND_DOUBLE] = {[KIND_INTEGER] = IN_LANES_DOUBLE_TO_INTEGER, [KIND_SINGLE] = IN_LANES_DOUBLE_TO_SINGLE}};
+    LaneKind from = kind_of(terms, term);
+    return new_term(terms, (LaneInstruction){ops[from][kind], kind, 0, term, is_wide(from) ? term : NO_LANES});
+}
+
+/* Whether it is as good to seven digits if its operands are rounded first. */
+static bool works_in_singles(const Terms *terms, LaneInstruction made) {
+    bool scales = made.op == IN_LANES_MULTIPLY || made.op == IN_LANES_DIVIDE;
+    bool never_cancels = facts_of(terms, made.a)->never_negative && facts_of(terms, made.b)->never_negative;
+    bool combines = made.op == IN_LANES_LEAST || made.op == IN_LANES_MOST || (made.op == IN_LANES_ADD && never_cancels);
+    return (scales || (combines && made.kind == KIND_DOUBLE)) && fits_single(terms, made.a) &&
+           fits_single(terms, made.b);
+}
+
+Term as_kind(Terms *terms, Term term, LaneKind kind) {
+    LaneInstruction made = terms->code.items[term];
+    if (made.kind == kind) return term;
+
+    bool narrows = is_wide(made.kind) && kind == KIND_SINGLE;
+    switch (made.op) {
+    case IN_LANES_CONSTANT: return constant_of_kind(terms, terms->constants.items[made.n], kind);
+    case IN_LANES_WIDEN_MASK:
+    case IN_LANES_NARROW_MASK:
+    case IN_LANES_INTEGER_TO_DOUBLE:
+    case IN_LANES_SINGLE_TO_DOUBLE: return as_kind(terms, made.a, kind);
+    case IN_LANES_AND:
+        if (narrows || is_fixed(terms, made.b)) return operation(terms, IN_LANES_AND, kind, made.a, made.b);
+        break;
+    case IN_LANES_SELECT:
+        if (narrows || (is_fixed(terms, made.b) && is_fixed(terms, made.c)))
+            return blend(terms, kind, made.a, made.b, made.c);
+        break;
+    default:
+        if (kind == KIND_SINGLE && works_in_singles(terms, made)) return operation(terms, made.op, kind, made.a, made.b);
+    }
+    return conversion(terms, term, kind);
+}
+
+/* A constant goes along with the other operand, if that can hold it. */
+static LaneKind common_kind(const Terms *terms, Term a, Term b) {
+    LaneKind first = kind_of(terms, a), second = kind_of(terms, b);
+    if (a <= ALL_LANES && is_mask(second)) return second;
+    if (b <= ALL_LANES && is_mask(first)) return first;
+    if (is_mask(first)) return MIN(first, second);
+
+    if (first == KIND_SINGLE && is_fixed(terms, b)) return first;
+    return second == KIND_SINGLE && is_fixed(terms, a) ? second : MAX(first, second);
 }
 
 /* ---- Logic ---- */
@@ -74,21 +198,32 @@ Term negation(Terms *terms, Term mask) {
     LaneInstruction made = terms->code.items[mask];
     if (mask <= ALL_LANES) return mask == NO_LANES ? ALL_LANES : NO_LANES;
     if (made.op == IN_LANES_NOT) return made.a;
-    if (made.op == IN_LANES_EQUAL) return new_term(terms, (LaneInstruction){IN_LANES_UNEQUAL, 0, made.a, made.b});
-    if (made.op == IN_LANES_UNEQUAL) return new_term(terms, (LaneInstruction){IN_LANES_EQUAL, 0, made.a, made.b});
-    return new_term(terms, (LaneInstruction){IN_LANES_NOT, 0, mask});
+    if (made.op != IN_LANES_EQUAL && made.op != IN_LANES_UNEQUAL)
+        return new_term(terms, (LaneInstruction){IN_LANES_NOT, made.kind, .a = mask});
+
+    made.op = made.op == IN_LANES_EQUAL ? IN_LANES_UNEQUAL : IN_LANES_EQUAL;
+    return new_term(terms, made);
 }
 
 Term both(Terms *terms, Term mask, Term other) {
     if (mask == NO_LANES || other == NO_LANES) return NO_LANES;
     if (mask == ALL_LANES || mask == other) return other;
-    return other == ALL_LANES ? mask : new_term(terms, (LaneInstruction){IN_LANES_AND, 0, mask, other});
+    if (other == ALL_LANES) return mask;
+
+    LaneKind kind = kind_of(terms, other);
+    return operation(terms, IN_LANES_AND, is_mask(kind) ? common_kind(terms, mask, other) : kind, mask, other);
 }
 
 Term any_of(Terms *terms, Term a, Term b) {
     if (a == ALL_LANES || b == ALL_LANES) return ALL_LANES;
     if (a == NO_LANES || a == b) return b;
-    return b == NO_LANES ? a : new_term(terms, (LaneInstruction){IN_LANES_OR, 0, a, b});
+    return b == NO_LANES ? a : operation(terms, IN_LANES_OR, common_kind(terms, a, b), a, b);
+}
+
+Term only_one_of(Terms *terms, Term a, Term b) {
+    if (a == b) return NO_LANES;
+    if (a <= ALL_LANES) return a == NO_LANES ? b : negation(terms, b);
+    return b <= ALL_LANES ? only_one_of(terms, b, a) : operation(terms, IN_LANES_XOR, common_kind(terms, a, b), a, b);
 }
 
 Term selection(Terms *terms, Term mask, Term then, Term otherwise) {
@@ -96,26 +231,60 @@ Term selection(Terms *terms, Term mask, Term then, Term otherwise) {
     if (mask == NO_LANES) return otherwise;
     if (otherwise == NO_LANES) return both(terms, mask, then);
     if (then == NO_LANES) return both(terms, negation(terms, mask), otherwise);
-    return new_term(terms, (LaneInstruction){IN_LANES_SELECT, 0, mask, then, otherwise});
+    return blend(terms, common_kind(terms, then, otherwise), mask, then, otherwise);
+}
+
+Term widened(Terms *terms, Term mask) { return mask <= ALL_LANES ? mask : as_kind(terms, mask, KIND_WIDE_MASK); }
+
+Term only_in(Terms *terms, Term lanes, Term real) {
+    if (lanes == ALL_LANES) return real;
+
+    LaneKind kind = kind_of(terms, real);
+    Term others = negation(terms, as_kind(terms, lanes, mask_for(kind)));
+    return new_term(terms, (LaneInstruction){IN_LANES_OR, kind, 0, real, others});
 }
 
 /* ---- Numbers ---- */
 
-static bool compares_so(LaneOpcode op, double a, double b) {
-    if (op == IN_LANES_LESS) return a < b;
-    return op == IN_LANES_AT_MOST ? a <= b : (a == b) == (op == IN_LANES_EQUAL);
+/* Both are NAN if it may be no number. */
+typedef struct {
+    double low, high;
+} Range;
+
+static Range range_of(const Terms *terms, Term number) {
+    double value;
+    if (is_constant_term(terms, number, &value)) return (Range){value, value};
+
+    Facts facts = *facts_of(terms, number);
+    return isfinite(facts.most) ? (Range){facts.never_negative ? 0 : -facts.most, facts.most} : (Range){NAN, NAN};
+}
+
+static bool surely_holds(LaneOpcode op, Range a, Range b) {
+    switch (op) {
+    case IN_LANES_LESS: return a.high < b.low;
+    case IN_LANES_AT_MOST: return a.high <= b.low;
+    case IN_LANES_EQUAL: return a.high <= b.low && b.high <= a.low;
+    default: return a.high < b.low || b.high < a.low;
+    }
 }
 
 static Term comparison(Terms *terms, LaneOpcode op, Term a, Term b) {
-    double first, second;
-    bool first_is_known = is_constant_term(terms, a, &first), second_is_known = is_constant_term(terms, b, &second);
-    if (first_is_known && second_is_known) return compares_so(op, first, second) ? ALL_LANES : NO_LANES;
+    static const LaneOpcode mirrored_opposites[] = {IN_LANES_AT_MOST, IN_LANES_LESS, IN_LANES_UNEQUAL, IN_LANES_EQUAL};
+    Range first = range_of(terms, a), second = range_of(terms, b);
+    if (surely_holds(op, first, second)) return ALL_LANES;
+    if (surely_holds(mirrored_opposites[op - IN_LANES_LESS], second, first)) return NO_LANES;
 
     /* A truth that was made a number, and is now tested. */
     LaneInstruction made = terms->code.items[a];
-    if (op >= IN_LANES_EQUAL && second == 0 && made.op == IN_LANES_AND && constant_or_nan(terms, made.b) == 1)
+    if (op >= IN_LANES_EQUAL && b == NO_LANES && made.op == IN_LANES_AND && constant_or_nan(terms, made.b) == 1)
         return op == IN_LANES_UNEQUAL ? made.a : negation(terms, made.a);
-    return new_term(terms, (LaneInstruction){op, 0, a, b});
+
+    /* Processors compare ints only for less and for equal. */
+    LaneKind kind = common_kind(terms, a, b);
+    if (kind != KIND_INTEGER || op != IN_LANES_AT_MOST) return operation(terms, op, kind, a, b);
+    if (is_fixed(terms, a)) return comparison(terms, IN_LANES_LESS, constant_term(terms, first.low - 1), b);
+    if (is_fixed(terms, b)) return comparison(terms, IN_LANES_LESS, a, constant_term(terms, second.low + 1));
+    return negation(terms, comparison(terms, IN_LANES_LESS, b, a));
 }
 
 Term term_of(Terms *terms, LaneOpcode op, Term a, Term b) {
@@ -126,21 +295,34 @@ Term term_of(Terms *terms, LaneOpcode op, Term a, Term b) {
     if (scales ? second == 1 : b == NO_LANES) return a;
     if (op == IN_LANES_MULTIPLY && first == 1) return b;
     if (op == IN_LANES_ADD && a == NO_LANES) return b;
-    return new_term(terms, (LaneInstruction){op, 0, a, b});
+
+    LaneKind kind = common_kind(terms, a, b);
+    bool fits_integer =
+        op != IN_LANES_DIVIDE && arithmetic_facts(op, *facts_of(terms, a), *facts_of(terms, b)).most <= INT32_MAX;
+    return operation(terms, op, kind == KIND_INTEGER && !fits_integer ? KIND_DOUBLE : kind, a, b);
 }
 
-Term least_of(Terms *terms, Term a, Term b) { return selection(terms, term_of(terms, IN_LANES_LESS, b, a), b, a); }
+Term least_of(Terms *terms, Term a, Term b) {
+    LaneKind kind = common_kind(terms, a, b);
+    bool is_unsigned = kind == KIND_INTEGER && facts_of(terms, a)->never_negative && facts_of(terms, b)->never_negative;
+    return operation(terms, is_unsigned ? IN_LANES_LEAST_UNSIGNED : IN_LANES_LEAST, kind, a, b);
+}
 
-Term most_of(Terms *terms, Term a, Term b) { return selection(terms, term_of(terms, IN_LANES_LESS, a, b), b, a); }
+Term most_of(Terms *terms, Term a, Term b) { return operation(terms, IN_LANES_MOST, common_kind(terms, a, b), a, b); }
 
 static bool vanishes_with(const Terms *terms, Term number, Term count) {
     if (number == count) return true;
 
     LaneInstruction made = terms->code.items[number];
-    if (made.op != IN_LANES_MULTIPLY) return false;
-    return isfinite(constant_or_nan(terms, made.a))
-               ? vanishes_with(terms, made.b, count)
-               : isfinite(constant_or_nan(terms, made.b)) && vanishes_with(terms, made.a, count);
+    Facts a = *facts_of(terms, made.a), b = *facts_of(terms, made.b);
+    switch (made.op) {
+    case IN_LANES_INTEGER_TO_DOUBLE: return vanishes_with(terms, made.a, count);
+    case IN_LANES_MULTIPLY:
+        return (isfinite(a.most) && vanishes_with(terms, made.b, count)) ||
+               (isfinite(b.most) && vanishes_with(terms, made.a, count));
+    case IN_LANES_LEAST_UNSIGNED: return vanishes_with(terms, made.a, count) || vanishes_with(terms, made.b, count);
+    default: return false;
+    }
 }
 
 Term without_idle_tests(Terms *terms, Term mask, Term number) {
@@ -150,29 +332,63 @@ Term without_idle_tests(Terms *terms, Term mask, Term number) {
         return both(terms, first, without_idle_tests(terms, made.b, number));
     }
 
-    bool is_count = made.op == IN_LANES_AT_MOST && terms->counts.items[made.b];
-    return is_count && constant_or_nan(terms, made.a) == 1 && vanishes_with(terms, number, made.b) ? ALL_LANES : mask;
+    double bound = constant_or_nan(terms, made.a);
+    bool seeks_one = (made.op == IN_LANES_AT_MOST && bound == 1) || (made.op == IN_LANES_LESS && bound == 0);
+    return seeks_one && facts_of(terms, made.b)->is_count && vanishes_with(terms, number, made.b) ? ALL_LANES : mask;
 }
 
 /* Adding a large number rounds off the fraction. */
 static Term rounded_by(Terms *terms, Term real, double large) {
-    Term shift = constant_term(terms, large);
+    Term shift = constant_of_kind(terms, large, KIND_DOUBLE);
     return term_of(terms, IN_LANES_SUBTRACT, term_of(terms, IN_LANES_ADD, real, shift), shift);
 }
 
 Term floor_of(Terms *terms, Term real) {
+    Facts facts = *facts_of(terms, real);
+    if (kind_of(terms, real) == KIND_INTEGER) return real;
+    if (is_fixed(terms, real)) return constant_term(terms, floor(constant_or_nan(terms, real)));
+    if (facts.never_negative && facts.most < INT32_MAX) return conversion(terms, real, KIND_INTEGER);
+
     Term nearest = rounded_by(terms, real, 0x1.8p52), went_up = term_of(terms, IN_LANES_LESS, real, nearest);
     return term_of(terms, IN_LANES_SUBTRACT, nearest, both(terms, went_up, constant_term(terms, 1)));
 }
 
 Term whole_ticks(Terms *terms, Term positive) {
-    return most_of(terms, constant_term(terms, 1), rounded_by(terms, positive, 0x1p52));
+    double first_without_fraction = kind_of(terms, positive) == KIND_SINGLE ? 0x1p23 : 0x1p52;
+    return most_of(terms, constant_term(terms, 1), rounded_by(terms, positive, first_without_fraction));
 }
 
 /* ---- The end ---- */
 
-void terms_finish(const Terms *terms, LaneStep *step) {
+/* As an int, a mask is -1 or 0 already. */
+static void count_by_masks(Terms *terms) {
+    EACH_AT (sum, terms->code) {
+        LaneInstruction amount = terms->code.items[sum->b];
+        if (sum->kind != KIND_INTEGER || (sum->op != IN_LANES_ADD && sum->op != IN_LANES_SUBTRACT)) continue;
+        if (amount.op != IN_LANES_AND || constant_or_nan(terms, amount.b) != 1) continue;
+
+        sum->op = sum->op == IN_LANES_ADD ? IN_LANES_SUBTRACT : IN_LANES_ADD;
+        sum->b = amount.a;
+    }
+}
+
+static uint64_t bits_of(double value, LaneKind kind) {
+    if (kind == KIND_DOUBLE) return (Value){.real = value}.bits;
+
+    union {
+        float single;
+        int32_t integer;
+        uint32_t bits;
+    } narrow;
+    if (kind == KIND_SINGLE) narrow.single = (float)value;
+    else narrow.integer = (int32_t)CLAMP(value, INT32_MIN, INT32_MAX);
+    return (uint64_t)narrow.bits << 32 | narrow.bits;
+}
+
+void terms_finish(Terms *terms, LaneStep *step) {
     Arena *arena = terms->arena;
+    count_by_masks(terms);
+
     bool *is_needed = NEW_ARRAY(arena, bool, terms->code.count);
     for (Term term = terms->code.count; term-- > 0;) {
         LaneInstruction instruction = terms->code.items[term];
@@ -185,10 +401,10 @@ void terms_finish(const Terms *terms, LaneStep *step) {
         if (!is_needed[term]) continue;
 
         LaneInstruction old = terms->code.items[term];
-        LaneInstruction instruction = {old.op, old.n, numbers[old.a], numbers[old.b], numbers[old.c]};
+        LaneInstruction instruction = {old.op, old.kind, old.n, numbers[old.a], numbers[old.b], numbers[old.c]};
         if (old.op == IN_LANES_CONSTANT) {
             instruction.n = step->constants.count;
-            PUSH(arena, step->constants, terms->constants.items[old.n]);
+            PUSH(arena, step->constants, bits_of(terms->constants.items[old.n], old.kind));
         }
         numbers[term] = step->code.count;
         PUSH(arena, step->code, instruction);

@@ -143,7 +143,7 @@ static void keep_one(void *context, size_t index, Replication *replication) {
 
 static Outcomes outcomes_of(const Net *net, LanEngine engine, Vectors vectors, size_t together) {
     const char *obstacle;
-    Outcomes outcomes = {lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, test_arena(), &obstacle)};
+    Outcomes outcomes = {lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, NUMBERS_NARROW, test_arena(), &obstacle)};
     assert_int_equal(lanes_engine(outcomes.lanes), engine);
     for (; outcomes.first < G_N_ELEMENTS(outcomes.packed); outcomes.first += together)
         run_abreast(outcomes.lanes, (Roster){together, start_one, keep_one, &outcomes});

@@ -1,0 +1,36 @@
+/* The memory of a pack of lanes. */
+#include "engine/lanes/kernel.h"
+
+static void *new_rows(Arena *arena, size_t count) {
+    return arena_own(arena, g_aligned_alloc0(MAX(count, 1), sizeof(Row), alignof(Row)), g_aligned_free);
+}
+
+Pack pack_new(const LaneStep *step, size_t lanes, Arena *arena) {
+    Pack pack = {new_rows(arena, step->rows),
+                 new_rows(arena, (size_t)step->draws * TURN_STEPS),
+                 new_rows(arena, (size_t)step->rings.count * TURN_STEPS * part_count(KIND_DOUBLE)),
+                 new_rows(arena, step->constants.count),
+                 new_rows(arena, step->code.count * part_count(KIND_DOUBLE)),
+                 new_rows(arena, GENERATOR_WORDS),
+                 lanes};
+    for (uint32_t number = 0; number < step->constants.count; number++)
+        for (size_t lane = 0; lane < PACK_LANES; lane += 2)
+            memcpy(&pack.constants[number].cells[lane], &step->constants.items[number], sizeof(uint64_t));
+    return pack;
+}
+
+void check_narrow_integers(const LaneStep *step, const Pack *pack) {
+    /* With the offset, any int that is too large has one of the high bits. */
+    uint32_t seen[PACK_LANES] = {};
+    EACH_AT (column, step->columns) {
+        if (column->role != COLUMN_INTEGER || column->kind != KIND_INTEGER) continue;
+
+        const Cell *cells = narrow_cell(pack, column, 0);
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < PACK_LANES; lane++) seen[lane] |= cells[lane].bits + LARGEST_NARROW_INTEGER;
+    }
+
+    Cell *faults = narrow_cell(pack, &step->columns.items[COLUMN_HAS_FAULT], 0);
+    for (size_t lane = 0; lane < PACK_LANES; lane++)
+        faults[lane].bits |= seen[lane] >= 2 * LARGEST_NARROW_INTEGER ? UINT32_MAX : 0;
+}

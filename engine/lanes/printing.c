@@ -1,0 +1,99 @@
+/* A turn as C text. */
+#include "engine/backends/c_source.h"
+#include "engine/lanes/kernel.h"
+
+#define TEXT_OF(...) #__VA_ARGS__
+#define EXPANDED_TEXT_OF(...) TEXT_OF(__VA_ARGS__)
+#define INSTRUCTION_TEXT(name, ...) {#name, #__VA_ARGS__},
+static const struct {
+    const char *name, *statement;
+} instruction_texts[] = {LANE_INSTRUCTIONS(INSTRUCTION_TEXT)};
+
+#define TYPE_TEXT(Name, Item, bytes) "typedef " #Item " " #Name " __attribute__((vector_size(WIDTH * " #bytes ")));\n"
+#define MACRO_TEXT(call) "#define " #call " " EXPANDED_TEXT_OF(call) "\n"
+
+static void print_lane_list(const char *name, size_t first, size_t end, size_t stride, GString *out) {
+    g_string_append_printf(out, "#define %s %zu", name, first);
+    for (size_t lane = first + stride; lane < end; lane += stride) g_string_append_printf(out, ", %zu", lane);
+    g_string_append_c(out, '\n');
+}
+
+static void print_definitions(size_t width, GString *out) {
+    g_string_append(out, "#include <stddef.h>\n#include <stdint.h>\n");
+    g_string_append_printf(out, "enum { WIDTH = %zu, PACK_LANES = %d, TURN_STEPS = %d };\n", width, PACK_LANES,
+                           TURN_STEPS);
+    print_lane_list("LOW_LANES", 0, width / 2, 1, out);
+    print_lane_list("HIGH_LANES", width / 2, width, 1, out);
+    print_lane_list("EVEN_LANES", 0, 2 * width, 2, out);
+    g_string_append(out, LANE_TYPES(TYPE_TEXT) MACRO_TEXT(BLEND(mask, then, otherwise)) MACRO_TEXT(HALF(vector, part))
+                             MACRO_TEXT(JOINED(low, high, Half)));
+
+    g_string_append(out, "#define column (all_columns + N * PACK_LANES + lane * PARTS + PART * WIDTH)\n"
+                         "#define constant (constants + N * PACK_LANES)\n"
+                         "#define draw (all_draws + (N * TURN_STEPS + step) * PACK_LANES + lane)\n"
+                         "#define supply (all_supplies + N * TURN_STEPS * PACK_LANES + lane)\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(instruction_texts); i++)
+        g_string_append_printf(out,
+                               "#define %s(D, A, B, C, n, part, parts, Amounts, Ordered) "
+                               "Bits D; { enum { N = n, PART = part, PARTS = parts }; %s; }\n",
+                               instruction_texts[i].name, instruction_texts[i].statement);
+    g_string_append(out, "#define ASSEMBLY(D, A, B, C, text) "
+                         "Bits D; __asm__(text : \"=x\"(D) : \"x\"(A), \"x\"(B), \"x\"(C));\n");
+}
+
+/* Where compilers make two or three times as much of a statement. Null for any other. */
+static const char *avx2_assembly(LaneInstruction instruction) {
+    bool is_double = instruction.kind == KIND_DOUBLE;
+    switch (instruction.op) {
+    case IN_LANES_SELECT: return "vblendvps %1, %2, %3, %0";
+    case IN_LANES_NARROW_MASK: return "vshufps $0x88, %2, %1, %0; vpermpd $0xd8, %0, %0";
+    case IN_LANES_LEAST:
+        if (instruction.kind == KIND_INTEGER) return nullptr;
+        return is_double ? "vminpd %1, %2, %0" : "vminps %1, %2, %0";
+    case IN_LANES_MOST:
+        if (instruction.kind == KIND_INTEGER) return nullptr;
+        return is_double ? "vmaxpd %1, %2, %0" : "vmaxps %1, %2, %0";
+    default: return nullptr;
+    }
+}
+
+static void print_operand(const LaneStep *step, Term term, size_t part, GString *out) {
+    g_string_append_printf(out, "t%u_%zu, ", term, is_wide(step->code.items[term].kind) ? part : 0);
+}
+
+static void print_part(const LaneStep *step, Term term, size_t part, bool has_avx2, GString *out) {
+    LaneInstruction instruction = step->code.items[term];
+    const char *assembly = has_avx2 ? avx2_assembly(instruction) : nullptr;
+    g_string_append_printf(out, "%s(", assembly ? "ASSEMBLY" : instruction_texts[instruction.op].name);
+    print_operand(step, term, part, out);
+    print_operand(step, instruction.a, part, out);
+    print_operand(step, instruction.b, is_wide(instruction.kind) ? part : 1, out);
+    print_operand(step, instruction.op == IN_LANES_SELECT ? instruction.c : instruction.a, part, out);
+    if (assembly) {
+        g_string_append_printf(out, "\"%s\")\n", assembly);
+        return;
+    }
+
+    static const char *const types[] = {[KIND_SINGLE] = "Singles, Singles", [KIND_DOUBLE] = "Doubles, Doubles"};
+    const char *type = types[step->code.items[instruction.a].kind];
+    g_string_append_printf(out, "%u, %zu, %zu, %s)\n", instruction.n, part, part_count(instruction.kind),
+                           type ? type : "Bits, Integers");
+}
+
+/* The vectors of a pack take each step one after another, so that the processor can overlap them. */
+void print_turn(const LaneStep *step, Vectors vectors, GString *out) {
+    static const char *const targets[] = {[VECTORS_AVX2] = "avx2", [VECTORS_AVX512] = "avx512f,avx512dq"};
+    print_preamble(out);
+    print_definitions(vector_lanes(vectors), out);
+
+    bool has_target = vectors != VECTORS_PORTABLE && vectors <= widest_vectors();
+    if (has_target) g_string_append_printf(out, "__attribute__((target(\"%s\")))\n", targets[vectors]);
+    g_string_append(out, "void lanfold_run(uint32_t *restrict all_columns, const uint32_t *constants,\n"
+                         "    const uint32_t *all_draws, const double *all_supplies, size_t lanes) {\n"
+                         "for (size_t step = 0; step < TURN_STEPS; step++)\n"
+                         "for (size_t lane = 0; lane < lanes; lane += WIDTH) {\n");
+    for (Term term = 0; term < step->code.count; term++)
+        for (size_t part = 0; part < part_count(step->code.items[term].kind); part++)
+            print_part(step, term, part, has_target && vectors == VECTORS_AVX2, out);
+    g_string_append(out, "}\n}\n");
+}
