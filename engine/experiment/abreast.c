@@ -43,6 +43,11 @@ static bool report_progress(Seat *seat, int64_t now) {
     return setup->progress(setup->context, (double)ticks);
 }
 
+static bool may_go_on(const Outing *outing, Seat *seat) {
+    return report_progress(seat, run_now(seat->replication->machine)) &&
+           !outing->roster.is_in_vain(outing->roster.context);
+}
+
 /* Returns whether the replication has further to go. One that is dead passes its horizons without a lane. */
 static bool pass_horizon(Seat *seat) {
     Replication *replication = seat->replication;
@@ -60,7 +65,7 @@ static void attend_to(Outing *outing, size_t lane, bool reports) {
     Seat *seat = &outing->seats[lane];
     Replication *replication = seat->replication;
     RunState state = convoy_state(outing->convoy, lane);
-    if (state == RUN_PAUSED && (!reports || report_progress(seat, run_now(replication->machine)))) return;
+    if (state == RUN_PAUSED && (!reports || may_go_on(outing, seat))) return;
 
     if (state == RUN_PAUSED) convoy_interrupt(outing->convoy, lane);
     replication->last = state;

@@ -10,6 +10,8 @@ typedef struct {
     Replication *(*start)(void *context, size_t index);
     /* Takes one that has ended. */
     void (*finish)(void *context, size_t index, Replication *replication);
+    /* Asked now and then. If so, those under way are interrupted. */
+    bool (*is_in_vain)(void *context);
     void *context;
 } Roster;
 

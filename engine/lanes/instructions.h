@@ -25,10 +25,11 @@ static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? 2 : 1; }
     X(LOAD, D = *(const Bits *)column) \
     X(STORE, *(Bits *)column = A) \
     X(DRAW, D = *(const Bits *)draw) \
-    X(FETCH, Doubles fetched = {0}; _Pragma("GCC unroll 8") for (size_t i = 0; i < WIDTH / 2; i++) { \
-        size_t own = i + PART * WIDTH / 2, place = A[own] % TURN_STEPS; \
-        fetched[i] = supply[place * PACK_LANES + own]; \
-    } D = (Bits)fetched) \
+    X( \
+        FETCH, Doubles fetched = {0}; _Pragma("GCC unroll 8") for (size_t i = 0; i < WIDTH / 2; i++) { \
+            size_t own = i + PART * WIDTH / 2, place = A[own] % TURN_STEPS; \
+            fetched[i] = supply[place * PACK_LANES + own]; \
+        } D = (Bits)fetched) \
     X(ADD, D = (Bits)((Amounts)A + (Amounts)B)) \
     X(SUBTRACT, D = (Bits)((Amounts)A - (Amounts)B)) \
     X(MULTIPLY, D = (Bits)((Amounts)A * (Amounts)B)) \
@@ -45,11 +46,11 @@ static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? 2 : 1; }
     X(OR, D = A | B) \
     X(XOR, D = A ^ B) \
     X(SELECT, D = BLEND(A, B, C)) \
-    X(WIDEN_MASK, D = (Bits)__builtin_convertvector(HALF((Integers)A, PART), WideMasks)) \
+    X(WIDEN_MASK, D = (Bits) __builtin_convertvector(HALF((Integers)A, PART), WideMasks)) \
     X(NARROW_MASK, D = __builtin_shufflevector(A, B, EVEN_LANES)) \
-    X(INTEGER_TO_SINGLE, D = (Bits)__builtin_convertvector((Integers)A, Singles)) \
-    X(INTEGER_TO_DOUBLE, D = (Bits)__builtin_convertvector(HALF((Integers)A, PART), Doubles)) \
-    X(SINGLE_TO_DOUBLE, D = (Bits)__builtin_convertvector(HALF((Singles)A, PART), Doubles)) \
+    X(INTEGER_TO_SINGLE, D = (Bits) __builtin_convertvector((Integers)A, Singles)) \
+    X(INTEGER_TO_DOUBLE, D = (Bits) __builtin_convertvector(HALF((Integers)A, PART), Doubles)) \
+    X(SINGLE_TO_DOUBLE, D = (Bits) __builtin_convertvector(HALF((Singles)A, PART), Doubles)) \
     X(DOUBLE_TO_INTEGER, D = (Bits)JOINED(A, B, HalfIntegers)) \
     X(DOUBLE_TO_SINGLE, D = (Bits)JOINED(A, B, HalfSingles))
 
@@ -62,8 +63,7 @@ static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? 2 : 1; }
     X(Doubles, double, 4) \
     X(HalfIntegers, int32_t, 2) \
     X(HalfSingles, float, 2)
-#define BLEND(mask, then, otherwise) \
-    (((mask) & (__typeof__(mask))(then)) | (~(mask) & (__typeof__(mask))(otherwise)))
+#define BLEND(mask, then, otherwise) (((mask) & (__typeof__(mask))(then)) | (~(mask) & (__typeof__(mask))(otherwise)))
 #define HALF(vector, part) \
     ((part) ? __builtin_shufflevector(vector, vector, HIGH_LANES) : __builtin_shufflevector(vector, vector, LOW_LANES))
 #define JOINED(low, high, Half) \
@@ -82,3 +82,12 @@ typedef struct {
     uint32_t n;    /* a constant, a row of the columns, a draw or a ring */
     Term a, b, c;
 } LaneInstruction;
+
+/* Those that it does not use are term 0, the constant 0. */
+#define EACH_OPERAND(operand, instruction) \
+    for (Term operand##s[] = {(instruction).a, (instruction).b, (instruction).c}, *operand##_at = operand##s, operand; \
+         operand##_at < operand##s + 3 && (operand = *operand##_at, true); operand##_at++)
+
+static inline bool only_reads(LaneOpcode op) {
+    return op == IN_LANES_CONSTANT || op == IN_LANES_LOAD || op == IN_LANES_DRAW;
+}

@@ -26,7 +26,7 @@ typedef struct {
     Row *draws;       /* by draw and step */
     double *supplies; /* by ring, place in it and lane */
     Row *constants;
-    Row *terms; /* for the interpreter: two for each */
+    Row *terms; /* room for all of them */
     Row *generators;
     size_t lanes; /* in use: whole groups, and whole vectors */
 } Pack;
@@ -55,6 +55,17 @@ void draw_for_turn(const Pack *pack, uint32_t draws, Vectors vectors);
 /* interpreting.c */
 void interpret_turn(const LaneStep *step, const Pack *pack);
 
+/* stages.c */
+typedef struct {
+    uint32_t stage; /* from 1; 0 for a term that only reads */
+    bool is_kept;   /* for a later stage */
+    uint32_t row;
+} Staging;
+
+/* By term. */
+Staging *plan_stages(const LaneStep *step, Arena *arena);
+
 /* printing.c: the source of a NativeTurn. */
-typedef void NativeTurn(Row *columns, const Row *constants, const Row *draws, const double *supplies, size_t lanes);
+typedef void NativeTurn(Row *columns, const Row *constants, const Row *draws, const double *supplies, Row *kept,
+                        size_t lanes);
 void print_turn(const LaneStep *step, Vectors vectors, GString *out);

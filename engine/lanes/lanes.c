@@ -73,7 +73,8 @@ Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vector
     *lanes = (Lanes){arena_own(arena, arena_new(), (GDestroyNotify)arena_release), .supplied = fragments.supplied,
                      .vectors = vectors, .numbers = numbers};
     lanes->simulator = arena_own(arena, simulator_around(fragments.program), (GDestroyNotify)simulator_free);
-    *obstacle = net->externals.count ? "the net has `extern` functions" : plan_step(&fragments, numbers, arena, &lanes->step);
+    *obstacle =
+        net->externals.count ? "the net has `extern` functions" : plan_step(&fragments, numbers, arena, &lanes->step);
     if (*obstacle) return nullptr;
 
     EACH (instruction, lanes->step.code) fragments.program->races |= instruction.op == IN_LANES_DRAW;
@@ -84,8 +85,8 @@ Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vector
 bool suits_lanes(const Net *net) {
     Arena *arena = arena_new();
     const char *obstacle;
-    bool is_so =
-        lanes_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, VECTORS_PORTABLE, NUMBERS_NARROW, arena, &obstacle);
+    bool is_so = lanes_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, VECTORS_PORTABLE, NUMBERS_NARROW,
+                           arena, &obstacle);
     arena_release(arena);
     return is_so;
 }
@@ -98,7 +99,9 @@ LaneNumbers lanes_numbers(const Lanes *lanes) { return lanes->numbers; }
 
 /* ---- Between a lane and its machine ---- */
 
-static const Column *column_at(const Convoy *convoy, size_t number) { return &convoy->lanes->step.columns.items[number]; }
+static const Column *column_at(const Convoy *convoy, size_t number) {
+    return &convoy->lanes->step.columns.items[number];
+}
 
 static double value_in(const Convoy *convoy, size_t number, size_t lane) {
     const Column *column = column_at(convoy, number);
@@ -228,7 +231,7 @@ void convoy_take_turn(Convoy *convoy) {
     const Pack *pack = &convoy->pack;
     NativeTurn *native = lanes->native;
     draw_for_turn(pack, lanes->step.draws, lanes->vectors);
-    if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->lanes);
+    if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->terms, pack->lanes);
     else interpret_and_weigh(lanes, pack);
     check_narrow_integers(&lanes->step, pack);
 }

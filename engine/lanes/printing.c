@@ -29,6 +29,7 @@ static void print_definitions(size_t width, GString *out) {
                              MACRO_TEXT(JOINED(low, high, Half)));
 
     g_string_append(out, "#define column (all_columns + N * PACK_LANES + lane * PARTS + PART * WIDTH)\n"
+                         "#define KEPT(N, PART, PARTS) *(Bits *)(kept + N * PACK_LANES + lane * PARTS + PART * WIDTH)\n"
                          "#define constant (constants + N * PACK_LANES)\n"
                          "#define draw (all_draws + (N * TURN_STEPS + step) * PACK_LANES + lane)\n"
                          "#define supply (all_supplies + N * TURN_STEPS * PACK_LANES + lane)\n");
@@ -57,30 +58,79 @@ static const char *avx2_assembly(LaneInstruction instruction) {
     }
 }
 
-static void print_operand(const LaneStep *step, Term term, size_t part, GString *out) {
-    g_string_append_printf(out, "t%u_%zu, ", term, is_wide(step->code.items[term].kind) ? part : 0);
+typedef struct {
+    const LaneStep *step;
+    const Staging *stagings;
+    bool has_avx2;
+    uint32_t stage;
+    uint32_t *named_in; /* by term: the latest stage that has variables for it */
+    GString *out;
+} Printer;
+
+static void print_operand(const Printer *printer, Term term, size_t part) {
+    g_string_append_printf(printer->out, "t%u_%zu, ", term, is_wide(printer->step->code.items[term].kind) ? part : 0);
 }
 
-static void print_part(const LaneStep *step, Term term, size_t part, bool has_avx2, GString *out) {
-    LaneInstruction instruction = step->code.items[term];
-    const char *assembly = has_avx2 ? avx2_assembly(instruction) : nullptr;
-    g_string_append_printf(out, "%s(", assembly ? "ASSEMBLY" : instruction_texts[instruction.op].name);
-    print_operand(step, term, part, out);
-    print_operand(step, instruction.a, part, out);
-    print_operand(step, instruction.b, is_wide(instruction.kind) ? part : 1, out);
-    print_operand(step, instruction.op == IN_LANES_SELECT ? instruction.c : instruction.a, part, out);
+static void print_part(const Printer *printer, Term term, size_t part) {
+    LaneInstruction instruction = printer->step->code.items[term];
+    const char *assembly = printer->has_avx2 ? avx2_assembly(instruction) : nullptr;
+    g_string_append_printf(printer->out, "%s(", assembly ? "ASSEMBLY" : instruction_texts[instruction.op].name);
+    print_operand(printer, term, part);
+    print_operand(printer, instruction.a, part);
+    print_operand(printer, instruction.b, is_wide(instruction.kind) ? part : 1);
+    print_operand(printer, instruction.op == IN_LANES_SELECT ? instruction.c : instruction.a, part);
     if (assembly) {
-        g_string_append_printf(out, "\"%s\")\n", assembly);
+        g_string_append_printf(printer->out, "\"%s\")\n", assembly);
         return;
     }
 
     static const char *const types[] = {[KIND_SINGLE] = "Singles, Singles", [KIND_DOUBLE] = "Doubles, Doubles"};
-    const char *type = types[step->code.items[instruction.a].kind];
-    g_string_append_printf(out, "%u, %zu, %zu, %s)\n", instruction.n, part, part_count(instruction.kind),
+    const char *type = types[printer->step->code.items[instruction.a].kind];
+    g_string_append_printf(printer->out, "%u, %zu, %zu, %s)\n", instruction.n, part, part_count(instruction.kind),
                            type ? type : "Bits, Integers");
 }
 
-/* The vectors of a pack take each step one after another, so that the processor can overlap them. */
+/* What is only read, or comes from an earlier stage, is printed where a stage first needs it. */
+static void print_term(Printer *printer, Term term) {
+    if (printer->named_in[term] == printer->stage) return;
+    printer->named_in[term] = printer->stage;
+
+    LaneInstruction instruction = printer->step->code.items[term];
+    Staging staging = printer->stagings[term];
+    size_t parts = part_count(instruction.kind);
+    if (staging.is_kept && staging.stage < printer->stage) {
+        for (size_t part = 0; part < parts; part++)
+            g_string_append_printf(printer->out, "Bits t%u_%zu = KEPT(%u, %zu, %zu);\n", term, part, staging.row, part,
+                                   parts);
+        return;
+    }
+
+    EACH_OPERAND(operand, instruction) print_term(printer, operand);
+    for (size_t part = 0; part < parts; part++) {
+        print_part(printer, term, part);
+        if (staging.is_kept)
+            g_string_append_printf(printer->out, "KEPT(%u, %zu, %zu) = t%u_%zu;\n", staging.row, part, parts, term,
+                                   part);
+    }
+}
+
+static void print_stages(const LaneStep *step, bool has_avx2, GString *out) {
+    Arena *arena = arena_new();
+    Printer printer = {step, plan_stages(step, arena), has_avx2, 0, NEW_ARRAY(arena, uint32_t, step->code.count), out};
+    for (Term term = 0; term < step->code.count; term++) {
+        uint32_t stage = printer.stagings[term].stage;
+        if (stage > printer.stage) {
+            g_string_append_printf(out, "%sfor (size_t lane = 0; lane < lanes; lane += WIDTH) {\n",
+                                   printer.stage ? "}\n" : "");
+            printer.stage = stage;
+        }
+        if (stage) print_term(&printer, term);
+    }
+    g_string_append(out, "}\n");
+    arena_release(arena);
+}
+
+/* No pointer is `restrict`, or the compiler would copy the constants of each stage to the stack. */
 void print_turn(const LaneStep *step, Vectors vectors, GString *out) {
     static const char *const targets[] = {[VECTORS_AVX2] = "avx2", [VECTORS_AVX512] = "avx512f,avx512dq"};
     print_preamble(out);
@@ -88,12 +138,10 @@ void print_turn(const LaneStep *step, Vectors vectors, GString *out) {
 
     bool has_target = vectors != VECTORS_PORTABLE && vectors <= widest_vectors();
     if (has_target) g_string_append_printf(out, "__attribute__((target(\"%s\")))\n", targets[vectors]);
-    g_string_append(out, "void lanfold_run(uint32_t *restrict all_columns, const uint32_t *constants,\n"
-                         "    const uint32_t *all_draws, const double *all_supplies, size_t lanes) {\n"
-                         "for (size_t step = 0; step < TURN_STEPS; step++)\n"
-                         "for (size_t lane = 0; lane < lanes; lane += WIDTH) {\n");
-    for (Term term = 0; term < step->code.count; term++)
-        for (size_t part = 0; part < part_count(step->code.items[term].kind); part++)
-            print_part(step, term, part, has_target && vectors == VECTORS_AVX2, out);
+    g_string_append(out,
+                    "void lanfold_run(uint32_t *all_columns, const uint32_t *constants, const uint32_t *all_draws,\n"
+                    "    const double *all_supplies, uint32_t *kept, size_t lanes) {\n"
+                    "for (size_t step = 0; step < TURN_STEPS; step++) {\n");
+    print_stages(step, has_target && vectors == VECTORS_AVX2, out);
     g_string_append(out, "}\n}\n");
 }

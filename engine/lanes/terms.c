@@ -176,7 +176,8 @@ Term as_kind(Terms *terms, Term term, LaneKind kind) {
             return blend(terms, kind, made.a, made.b, made.c);
         break;
     default:
-        if (kind == KIND_SINGLE && works_in_singles(terms, made)) return operation(terms, made.op, kind, made.a, made.b);
+        if (kind == KIND_SINGLE && works_in_singles(terms, made))
+            return operation(terms, made.op, kind, made.a, made.b);
     }
     return conversion(terms, term, kind);
 }
@@ -385,28 +386,48 @@ static uint64_t bits_of(double value, LaneKind kind) {
     return (uint64_t)narrow.bits << 32 | narrow.bits;
 }
 
-void terms_finish(Terms *terms, LaneStep *step) {
-    Arena *arena = terms->arena;
-    count_by_masks(terms);
-
-    bool *is_needed = NEW_ARRAY(arena, bool, terms->code.count);
+static bool *needed_terms(const Terms *terms) {
+    bool *is_needed = NEW_ARRAY(terms->arena, bool, terms->code.count);
     for (Term term = terms->code.count; term-- > 0;) {
         LaneInstruction instruction = terms->code.items[term];
         is_needed[term] |= instruction.op == IN_LANES_STORE;
-        if (is_needed[term]) is_needed[instruction.a] = is_needed[instruction.b] = is_needed[instruction.c] = true;
+        EACH_OPERAND(operand, instruction) is_needed[operand] |= is_needed[term];
     }
+    return is_needed;
+}
 
-    Term *numbers = NEW_ARRAY(arena, Term, terms->code.count);
+/* By term, the stores that follow it: each as early as it can be, once its column has been read for the last time. */
+static Numbers *place_stores(const Terms *terms, const bool *is_needed, uint32_t columns) {
+    const LaneInstruction *code = terms->code.items;
+    Term *last_readers = NEW_ARRAY(terms->arena, Term, columns);
+    for (Term term = 0; term < terms->code.count; term++) EACH_OPERAND(operand, code[term])
+    if (is_needed[term] && code[operand].op == IN_LANES_LOAD) last_readers[code[operand].n] = term;
+
+    Numbers *stores = NEW_ARRAY(terms->arena, Numbers, terms->code.count);
+    for (Term term = 0; term < terms->code.count; term++)
+        if (code[term].op == IN_LANES_STORE)
+            PUSH(terms->arena, stores[MAX(code[term].a, last_readers[code[term].n])], term);
+    return stores;
+}
+
+static void move_term(const Terms *terms, Term term, Term *numbers, LaneStep *step) {
+    LaneInstruction old = terms->code.items[term];
+    LaneInstruction instruction = {old.op, old.kind, old.n, numbers[old.a], numbers[old.b], numbers[old.c]};
+    if (old.op == IN_LANES_CONSTANT) {
+        instruction.n = step->constants.count;
+        PUSH(terms->arena, step->constants, bits_of(terms->constants.items[old.n], old.kind));
+    }
+    numbers[term] = step->code.count;
+    PUSH(terms->arena, step->code, instruction);
+}
+
+void terms_finish(Terms *terms, LaneStep *step) {
+    count_by_masks(terms);
+    const bool *is_needed = needed_terms(terms);
+    const Numbers *stores = place_stores(terms, is_needed, step->columns.count);
+    Term *numbers = NEW_ARRAY(terms->arena, Term, terms->code.count);
     for (Term term = 0; term < terms->code.count; term++) {
-        if (!is_needed[term]) continue;
-
-        LaneInstruction old = terms->code.items[term];
-        LaneInstruction instruction = {old.op, old.kind, old.n, numbers[old.a], numbers[old.b], numbers[old.c]};
-        if (old.op == IN_LANES_CONSTANT) {
-            instruction.n = step->constants.count;
-            PUSH(arena, step->constants, bits_of(terms->constants.items[old.n], old.kind));
-        }
-        numbers[term] = step->code.count;
-        PUSH(arena, step->code, instruction);
+        if (is_needed[term] && terms->code.items[term].op != IN_LANES_STORE) move_term(terms, term, numbers, step);
+        EACH (store, stores[term]) move_term(terms, store, numbers, step);
     }
 }

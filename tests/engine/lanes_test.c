@@ -121,6 +121,8 @@ typedef struct {
 
 static bool carry_on([[maybe_unused]] void *context, [[maybe_unused]] double ticks) { return true; }
 
+static bool never_in_vain([[maybe_unused]] void *context) { return false; }
+
 static Replication *start_one(void *context, size_t index) {
     const Outcomes *outcomes = context;
     return replication_start((ReplicationSetup){lanes_simulator(outcomes->lanes),
@@ -143,10 +145,11 @@ static void keep_one(void *context, size_t index, Replication *replication) {
 
 static Outcomes outcomes_of(const Net *net, LanEngine engine, Vectors vectors, size_t together) {
     const char *obstacle;
-    Outcomes outcomes = {lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, NUMBERS_NARROW, test_arena(), &obstacle)};
+    Outcomes outcomes = {
+        lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, NUMBERS_NARROW, test_arena(), &obstacle)};
     assert_int_equal(lanes_engine(outcomes.lanes), engine);
     for (; outcomes.first < G_N_ELEMENTS(outcomes.packed); outcomes.first += together)
-        run_abreast(outcomes.lanes, (Roster){together, start_one, keep_one, &outcomes});
+        run_abreast(outcomes.lanes, (Roster){together, start_one, keep_one, never_in_vain, &outcomes});
     return outcomes;
 }
 
