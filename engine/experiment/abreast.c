@@ -73,6 +73,7 @@ static void attend_to(Outing *outing, size_t lane, bool reports) {
     if (state == RUN_AT_HORIZON && pass_horizon(seat)) return head_on(outing, lane);
 
     report_progress(seat, replication->end);
+    convoy_skip(outing->convoy, replication->setup.until - run_now(replication->machine));
     outing->running--;
     outing->roster.finish(outing->roster.context, seat->index, replication);
     fill_lane(outing, lane);

@@ -4,6 +4,7 @@ void expect_ticks(Experiment *experiment, const Point *point, double ticks) {
     g_mutex_lock(&experiment->lock);
     experiment->ticks_expected += ticks;
     simulator_expect(point->setup.simulator, ticks);
+    if (point->lanes) lanes_expect(point->lanes, ticks);
     g_mutex_unlock(&experiment->lock);
 }
 

@@ -14,7 +14,9 @@ static inline bool is_wide(LaneKind kind) { return kind >= KIND_WIDE_MASK; }
 
 static inline bool is_mask(LaneKind kind) { return kind == KIND_MASK || kind == KIND_WIDE_MASK; }
 
-static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? 2 : 1; }
+enum { MOST_PARTS = 2 };
+
+static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? MOST_PARTS : 1; }
 
 /* Each is one C statement for one PART of its result, which the interpreter compiles and the native back end prints.
  * D, A, B and C are vectors of Bits. An instruction that narrows has its operand's two parts as A and B. `Amounts` is

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "engine/backends/compiler.h"
 #include "engine/lanes/step.h"
 #include "engine/runtime/vectors.h"
 
@@ -25,10 +24,12 @@ typedef struct {
     Row *columns;
     Row *draws;       /* by draw and step */
     double *supplies; /* by ring, place in it and lane */
-    Row *constants;
-    Row *terms; /* room for all of them */
+    Row *constants;   /* MOST_PARTS rows for each */
+    Row *terms;       /* room for all of them */
     Row *generators;
-    size_t lanes; /* in use: whole groups, and whole vectors */
+    size_t lanes;                           /* in use: whole groups, and whole vectors */
+    const struct LaneOperation *operations; /* for the interpreter */
+    size_t operation_count;
 } Pack;
 
 /* pack.c */
@@ -53,7 +54,8 @@ void seed_lane(const Pack *pack, size_t lane, uint64_t seed, uint64_t replicatio
 void draw_for_turn(const Pack *pack, uint32_t draws, Vectors vectors);
 
 /* interpreting.c */
-void interpret_turn(const LaneStep *step, const Pack *pack);
+void prepare_operations(const LaneStep *step, Pack *pack, Arena *arena);
+void interpret_turn(const LaneStep *step, const Pack *pack, Vectors vectors);
 
 /* stages.c */
 typedef struct {

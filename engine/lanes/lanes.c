@@ -2,8 +2,7 @@
 #include "engine/lanes/lanes.h"
 
 #include "engine/backends/interpreter.h"
-
-#include <stdatomic.h>
+#include "engine/lanes/turns.h"
 
 /* The ticks of one turn are reals, so they must be few enough to be exact. */
 static constexpr int64_t MOST_TICKS_IN_TURN = INT64_C(1) << 52;
@@ -11,20 +10,14 @@ static constexpr int64_t MOST_TICKS_IN_TURN = INT64_C(1) << 52;
 enum { MOST_TURNS_IN_INSTANT = 20000 };
 /* What a lane counts goes to its machine so often, long before it could overflow. */
 enum { TURNS_FOR_A_FLUSH = 1024 };
-/* Of the time that compiling would take, how much the interpreter spends first. */
-static constexpr double PATIENCE = 0.2;
 
 struct Lanes {
-    Arena *arena;
     Simulator *simulator;
     LaneStep step;
     Word supplied;
-    Vectors vectors;
     LaneNumbers numbers;
-    NativeSource source;
-    NativeTurn *_Atomic native;
-    _Atomic bool undecided;
-    _Atomic int64_t microseconds; /* that were interpreted */
+    Turner *turner;
+    Vectors vectors;
 };
 
 typedef struct {
@@ -38,30 +31,8 @@ struct Convoy {
     Lanes *lanes;
     Pack pack;
     Passenger passengers[PACK_LANES];
+    double ticks_covered; /* in the latest turn */
 };
-
-static NativeTurn *as_turn(NativeRun *function) { return (NativeTurn *)(void (*)(void))function; }
-
-/* Without a compiler the interpreter goes on, and gives the same. */
-static void compile(Lanes *lanes) {
-    LanError *ignored = nullptr;
-    lanes->native = as_turn(native_compile(lanes->arena, lanes->source, &ignored));
-    lan_error_free(ignored);
-}
-
-static void free_text(void *text) { g_string_free(text, true); }
-
-static void choose_engine(Lanes *lanes, LanEngine engine) {
-    enum { AS_DEAR_AS_ONE_INSTRUCTION = 4 };
-    if (engine != LAN_ENGINE_AUTO && engine != LAN_ENGINE_NATIVE) return;
-
-    lanes->source = (NativeSource){arena_own(lanes->arena, g_string_new(nullptr), free_text),
-                                   lanes->step.code.count / AS_DEAR_AS_ONE_INSTRUCTION};
-    print_turn(&lanes->step, lanes->vectors, lanes->source.text);
-    lanes->native = as_turn(native_from_cache(lanes->arena, lanes->source));
-    if (!lanes->native && engine == LAN_ENGINE_NATIVE) compile(lanes);
-    lanes->undecided = !lanes->native && engine == LAN_ENGINE_AUTO;
-}
 
 Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena,
                  const char **obstacle) {
@@ -70,15 +41,14 @@ Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vector
     if (*obstacle) return nullptr;
 
     Lanes *lanes = NEW(arena, Lanes);
-    *lanes = (Lanes){arena_own(arena, arena_new(), (GDestroyNotify)arena_release), .supplied = fragments.supplied,
-                     .vectors = vectors, .numbers = numbers};
+    *lanes = (Lanes){.supplied = fragments.supplied, .numbers = numbers, .vectors = vectors};
     lanes->simulator = arena_own(arena, simulator_around(fragments.program), (GDestroyNotify)simulator_free);
     *obstacle =
         net->externals.count ? "the net has `extern` functions" : plan_step(&fragments, numbers, arena, &lanes->step);
     if (*obstacle) return nullptr;
 
     EACH (instruction, lanes->step.code) fragments.program->races |= instruction.op == IN_LANES_DRAW;
-    choose_engine(lanes, options->engine);
+    lanes->turner = turner_new(&lanes->step, options->engine, vectors, net->stops.count, arena);
     return lanes;
 }
 
@@ -93,7 +63,9 @@ bool suits_lanes(const Net *net) {
 
 Simulator *lanes_simulator(const Lanes *lanes) { return lanes->simulator; }
 
-LanEngine lanes_engine(const Lanes *lanes) { return lanes->native ? LAN_ENGINE_NATIVE : LAN_ENGINE_INTERPRET; }
+LanEngine lanes_engine(const Lanes *lanes) { return turner_engine(lanes->turner); }
+
+void lanes_expect(Lanes *lanes, double ticks) { turner_expect(lanes->turner, ticks); }
 
 LaneNumbers lanes_numbers(const Lanes *lanes) { return lanes->numbers; }
 
@@ -217,23 +189,9 @@ void convoy_resume(Convoy *convoy, size_t lane, int64_t horizon) {
     prepare_turn(convoy, lane);
 }
 
-static void interpret_and_weigh(Lanes *lanes, const Pack *pack) {
-    int64_t began = g_get_monotonic_time();
-    interpret_turn(&lanes->step, pack);
-    double seconds = 1e-6 * (double)(lanes->microseconds += g_get_monotonic_time() - began);
-
-    bool pays = seconds > PATIENCE * native_compile_cost(lanes->source.instructions);
-    if (pays && atomic_exchange(&lanes->undecided, false)) compile(lanes);
-}
-
 void convoy_take_turn(Convoy *convoy) {
-    Lanes *lanes = convoy->lanes;
-    const Pack *pack = &convoy->pack;
-    NativeTurn *native = lanes->native;
-    draw_for_turn(pack, lanes->step.draws, lanes->vectors);
-    if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->terms, pack->lanes);
-    else interpret_and_weigh(lanes, pack);
-    check_narrow_integers(&lanes->step, pack);
+    take_turn(convoy->lanes->turner, &convoy->pack, convoy->ticks_covered);
+    convoy->ticks_covered = 0;
 }
 
 RunState convoy_state(Convoy *convoy, size_t lane) {
@@ -243,6 +201,7 @@ RunState convoy_state(Convoy *convoy, size_t lane) {
 
     int64_t passed = passenger->ticks_given - (int64_t)(value_in(convoy, COLUMN_TICKS_LEFT, lane) + 0.5);
     machine->words[WORD_NOW].integer += passed;
+    convoy->ticks_covered += (double)passed;
     passenger->turns_in_instant = passed ? 0 : passenger->turns_in_instant + 1;
     if (passenger->turns_in_instant > MOST_TURNS_IN_INSTANT) return RUN_FAILED;
 
@@ -262,5 +221,7 @@ RunState convoy_state(Convoy *convoy, size_t lane) {
     machine->next_instant = is_dead ? NEVER : run_now(machine);
     return has_stopped ? RUN_STOPPED : RUN_AT_HORIZON;
 }
+
+void convoy_skip(Convoy *convoy, int64_t ticks) { convoy->ticks_covered += (double)ticks; }
 
 void convoy_interrupt(Convoy *convoy, size_t lane) { store_lane(convoy, lane); }

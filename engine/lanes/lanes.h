@@ -7,12 +7,15 @@
 typedef struct Lanes Lanes;
 
 /* The arena owns the result. Returns null, and says why, if the net does not suit lanes. */
-Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena, const char **obstacle);
+Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena,
+                 const char **obstacle);
 bool suits_lanes(const Net *net);
 /* Its machines hold the state of a run whenever that is not in a lane, and cannot run by themselves. */
 Simulator *lanes_simulator(const Lanes *lanes);
 LanEngine lanes_engine(const Lanes *lanes);
 LaneNumbers lanes_numbers(const Lanes *lanes);
+/* As simulator_expect. */
+void lanes_expect(Lanes *lanes, double ticks);
 
 /* The runs that one thread has in its lanes. */
 typedef struct Convoy Convoy;
@@ -27,5 +30,7 @@ void convoy_take_turn(Convoy *convoy);
 /* After each turn, for each run that was under way. Unless it is RUN_PAUSED, the machine is up to date, and the lane
  * waits. A run fails where the net is at fault, but also where it does what lanes cannot be trusted with. */
 RunState convoy_state(Convoy *convoy, size_t lane);
+/* Says that so many of the ticks that were expected need not be run. */
+void convoy_skip(Convoy *convoy, int64_t ticks);
 /* Brings the machine of a run that is under way up to date, and gives it up. */
 void convoy_interrupt(Convoy *convoy, size_t lane);

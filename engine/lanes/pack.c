@@ -8,14 +8,16 @@ static void *new_rows(Arena *arena, size_t count) {
 Pack pack_new(const LaneStep *step, size_t lanes, Arena *arena) {
     Pack pack = {new_rows(arena, step->rows),
                  new_rows(arena, (size_t)step->draws * TURN_STEPS),
-                 new_rows(arena, (size_t)step->rings.count * TURN_STEPS * part_count(KIND_DOUBLE)),
-                 new_rows(arena, step->constants.count),
-                 new_rows(arena, step->code.count * part_count(KIND_DOUBLE)),
+                 new_rows(arena, (size_t)step->rings.count * TURN_STEPS * MOST_PARTS),
+                 new_rows(arena, (size_t)step->constants.count * MOST_PARTS),
+                 new_rows(arena, (size_t)step->code.count * MOST_PARTS),
                  new_rows(arena, GENERATOR_WORDS),
                  lanes};
-    for (uint32_t number = 0; number < step->constants.count; number++)
+    for (size_t row = 0; row < (size_t)step->constants.count * MOST_PARTS; row++)
         for (size_t lane = 0; lane < PACK_LANES; lane += 2)
-            memcpy(&pack.constants[number].cells[lane], &step->constants.items[number], sizeof(uint64_t));
+            memcpy(&pack.constants[row].cells[lane], &step->constants.items[row / MOST_PARTS], sizeof(uint64_t));
+
+    prepare_operations(step, &pack, arena);
     return pack;
 }
 

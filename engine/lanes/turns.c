@@ -1,0 +1,110 @@
+#include "engine/lanes/turns.h"
+
+#include "engine/backends/compiler.h"
+
+/* Printing the step and looking for it in the cache takes about so long. */
+static constexpr double SECONDS_TO_LOOK = 1e-3;
+/* Of the time that compiling would take, how much the interpreter spends first. */
+static constexpr double PATIENCE = 0.02;
+static constexpr double PATIENCE_IF_IT_MAY_STOP = 0.5;
+
+struct Turner {
+    Arena *arena;
+    const LaneStep *step;
+    Vectors vectors;
+    NativeTurn *_Atomic native;
+    NativeSource source; /* without a text until that is needed */
+
+    GMutex lock;
+    _Atomic bool is_undecided;
+    bool may_stop;
+    double seconds, seconds_before; /* that were interpreted, by this run and by earlier ones */
+    double ticks_done;
+    _Atomic double ticks_expected;
+};
+
+static NativeTurn *as_turn(NativeRun *function) { return (NativeTurn *)(void (*)(void))function; }
+
+static void find_in_cache(Turner *turner) {
+    turner->source.text = g_string_new(nullptr);
+    print_turn(turner->step, turner->vectors, turner->source.text);
+    turner->native = as_turn(native_from_cache(turner->arena, turner->source));
+    if (!turner->native) turner->seconds_before = seconds_interpreted(turner->source);
+}
+
+/* Without a compiler the interpreter goes on, and gives the same. */
+static void compile(Turner *turner) {
+    LanError *ignored = nullptr;
+    if (!turner->native) turner->native = as_turn(native_compile(turner->arena, turner->source, &ignored));
+    lan_error_free(ignored);
+    turner->is_undecided = false;
+}
+
+static bool has_been_patient(const Turner *turner, double patience) {
+    return turner->seconds_before + turner->seconds >= patience * native_compile_cost(turner->source.instructions);
+}
+
+static void turner_free(void *memory) {
+    Turner *turner = memory;
+    if (turner->is_undecided && turner->source.text && has_been_patient(turner, PATIENCE))
+        note_seconds_interpreted(turner->source, turner->seconds_before + turner->seconds);
+
+    if (turner->source.text) g_string_free(turner->source.text, true);
+    g_mutex_clear(&turner->lock);
+    arena_release(turner->arena);
+}
+
+Turner *turner_new(const LaneStep *step, LanEngine engine, Vectors vectors, bool may_stop, Arena *arena) {
+    enum { AS_DEAR_AS_ONE_INSTRUCTION = 3 };
+    Arena *own = arena_new();
+    Turner *turner = arena_own(arena, NEW(own, Turner), turner_free);
+    *turner = (Turner){own,
+                       step,
+                       vectors,
+                       .source.instructions = step->code.count / AS_DEAR_AS_ONE_INSTRUCTION,
+                       .is_undecided = engine == LAN_ENGINE_AUTO,
+                       .may_stop = may_stop};
+    g_mutex_init(&turner->lock);
+    if (engine != LAN_ENGINE_NATIVE) return turner;
+
+    find_in_cache(turner);
+    compile(turner);
+    return turner;
+}
+
+LanEngine turner_engine(const Turner *turner) { return turner->native ? LAN_ENGINE_NATIVE : LAN_ENGINE_INTERPRET; }
+
+void turner_expect(Turner *turner, double ticks) { turner->ticks_expected = turner->ticks_expected + ticks; }
+
+/* What earlier runs spent counts too, so that a net that is run again and again is not slow for ever. */
+static void weigh_compiling(Turner *turner) {
+    constexpr double SHARE_SAVED = 0.7;
+    if (turner->seconds < SECONDS_TO_LOOK) return;
+    if (!turner->source.text) find_in_cache(turner);
+
+    double seconds_left = turner->seconds * (turner->ticks_expected / (turner->ticks_done + 1) - 1);
+    double cost = native_compile_cost(turner->source.instructions);
+    bool pays = (turner->seconds_before + seconds_left) * SHARE_SAVED >= cost;
+    if (turner->native || (pays && has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE)))
+        compile(turner);
+}
+
+static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) {
+    int64_t began = g_get_monotonic_time();
+    interpret_turn(turner->step, pack, turner->vectors);
+    double seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
+    if (!turner->is_undecided || !g_mutex_trylock(&turner->lock)) return; /* another thread may be compiling */
+
+    turner->ticks_done += ticks;
+    if (turner->is_undecided) weigh_compiling(turner);
+    turner->seconds += seconds;
+    g_mutex_unlock(&turner->lock);
+}
+
+void take_turn(Turner *turner, const Pack *pack, double ticks) {
+    NativeTurn *native = turner->native;
+    draw_for_turn(pack, turner->step->draws, turner->vectors);
+    if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->terms, pack->lanes);
+    else interpret_and_weigh(turner, pack, ticks);
+    check_narrow_integers(turner->step, pack);
+}
