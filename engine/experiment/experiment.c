@@ -1,4 +1,5 @@
 /* Experiments: setting up the nets, running them until they have given enough, and handing out the results. */
+#include "engine/experiment/admission.h"
 #include "engine/experiment/options.h"
 #include "engine/experiment/precision.h"
 #include "engine/experiment/threads.h"
@@ -60,26 +61,12 @@ static const Value *arrivals_for(Experiment *experiment, const Net *net, const G
     return arrivals_parse(experiment->arena, net, nullptr, arrivals_name(engine), input, engine, error);
 }
 
-static const char *option_against_lanes(const LanRunOptions *options) {
-    if (options->replications < GROUP_LANES && options->precision <= 0)
-        return "they need 8 replications or more, or a precision";
-    if (options->events || options->trace) return "they write no events or trace";
-    if (options->distributions) return "they keep no quantiles or histograms";
-    if (options->engine.step != 0) return "they have no fixed-step clock";
-    return options->engine.max_firings ? "they do not count the firings of an instant" : nullptr;
-}
-
-bool allows_lanes(const LanRunOptions *options) { return options->lanes && !option_against_lanes(options); }
-
 static void enter_lanes(Experiment *experiment, Point *point, LaneNumbers numbers) {
-    point->lanes = lanes_new(simulator_program(point->setup.simulator)->net, &experiment->options->engine,
-                             widest_vectors(), numbers, experiment->arena, &point->why_no_lanes);
+    point->lanes = lanes_that_pay(simulator_program(point->setup.simulator)->net, experiment->options, numbers,
+                                  experiment->arena, &point->why_no_lanes);
 }
 
 static void try_lanes(Experiment *experiment, Point *point) {
-    point->why_no_lanes = option_against_lanes(experiment->options);
-    if (point->why_no_lanes) return;
-
     enter_lanes(experiment, point, NUMBERS_NARROW);
     if (point->lanes && point->lengthens) run_lanes_until(experiment, point, point->setup.until);
 }

@@ -102,11 +102,15 @@ static void plan_shifts(Wave *wave) {
     size_t longest = MIN((own_jobs + for_all_threads - 1) / for_all_threads * GROUP_LANES, LONGEST_ROSTER);
 
     for (size_t first = 0; first < own_jobs;) {
-        Shift shift = {wave, first++, 1};
+        Shift shift = {wave, first, 1};
         const Point *point = job_in(&shift, 0)->point;
         assert(point);
-        while (point->lanes && first < own_jobs && shift.count < longest && job_in(&shift, shift.count)->point == point)
-            first++, shift.count++;
+        while (point->lanes && first + shift.count < own_jobs && shift.count < longest && job_in(&shift, shift.count)->point == point)
+            shift.count++;
+
+        /* The odd ones would keep a full pack busy. */
+        if (shift.count > PACK_LANES) shift.count -= shift.count % PACK_LANES;
+        first += shift.count;
         wave->shifts[wave->shift_count++] = shift;
     }
 }

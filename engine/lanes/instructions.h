@@ -6,6 +6,12 @@
 
 /* A pack has up to so many lanes, in whole groups, and takes so many steps in a turn. */
 enum { PACK_LANES = 32, GROUP_LANES = 8, TURN_STEPS = 64 };
+/* A ring holds the values for a turn, and what is left of the last batch. */
+enum { RING_PLACES = 2 * TURN_STEPS };
+
+/* A narrow step holds ints in 32 bits, and runs races in single precision where their speeds are alike. It is about
+ * twice as fast as a wide one, and at fault where a run outgrows it. */
+typedef enum { NUMBERS_NARROW, NUMBERS_WIDE } LaneNumbers;
 
 /* A mask is all ones or all zeroes. */
 typedef enum { KIND_MASK, KIND_INTEGER, KIND_SINGLE, KIND_WIDE_MASK, KIND_DOUBLE } LaneKind;
@@ -29,8 +35,8 @@ static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? MOST_PAR
     X(DRAW, D = *(const Bits *)draw) \
     X( \
         FETCH, Doubles fetched = {0}; _Pragma("GCC unroll 8") for (size_t i = 0; i < WIDTH / 2; i++) { \
-            size_t own = i + PART * WIDTH / 2, place = A[own] % TURN_STEPS; \
-            fetched[i] = supply[place * PACK_LANES + own]; \
+            size_t own = i + PART * WIDTH / 2; \
+            fetched[i] = supply[own * RING_PLACES + A[own] % RING_PLACES]; \
         } D = (Bits)fetched) \
     X(ADD, D = (Bits)((Amounts)A + (Amounts)B)) \
     X(SUBTRACT, D = (Bits)((Amounts)A - (Amounts)B)) \

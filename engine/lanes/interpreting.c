@@ -8,11 +8,12 @@ static constexpr size_t WIDTH = GROUP_LANES;
 #define DEFINE_TYPE(Name, Item, bytes) typedef Item Name [[gnu::vector_size(WIDTH * (bytes)), gnu::may_alias]];
 LANE_TYPES(DEFINE_TYPE)
 
+#define HANDLER(op, kind) ((op) * 3U + ((kind) >= KIND_WIDE_MASK ? 2U : (kind) == KIND_SINGLE ? 1U : 0U))
+
 /* The vectors of each operand lie in the order of their lanes. */
 struct LaneOperation {
-    LaneOpcode op;
-    LaneKind operand_kind;
-    uint32_t n, parts;
+    uint32_t handler; /* its opcode, and the kind of its first operand */
+    uint32_t n;
     Row *d;
     const Row *a, *b, *c;
 };
@@ -55,8 +56,7 @@ void prepare_operations(const LaneStep *step, Pack *pack, Arena *arena) {
 
         if (instruction.op != IN_LANES_STORE) places[term] = take_rows(&room, instruction.kind);
         PUSH(arena, operations,
-             (struct LaneOperation){instruction.op, step->code.items[instruction.a].kind, instruction.n,
-                                    (uint32_t)part_count(instruction.kind), places[term], places[instruction.a],
+             (struct LaneOperation){HANDLER(instruction.op, step->code.items[instruction.a].kind), instruction.n, places[term], places[instruction.a],
                                     places[instruction.b], places[instruction.c]});
 
         EACH_OPERAND(operand, instruction) {
@@ -91,37 +91,33 @@ static ALWAYS_INLINE size_t operand_index(LaneOpcode op, size_t index, size_t pa
 #define column ((Bits *)&pack.columns[operation.n] + index)
 #define constant (&pack.constants[(size_t)operation.n * MOST_PARTS])
 #define draw ((const Bits *)&pack.draws[(size_t)operation.n * TURN_STEPS] + index)
-#define supply (pack.supplies + (size_t)operation.n * TURN_STEPS * PACK_LANES + index / 2 * WIDTH)
-#define INTERPRET(name, ...) \
-    case IN_LANES_##name: \
-        for (size_t first = 0; first < count; first += at_once) \
-            _Pragma("GCC unroll 4") for (size_t index = first; index < first + at_once; index++) { \
-                [[maybe_unused]] constexpr LaneOpcode op = IN_LANES_##name; \
-                __VA_ARGS__; \
-            } \
-        break;
-#define INTERPRET_AS(Unsigned, Signed) \
-    { \
-        typedef Unsigned Amounts; \
-        typedef Signed Ordered; \
-        switch (operation.op) { LANE_INSTRUCTIONS(INTERPRET) } \
+#define supply (pack.supplies + ((size_t)operation.n * PACK_LANES + index / 2 * WIDTH) * RING_PLACES)
+#define INTERPRET_AS(opcode, kind, Unsigned, Signed, ...) \
+    case HANDLER(opcode, kind): { \
+        [[maybe_unused]] typedef Unsigned Amounts; \
+        [[maybe_unused]] typedef Signed Ordered; \
+        constexpr LaneOpcode op = opcode; \
+        size_t count = widens(op) || (is_wide(kind) && !narrows(op)) ? MOST_PARTS * groups : groups; \
+        _Pragma("GCC unroll 8") for (size_t index = 0; index < count; index++) { __VA_ARGS__; } \
+        break; \
     }
+#define INTERPRET(name, ...) \
+    INTERPRET_AS(IN_LANES_##name, KIND_INTEGER, Bits, Integers, __VA_ARGS__) \
+    INTERPRET_AS(IN_LANES_##name, KIND_SINGLE, Singles, Singles, __VA_ARGS__) \
+    INTERPRET_AS(IN_LANES_##name, KIND_DOUBLE, Doubles, Doubles, __VA_ARGS__)
 
-/* The lanes must fill so many vectors, or a multiple. */
-static ALWAYS_INLINE void interpret_step(Pack pack, size_t at_once) {
+static ALWAYS_INLINE void interpret_step(Pack pack, size_t groups) {
     for (size_t number = 0; number < pack.operation_count; number++) {
         struct LaneOperation operation = pack.operations[number];
-        size_t count = pack.lanes / WIDTH * operation.parts;
-        if (operation.operand_kind == KIND_DOUBLE) INTERPRET_AS(Doubles, Doubles)
-        else if (operation.operand_kind == KIND_SINGLE) INTERPRET_AS(Singles, Singles)
-        else INTERPRET_AS(Bits, Integers)
+        switch (operation.handler) { LANE_INSTRUCTIONS(INTERPRET) default : unreachable(); }
     }
 }
 
 #if defined __x86_64__
+/* A loop over the groups would cost more in mispredicted jumps than it does to work on lanes that are not in use. */
 [[gnu::target("avx2")]] static void interpret_step_avx2(const Pack *pack) {
-    if (pack->lanes == PACK_LANES) interpret_step(*pack, PACK_LANES / WIDTH);
-    else interpret_step(*pack, 1);
+    if (pack->lanes == GROUP_LANES) interpret_step(*pack, 1);
+    else interpret_step(*pack, PACK_LANES / GROUP_LANES);
 }
 #endif
 
@@ -129,7 +125,7 @@ static void take_step(const Pack *pack, [[maybe_unused]] Vectors vectors) {
 #if defined __x86_64__
     if (vectors >= VECTORS_AVX2) return interpret_step_avx2(pack);
 #endif
-    interpret_step(*pack, 1);
+    interpret_step(*pack, pack->lanes / GROUP_LANES);
 }
 
 /* More steps would change nothing in a lane that is idle. */

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Row *columns;
     Row *draws;       /* by draw and step */
-    double *supplies; /* by ring, place in it and lane */
+    double *supplies; /* by ring, lane and place */
     Row *constants;   /* MOST_PARTS rows for each */
     Row *terms;       /* room for all of them */
     Row *generators;

@@ -2,6 +2,7 @@
 #include "engine/lanes/lanes.h"
 
 #include "engine/backends/interpreter.h"
+#include "engine/lanes/cost.h"
 #include "engine/lanes/turns.h"
 
 /* The ticks of one turn are reals, so they must be few enough to be exact. */
@@ -16,6 +17,7 @@ struct Lanes {
     LaneStep step;
     Word supplied;
     LaneNumbers numbers;
+    double cost;
     Turner *turner;
     Vectors vectors;
 };
@@ -36,6 +38,9 @@ struct Convoy {
 
 Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena,
                  const char **obstacle) {
+    *obstacle = has_too_many_events(net) ? TOO_COSTLY_FOR_LANES : nullptr;
+    if (*obstacle) return nullptr;
+
     Fragments fragments;
     *obstacle = lower_fragments(net, arena, &fragments);
     if (*obstacle) return nullptr;
@@ -48,18 +53,12 @@ Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vector
     if (*obstacle) return nullptr;
 
     EACH (instruction, lanes->step.code) fragments.program->races |= instruction.op == IN_LANES_DRAW;
+    lanes->cost = step_cost(&lanes->step, &fragments);
     lanes->turner = turner_new(&lanes->step, options->engine, vectors, net->stops.count, arena);
     return lanes;
 }
 
-bool suits_lanes(const Net *net) {
-    Arena *arena = arena_new();
-    const char *obstacle;
-    bool is_so = lanes_new(net, &(LanEngineOptions){.engine = LAN_ENGINE_INTERPRET}, VECTORS_PORTABLE, NUMBERS_NARROW,
-                           arena, &obstacle);
-    arena_release(arena);
-    return is_so;
-}
+double lanes_cost(const Lanes *lanes) { return lanes->cost; }
 
 Simulator *lanes_simulator(const Lanes *lanes) { return lanes->simulator; }
 
@@ -140,13 +139,14 @@ static bool fill_rings(Convoy *convoy, size_t lane) {
     const Value *supplied = passenger->machine->words + lanes->supplied;
     for (size_t number = 0; number < lanes->step.rings.count; number++) {
         Ring ring = lanes->step.rings.items[number];
-        double *values = convoy->pack.supplies + number * TURN_STEPS * PACK_LANES + lane;
-        uint32_t end = narrow_cell(&convoy->pack, column_at(convoy, ring.taken), lane)->bits + TURN_STEPS;
-        for (uint32_t *filled = &passenger->filled[number]; *filled != end; ++*filled) {
+        double *values = convoy->pack.supplies + (number * PACK_LANES + lane) * RING_PLACES;
+        uint32_t taken = narrow_cell(&convoy->pack, column_at(convoy, ring.taken), lane)->bits;
+        for (uint32_t *filled = &passenger->filled[number]; *filled - taken < TURN_STEPS; *filled += SUPPLY_BATCH) {
             if (interpret_routine(passenger->machine, ROUTINE_ITEM, ring.supply.routine) < 0) return false;
 
-            double value = ring.supply.type == TYPE_REAL ? supplied->real : lane_ticks(supplied->integer);
-            values[(size_t)*filled % TURN_STEPS * PACK_LANES] = value;
+            double *batch = values + *filled % RING_PLACES;
+            for (size_t i = 0; i < SUPPLY_BATCH; i++)
+                batch[i] = ring.supply.type == TYPE_REAL ? supplied[i].real : lane_ticks(supplied[i].integer);
         }
     }
     return true;

@@ -9,7 +9,8 @@ typedef struct Lanes Lanes;
 /* The arena owns the result. Returns null, and says why, if the net does not suit lanes. */
 Lanes *lanes_new(const Net *net, const LanEngineOptions *options, Vectors vectors, LaneNumbers numbers, Arena *arena,
                  const char **obstacle);
-bool suits_lanes(const Net *net);
+/* See step_cost. */
+double lanes_cost(const Lanes *lanes);
 /* Its machines hold the state of a run whenever that is not in a lane, and cannot run by themselves. */
 Simulator *lanes_simulator(const Lanes *lanes);
 LanEngine lanes_engine(const Lanes *lanes);

@@ -8,7 +8,7 @@ static void *new_rows(Arena *arena, size_t count) {
 Pack pack_new(const LaneStep *step, size_t lanes, Arena *arena) {
     Pack pack = {new_rows(arena, step->rows),
                  new_rows(arena, (size_t)step->draws * TURN_STEPS),
-                 new_rows(arena, (size_t)step->rings.count * TURN_STEPS * MOST_PARTS),
+                 new_rows(arena, (size_t)step->rings.count * RING_PLACES * MOST_PARTS),
                  new_rows(arena, (size_t)step->constants.count * MOST_PARTS),
                  new_rows(arena, (size_t)step->code.count * MOST_PARTS),
                  new_rows(arena, GENERATOR_WORDS),

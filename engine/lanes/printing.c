@@ -20,8 +20,8 @@ static void print_lane_list(const char *name, size_t first, size_t end, size_t s
 
 static void print_definitions(size_t width, GString *out) {
     g_string_append(out, "#include <stddef.h>\n#include <stdint.h>\n");
-    g_string_append_printf(out, "enum { WIDTH = %zu, PACK_LANES = %d, TURN_STEPS = %d, MOST_PARTS = %d };\n", width,
-                           PACK_LANES, TURN_STEPS, MOST_PARTS);
+    g_string_append_printf(out, "enum { WIDTH = %zu, PACK_LANES = %d, TURN_STEPS = %d, RING_PLACES = %d, MOST_PARTS = %d };\n", width,
+                           PACK_LANES, TURN_STEPS, RING_PLACES, MOST_PARTS);
     print_lane_list("LOW_LANES", 0, width / 2, 1, out);
     print_lane_list("HIGH_LANES", width / 2, width, 1, out);
     print_lane_list("EVEN_LANES", 0, 2 * width, 2, out);
@@ -32,7 +32,7 @@ static void print_definitions(size_t width, GString *out) {
                          "#define KEPT(N, PART, PARTS) *(Bits *)(kept + N * PACK_LANES + lane * PARTS + PART * WIDTH)\n"
                          "#define constant (constants + N * MOST_PARTS * PACK_LANES)\n"
                          "#define draw (all_draws + (N * TURN_STEPS + step) * PACK_LANES + lane)\n"
-                         "#define supply (all_supplies + N * TURN_STEPS * PACK_LANES + lane)\n");
+                         "#define supply (all_supplies + (N * PACK_LANES + lane) * RING_PLACES)\n");
     for (size_t i = 0; i < G_N_ELEMENTS(instruction_texts); i++)
         g_string_append_printf(out,
                                "#define %s(D, A, B, C, n, part, parts, Amounts, Ordered) "

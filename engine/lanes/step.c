@@ -2,9 +2,7 @@
  * which for all that have a rate is one race. Any other lane goes on with its instant in the next step. */
 #include "engine/lanes/races.h"
 
-/* Beyond these, a firing costs less in an engine that looks only at what has changed. They hold for every width of
- * vector, as results must not depend on it. */
-enum { MOST_EVENTS = 200, MOST_INSTRUCTIONS = 2000, MOST_SEATS = 16 };
+enum { MOST_SEATS = 16 };
 
 /* A start, a finish, or an untimed transition. */
 typedef struct {
@@ -336,9 +334,6 @@ static void assign_rows(LaneStep *step) {
 }
 
 const char *plan_step(const Fragments *fragments, LaneNumbers numbers, Arena *arena, LaneStep *step) {
-    static const char too_large[] = "the net is so large that it is faster to look only at what each firing changes";
-    if (fragments->events.count > MOST_EVENTS) return too_large;
-
     *step = (LaneStep){.draws = 1};
     Planner planner = {masker_start(fragments, numbers, step, arena), &planner.masker.terms};
     planner.one = constant_term(planner.terms, 1);
@@ -361,5 +356,5 @@ const char *plan_step(const Fragments *fragments, LaneNumbers numbers, Arena *ar
     store_columns(&planner);
     terms_finish(planner.terms, step);
     assign_rows(step);
-    return step->code.count > MOST_INSTRUCTIONS ? too_large : nullptr;
+    return nullptr;
 }

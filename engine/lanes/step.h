@@ -4,10 +4,6 @@
 #include "engine/lanes/instructions.h"
 #include "engine/lower/fragments.h"
 
-/* A narrow step holds ints in 32 bits, and runs races in single precision where their speeds are alike. It is about
- * twice as fast as a wide one, and at fault where a run outgrows it. */
-typedef enum { NUMBERS_NARROW, NUMBERS_WIDE } LaneNumbers;
-
 /* An int of 32 bits is at fault if it is larger between turns. Within one, it can grow to no more than twice that. */
 enum { LARGEST_NARROW_INTEGER = 1 << 23 };
 
@@ -61,3 +57,5 @@ typedef struct {
 
 /* The arena owns the result. Returns null, or what is in the way. */
 const char *plan_step(const Fragments *fragments, LaneNumbers numbers, Arena *arena, LaneStep *step);
+/* cost.c: with every lane of a pack in use. */
+double step_cost(const LaneStep *step, const Fragments *fragments);

@@ -1,6 +1,7 @@
 #include "engine/lanes/turns.h"
 
 #include "engine/backends/compiler.h"
+#include "support/cleanup.h"
 
 /* Printing the step and looking for it in the cache takes about so long. */
 static constexpr double SECONDS_TO_LOOK = 1e-3;
@@ -17,7 +18,7 @@ struct Turner {
 
     GMutex lock;
     _Atomic bool is_undecided;
-    bool may_stop;
+    bool must_compile, may_stop;
     double seconds, seconds_before; /* that were interpreted, by this run and by earlier ones */
     double ticks_done;
     _Atomic double ticks_expected;
@@ -34,9 +35,8 @@ static void find_in_cache(Turner *turner) {
 
 /* Without a compiler the interpreter goes on, and gives the same. */
 static void compile(Turner *turner) {
-    LanError *ignored = nullptr;
+    g_autoptr(LanError) ignored = nullptr;
     if (!turner->native) turner->native = as_turn(native_compile(turner->arena, turner->source, &ignored));
-    lan_error_free(ignored);
     turner->is_undecided = false;
 }
 
@@ -62,13 +62,10 @@ Turner *turner_new(const LaneStep *step, LanEngine engine, Vectors vectors, bool
                        step,
                        vectors,
                        .source.instructions = step->code.count / AS_DEAR_AS_ONE_INSTRUCTION,
-                       .is_undecided = engine == LAN_ENGINE_AUTO,
+                       .is_undecided = engine == LAN_ENGINE_AUTO || engine == LAN_ENGINE_NATIVE,
+ .must_compile = engine == LAN_ENGINE_NATIVE,
                        .may_stop = may_stop};
     g_mutex_init(&turner->lock);
-    if (engine != LAN_ENGINE_NATIVE) return turner;
-
-    find_in_cache(turner);
-    compile(turner);
     return turner;
 }
 
@@ -79,14 +76,14 @@ void turner_expect(Turner *turner, double ticks) { turner->ticks_expected = turn
 /* What earlier runs spent counts too, so that a net that is run again and again is not slow for ever. */
 static void weigh_compiling(Turner *turner) {
     constexpr double SHARE_SAVED = 0.7;
-    if (turner->seconds < SECONDS_TO_LOOK) return;
+    if (turner->seconds < SECONDS_TO_LOOK && !turner->must_compile) return;
     if (!turner->source.text) find_in_cache(turner);
 
     double seconds_left = turner->seconds * (turner->ticks_expected / (turner->ticks_done + 1) - 1);
     double cost = native_compile_cost(turner->source.instructions);
     bool pays = (turner->seconds_before + seconds_left) * SHARE_SAVED >= cost;
-    if (turner->native || (pays && has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE)))
-        compile(turner);
+    bool is_sure = has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE);
+    if (turner->native || turner->must_compile || (pays && is_sure)) compile(turner);
 }
 
 static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) {

@@ -181,7 +181,7 @@ static Word lower_supplied_value(Lowering *lowering, Supplied what) {
 static Supply lower_supplying(Lowering *lowering, Supplied what, Word supplied) {
     Emitter *emitter = &lowering->emitter;
     begin_routine(emitter, ROUTINE_ITEM, DEAF);
-    emit_move(emitter, supplied, lower_supplied_value(lowering, what));
+    for (Word i = 0; i < SUPPLY_BATCH; i++) emit_move(emitter, supplied + i, lower_supplied_value(lowering, what));
     Supply supply = {emitter->routine.index, what.draw ? what.draw->type : TYPE_TIME, !what.draw};
     end_routine(emitter);
     return supply;
@@ -204,7 +204,7 @@ const char *lower_fragments(const Net *net, Arena *arena, Fragments *fragments) 
     plan_state(&lowering);
 
     *fragments = (Fragments){emitter->program, .watches = NEW_ARRAY(arena, Fragment, net->channels.count),
-                             .supplied = new_state(emitter, 1)};
+                             .supplied = new_state(emitter, SUPPLY_BATCH)};
     Elements events = net_events_in_order(net, arena);
     EACH (event, events) PUSH(arena, fragments->events, lower_event(&lowering, event));
     fragments->stop = lower_any(&lowering, net->stops);

@@ -13,7 +13,9 @@ typedef struct {
     Word result; /* or 0 */
 } Fragment;
 
-/* A routine of the program that leaves a fresh random value in the word `supplied`. A fragment takes such a value by
+enum { SUPPLY_BATCH = 16 };
+
+/* A routine of the program that leaves a batch of fresh random values in the words from `supplied` on. A fragment takes one by
  * the instruction ASK, with the supply's number. */
 typedef struct {
     uint32_t routine;

@@ -147,9 +147,9 @@ static Outcomes outcomes_of(const Net *net, LanEngine engine, Vectors vectors, s
     const char *obstacle;
     Outcomes outcomes = {
         lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, NUMBERS_NARROW, test_arena(), &obstacle)};
-    assert_int_equal(lanes_engine(outcomes.lanes), engine);
     for (; outcomes.first < G_N_ELEMENTS(outcomes.packed); outcomes.first += together)
         run_abreast(outcomes.lanes, (Roster){together, start_one, keep_one, never_in_vain, &outcomes});
+    assert_int_equal(lanes_engine(outcomes.lanes), engine);
     return outcomes;
 }
 

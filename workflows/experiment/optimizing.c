@@ -1,7 +1,6 @@
 #include "workflows/experiment/experiment.h"
 
-#include "engine/experiment/options.h"
-#include "engine/lanes/lanes.h"
+#include "workflows/experiment/candidates.h"
 
 #include <math.h>
 #include <sys/stat.h>
@@ -92,31 +91,8 @@ static bool passes_sampling(const Optimizing *optimizing, const LanNet *net, con
     return agree(optimizing, net, optimized, &options);
 }
 
-/* Returns null if no rule helps. */
-static Net *optimized_copy(const Optimizing *optimizing, const Net *net, bool works_ahead) {
-    /* The rules that the fixed-step clock leaves out are just those that work times out ahead. */
-    LanOptimizeOptions options = {.preserve = optimizing->options->engine.step != 0 ? LAN_EXACT : optimizing->preserve,
-                                  .fixed_step = !works_ahead,
-                                  .goal = LAN_FOR_SPEED,
-                                  .may_add_errors = true};
-    g_autoptr(LanError) problem = nullptr;
-    g_autoptr(LanOptimized) optimized = lan_optimize(net, &options, &problem);
-    return optimized && optimized->step_count ? lan_net_copy(optimized->net) : nullptr;
-}
-
-/* Lanes gain more than any rule that would keep the net out of them. */
-static Net *fastest_copy(const Optimizing *optimizing, const Net *net) {
-    const LanRunOptions *run = optimizing->options;
-    if (allows_lanes(run)) {
-        g_autoptr(LanNet) counted = optimized_copy(optimizing, net, false);
-        if (counted && suits_lanes(counted)) return g_steal_pointer(&counted);
-        if (suits_lanes(net)) return nullptr;
-    }
-    return optimized_copy(optimizing, net, run->engine.step == 0 && optimizing->repeatable);
-}
-
 Net *optimized_for_run(const Optimizing *optimizing, Net *net) {
-    g_autoptr(LanNet) optimized = fastest_copy(optimizing, net);
+    g_autoptr(LanNet) optimized = fastest_copy(net, optimizing->options, optimizing->preserve, optimizing->repeatable);
     bool draws_anew = optimized && optimizing->preserve == LAN_DISTRIBUTION && lan_net_is_resampled(optimized);
     bool usable = optimized && (draws_anew ? passes_sampling : passes_check)(optimizing, net, optimized);
     if (optimizing->verbose)
