@@ -18,20 +18,23 @@ static double cost_of_run(const Lanes *lanes, const LanRunOptions *options) {
     return lanes_cost(lanes) * (options->precision > 0 ? 1 : cost_of_vacancies(options->replications));
 }
 
-Lanes *lanes_that_pay(const Net *net, const LanRunOptions *options, LaneNumbers numbers, Arena *arena,
+Lanes *admit_to_lanes(const Net *net, const LanRunOptions *options, Admission admission, Arena *arena,
                       const char **obstacle) {
     *obstacle = option_against_lanes(options);
-    Lanes *lanes = *obstacle ? nullptr : lanes_new(net, &options->engine, widest_vectors(), numbers, arena, obstacle);
-    if (!lanes || cost_of_run(lanes, options) < 1) return lanes;
+    Lanes *lanes =
+        *obstacle ? nullptr : lanes_new(net, &options->engine, widest_vectors(), admission.numbers, arena, obstacle);
+    if (!lanes || cost_of_run(lanes, options) < admission.most_cost) return lanes;
 
-    *obstacle = lanes_cost(lanes) < 1 ? "for a net of this size, they need a multiple of 32 replications" : TOO_COSTLY_FOR_LANES;
+    *obstacle = lanes_cost(lanes) < admission.most_cost
+                    ? "for a net of this size, they need a multiple of 32 replications"
+                    : TOO_COSTLY_FOR_LANES;
     return nullptr;
 }
 
 double cost_in_lanes(const Net *net, const LanRunOptions *options) {
     Arena *arena = arena_new();
     const char *obstacle;
-    const Lanes *lanes = lanes_that_pay(net, options, NUMBERS_NARROW, arena, &obstacle);
+    const Lanes *lanes = admit_to_lanes(net, options, USUAL_ADMISSION, arena, &obstacle);
     double cost = lanes ? cost_of_run(lanes, options) : INFINITY;
     arena_release(arena);
     return cost;

@@ -1,5 +1,4 @@
 /* Experiments: setting up the nets, running them until they have given enough, and handing out the results. */
-#include "engine/experiment/admission.h"
 #include "engine/experiment/options.h"
 #include "engine/experiment/precision.h"
 #include "engine/experiment/threads.h"
@@ -62,12 +61,13 @@ static const Value *arrivals_for(Experiment *experiment, const Net *net, const G
 }
 
 static void enter_lanes(Experiment *experiment, Point *point, LaneNumbers numbers) {
-    point->lanes = lanes_that_pay(simulator_program(point->setup.simulator)->net, experiment->options, numbers,
+    Admission admission = {experiment->admission.most_cost, numbers};
+    point->lanes = admit_to_lanes(simulator_program(point->setup.simulator)->net, experiment->options, admission,
                                   experiment->arena, &point->why_no_lanes);
 }
 
 static void try_lanes(Experiment *experiment, Point *point) {
-    enter_lanes(experiment, point, NUMBERS_NARROW);
+    enter_lanes(experiment, point, experiment->admission.numbers);
     if (point->lanes && point->lengthens) run_lanes_until(experiment, point, point->setup.until);
 }
 
@@ -174,14 +174,15 @@ LanRunOptions run_options_or_defaults(const LanRunOptions *options) {
     return !options || is_zeroed(options) ? (LanRunOptions){.until = LAN_UNTIL_STOP} : *options;
 }
 
-bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *options, LanResults **results,
-                 LanError **error) {
+bool run_all(const Net *const *nets, size_t count, const LanRunOptions *options, Admission admission,
+             LanResults **results, LanError **error) {
     const LanRunOptions given = run_options_or_defaults(options);
     options = &given;
     for (size_t i = 0; i < count; i++)
         if (!nets || !nets[i] || !results) return fail(error, NOWHERE, "a run needs a net, and room for its results");
 
     Experiment experiment = {.options = options,
+                             .admission = admission,
                              .cluster = options->cluster ? *options->cluster : (LanCluster){0, 1, nullptr},
                              .arena = arena_new()};
     g_mutex_init(&experiment.lock);
@@ -203,6 +204,11 @@ bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *o
     g_mutex_clear(&experiment.lock);
     arena_release(experiment.arena);
     return !*error;
+}
+
+bool lan_run_all(const LanNet *const *nets, size_t count, const LanRunOptions *options, LanResults **results,
+                 LanError **error) {
+    return run_all(nets, count, options, USUAL_ADMISSION, results, error);
 }
 
 LanResults *lan_run(const LanNet *net, const LanRunOptions *options, LanError **error) {

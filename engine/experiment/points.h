@@ -1,6 +1,7 @@
 /* An experiment under way, and where each of its nets stands. */
 #pragma once
 
+#include "engine/experiment/admission.h"
 #include "engine/experiment/summary.h"
 #include "engine/lanes/lanes.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 
 typedef struct {
     const LanRunOptions *options;
+    Admission admission;
     LanCluster cluster;
     Arena *arena;
     VECTOR(Point) points;

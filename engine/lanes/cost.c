@@ -24,8 +24,7 @@ double step_cost(const LaneStep *step, const Fragments *fragments) {
     }
 
     double supplied_share = fmin((double)fragments->supplies.count / MAX(fragments->events.count, 1), 1);
-    if (getenv("V")) fprintf(stderr, "COST %g %u %g\n", instructions, step->rings.count, supplied_share);
-    return getenv("F") ? 0 : (instructions + supplied_share * SUPPLYING) / ORDINARY_FIRING;
+    return (instructions + supplied_share * SUPPLYING) / ORDINARY_FIRING;
 }
 
 /* A pack that is not full has fewer vectors to overlap, which is as bad as half a group more. */

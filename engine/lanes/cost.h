@@ -1,10 +1,10 @@
-/* What lanes cost, in units of what the ordinary engine does. A step looks at the whole net, and that engine only at what
- * has changed. Nothing here is timed or depends on the processor, since results must depend on the seed alone. */
+/* What lanes cost, in units of what the ordinary engine does. A step looks at the whole net, and that engine only at
+ * what has changed. Nothing here is timed or depends on the processor, since results must depend on the seed alone. */
 #pragma once
 
 #include "model/net.h"
 
-#define TOO_COSTLY_FOR_LANES "the net is so large that it is faster to look only at what each firing changes"
+#define TOO_COSTLY_FOR_LANES "the net has so many parts that it is faster to look only at what each firing changes"
 
 /* Then no step need be planned to know that it costs too much. */
 bool has_too_many_events(const Net *net);

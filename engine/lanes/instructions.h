@@ -54,11 +54,13 @@ static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? MOST_PAR
     X(OR, D = A | B) \
     X(XOR, D = A ^ B) \
     X(SELECT, D = BLEND(A, B, C)) \
-    X(WIDEN_MASK, D = (Bits) __builtin_convertvector(HALF((Integers)A, PART), WideMasks)) \
-    X(NARROW_MASK, D = __builtin_shufflevector(A, B, EVEN_LANES)) \
     X(INTEGER_TO_SINGLE, D = (Bits) __builtin_convertvector((Integers)A, Singles)) \
+    /* These widen, */ \
+    X(WIDEN_MASK, D = (Bits) __builtin_convertvector(HALF((Integers)A, PART), WideMasks)) \
     X(INTEGER_TO_DOUBLE, D = (Bits) __builtin_convertvector(HALF((Integers)A, PART), Doubles)) \
     X(SINGLE_TO_DOUBLE, D = (Bits) __builtin_convertvector(HALF((Singles)A, PART), Doubles)) \
+    /* and these narrow. */ \
+    X(NARROW_MASK, D = __builtin_shufflevector(A, B, EVEN_LANES)) \
     X(DOUBLE_TO_INTEGER, D = (Bits)JOINED(A, B, HalfIntegers)) \
     X(DOUBLE_TO_SINGLE, D = (Bits)JOINED(A, B, HalfSingles))
 
@@ -79,7 +81,7 @@ static inline size_t part_count(LaneKind kind) { return is_wide(kind) ? MOST_PAR
                             __builtin_convertvector((Doubles)(high), Half), LOW_LANES, HIGH_LANES)
 
 #define LANE_ENUMERATOR(name, ...) IN_LANES_##name,
-typedef enum { LANE_INSTRUCTIONS(LANE_ENUMERATOR) } LaneOpcode;
+typedef enum { LANE_INSTRUCTIONS(LANE_ENUMERATOR) LANE_OPCODES } LaneOpcode;
 
 /* An instruction's number, which stands for its result. */
 typedef uint32_t Term;

@@ -1,13 +1,6 @@
 /* A turn by the interpreter, which takes each instruction for all lanes before the next. */
 #include "engine/lanes/kernel.h"
 
-static constexpr size_t WIDTH = GROUP_LANES;
-#define LOW_LANES 0, 1, 2, 3
-#define HIGH_LANES 4, 5, 6, 7
-#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
-#define DEFINE_TYPE(Name, Item, bytes) typedef Item Name [[gnu::vector_size(WIDTH * (bytes)), gnu::may_alias]];
-LANE_TYPES(DEFINE_TYPE)
-
 #define HANDLER(op, kind) ((op) * 3U + ((kind) >= KIND_WIDE_MASK ? 2U : (kind) == KIND_SINGLE ? 1U : 0U))
 
 /* The vectors of each operand lie in the order of their lanes. */
@@ -56,8 +49,8 @@ void prepare_operations(const LaneStep *step, Pack *pack, Arena *arena) {
 
         if (instruction.op != IN_LANES_STORE) places[term] = take_rows(&room, instruction.kind);
         PUSH(arena, operations,
-             (struct LaneOperation){HANDLER(instruction.op, step->code.items[instruction.a].kind), instruction.n, places[term], places[instruction.a],
-                                    places[instruction.b], places[instruction.c]});
+             (struct LaneOperation){HANDLER(instruction.op, step->code.items[instruction.a].kind), instruction.n,
+                                    places[term], places[instruction.a], places[instruction.b], places[instruction.c]});
 
         EACH_OPERAND(operand, instruction) {
             if (uses[operand] != term) continue;
@@ -65,81 +58,89 @@ void prepare_operations(const LaneStep *step, Pack *pack, Arena *arena) {
             uses[operand] = 0;
         }
     }
+    PUSH(arena, operations, (struct LaneOperation){HANDLER(LANE_OPCODES, KIND_INTEGER)});
     pack->operations = operations.items;
-    pack->operation_count = operations.count;
 }
 
-static bool widens(LaneOpcode op) {
-    return op == IN_LANES_FETCH || op == IN_LANES_WIDEN_MASK || op == IN_LANES_INTEGER_TO_DOUBLE ||
-           op == IN_LANES_SINGLE_TO_DOUBLE;
-}
-
-static bool narrows(LaneOpcode op) {
-    return op == IN_LANES_NARROW_MASK || op == IN_LANES_DOUBLE_TO_INTEGER || op == IN_LANES_DOUBLE_TO_SINGLE;
-}
-
-static ALWAYS_INLINE size_t operand_index(LaneOpcode op, size_t index, size_t part) {
-    if (widens(op)) return index / 2;
-    return narrows(op) ? 2 * index + part : index;
-}
+#define DEFINE_TYPE(Name, Item, bytes) typedef Item Name [[gnu::vector_size(WIDTH * (bytes)), gnu::may_alias]];
+#define WIDENS(op) ((op) == IN_LANES_FETCH || ((op) >= IN_LANES_WIDEN_MASK && (op) < IN_LANES_NARROW_MASK))
+#define NARROWS(op) ((op) >= IN_LANES_NARROW_MASK)
+#define OPERAND(rows, part) ((const Bits *)(rows))[WIDENS(op) ? vector : NARROWS(op) ? 2 * vector + (part) : index]
 
 #define D ((Bits *)operation.d)[index]
-#define A ((const Bits *)operation.a)[operand_index(op, index, 0)]
-#define B ((const Bits *)operation.b)[operand_index(op, index, 1)]
-#define C ((const Bits *)operation.c)[index]
-#define PART (index % 2)
+#define A OPERAND(operation.a, 0)
+#define B OPERAND(operation.b, 1)
+#define C OPERAND(operation.c, 0)
 #define column ((Bits *)&pack.columns[operation.n] + index)
 #define constant (&pack.constants[(size_t)operation.n * MOST_PARTS])
 #define draw ((const Bits *)&pack.draws[(size_t)operation.n * TURN_STEPS] + index)
-#define supply (pack.supplies + ((size_t)operation.n * PACK_LANES + index / 2 * WIDTH) * RING_PLACES)
-#define INTERPRET_AS(opcode, kind, Unsigned, Signed, ...) \
-    case HANDLER(opcode, kind): { \
+#define supply (pack.supplies + ((size_t)operation.n * PACK_LANES + vector * WIDTH) * RING_PLACES)
+#define DISPATCH goto *handlers[at->handler]
+#define HANDLE_AS(name, kind, Unsigned, Signed, ...) \
+    handle_##name##_##kind : { \
         [[maybe_unused]] typedef Unsigned Amounts; \
         [[maybe_unused]] typedef Signed Ordered; \
-        constexpr LaneOpcode op = opcode; \
-        size_t count = widens(op) || (is_wide(kind) && !narrows(op)) ? MOST_PARTS * groups : groups; \
-        _Pragma("GCC unroll 8") for (size_t index = 0; index < count; index++) { __VA_ARGS__; } \
-        break; \
+        constexpr LaneOpcode op = IN_LANES_##name; \
+        constexpr size_t parts = WIDENS(op) || (kind == KIND_DOUBLE && !NARROWS(op)) ? MOST_PARTS : 1; \
+        struct LaneOperation operation = *at++; \
+        for (size_t vector = 0; vector < pack.lanes / WIDTH; vector++) \
+            _Pragma("GCC unroll 2") for (size_t PART = 0; PART < parts; PART++) { \
+                size_t index = vector * parts + PART; \
+                __VA_ARGS__; \
+            } \
+        DISPATCH; \
     }
-#define INTERPRET(name, ...) \
-    INTERPRET_AS(IN_LANES_##name, KIND_INTEGER, Bits, Integers, __VA_ARGS__) \
-    INTERPRET_AS(IN_LANES_##name, KIND_SINGLE, Singles, Singles, __VA_ARGS__) \
-    INTERPRET_AS(IN_LANES_##name, KIND_DOUBLE, Doubles, Doubles, __VA_ARGS__)
+#define HANDLE(name, ...) \
+    HANDLE_AS(name, KIND_INTEGER, Bits, Integers, __VA_ARGS__) \
+    HANDLE_AS(name, KIND_SINGLE, Singles, Singles, __VA_ARGS__) \
+    HANDLE_AS(name, KIND_DOUBLE, Doubles, Doubles, __VA_ARGS__)
+#define ADDRESSES(name, ...) \
+    &&handle_##name##_KIND_INTEGER, &&handle_##name##_KIND_SINGLE, &&handle_##name##_KIND_DOUBLE,
 
-static ALWAYS_INLINE void interpret_step(Pack pack, size_t groups) {
-    for (size_t number = 0; number < pack.operation_count; number++) {
-        struct LaneOperation operation = pack.operations[number];
-        switch (operation.handler) { LANE_INSTRUCTIONS(INTERPRET) default : unreachable(); }
-    }
-}
+/* Each handler jumps straight to the next, which is easier to predict. */
+#define INTERPRET_STEP(width) \
+    constexpr size_t WIDTH = width; \
+    LANE_TYPES(DEFINE_TYPE) \
+    static const void *const handlers[] = {LANE_INSTRUCTIONS(ADDRESSES) && end}; \
+    const struct LaneOperation *at = pack.operations; \
+    DISPATCH; \
+    LANE_INSTRUCTIONS(HANDLE) \
+    end:
+
+#define LOW_LANES 0, 1
+#define HIGH_LANES 2, 3
+#define EVEN_LANES 0, 2, 4, 6
+static void interpret_portably(Pack pack) { INTERPRET_STEP(PORTABLE_LANES); }
+#undef LOW_LANES
+#undef HIGH_LANES
+#undef EVEN_LANES
 
 #if defined __x86_64__
-/* A loop over the groups would cost more in mispredicted jumps than it does to work on lanes that are not in use. */
-[[gnu::target("avx2")]] static void interpret_step_avx2(const Pack *pack) {
-    if (pack->lanes == GROUP_LANES) interpret_step(*pack, 1);
-    else interpret_step(*pack, PACK_LANES / GROUP_LANES);
-}
+#define LOW_LANES 0, 1, 2, 3
+#define HIGH_LANES 4, 5, 6, 7
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
+[[gnu::target("avx2")]] static void interpret_with_avx2(Pack pack) { INTERPRET_STEP(GROUP_LANES); }
 #endif
 
-static void take_step(const Pack *pack, [[maybe_unused]] Vectors vectors) {
+static void interpret_step(const Pack *pack, [[maybe_unused]] Vectors vectors) {
 #if defined __x86_64__
-    if (vectors >= VECTORS_AVX2) return interpret_step_avx2(pack);
+    if (vectors >= VECTORS_AVX2) return interpret_with_avx2(*pack);
 #endif
-    interpret_step(*pack, pack->lanes / GROUP_LANES);
+    interpret_portably(*pack);
 }
 
 /* More steps would change nothing in a lane that is idle. */
 static size_t busy_lanes(const LaneStep *step, const Pack *pack) {
     size_t lanes = pack->lanes;
     while (lanes && is_set_in(pack, &step->columns.items[COLUMN_IS_IDLE], lanes - 1)) lanes--;
-    return (lanes + WIDTH - 1) / WIDTH * WIDTH;
+    return (lanes + GROUP_LANES - 1) / GROUP_LANES * GROUP_LANES;
 }
 
 void interpret_turn(const LaneStep *step, const Pack *pack, Vectors vectors) {
     Vectors usable = MIN(vectors, widest_vectors());
     Pack present = *pack;
     for (int i = 0; i < TURN_STEPS && present.lanes; i++, present.draws++) {
-        take_step(&present, usable);
+        interpret_step(&present, usable);
         present.lanes = busy_lanes(step, &present);
     }
 }

@@ -29,7 +29,6 @@ typedef struct {
     Row *generators;
     size_t lanes;                           /* in use: whole groups, and whole vectors */
     const struct LaneOperation *operations; /* for the interpreter */
-    size_t operation_count;
 } Pack;
 
 /* pack.c */

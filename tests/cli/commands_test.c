@@ -160,6 +160,14 @@ TEST(two_ranks_give_the_same_results) {
     scratch_file("rare.lan", "net a { transition t { after 1; do { observe x = 1 / uniform_int(0, 40) } } }");
     assert_contains(shell("%s lanfold run rare.lan --until 10 --replications 50", launch).err,
                     shell("lanfold run rare.lan --until 10 --replications 50").err);
+
+    /* The second point outgrows narrow lanes, so both ranks must begin it again. */
+    scratch_file("heap.lan",
+                 "net a(n = 1) { queue q; transition t { to (n) q; rate 1 }; transition u { from q; rate 2 }\n"
+                 "watch w = count(q) }");
+    const char *in_lanes =
+        "lanfold run heap.lan --until 50 --replications 43 --preserve distribution --sweep n=1,150000 --csv -";
+    assert_string_equal(shell("%s %s", launch, in_lanes).out, shell("%s", in_lanes).out);
 #else
     skip();
 #endif

@@ -1,5 +1,6 @@
 /* Vector lanes, held against the ordinary engine, against exact figures, and against themselves at other widths. */
 #include "engine/experiment/abreast.h"
+#include "engine/experiment/admission.h"
 #include "engine/experiment/packing.h"
 #include "tests/support/count_generator.h"
 #include "tests/support/solving.h"
@@ -17,6 +18,19 @@ static LanRunOptions in_lanes(double until, uint32_t replications) {
         .engine.engine = LAN_ENGINE_INTERPRET, .until = until, .replications = replications, .lanes = true};
 }
 
+/* Many generated nets would be faster without lanes. One in three has wide numbers from the start. */
+static const LanResults *results_at_any_cost(const char *source, LanRunOptions options, uint64_t seed) {
+    const Net *net = parse(source);
+    LanError *error = nullptr;
+    LanResults *results = nullptr;
+    run_all(&net, 1, &options, (Admission){INFINITY, seed / 3 % 3 ? NUMBERS_NARROW : NUMBERS_WIDE}, &results, &error);
+    assert_no_error(error);
+
+    arena_own(test_arena(), results, (GDestroyNotify)lan_results_free);
+    if (!results->lanes) FAIL("%s:\n%s", results->why_no_lanes, source);
+    return results;
+}
+
 /* With few enough digits that the order of a sum does not show. */
 static const char *figures_of(const LanResults *results) {
     const char *figures = text("%" G_GINT64_FORMAT " firings to %g, stopped %d, dead %g with %zu", results->firings,
@@ -30,19 +44,17 @@ static const char *figures_of(const LanResults *results) {
 }
 
 TEST(a_net_that_draws_nothing_gives_what_the_ordinary_engine_does) {
-    unsigned samples = sample_count(100), suited = 0;
+    unsigned samples = sample_count(100);
     for (uint64_t seed = first_sample(); seed < first_sample() + samples; seed++) {
         const char *source = generate_count_net(test_arena(), seed, false);
         LanRunOptions options = in_lanes(20, 8);
         options.warmup = (double)(seed % 3);
         options.jobs = 1;
-        const LanResults *abreast = results_with(parse(source), options);
+        const LanResults *abreast = results_at_any_cost(source, options, seed);
         options.lanes = false;
         const char *found = figures_of(abreast), *expected = figures_of(results_with(parse(source), options));
         if (!g_str_equal(found, expected)) FAIL("seed %u:\n%s%s\n%s", (unsigned)seed, source, found, expected);
-        suited += abreast->lanes > 0;
     }
-    assert_int_equal(suited, samples);
 }
 
 typedef struct {
@@ -66,11 +78,10 @@ TEST(a_net_that_draws_agrees_with_the_ordinary_engine_as_often_as_intervals_prom
         const char *source = generate_count_net(test_arena(), seed, true);
         LanRunOptions options = in_lanes(30, 128);
         options.seed = seed;
-        const LanResults *abreast = results_with(parse(source), options);
+        const LanResults *abreast = results_at_any_cost(source, options, seed);
         options.lanes = false;
         options.seed = ~seed; /* or the two would share the values of named streams */
         const LanResults *alone = results_with(parse(source), options);
-        if (!abreast->lanes) FAIL("%s:\n%s", abreast->why_no_lanes, source);
 
         for (size_t i = 0; i < alone->channel_count; i++) {
             const LanChannelResult *a = &abreast->channels[i], *b = &alone->channels[i];
@@ -116,7 +127,7 @@ TEST(the_wait_of_a_race_is_exponential) {
 typedef struct {
     Lanes *lanes;
     GByteArray *packed[40];
-    size_t first;
+    size_t first, failures;
 } Outcomes;
 
 static bool carry_on([[maybe_unused]] void *context, [[maybe_unused]] double ticks) { return true; }
@@ -140,17 +151,24 @@ static void keep_one(void *context, size_t index, Replication *replication) {
         g_byte_array_append(packed, (const uint8_t *)&totals, sizeof totals);
     }
     outcomes->packed[outcomes->first + index] = packed;
+    outcomes->failures += replication->last == RUN_FAILED;
     replication_free(replication);
 }
 
-static Outcomes outcomes_of(const Net *net, LanEngine engine, Vectors vectors, size_t together) {
+static Outcomes outcomes_of(const Net *net, LanEngine engine, Vectors vectors, LaneNumbers numbers, size_t together) {
     const char *obstacle;
     Outcomes outcomes = {
-        lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, NUMBERS_NARROW, test_arena(), &obstacle)};
+        lanes_new(net, &(LanEngineOptions){.engine = engine}, vectors, numbers, test_arena(), &obstacle)};
     for (; outcomes.first < G_N_ELEMENTS(outcomes.packed); outcomes.first += together)
         run_abreast(outcomes.lanes, (Roster){together, start_one, keep_one, never_in_vain, &outcomes});
     assert_int_equal(lanes_engine(outcomes.lanes), engine);
     return outcomes;
+}
+
+static void assert_same_bits(Outcomes found, Outcomes expected) {
+    assert_int_equal(found.failures, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(found.packed); i++)
+        assert_memory_equal(found.packed[i]->data, expected.packed[i]->data, expected.packed[i]->len);
 }
 
 /* A width that the processor lacks is made of narrower vectors. */
@@ -158,13 +176,63 @@ TEST(a_replication_has_the_same_bits_at_every_width_and_in_any_company) {
     static const size_t companies[] = {1, 20, 8};
     for (uint64_t seed = 0; seed < (is_brief() ? 1 : 4); seed++) {
         const Net *net = parse(seed ? generate_count_net(test_arena(), seed, true) : repair);
-        Outcomes expected = outcomes_of(net, LAN_ENGINE_INTERPRET, VECTORS_PORTABLE, 40);
+        LaneNumbers numbers = seed == 3 ? NUMBERS_WIDE : NUMBERS_NARROW;
+        Outcomes expected = outcomes_of(net, LAN_ENGINE_INTERPRET, VECTORS_PORTABLE, numbers, 40);
         for (Vectors vectors = VECTORS_PORTABLE; vectors <= VECTORS_AVX512; vectors++) {
-            Outcomes found = outcomes_of(net, LAN_ENGINE_NATIVE, vectors, companies[vectors]);
-            for (size_t i = 0; i < G_N_ELEMENTS(found.packed); i++)
-                assert_memory_equal(found.packed[i]->data, expected.packed[i]->data, expected.packed[i]->len);
+            assert_same_bits(outcomes_of(net, LAN_ENGINE_INTERPRET, vectors, numbers, 20), expected);
+            assert_same_bits(outcomes_of(net, LAN_ENGINE_NATIVE, vectors, numbers, companies[vectors]), expected);
         }
         if (!seed) assert_memory_not_equal(expected.packed[0]->data, expected.packed[1]->data, expected.packed[0]->len);
+    }
+}
+
+TEST(ints_that_outgrow_32_bits_stay_exact) {
+    static const char *const cases[] = {
+        "transition a { to 64 q; after 0.001 }\nwatch w = 100 * count(q)",
+        "transition a { to 3000000 q; after 0.1 }\nwatch w = count(q)",
+        "transition a { to (count(q) + 1) q; after 4 }\nwatch w = div(count(q), 7)",
+        "register n = 1\ntransition a { to q; after 5; do { n = -3 * n + 1 } }\nwatch w = n",
+        "register n = 3000000000\ntransition a { to q; after 5; do { n -= 1 } }\nwatch w = n - count(q)",
+        "transition a { to 50000 q; after 1 }\nwatch w = count(q) * count(q) + 1000 * count(q)",
+    };
+    for (size_t i = is_brief(); i < G_N_ELEMENTS(cases); i++) {
+        const Net *net = parse(text("queue q\n%s\n", cases[i]));
+        LanRunOptions options = in_lanes(140, 8);
+        const LanResults *abreast = results_with(net, options);
+        assert_true(abreast->lanes > 0);
+
+        options.lanes = false;
+        assert_string_equal(figures_of(abreast), figures_of(results_with(net, options)));
+    }
+}
+
+/* Unless that is clear beforehand, a narrow step is at fault, and the run begins again with a wide one. */
+TEST(no_small_chance_is_drawn_in_single_precision) {
+    static const struct {
+        const char *rare_rate, *common_rate;
+        bool is_fault;
+    } cases[] = {
+        {"0.1", "1", false}, {"1e-9", "1", false}, {"1e-9 * x", "1", false}, {"1e-5", "1e-5 * count(q)", true}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Net *net =
+            parse(text("queue q initial 100000\nregister x = 1.0\ntransition rare { rate %s; do { x = 2 } }\n"
+                       "transition common { from q; rate %s }\nwatch w = x\n",
+                       cases[i].rare_rate, cases[i].common_rate));
+        Outcomes outcomes = outcomes_of(net, LAN_ENGINE_INTERPRET, VECTORS_PORTABLE, NUMBERS_NARROW, 40);
+        assert_int_equal(outcomes.failures > 0, cases[i].is_fault);
+        assert_true(results_with(net, in_lanes(200, 8))->lanes > 0);
+    }
+}
+
+TEST(a_rare_racer_wins_as_often_as_it_should) {
+    skip_if_brief();
+
+    static const double rates[] = {1e-3, 1e-4}; /* in singles, and in doubles */
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        const char *source = text("transition common { rate 1; do { observe is_rare = 0 } }\n"
+                                  "transition rare { rate %g; do { observe is_rare = 1 } }\n",
+                                  rates[i]);
+        assert_mean(results_with(parse(source), in_lanes(1e5, 32)), "is_rare", rates[i] / (1 + rates[i]), 0.2);
     }
 }
 
@@ -225,7 +293,10 @@ TEST(what_does_not_suit_lanes_runs_as_before_and_says_why) {
         {"transition a { to q; rate 1 }\nactivity b { from q; servers 1; delay count(q) }", "depends on the state"},
         {"transition a { to q; rate 1; do { observe o = uniform(0, 1) @ \"s\"[2] } }", "a copy of a stream"},
         {"input i\ntransition a { from i; to q }", "gets tokens from outside"},
-        {"for i in 1..300 { transition a[i] { to q; rate 1 } }", "so large"},
+        {"for i in 1..300 { transition a[i] { to q; rate 1 } }", "so many parts"},
+        {"for i in 1..60 { queue p[i]; transition a[i] { to p[i]; after i } }", "so many parts"},
+        {"for i in 1..70 { queue p[i]; transition a[i] { to q, p[i]; rate 1; when count(p[i]) < 9 } }",
+         "a multiple of 32 replications"},
         {"register n = 1\ntransition a { to q; after 1; when count(q) < 35; do { n = n * 3; observe o = n % 10 } }",
          "a number too large"},
     };
@@ -276,12 +347,24 @@ TEST(the_command_says_what_ran) {
     assert_contains(shell("lanfold run repair.lan --until 100 --preserve traces").err, "a run needs the net's timing");
 }
 
+TEST(a_line_is_folded_only_where_that_gains_more_than_lanes) {
+    scratch_file("line.lan",
+                 "net Line(n = 2) {\nfor i in 0..n { queue q[i] }\ntransition come { to q[0]; rate 0.7 }\n"
+                 "for i in 1..n { activity serve[i] { from q[i - 1]; to q[i]; servers 1; delay exponential(1) } }\n"
+                 "transition go { from q[n]; do { observe gone = 1 } }\n}\n");
+    const char *command = "lanfold run line.lan --until 10 --replications 32 --preserve distribution --verbose";
+    assert_contains(shell("%s --set n=3", command).err, "in vectors of");
+    assert_contains(shell("%s --set n=50", command).err, "no vector lanes");
+}
+
 RUN_TESTS(T(a_net_that_draws_nothing_gives_what_the_ordinary_engine_does),
           T(a_net_that_draws_agrees_with_the_ordinary_engine_as_often_as_intervals_promise),
           T(a_long_run_meets_the_exact_figures), T(the_wait_of_a_race_is_exponential),
-          T(a_replication_has_the_same_bits_at_every_width_and_in_any_company),
+          T(a_replication_has_the_same_bits_at_every_width_and_in_any_company), T(ints_that_outgrow_32_bits_stay_exact),
+          T(no_small_chance_is_drawn_in_single_precision), T(a_rare_racer_wins_as_often_as_it_should),
           T(the_figures_depend_on_the_seed_and_not_on_the_threads),
           T(a_precision_is_reached_by_longer_replications_or_by_more),
           T(runs_that_stop_make_way_for_others_and_may_take_very_long),
           T(what_does_not_suit_lanes_runs_as_before_and_says_why), T(an_error_is_reported_as_ever),
-          T(an_interruption_leaves_the_figures_so_far), T(the_command_says_what_ran))
+          T(an_interruption_leaves_the_figures_so_far), T(the_command_says_what_ran),
+          T(a_line_is_folded_only_where_that_gains_more_than_lanes))
