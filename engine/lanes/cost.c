@@ -1,4 +1,5 @@
-/* The constants are fitted to the section `crossover` of the benchmark, on AVX2. */
+/* The constants are fitted to native code on AVX2. The benchmark's section `lanes` shows where they put the crossover.
+ */
 #include "engine/lanes/cost.h"
 
 #include "engine/lanes/step.h"

@@ -20,8 +20,9 @@ static void print_lane_list(const char *name, size_t first, size_t end, size_t s
 
 static void print_definitions(size_t width, GString *out) {
     g_string_append(out, "#include <stddef.h>\n#include <stdint.h>\n");
-    g_string_append_printf(out, "enum { WIDTH = %zu, PACK_LANES = %d, TURN_STEPS = %d, RING_PLACES = %d, MOST_PARTS = %d };\n", width,
-                           PACK_LANES, TURN_STEPS, RING_PLACES, MOST_PARTS);
+    g_string_append_printf(
+        out, "enum { WIDTH = %zu, PACK_LANES = %d, TURN_STEPS = %d, RING_PLACES = %d, MOST_PARTS = %d };\n", width,
+        PACK_LANES, TURN_STEPS, RING_PLACES, MOST_PARTS);
     print_lane_list("LOW_LANES", 0, width / 2, 1, out);
     print_lane_list("HIGH_LANES", width / 2, width, 1, out);
     print_lane_list("EVEN_LANES", 0, 2 * width, 2, out);
@@ -136,12 +137,12 @@ void print_turn(const LaneStep *step, Vectors vectors, GString *out) {
     print_preamble(out);
     print_definitions(vector_lanes(vectors), out);
 
-    bool has_target = vectors != VECTORS_PORTABLE && vectors <= widest_vectors();
-    if (has_target) g_string_append_printf(out, "__attribute__((target(\"%s\")))\n", targets[vectors]);
+    Vectors usable = MIN(vectors, widest_vectors());
+    if (usable != VECTORS_PORTABLE) g_string_append_printf(out, "__attribute__((target(\"%s\")))\n", targets[usable]);
     g_string_append(out,
                     "void lanfold_run(uint32_t *all_columns, const uint32_t *constants, const uint32_t *all_draws,\n"
                     "    const double *all_supplies, uint32_t *kept, size_t lanes) {\n"
                     "for (size_t step = 0; step < TURN_STEPS; step++) {\n");
-    print_stages(step, has_target && vectors == VECTORS_AVX2, out);
+    print_stages(step, vectors == VECTORS_AVX2 && usable == vectors, out);
     g_string_append(out, "}\n}\n");
 }

@@ -171,7 +171,7 @@ static void assert_same_bits(Outcomes found, Outcomes expected) {
         assert_memory_equal(found.packed[i]->data, expected.packed[i]->data, expected.packed[i]->len);
 }
 
-/* A width that the processor lacks is made of narrower vectors. */
+/* A width that the processor lacks is made of narrower vectors. That is slow to compile, so only one net gets it. */
 TEST(a_replication_has_the_same_bits_at_every_width_and_in_any_company) {
     static const size_t companies[] = {1, 20, 8};
     for (uint64_t seed = 0; seed < (is_brief() ? 1 : 4); seed++) {
@@ -180,6 +180,8 @@ TEST(a_replication_has_the_same_bits_at_every_width_and_in_any_company) {
         Outcomes expected = outcomes_of(net, LAN_ENGINE_INTERPRET, VECTORS_PORTABLE, numbers, 40);
         for (Vectors vectors = VECTORS_PORTABLE; vectors <= VECTORS_AVX512; vectors++) {
             assert_same_bits(outcomes_of(net, LAN_ENGINE_INTERPRET, vectors, numbers, 20), expected);
+            if (seed && vectors > widest_vectors()) continue;
+
             assert_same_bits(outcomes_of(net, LAN_ENGINE_NATIVE, vectors, numbers, companies[vectors]), expected);
         }
         if (!seed) assert_memory_not_equal(expected.packed[0]->data, expected.packed[1]->data, expected.packed[0]->len);
