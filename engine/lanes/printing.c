@@ -39,6 +39,10 @@ static void print_definitions(size_t width, GString *out) {
                                "#define %s(D, A, B, C, n, part, parts, Amounts, Ordered) "
                                "Bits D; { enum { N = n, PART = part, PARTS = parts }; %s; }\n",
                                instruction_texts[i].name, instruction_texts[i].statement);
+
+    /* The lane is hidden from the compiler, which would else spend seconds on the addresses of a large step. */
+    g_string_append(out, "#define STAGE for (size_t next = 0; next < lanes; next += WIDTH) { "
+                         "size_t lane = next; __asm__(\"\" : \"+r\"(lane));\n");
     g_string_append(out, "#define ASSEMBLY(D, A, B, C, text) "
                          "Bits D; __asm__(text : \"=x\"(D) : \"x\"(A), \"x\"(B), \"x\"(C));\n");
 }
@@ -121,8 +125,7 @@ static void print_stages(const LaneStep *step, bool has_avx2, GString *out) {
     for (Term term = 0; term < step->code.count; term++) {
         uint32_t stage = printer.stagings[term].stage;
         if (stage > printer.stage) {
-            g_string_append_printf(out, "%sfor (size_t lane = 0; lane < lanes; lane += WIDTH) {\n",
-                                   printer.stage ? "}\n" : "");
+            g_string_append(out, printer.stage ? "}\nSTAGE\n" : "STAGE\n");
             printer.stage = stage;
         }
         if (stage) print_term(&printer, term);
