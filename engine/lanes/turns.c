@@ -3,8 +3,8 @@
 #include "engine/backends/compiler.h"
 #include "support/cleanup.h"
 
-/* Printing the step and looking for it in the cache takes about so long. */
-static constexpr double SECONDS_TO_LOOK = 1e-3;
+#include <time.h>
+
 /* Of the time that compiling would take, how much the interpreter spends first. */
 static constexpr double PATIENCE = 0.02;
 static constexpr double PATIENCE_IF_IT_MAY_STOP = 0.5;
@@ -63,7 +63,7 @@ Turner *turner_new(const LaneStep *step, LanEngine engine, Vectors vectors, bool
                        vectors,
                        .source.instructions = step->code.count / AS_DEAR_AS_ONE_INSTRUCTION,
                        .is_undecided = engine == LAN_ENGINE_AUTO || engine == LAN_ENGINE_NATIVE,
- .must_compile = engine == LAN_ENGINE_NATIVE,
+                       .must_compile = engine == LAN_ENGINE_NATIVE,
                        .may_stop = may_stop};
     g_mutex_init(&turner->lock);
     return turner;
@@ -76,20 +76,29 @@ void turner_expect(Turner *turner, double ticks) { turner->ticks_expected = turn
 /* What earlier runs spent counts too, so that a net that is run again and again is not slow for ever. */
 static void weigh_compiling(Turner *turner) {
     constexpr double SHARE_SAVED = 0.7;
-    if (turner->seconds < SECONDS_TO_LOOK && !turner->must_compile) return;
-    if (!turner->source.text) find_in_cache(turner);
-
     double seconds_left = turner->seconds * (turner->ticks_expected / (turner->ticks_done + 1) - 1);
+    double printing_cost = 1e-3 + 2e-6 * turner->step->code.count;
+    bool is_worth_a_look = turner->seconds > printing_cost && seconds_left > 2 * printing_cost;
+    if (!turner->source.text && (is_worth_a_look || turner->must_compile)) find_in_cache(turner);
+    if (!turner->source.text) return;
+
     double cost = native_compile_cost(turner->source.instructions);
     bool pays = (turner->seconds_before + seconds_left) * SHARE_SAVED >= cost;
     bool is_sure = has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE);
     if (turner->native || turner->must_compile || (pays && is_sure)) compile(turner);
 }
 
+/* Not the time of day, in which one wait for a busy processor would spoil the forecast. */
+static double thread_seconds(void) {
+    struct timespec time = {};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) {
-    int64_t began = g_get_monotonic_time();
+    double began = thread_seconds();
     interpret_turn(turner->step, pack, turner->vectors);
-    double seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
+    double seconds = thread_seconds() - began;
     if (!turner->is_undecided || !g_mutex_trylock(&turner->lock)) return; /* another thread may be compiling */
 
     turner->ticks_done += ticks;
