@@ -34,8 +34,8 @@ static ALWAYS_INLINE void draw_bits(Row *restrict generators, Row *restrict draw
     generators[2].cells[lane].bits = third, generators[3].cells[lane].bits = fourth;
 }
 
-/* The method of portable_log in single precision. It is off by about 1e-7 of the mean, to either side, which is far less
- * than rounding to ticks may be. Never 0, and never over 22.2, which would happen once in 2^32 draws. */
+/* The method of portable_log in single precision. It is off by about 1e-7 of the mean, to either side, which is far
+ * less than rounding to ticks may be. Never 0, and never over 22.2, which would happen once in 2^32 draws. */
 static ALWAYS_INLINE float exponential_from(int32_t bits) {
     constexpr int32_t root_of_half = 0x3f3504f3;
     constexpr int32_t unit_scale = 31 << 23;
@@ -56,8 +56,9 @@ static ALWAYS_INLINE void draw_group(Row *restrict generators, Row *restrict dra
         for (size_t lane = 0; lane < width; lane++) draw_bits(generators, draws + row, first + lane);
 
     for (size_t row = 0; row < TURN_STEPS; row++) {
-        int32_t *cells = &draws[row].cells[first].integer;
-        for (size_t lane = 0; lane < width; lane++) cells[lane] = (Cell){.single = exponential_from(cells[lane])}.integer;
+        int32_t *cells = (int32_t *)(draws[row].cells + first);
+        for (size_t lane = 0; lane < width; lane++)
+            cells[lane] = (Cell){.single = exponential_from(cells[lane])}.integer;
     }
 }
 

@@ -1,6 +1,9 @@
 /* A single has seven digits, so it would get a chance near 1e-7 quite wrong. A race is therefore run in singles only
- * while no racer's chance can be under 1 / WIDEST_SPREAD. The slowest go first, where the sums have the finest steps. */
+ * while no racer's chance can be under 1 / WIDEST_SPREAD. The slowest go first, where the sums have the finest steps.
+ */
 #include "engine/lanes/races.h"
+
+#include "engine/lanes/facts.h"
 
 /* The margin is for counts by which speeds are multiplied. Without it a run would soon be at fault. */
 enum { WIDEST_SPREAD = 1 << 14, MARGIN = 8 };

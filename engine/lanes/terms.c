@@ -1,62 +1,8 @@
 #include "engine/lanes/terms.h"
 
-/* ---- Facts ---- */
+#include "engine/lanes/facts.h"
 
-static Facts facts_of_either(Facts a, Facts b) {
-    return (Facts){fmin(a.least, b.least), fmax(a.most, b.most), a.never_negative && b.never_negative};
-}
-
-static Facts arithmetic_facts(LaneOpcode op, Facts a, Facts b) {
-    bool never_negative = a.never_negative && b.never_negative;
-    switch (op) {
-    case IN_LANES_ADD: return (Facts){never_negative ? fmin(a.least, b.least) : 0, a.most + b.most, never_negative};
-    case IN_LANES_SUBTRACT: return (Facts){0, a.most + b.most};
-    case IN_LANES_MULTIPLY: return (Facts){a.least * b.least, a.most * b.most, never_negative};
-    default: return facts_of_either(a, b);
-    }
-}
-
-static Facts derived_facts(const Terms *terms, LaneInstruction instruction) {
-    double value;
-    const Facts *facts = terms->facts.items;
-    switch (instruction.op) {
-    case IN_LANES_CONSTANT:
-        value = terms->constants.items[instruction.n];
-        return (Facts){value == 0 ? INFINITY : fabs(value), fabs(value), value >= 0};
-    case IN_LANES_LOAD: return (Facts){0, instruction.kind == KIND_INTEGER ? 2.0 * LARGEST_NARROW_INTEGER : INFINITY};
-    case IN_LANES_ADD:
-    case IN_LANES_SUBTRACT:
-    case IN_LANES_MULTIPLY:
-    case IN_LANES_LEAST:
-    case IN_LANES_MOST:
-    case IN_LANES_LEAST_UNSIGNED: return arithmetic_facts(instruction.op, facts[instruction.a], facts[instruction.b]);
-    case IN_LANES_DIVIDE:
-        if (!is_constant_term(terms, instruction.b, &value)) break;
-        return (Facts){facts[instruction.a].least / fabs(value), facts[instruction.a].most / fabs(value),
-                       facts[instruction.a].never_negative && value > 0};
-    case IN_LANES_AND: return facts_of_either(facts[instruction.b], facts[NO_LANES]);
-    case IN_LANES_SELECT: return facts_of_either(facts[instruction.b], facts[instruction.c]);
-    case IN_LANES_INTEGER_TO_SINGLE:
-    case IN_LANES_INTEGER_TO_DOUBLE:
-    case IN_LANES_SINGLE_TO_DOUBLE:
-    case IN_LANES_DOUBLE_TO_INTEGER:
-    case IN_LANES_DOUBLE_TO_SINGLE: return facts_of_either(facts[instruction.a], facts[NO_LANES]);
-    default: break;
-    }
-    return (Facts){0, INFINITY};
-}
-
-static Facts settled_facts(const Terms *terms, LaneInstruction instruction) {
-    Facts facts = derived_facts(terms, instruction);
-    if (isnan(facts.most) || isnan(facts.least)) return (Facts){0, INFINITY};
-    if (instruction.kind != KIND_INTEGER) return facts;
-
-    return (Facts){fmax(facts.least, 1), fmin(facts.most, 0x1p31), facts.never_negative};
-}
-
-bool fits_single(const Terms *terms, Term number) {
-    return facts_of(terms, number)->least > 1e-15 && facts_of(terms, number)->most < 1e15;
-}
+#include <assert.h>
 
 /* ---- Terms and constants ---- */
 
@@ -73,7 +19,7 @@ Term new_term(Terms *terms, LaneInstruction instruction) {
     if (g_hash_table_lookup_extended(terms->known, &instruction, nullptr, &known)) return GPOINTER_TO_UINT(known);
 
     Term term = terms->code.count;
-    Facts facts = settled_facts(terms, instruction);
+    Facts facts = facts_for(terms, instruction);
     PUSH(terms->arena, terms->code, instruction);
     PUSH(terms->arena, terms->facts, facts);
     g_hash_table_insert(terms->known, arena_duplicate(terms->arena, &instruction, sizeof instruction),
@@ -97,19 +43,7 @@ Term constant_term(Terms *terms, double value) {
     return constant_of_kind(terms, value, is_whole ? KIND_INTEGER : KIND_DOUBLE);
 }
 
-bool is_constant_term(const Terms *terms, Term term, double *value) {
-    LaneInstruction instruction = terms->code.items[term];
-    *value = instruction.op == IN_LANES_CONSTANT ? terms->constants.items[instruction.n] : NAN;
-    return instruction.op == IN_LANES_CONSTANT;
-}
-
 static bool is_fixed(const Terms *terms, Term term) { return terms->code.items[term].op == IN_LANES_CONSTANT; }
-
-static double constant_or_nan(const Terms *terms, Term term) {
-    double value;
-    is_constant_term(terms, term, &value);
-    return value;
-}
 
 Terms terms_start(Arena *arena) {
     GHashTable *known = g_hash_table_new(hash_instruction, same_instruction);
@@ -145,6 +79,7 @@ static Term conversion(Terms *terms, Term term, LaneKind kind) {
         [KIND_WIDE_MASK] = {[KIND_MASK] = IN_LANES_NARROW_MASK},
         [KIND_DOUBLE] = {[KIND_INTEGER] = IN_LANES_DOUBLE_TO_INTEGER, [KIND_SINGLE] = IN_LANES_DOUBLE_TO_SINGLE}};
     LaneKind from = kind_of(terms, term);
+    assert(from <= KIND_DOUBLE && kind <= KIND_DOUBLE && ops[from][kind]);
     return new_term(terms, (LaneInstruction){ops[from][kind], kind, 0, term, is_wide(from) ? term : NO_LANES});
 }
 
@@ -247,33 +182,9 @@ Term only_in(Terms *terms, Term lanes, Term real) {
 
 /* ---- Numbers ---- */
 
-/* Both are NAN if it may be no number. */
-typedef struct {
-    double low, high;
-} Range;
-
-static Range range_of(const Terms *terms, Term number) {
-    double value;
-    if (is_constant_term(terms, number, &value)) return (Range){value, value};
-
-    Facts facts = *facts_of(terms, number);
-    return isfinite(facts.most) ? (Range){facts.never_negative ? 0 : -facts.most, facts.most} : (Range){NAN, NAN};
-}
-
-static bool surely_holds(LaneOpcode op, Range a, Range b) {
-    switch (op) {
-    case IN_LANES_LESS: return a.high < b.low;
-    case IN_LANES_AT_MOST: return a.high <= b.low;
-    case IN_LANES_EQUAL: return a.high <= b.low && b.high <= a.low;
-    default: return a.high < b.low || b.high < a.low;
-    }
-}
-
 static Term comparison(Terms *terms, LaneOpcode op, Term a, Term b) {
-    static const LaneOpcode mirrored_opposites[] = {IN_LANES_AT_MOST, IN_LANES_LESS, IN_LANES_UNEQUAL, IN_LANES_EQUAL};
-    Range first = range_of(terms, a), second = range_of(terms, b);
-    if (surely_holds(op, first, second)) return ALL_LANES;
-    if (surely_holds(mirrored_opposites[op - IN_LANES_LESS], second, first)) return NO_LANES;
+    if (surely_holds(terms, op, a, b)) return ALL_LANES;
+    if (surely_fails(terms, op, a, b)) return NO_LANES;
 
     /* A truth that was made a number, and is now tested. */
     LaneInstruction made = terms->code.items[a];
@@ -283,8 +194,10 @@ static Term comparison(Terms *terms, LaneOpcode op, Term a, Term b) {
     /* Processors compare ints only for less and for equal. */
     LaneKind kind = common_kind(terms, a, b);
     if (kind != KIND_INTEGER || op != IN_LANES_AT_MOST) return operation(terms, op, kind, a, b);
-    if (is_fixed(terms, a)) return comparison(terms, IN_LANES_LESS, constant_term(terms, first.low - 1), b);
-    if (is_fixed(terms, b)) return comparison(terms, IN_LANES_LESS, a, constant_term(terms, second.low + 1));
+    if (is_fixed(terms, a))
+        return comparison(terms, IN_LANES_LESS, constant_term(terms, constant_or_nan(terms, a) - 1), b);
+    if (is_fixed(terms, b))
+        return comparison(terms, IN_LANES_LESS, a, constant_term(terms, constant_or_nan(terms, b) + 1));
     return negation(terms, comparison(terms, IN_LANES_LESS, b, a));
 }
 
@@ -357,77 +270,4 @@ Term floor_of(Terms *terms, Term real) {
 Term whole_ticks(Terms *terms, Term positive) {
     double first_without_fraction = kind_of(terms, positive) == KIND_SINGLE ? 0x1p23 : 0x1p52;
     return most_of(terms, constant_term(terms, 1), rounded_by(terms, positive, first_without_fraction));
-}
-
-/* ---- The end ---- */
-
-/* As an int, a mask is -1 or 0 already. */
-static void count_by_masks(Terms *terms) {
-    EACH_AT (sum, terms->code) {
-        LaneInstruction amount = terms->code.items[sum->b];
-        if (sum->kind != KIND_INTEGER || (sum->op != IN_LANES_ADD && sum->op != IN_LANES_SUBTRACT)) continue;
-        if (amount.op != IN_LANES_AND || constant_or_nan(terms, amount.b) != 1) continue;
-
-        sum->op = sum->op == IN_LANES_ADD ? IN_LANES_SUBTRACT : IN_LANES_ADD;
-        sum->b = amount.a;
-    }
-}
-
-static uint64_t bits_of(double value, LaneKind kind) {
-    if (kind == KIND_DOUBLE) return (Value){.real = value}.bits;
-
-    union {
-        float single;
-        int32_t integer;
-        uint32_t bits;
-    } narrow;
-    if (kind == KIND_SINGLE) narrow.single = (float)value;
-    else narrow.integer = (int32_t)CLAMP(value, INT32_MIN, INT32_MAX);
-    return (uint64_t)narrow.bits << 32 | narrow.bits;
-}
-
-static bool *needed_terms(const Terms *terms) {
-    bool *is_needed = NEW_ARRAY(terms->arena, bool, terms->code.count);
-    for (Term term = terms->code.count; term-- > 0;) {
-        LaneInstruction instruction = terms->code.items[term];
-        is_needed[term] |= instruction.op == IN_LANES_STORE;
-        EACH_OPERAND(operand, instruction) is_needed[operand] |= is_needed[term];
-    }
-    return is_needed;
-}
-
-/* By term, the stores that follow it: each as early as it can be, once its column has been read for the last time. */
-static Numbers *place_stores(const Terms *terms, const bool *is_needed, uint32_t columns) {
-    const LaneInstruction *code = terms->code.items;
-    Term *last_readers = NEW_ARRAY(terms->arena, Term, columns);
-    for (Term term = 0; term < terms->code.count; term++) EACH_OPERAND(operand, code[term])
-    if (is_needed[term] && code[operand].op == IN_LANES_LOAD) last_readers[code[operand].n] = term;
-
-    Numbers *stores = NEW_ARRAY(terms->arena, Numbers, terms->code.count);
-    for (Term term = 0; term < terms->code.count; term++)
-        if (code[term].op == IN_LANES_STORE)
-            PUSH(terms->arena, stores[MAX(code[term].a, last_readers[code[term].n])], term);
-    return stores;
-}
-
-static void move_term(const Terms *terms, Term term, Term *numbers, LaneStep *step) {
-    LaneInstruction old = terms->code.items[term];
-    LaneInstruction instruction = {old.op, old.kind, old.n, numbers[old.a], numbers[old.b], numbers[old.c]};
-    if (old.op == IN_LANES_CONSTANT) {
-        instruction.n = step->constants.count;
-        PUSH(terms->arena, step->constants, bits_of(terms->constants.items[old.n], old.kind));
-    }
-    numbers[term] = step->code.count;
-    PUSH(terms->arena, step->code, instruction);
-}
-
-void terms_finish(Terms *terms, LaneStep *step) {
-    count_by_masks(terms);
-    const bool *is_needed = needed_terms(terms);
-    const Numbers *stores = place_stores(terms, is_needed, step->columns.count);
-    Term *numbers = NEW_ARRAY(terms->arena, Term, terms->code.count);
-    for (Term term = 0; term < terms->code.count; term++) {
-        if (is_needed[term] && terms->code.items[term].op != IN_LANES_STORE) move_term(terms, term, numbers, step);
-        EACH (store, stores[term]) move_term(terms, store, numbers, step);
-    }
 }

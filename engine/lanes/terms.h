@@ -27,18 +27,25 @@ static inline LaneKind kind_of(const Terms *terms, Term term) { return terms->co
 
 static inline Facts *facts_of(const Terms *terms, Term term) { return &terms->facts.items[term]; }
 
+static inline double constant_or_nan(const Terms *terms, Term term) {
+    LaneInstruction instruction = terms->code.items[term];
+    return instruction.op == IN_LANES_CONSTANT ? terms->constants.items[instruction.n] : NAN;
+}
+
+static inline bool is_constant_term(const Terms *terms, Term term, double *value) {
+    *value = constant_or_nan(terms, term);
+    return terms->code.items[term].op == IN_LANES_CONSTANT;
+}
+
 Terms terms_start(Arena *arena);
-/* Moves what the stores need into the step. */
+/* finishing.c: moves what the stores need into the step. */
 void terms_finish(Terms *terms, LaneStep *step);
 
 /* The instruction as it is. */
 Term new_term(Terms *terms, LaneInstruction instruction);
 Term constant_term(Terms *terms, double value);
-bool is_constant_term(const Terms *terms, Term term, double *value);
 /* As an int, a number loses its fraction, and must fit. */
 Term as_kind(Terms *terms, Term term, LaneKind kind);
-/* Whether a single holds every value that it can have, to seven digits. */
-bool fits_single(const Terms *terms, Term number);
 
 /* Arithmetic, or a comparison. */
 Term term_of(Terms *terms, LaneOpcode op, Term a, Term b);
