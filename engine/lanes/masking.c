@@ -71,8 +71,8 @@ Masker masker_start(const Fragments *fragments, LaneNumbers numbers, LaneStep *s
     const Program *program = fragments->program;
     Masker masker = {terms_start(arena), fragments, step, numbers,
                      .columns = NEW_ARRAY(arena, uint32_t, program->words.count)};
-    const LaneKind fixed_kinds[FIXED_COLUMNS] = {
-        [COLUMN_TICKS_LEFT] = KIND_DOUBLE, [COLUMN_FIRINGS] = integer_kind(&masker)};
+    const LaneKind fixed_kinds[FIXED_COLUMNS] = {[COLUMN_TICKS_LEFT] = KIND_DOUBLE,
+                                                 [COLUMN_FIRINGS] = integer_kind(&masker)};
     for (int i = 0; i < FIXED_COLUMNS; i++) new_column(&masker, (Column){COLUMN_OWN, fixed_kinds[i]});
 
     EACH (element, program->net->elements) {
@@ -320,13 +320,23 @@ static Term is_coarse(Pass *pass, Term units) {
     return any_of(terms, is_long, term_of(terms, IN_LANES_EQUAL, units, NO_LANES));
 }
 
+/* A new column, with the amount added in the lanes that are acting. */
+static Term running_sum(Pass *pass, Term amount) {
+    uint32_t column = new_column(pass->masker, (Column){COLUMN_OWN, KIND_DOUBLE});
+    Term *sum = &pass->masker->values.items[column];
+    add_to(pass->masker, sum, acting(pass), amount);
+    return *sum;
+}
+
 static void check_mean_delay(Pass *pass, Term units) {
     Terms *terms = pass->terms;
-    uint32_t column = new_column(pass->masker, (Column){COLUMN_OWN, KIND_DOUBLE});
-    Term *surplus = &pass->masker->values.items[column];
-    add_to(pass->masker, surplus, acting(pass),
-           term_of(terms, IN_LANES_SUBTRACT, in_ticks(pass, units), constant_term(terms, FINEST_DELAY)));
-    check(pass, any_of(terms, is_coarse(pass, units), term_of(terms, IN_LANES_AT_MOST, NO_LANES, *surplus)));
+    Term count = running_sum(pass, constant_term(terms, 1));
+    Term surplus =
+        running_sum(pass, term_of(terms, IN_LANES_SUBTRACT, in_ticks(pass, units), constant_term(terms, FINEST_DELAY)));
+
+    Term is_early = term_of(terms, IN_LANES_LESS, count, constant_term(terms, SAMPLES_FOR_A_MEAN));
+    Term has_coarse_mean = term_of(terms, IN_LANES_AT_MOST, NO_LANES, surplus);
+    check(pass, any_of(terms, is_coarse(pass, units), any_of(terms, is_early, has_coarse_mean)));
 }
 
 /* Each use has a ring of its own, so that a turn takes no more than a ring holds. */
@@ -336,7 +346,8 @@ static Typed take_supply(Pass *pass, Supply supply) {
     PUSH(pass->terms->arena, masker->step->rings, ring);
 
     Term *taken = &masker->values.items[ring.taken];
-    Term value = new_term(pass->terms, (LaneInstruction){IN_LANES_FETCH, KIND_DOUBLE, masker->step->rings.count - 1, *taken});
+    Term value =
+        new_term(pass->terms, (LaneInstruction){IN_LANES_FETCH, KIND_DOUBLE, masker->step->rings.count - 1, *taken});
     add_to(masker, taken, acting(pass), constant_term(pass->terms, 1));
     if (supply.type == TYPE_REAL) return real_of(value);
     return integer_of(supply.is_delay ? value : checked_integer(pass, value));

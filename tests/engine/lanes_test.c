@@ -312,6 +312,11 @@ TEST(what_does_not_suit_lanes_runs_as_before_and_says_why) {
     assert_runs_alone(repair, options, "no quantiles");
 }
 
+TEST(a_short_first_delay_is_no_reason_to_leave_the_lanes) {
+    const char *source = "queue q\ntransition a { to q; after exponential(2e-5 * (1 + count(q) % 2)) }\n";
+    assert_true(results_with(parse(source), in_lanes(1e-3, 256))->lanes > 0);
+}
+
 TEST(an_error_is_reported_as_ever) {
     static const char *const cases[][2] = {
         {"transition a { to q; rate 1; do { observe o = 1 / (5 - count(q)) } }", "division by zero"},
@@ -367,6 +372,7 @@ RUN_TESTS(T(a_net_that_draws_nothing_gives_what_the_ordinary_engine_does),
           T(the_figures_depend_on_the_seed_and_not_on_the_threads),
           T(a_precision_is_reached_by_longer_replications_or_by_more),
           T(runs_that_stop_make_way_for_others_and_may_take_very_long),
-          T(what_does_not_suit_lanes_runs_as_before_and_says_why), T(an_error_is_reported_as_ever),
+          T(what_does_not_suit_lanes_runs_as_before_and_says_why),
+          T(a_short_first_delay_is_no_reason_to_leave_the_lanes), T(an_error_is_reported_as_ever),
           T(an_interruption_leaves_the_figures_so_far), T(the_command_says_what_ran),
           T(a_line_is_folded_only_where_that_gains_more_than_lanes))
