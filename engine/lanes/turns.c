@@ -1,0 +1,116 @@
+#include "engine/lanes/turns.h"
+
+#include "engine/backends/compiler.h"
+#include "support/cleanup.h"
+
+#include <time.h>
+
+/* Of the time that compiling would take, how much the interpreter spends first. */
+static constexpr double PATIENCE = 0.02;
+static constexpr double PATIENCE_IF_IT_MAY_STOP = 0.5;
+
+struct Turner {
+    Arena *arena;
+    const LaneStep *step;
+    Vectors vectors;
+    NativeTurn *_Atomic native;
+    NativeSource source; /* without a text until that is needed */
+
+    GMutex lock;
+    _Atomic bool is_undecided;
+    bool must_compile, may_stop;
+    double seconds, seconds_before; /* that were interpreted, by this run and by earlier ones */
+    double ticks_done;
+    _Atomic double ticks_expected;
+};
+
+static NativeTurn *as_turn(NativeRun *function) { return (NativeTurn *)(void (*)(void))function; }
+
+static void find_in_cache(Turner *turner) {
+    turner->source.text = g_string_new(nullptr);
+    print_turn(turner->step, turner->vectors, turner->source.text);
+    turner->native = as_turn(native_from_cache(turner->arena, turner->source));
+    if (!turner->native) turner->seconds_before = seconds_interpreted(turner->source);
+}
+
+/* Without a compiler the interpreter goes on, and gives the same. */
+static void compile(Turner *turner) {
+    g_autoptr(LanError) ignored = nullptr;
+    if (!turner->native) turner->native = as_turn(native_compile(turner->arena, turner->source, &ignored));
+    turner->is_undecided = false;
+}
+
+static bool has_been_patient(const Turner *turner, double patience) {
+    return turner->seconds_before + turner->seconds >= patience * native_compile_cost(turner->source.instructions);
+}
+
+static void turner_free(void *memory) {
+    Turner *turner = memory;
+    if (turner->is_undecided && turner->source.text && has_been_patient(turner, PATIENCE))
+        note_seconds_interpreted(turner->source, turner->seconds_before + turner->seconds);
+
+    if (turner->source.text) g_string_free(turner->source.text, true);
+    g_mutex_clear(&turner->lock);
+    arena_release(turner->arena);
+}
+
+Turner *turner_new(const LaneStep *step, LanEngine engine, Vectors vectors, bool may_stop, Arena *arena) {
+    enum { AS_DEAR_AS_ONE_INSTRUCTION = 3 };
+    Arena *own = arena_new();
+    Turner *turner = arena_own(arena, NEW(own, Turner), turner_free);
+    *turner = (Turner){own,
+                       step,
+                       vectors,
+                       .source.instructions = step->code.count / AS_DEAR_AS_ONE_INSTRUCTION,
+                       .is_undecided = engine == LAN_ENGINE_AUTO || engine == LAN_ENGINE_NATIVE,
+                       .must_compile = engine == LAN_ENGINE_NATIVE,
+                       .may_stop = may_stop};
+    g_mutex_init(&turner->lock);
+    return turner;
+}
+
+LanEngine turner_engine(const Turner *turner) { return turner->native ? LAN_ENGINE_NATIVE : LAN_ENGINE_INTERPRET; }
+
+void turner_expect(Turner *turner, double ticks) { turner->ticks_expected = turner->ticks_expected + ticks; }
+
+/* What earlier runs spent counts too, so that a net that is run again and again is not slow for ever. */
+static void weigh_compiling(Turner *turner) {
+    constexpr double SHARE_SAVED = 0.7;
+    double seconds_left = turner->seconds * (turner->ticks_expected / (turner->ticks_done + 1) - 1);
+    double printing_cost = 1e-3 + 2e-6 * turner->step->code.count;
+    bool is_worth_a_look = turner->seconds > printing_cost && seconds_left > 2 * printing_cost;
+    if (!turner->source.text && (is_worth_a_look || turner->must_compile)) find_in_cache(turner);
+    if (!turner->source.text) return;
+
+    double cost = native_compile_cost(turner->source.instructions);
+    bool pays = (turner->seconds_before + seconds_left) * SHARE_SAVED >= cost;
+    bool is_sure = has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE);
+    if (turner->native || turner->must_compile || (pays && is_sure)) compile(turner);
+}
+
+/* Not the time of day, in which one wait for a busy processor would spoil the forecast. */
+static double thread_seconds(void) {
+    struct timespec time = {};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) {
+    double began = thread_seconds();
+    interpret_turn(turner->step, pack, turner->vectors);
+    double seconds = thread_seconds() - began;
+    if (!turner->is_undecided || !g_mutex_trylock(&turner->lock)) return; /* another thread may be compiling */
+
+    turner->ticks_done += ticks;
+    if (turner->is_undecided) weigh_compiling(turner);
+    turner->seconds += seconds;
+    g_mutex_unlock(&turner->lock);
+}
+
+void take_turn(Turner *turner, const Pack *pack, double ticks) {
+    NativeTurn *native = turner->native;
+    draw_for_turn(pack, turner->step->draws, turner->vectors);
+    if (native) native(pack->columns, pack->constants, pack->draws, pack->supplies, pack->terms, pack->lanes);
+    else interpret_and_weigh(turner, pack, ticks);
+    check_narrow_integers(turner->step, pack);
+}
