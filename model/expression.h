@@ -163,6 +163,9 @@ static inline Element *scalar_of(const Expression *node) {
     return node && node->op == OP_REGISTER ? node->element : nullptr;
 }
 
+/* The position or activity whose tokens the node counts; else null. */
+static inline Element *counted_holder(const Expression *node) { return node->op == OP_COUNT ? node->element : nullptr; }
+
 static inline bool is_integer(const Expression *expression, int64_t integer) {
     return is_constant(expression) && expression->type != TYPE_REAL && expression->value.integer == integer;
 }

@@ -29,7 +29,7 @@ struct Races {
 
 bool has_plain_weight(const Element *event) {
     const Expression *weight = event->weight;
-    return weight && is_constant(weight) && weight->value.real > 0 && isfinite(weight->value.real);
+    return is_constant(weight) && weight->value.real > 0 && isfinite(weight->value.real);
 }
 
 const char *choice_name(Arena *arena, const Element *weighted) {
@@ -154,7 +154,7 @@ static void find_race_for(Races *races, const Resource *resource, const bool *is
     if (!element) return;
 
     Numbers users = changers_of(races->arena, resource);
-    bool is_limited = element->kind != ELEMENT_REGISTER && element_capacity(element) != UNLIMITED;
+    bool is_limited = element_capacity(element) != UNLIMITED;
     bool reorders = is_position(element) && (element->lifo || element->key);
     if (users.count && (resource->readers.count || is_limited || reorders)) {
         append(races->arena, &users, resource->readers);
@@ -186,8 +186,7 @@ static void draw_in_feeders(Races *races) {
 }
 
 static const char *group_of(const Entrant *entrant) {
-    const Element *event = entrant->phase.event;
-    return takes_tokens(entrant->phase) && event->weight ? event->group : nullptr;
+    return takes_tokens(entrant->phase) ? entrant->phase.event->group : nullptr;
 }
 
 static void describe_sets(Races *races) {
@@ -210,7 +209,7 @@ static void describe_sets(Races *races) {
             tier = arena_duplicate(arena, &(Tier){group_of(entrant), false}, sizeof *tier);
             g_hash_table_insert(tiers, key, tier);
         }
-        tier->is_mixed |= !tier->group || g_strcmp0(tier->group, group_of(entrant));
+        tier->is_mixed |= g_strcmp0(tier->group, group_of(entrant)) != 0;
         PUSH(arena, tier_of, tier);
     }
 
@@ -269,8 +268,7 @@ const Races *races_new(const Net *net, const Uses *uses, const bool *is_anonymou
     }
 
     EACH (resource, races->resources)
-        if (resource->element && is_position(resource->element) && has_plain_choice(uses, resource->element))
-            join_plain_choice(races, resource);
+        if (resource->element && has_plain_choice(uses, resource->element)) join_plain_choice(races, resource);
     EACH (resource, races->resources) find_race_for(races, resource, is_anonymous);
     EACH (event, events)
         if (event->kind == ELEMENT_TRANSITION && event->delay) find_race_against_timer(races, event);

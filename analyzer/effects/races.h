@@ -28,7 +28,7 @@ Racer racer_of(const Races *races, Phase phase);
 /* Whether each taker of the position needs one token of it and nothing else, and is alone or is drawn among the others
  * by a constant weight. */
 bool has_plain_choice(const Uses *uses, const Element *position);
-/* A constant that does not disable. */
+/* For an event with a weight: a constant that does not disable. */
 bool has_plain_weight(const Element *event);
 /* Members are drawn among each other if they have the same. */
 const char *choice_name(Arena *arena, const Element *weighted);

@@ -22,7 +22,8 @@ LanVerdictKind chain_verdict(const Net *first, const Net *second) {
 
 static const char *text_after(const char *rule, const char *source, LanError **error) {
     LanRewriter *rewriter = lan_rewriter_new(parse(source));
-    lan_rewriter_apply(rewriter, rule, nullptr, error);
+    g_auto(GStrv) names = g_strsplit(rule, " ", -1);
+    for (GStrv name = names; *name && !*error; name++) lan_rewriter_apply(rewriter, *name, nullptr, error);
     g_autoptr(LanNet) result = lan_rewriter_finish(rewriter);
     return written(result);
 }

@@ -2,10 +2,15 @@
 
 #include "transforms/rules/rules.h"
 
-/* Returns the result, or null and the reason. */
-static Net *apply(const char *name, const char *subject, const Net *net, const char *outsider, const char **reason) {
+static const Rule *rule_named(const char *name) {
     const Rule *rule = rules;
     while (!g_str_equal(rule->facts.name, name)) rule++;
+    return rule;
+}
+
+/* Returns the result, or null and the reason. */
+static Net *apply(const char *name, const char *subject, const Net *net, const char *outsider, const char **reason) {
+    const Rule *rule = rule_named(name);
     Rewrite *rewrite = rewrite_begin(net);
     rewrite->explains = true;
     bool *region = NEW_ARRAY(test_arena(), bool, net->elements.count);
@@ -39,4 +44,14 @@ void assert_keeps_out(const char *rule, const char *subject, const char *source,
     const char *given = nullptr;
     if (apply(rule, subject, parse(source), outsider, &given)) FAIL("%s changed `%s` in:\n%s", rule, outsider, source);
     assert_contains(given, "outside the subnet");
+}
+
+void assert_spends_allowance(const char *rule, const char *source) {
+    for (uint32_t allowance = 0; allowance <= 1; allowance++) {
+        Rewrite *rewrite = rewrite_begin(parse(source));
+        rewrite->allowance = allowance;
+        assert_int_equal(rule_apply(rule_named(rule), rewrite, nullptr), allowance);
+        assert_no_error(rewrite->error);
+        rewrite_abandon(rewrite);
+    }
 }

@@ -8,5 +8,7 @@ const char *assert_fires(const char *rule, const char *subject, const Net *net);
 void assert_declines(const char *rule, const char *subject, const char *source, const char *reason);
 /* The rule declines when it may change everything but the outsider. */
 void assert_keeps_out(const char *rule, const char *subject, const char *source, const char *outsider);
+/* The rule fires, but not once the allowance of steps is spent. */
+void assert_spends_allowance(const char *rule, const char *source);
 
 static inline const char *either(const char *given, const char *plain) { return given ? given : plain; }

@@ -71,6 +71,7 @@ TEST(so_does_a_timer_that_sees_the_cascade) {
     assert_stay_together("", "", "transition t { when count(c) == count(e); after 1 }");
     assert_stay_together("", "", "transition t { from c, e; after 1 }");
     applied("split-choices", two_choices("", "", "transition t { to c, e; after 1 }"));
+    applied("split-choices", two_choices("", "", "activity t { from c, e; delay 1 }"));
 }
 
 /* If `early` is enabled, the draw that it starts lets `late` get ahead of `plain`. */
@@ -80,6 +81,11 @@ TEST(so_does_a_rival_outside_the_group) {
     assert_refrains("split-choices", text(source, ""), "affect");
     assert_refrains("split-choices", text(source, "weight 1 among others"), "affect");
     applied("split-choices", text(source, "priority 1"));
+
+    /* Rivals without a weight are not drawn against each other. */
+    applied("split-choices",
+            "for i in 1..2 { queue a[i]; transition first[i] { from a[i]; priority 1; weight 1 among all }\n"
+            "transition plain[i] { from a[i] }; transition late[i] { from a[i]; weight 1 } }");
 }
 
 TEST(no_rule_touches_dependent_draws_or_flows) {
@@ -89,9 +95,9 @@ TEST(no_rule_touches_dependent_draws_or_flows) {
 }
 
 TEST(a_weight_without_a_rival_goes) {
-    const char *source =
-        "register r = 1; queue a initial 1; queue b; watch w = count(b); transition back { from b; to a; rate 1 }\n"
-        "transition t { from a; to b; weight %s among g }; %s";
+    const char *source = "token { k: int }; register r = 1; register z = 0.0; queue a initial 1; queue b; watch w = "
+                         "count(b); transition back { from b; to a; rate 1 }\n"
+                         "transition t { from a; to b; weight %s among g }; %s";
     assert_lacks(assert_keeps_chain("drop-weights", text(source, "2", "")), "weight");
     assert_lacks(
         assert_keeps_chain("drop-weights", text(source, "2", "transition u { from a; weight 1 among g; priority -1 }")),
@@ -102,7 +108,8 @@ TEST(a_weight_without_a_rival_goes) {
     assert_refrains("drop-weights", text(source, "r", ""), "can disable");
 
     assert_lacks(assert_keeps_chain("drop-weights", text(source, "2.5 * count(a)", "")), "weight");
-    const char *const products[] = {"0.0 * count(a)", "2.5 * count(b)", "2.5 * r", "exp(r) * count(a)"};
+    const char *const products[] = {"0.0 * count(a)",    "2.5 * count(b)", "2.5 * r",
+                                    "exp(r) * count(a)", "z * count(a)",   "2.5 * head(a).k"};
     for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
         assert_refrains("drop-weights", text(source, products[i], ""), "can disable");
 }
@@ -156,6 +163,7 @@ TEST(a_choice_in_a_race_goes_if_it_comes_first) {
 TEST(and_stays_if_something_may_come_before_it) {
     KEEPS("race", .feeder = "to v", .more = RACE);
     KEEPS("race", .feeder = "to v, b; rate 1", .more = RACE);
+    KEEPS("race", .feeder = "from (r) x; to v, (r + 1) x; rate 1", .more = RACE "; transition t { from x, b }");
     KEEPS("race", .feeder = "to v, x; rate 1", .more = RACE "; transition t { from x, b }");
     KEEPS("race", .feeder = "to v; rate 1; do { r = 1 }", .more = RACE "; transition t { from b; when r == 1 }");
     KEEPS("race", .more = RACE "; transition t { from b; when count(idle) == 0 }");
@@ -177,7 +185,10 @@ TEST(only_a_plain_choice_goes) {
     KEEPS(none, .left = "from v; to a; weight 1 + r");
     KEEPS(none, .left = "from v; to a; weight 1; priority 1");
     KEEPS(none, .left = "from v; to a; weight 1 among others");
+    KEEPS(none, .left = "from v; to a; weight z", .more = "register z = 0.0");
+    KEEPS(none, .left = "from v; to a; weight 1e308 * 10");
     KEEPS(none, .left = "from v; to a");
+    KEEPS(none, .right = "from v; to b");
     KEEPS(none, .left = "from v; to a; rate 1");
     KEEPS(none, .left = "from v, x; to a; weight 1");
     KEEPS(none, .left = "from 2 v; to a; weight 1");
@@ -217,13 +228,15 @@ TEST(it_keeps_the_net_small) {
 }
 
 TEST(a_chain_of_choices_comes_first_only_if_each_link_does) {
-
     const char *const links[] = {
         "queue y initial 1; transition t { from y; to v }",
         "queue y; transition t { from y; to v }; watch early = count(y)",
         "queue y; transition t { from y; to v }; transition u { to 2 y; rate 1 }",
         "queue y; transition t { from y; to v; when r == 0 }",
         "transition t { to v; when r == 1; do { r = 0 } }",
+        "transition t { to v; when r == 1 }",
+        "queue y; transition t { from y; to v }; for i in 1..40 { transition u[i] { to y; rate i } }",
+        "queue y; transition u { to y; rate 1 }; activity t { from y; to v; until r == 0 }",
         "queue y initial 1; activity t { from y; to v; until r == 0 }",
         "queue y; activity t { from y; to v; servers 1; delay 1; when r == 0 }",
         "place p; transition t { from b; to p; when r == 0 }; transition u { from p; to v; rate 1 }",
@@ -235,7 +248,6 @@ TEST(a_chain_of_choices_comes_first_only_if_each_link_does) {
 }
 
 TEST(harmless_neighbours_do_not_stop_it) {
-
     ELIMINATES(.more = RACE "; gate g = count(idle) > 0; watch free = g; transition t { from idle; to idle; rate 1 }");
     ELIMINATES(.feeder = "to v; rate 1 + r", .more = RACE "; transition t { from b; to idle; when r == 1 }");
     ELIMINATES(.more = RACE "; activity t { from idle; to v; servers 1; priority -1; delay exponential(1) }");
@@ -247,15 +259,14 @@ TEST(harmless_neighbours_do_not_stop_it) {
 }
 
 TEST(a_computed_count_is_not_one_token) {
-
-    const char *const counts[] = {"if n == 0 then 2 else 0", "if n == 0 then 1 else 2", "n", "if r == 0 then 1 else 0"};
+    const char *const counts[] = {"if n == 0 then 2 else 0", "if n == 0 then 1 else 2", "n", "[1, 0, n][n]",
+                                  "if r == 0 then 1 else 0"};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         KEEPS("just one token", .feeder = text("to (%s) v; rate 1; do { let n = discrete(1, 1, 1) }", counts[i]));
     KEEPS("too many", .more = "for i in 1..40 { transition t[i] { to v; rate i } }");
 }
 
 TEST(tokens_from_outside_and_room_can_be_seen) {
-
     const char *source = "%s a; queue b; output out; transition one { from a; to out; weight 1 among all }\n"
                          "transition two { from b; to out; weight 1 among all }";
     applied("split-choices", text(source, "queue"));
@@ -267,6 +278,53 @@ TEST(tokens_from_outside_and_room_can_be_seen) {
                     "affect");
 }
 
+TEST(a_finish_that_can_block_races_apart_from_its_start) {
+    applied("split-choices",
+            "queue a; place p; activity t { from a; to p; delay 1 }\n"
+            "for i in 1..2 { queue q[i]; transition feed[i] { from q[i]; to a; weight 1 among all } }");
+
+    const char *source =
+        "token { k: int }; queue a; queue b; place p; transition early { from b; weight 1 among all }\n"
+        "activity t { from a where k == 0; to p; weight 1 among all; delay 1 }; transition refill { to p; rate 1 }; %s";
+    applied("split-choices", text(source, ""));
+    assert_refrains("split-choices", text(source, "transition late { from p; weight 1 among all }"), "affect");
+}
+
+TEST(a_feeder_may_change_what_lets_no_rival_fire) {
+    ELIMINATES(.feeder = "to v; rate 1; do { r = 1 - r }", .more = RACE);
+    ELIMINATES(.more = RACE "; transition t { from idle, b; to 2 idle }");
+    ELIMINATES(.feeder = "to v, p; rate 1",
+               .more = RACE "; place p; transition t { from p; rate 1 }; transition u { from b; to p, idle }");
+    ELIMINATES(.feeder = "from p; to v; rate 1", .more = RACE "; place p; transition t { to p; rate 1 }");
+
+    /* A link of a chain leaves no token behind that could be another head. */
+    const char *chain =
+        ELIMINATES(.feeder = "to v; rate 1; do { k = discrete(1, 1) }", .left = "from v; to x; weight 1",
+                   .more = RACE "; transition x1 { from x; to a; weight 1; do { observe seen = k } }; transition x2 { "
+                                "from x; to b; weight 1 }");
+    assert_lacks(chain, "weight");
+}
+
+TEST(statements_and_arcs_keep_their_meaning_in_the_feeder) {
+    ELIMINATES(.left = "from v; to a; weight 1; do { observe seen = discrete(1, 1) }");
+    ELIMINATES(.left = "from v; to a; weight 1; do { r = 1 - r; let x = r; observe seen = x }");
+    ELIMINATES(.left = "from v; to (if n == 0 then 0 else 1) a, (if n == 0 then 1 else 0) b; weight 1; do { let n = "
+                       "discrete(1, 1) }");
+    ELIMINATES(.left = "from v; to a; weight 1; do { observe seen = r }",
+               .more = "transition t { from idle; to idle; when r == 0; after erlang(2, 1) }");
+    assert_lacks(applied("eliminate-vanishing",
+                         branching((Branching){.feeder = "to v, sorted; rate 1", .more = "queue sorted by k"})),
+                 "queue v");
+
+    const char *lone = "queue v; queue a; watch w = count(a); transition t { to %s; rate 1; when count(a) < 2; do { "
+                       "let goes = bernoulli(0.5) } }\n"
+                       "transition u { from v; to a }; transition back { from a; rate 1 }";
+    assert_keeps_chain("eliminate-vanishing", text(lone, "v"));
+    assert_keeps_chain("eliminate-vanishing", text(lone, "v if goes"));
+}
+
+TEST(a_split_spends_the_allowance) { assert_spends_allowance("split-choices", two_choices("", "", "")); }
+
 RUN_TESTS(T(independent_conflicts_get_groups_of_their_own), T(a_new_group_takes_no_name_that_is_in_use),
           T(conflicts_that_share_something_stay_together), T(so_do_those_that_meet_in_a_position),
           T(confusion_ties_conflicts_together), T(so_does_a_timer_that_sees_the_cascade),
@@ -276,4 +334,6 @@ RUN_TESTS(T(independent_conflicts_get_groups_of_their_own), T(a_new_group_takes_
           T(only_a_plain_choice_goes), T(the_position_must_be_plain), T(what_the_takers_do_must_suit_the_feeders),
           T(it_keeps_the_net_small), T(a_chain_of_choices_comes_first_only_if_each_link_does),
           T(harmless_neighbours_do_not_stop_it), T(a_computed_count_is_not_one_token),
-          T(tokens_from_outside_and_room_can_be_seen))
+          T(tokens_from_outside_and_room_can_be_seen), T(a_finish_that_can_block_races_apart_from_its_start),
+          T(a_feeder_may_change_what_lets_no_rival_fire), T(statements_and_arcs_keep_their_meaning_in_the_feeder),
+          T(a_split_spends_the_allowance))

@@ -26,9 +26,14 @@ TEST(copies_become_counts) {
     const char *result = COUNTS();
     assert_contains(result, "queue up[1] initial 4");
     assert_contains(result, "rate 0.3 * count(up[1])");
+    assert_contains(result, "watch w = count(up[1])");
     assert_lacks(result, "[2]");
 
-    COUNTS(.watched = "sum(2 * count(down[i]) - count(repair[i]) for i in 1..4)");
+    assert_lacks(COUNTS(.watched = "sum(2 * count(down[i]) - count(repair[i]) for i in 1..4)"), "0 * count");
+    assert_lacks(COUNTS(.watched = "4 - count(up[1]) - count(up[2]) - count(up[3]) - count(up[4])"), "count(down");
+    COUNTS(.watched = "sum(max(count(up[i]), 2 * count(down[i])) for i in 1..4) + 9 * abs(count(crew))");
+    COUNTS(.fail = "to down[i], alarm; rate 1",
+           .watched = "count(alarm); place alarm; transition reset { from alarm; rate 1 }");
     COUNTS(.watched = "sum(if count(up[i]) == 0 then 3 else 1 for i in 1..4)");
     COUNTS(.fail = "to down[i]; rate 1 / (1 + sum(count(down[j]) for j in 1..4))");
     COUNTS(.up = "queue up[i] initial i % 2", .repair = "initial 1 - i % 2; servers 1; delay exponential(1)");
@@ -52,7 +57,11 @@ TEST(nor_a_tie) {
     applied("count-copies",
             shop((Shop){.repair = "delay uniform(1, 2)", .inside = "transition clock[i] { after 2; do { r = i } }"}));
 
+    applied("count-copies", shop((Shop){.repair = "delay duration(time(exponential(1)))",
+                                        .inside = "transition clock[i] { after 2; do { r = i } }"}));
+
     const char *const delays[] = {"delay 2",
+                                  "delay uniform(r, 2)",
                                   "",
                                   "delay uniform(2, 2)",
                                   "delay exponential(0)",
@@ -70,11 +79,14 @@ TEST(they_must_be_alike) {
     KEEPS("no identical copies", .fail = "to down[i]; rate 1; do { r = i }");
     KEEPS("no identical copies", .fail = "to down[i], scrap[i]; rate 1", .inside = "output scrap[i]");
     KEEPS("no identical copies", .repair = "delay exponential(i)");
+    assert_refrains("count-copies", "for i in 1..2 { transition t[i] { rate 1; do { observe x = 1 } } }",
+                    "no identical copies");
     KEEPS("no identical copies", .repair = "priority i; delay exponential(1)");
 }
 
 TEST(and_be_seen_only_in_sums) {
     const char *const watches[] = {"count(up[1])",
+                                   "count(up[1]) > 1",
                                    "count(up[1]) + count(up[2])",
                                    "sum(i * count(up[i]) for i in 1..4)",
                                    "count(up[1]) + count(up[2]) + count(up[3]) - count(up[4])",
@@ -148,15 +160,17 @@ TEST(a_hundred_machines_and_a_repairman_become_two_rates) {
 }
 
 TEST(terms_and_rivals_of_other_shapes) {
-
     COUNTS(.watched = "count(crew) + r * count(crew) + sum(-count(up[i]) for i in 1..4)");
-    COUNTS(.fail = "to down[i]; rate 1", .inside =
-                                             "queue off[i]; transition halt[i] { from up[i]; to off[i]; rate 2 }\n"
-                                             "transition a[i] { from off[i]; to up[i]; weight 1 }; transition b[i] { "
-                                             "from off[i]; to up[i]; weight 2; do { let x = 1 } }");
+    const char *free_choice = COUNTS(.fail = "to down[i]; rate 1",
+                                     .inside = "queue off[i]; transition halt[i] { from up[i]; to off[i]; rate 2 }\n"
+                                               "transition a[i] { from off[i]; to up[i]; weight 1 }; transition b[i] { "
+                                               "from off[i]; to up[i]; weight 2; do { let x = 1 } }");
+    assert_lacks(free_choice, "count(off");
 
     const char *const watches[] = {"sum(count(up[i]) * count(up[i % 4 + 1]) for i in 1..4)",
                                    "sum(r * count(up[i]) for i in 1..4)",
+                                   "sum((r + 1) * count(up[i]) for i in 1..4)",
+                                   "sum(if all(count(up[i]) < j for j in 1..40) then 1 else 0 for i in 1..4)",
                                    "sum(if now > 1 then count(up[i]) else 0 for i in 1..4)",
                                    "sum(div(1, count(up[i])) for i in 1..4)",
                                    "sum(4000000000 * count(up[i]) for i in 1..4)",
@@ -173,6 +187,17 @@ TEST(terms_and_rivals_of_other_shapes) {
           .inside = "transition clock[i] { after 2; do { r = i } }");
 }
 
+TEST(copies_with_more_branches_wait_for_the_next_step) {
+    const char *source = "for i in 1..3 { queue a[i] initial 1; queue b[i]; queue c[i] initial 1; queue d[i]\n"
+                         "transition plain[i] { from a[i]; to b[i]; rate 1 }\n"
+                         "for j in 1..2 { transition branch[i][j] { from c[i]; to d[i]; rate j } } }";
+    const char *result = applied("count-copies", source);
+    assert_lacks(result, "plain[2]");
+    assert_contains(result, "branch[2]");
+    assert_lacks(applied("count-copies count-copies", source), "branch[2]");
+}
+
 RUN_TESTS(T(copies_become_counts), T(their_order_must_not_decide_a_race), T(nor_a_tie), T(they_must_be_alike),
           T(and_be_seen_only_in_sums), T(each_must_be_a_state_machine_with_an_anonymous_token),
-          T(a_hundred_machines_and_a_repairman_become_two_rates), T(terms_and_rivals_of_other_shapes))
+          T(a_hundred_machines_and_a_repairman_become_two_rates), T(terms_and_rivals_of_other_shapes),
+          T(copies_with_more_branches_wait_for_the_next_step))

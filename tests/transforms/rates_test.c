@@ -37,6 +37,8 @@ TEST(rates_that_do_different_things_do_not) {
                                     {"r = count(a)", "r = count(b)"},
                                     {"r = r + 2", "r = r * 2"},
                                     {"let x = r; let y = k; r = x", "let x = r; let y = k; r = y"},
+                                    {"r = let x = poisson(1) in let y = poisson(2) in x - y",
+                                     "r = let x = poisson(1) in let y = poisson(2) in y - x"},
                                     {"if r == 0 { r = 1 }", "if r == 0 { } else { r = 1 }"},
                                     {"for i in 1..2 { r += i }", "for i in 1..3 { r += i }"}};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
@@ -50,6 +52,9 @@ TEST(an_idle_rate_goes) {
     assert_lacks(assert_keeps_chain("add-rates", in_parallel("from a; to b; rate 1", "from a; to a; rate 1")), "two");
     assert_refrains("add-rates", with_loop("transition t { from a; to a; rate 1 }; watch first = head(a).k"), "idle");
     assert_refrains("add-rates", with_loop("transition t { from a; to 2 a; rate 1 }"), "idle");
+    assert_refrains("add-rates", with_loop("transition t { from (r + 1) a; rate 1 }"), "idle");
+    assert_refrains("add-rates", with_loop("transition t { from 3000000000 a; to 3000000000 a; rate 1 }"), "idle");
+    assert_lacks(applied("add-rates", with_loop("transition t { rate 1; do { let x = r } }")), "transition t");
     assert_refrains("add-rates", with_loop("transition t { from (r) a; to (1 - r) a; rate 1 }"), "idle");
 }
 
@@ -60,6 +65,9 @@ TEST(a_draw_that_only_lets_some_through_thins_the_rate) {
     assert_contains(assert_keeps_chain("thin-rates", drawing("do { if uniform(0, 4) < 1 { r = 1 - r } }")), "rate 0.5");
     assert_keeps_chain("thin-rates", drawing("from a; to b if goes, a if not goes; do { let goes = bernoulli(0.3) }"));
     assert_lacks(assert_keeps_chain("thin-rates", drawing("do { if bernoulli(0) { r = 1 } }")), "transition t");
+    assert_contains(
+        applied("thin-rates", with_loop("transition t { to b if bernoulli(0.25); rate 2 }; watch first = head(b).k")),
+        "rate 0.5");
     assert_refrains("thin-rates", drawing("from a; to b if bernoulli(0.3)"), "several outcomes");
 }
 
@@ -71,6 +79,8 @@ TEST(any_other_splits_it) {
     assert_contains(result, "rate 0.75");
     assert_lacks(result, "discrete");
     assert_keeps_chain("split-rates", drawing("do { let x = discrete(1, 1); x = x + r; r = x % 2 }"));
+    assert_keeps_chain("split-rates", drawing("do { let x = discrete(1, 1); let y = r; r = x; observe seen = y }"));
+    assert_lacks(assert_keeps_chain("split-rates", drawing("do { let x = discrete(1, 1); r = x }")), "let");
 }
 
 TEST(but_only_a_draw_with_a_few_constant_chances) {
@@ -102,6 +112,9 @@ TEST(an_exponential_delay_becomes_a_rate) {
                                     "watch line = count(waiting) + 9 * count(serve)"));
     assert_keeps_chain(
         rule, served("", "from waiting, tools; to idle, tools; delay exponential(1)", "watch free = count(tools)"));
+    assert_keeps_chain(rule, with_loop("transition t { from a; to b; when count(b) < 1; after exponential(1) }"));
+    assert_keeps_chain(rule, served("", SERVE, "gate busy = count(serve) > 0; watch is_busy = busy"));
+    assert_keeps_chain(rule, served("", SERVE, "watch line = count(waiting) + head(tools).k"));
     assert_keeps_chain(rule, served("", SERVE "servers 1; finish { observe seen = k + count(waiting) }", ""));
     assert_contains(
         assert_keeps_chain(rule, with_loop("activity t { servers 3; delay exponential(2); finish { r = 1 - r } }")),
@@ -114,6 +127,7 @@ TEST(unless_the_activity_does_more) {
         {"", "from waiting; delay exponential(1 + r)", "", "no delay"},
         {"", "from waiting; delay 1 + exponential(1)", "", "no delay"},
         {"", "from waiting; delay 1 / exponential(1)", "", "no delay"},
+        {"", "from waiting; delay exponential(1e-3) / z", "register z = 1.0", "no delay"},
         {"", "from waiting; delay exponential(0)", "", "no delay"},
         {"", "from waiting; delay exponential(1e-5)", "", "too high"},
         {"", SERVE "until r == 0", "", "can block"},
@@ -189,6 +203,13 @@ TEST(a_count_with_one_value_is_settled) {
     assert_refrains(rule, "queue a initial 2; activity t { from a; to a; servers 1; delay 1 }; watch w = count(a)",
                     "several values");
     assert_refrains(rule, "input a; watch w = count(a)", "several values");
+    assert_refrains(rule, "activity t { servers 1; delay 1 }; watch w = count(t)", "several values");
+    assert_refrains(rule, with_loop("transition t { from a; rate min(count(a), r + 1) }"), "several values");
+    assert_refrains(rule, with_loop("transition t { from a; rate min(head(a).k, 1) }"), "several values");
+
+    assert_contains(applied(rule, text(source, 2, "0", "c", "1e4 * count(c) * count(b)")), "rate 40000.0 * count(b)");
+    assert_contains(
+        applied(rule, "queue a initial 2; place p; activity t { from a; to p; delay 1 }; watch w = count(a)"), "w = 0");
 }
 
 static const char *buffered(const char *buffer, const char *more) {
@@ -204,7 +225,13 @@ TEST(the_room_in_a_queue_becomes_its_capacity) {
     assert_contains(assert_keeps_chain(rule, buffered("", "gate g = count(room) > 1; watch free = g")),
                     "3 - count(buffer)");
 
+    assert_contains(
+        assert_keeps_chain(rule, buffered("", "transition t { rate 1; do { observe seen = count(room) } }")),
+        "3 - count(buffer)");
+
     assert_refrains(rule, buffered("", "transition t { to buffer; rate 1 }"), none);
+    assert_refrains(rule, buffered("initial 3000000000", ""), none);
+    assert_refrains(rule, "queue room initial 2; output buffer; transition t { from room; to buffer; rate 1 }", none);
     assert_refrains(rule, buffered("", "transition t { from room; rate 1 }"), none);
     assert_refrains(rule, buffered("", "transition t { from room, buffer; to room, buffer; rate 1 }"), none);
     assert_refrains(rule, buffered("", "transition t { from (count(buffer)) buffer; to room; rate 1 }"), none);
@@ -225,6 +252,7 @@ TEST(a_queue_for_one_token_becomes_a_place) {
 
     const char *const stays[][3] = {{"", "2 b", ""},
                                     {"capacity 2", "2 b", ""},
+                                    {"capacity 0", "b", ""},
                                     {"lifo", "b", ""},
                                     {"by k", "b", ""},
                                     {"", "b if bernoulli(0.5)", ""},
@@ -233,10 +261,16 @@ TEST(a_queue_for_one_token_becomes_a_place) {
     for (size_t i = 0; i < G_N_ELEMENTS(stays); i++)
         assert_contains(applied(rule, text(source, stays[i][0], stays[i][1], stays[i][2])), "queue b");
     assert_refrains(rule, "place a initial 1; output b; transition t { from a; to b }", none);
+    assert_refrains(rule, "queue a initial 1; for i in 1..10000 { queue spare[i] }", none);
+
+    /* An arc that reads variables may not lead to a place, even if it never fires. */
+    const char *result = applied(
+        rule, "queue a; queue b; queue c; transition t { from a; to b if goes, c; do { let goes = bernoulli(0.5) } }");
+    assert_contains(result, "queue b");
+    assert_contains(result, "place c");
 }
 
 TEST(rare_forms_are_told_apart) {
-
     const char *tables = "const one = [1, 2]; const two = [2, 1]; register r = 0; watch w = r\n"
                          "transition t { rate 1; do { r = one[r] } }; transition u { rate 1; do { r = two[r] } }";
     assert_refrains("add-rates", tables, "no two");
@@ -291,9 +325,50 @@ TEST(rare_forms_are_told_apart) {
     assert_refrains("queue-to-place", "input in; transition t { from in }", "no plain queue");
 }
 
+TEST(a_draw_that_stands_in_two_places_is_not_split) {
+    assert_refrains("eliminate-vanishing split-rates",
+                    "queue z; queue x; queue y; queue b; transition t { to x, y; rate 1 }\n"
+                    "transition left { from x; to z }; transition right { from y; to z }\n"
+                    "transition on { from z; to b if goes; do { let goes = bernoulli(0.5) } }",
+                    "too many ways");
+}
+
+TEST(a_transition_that_has_gone_is_not_split) {
+    const char *drawn = "rate 1; do { let x = discrete(1, 1); r = x }";
+    assert_lacks(assert_keeps_chain("add-rates split-rates", in_parallel(drawn, drawn)), "two");
+}
+
+TEST(no_rate_is_nested_too_deeply) {
+    const char *deep = "rate min(1, sum(r for i in 1..500)); to b if bernoulli(0.5)";
+    assert_refrains("add-rates", in_parallel(deep, deep), "levels deep");
+    assert_refrains("thin-rates", with_loop(text("transition t { %s }", deep)), "levels deep");
+}
+
+TEST(only_links_that_are_new_count_against_it) {
+    const char *tools = "for i in 1..7 { queue tool[i] initial 1 }; ";
+    applied("exponential-to-rate", text("%sactivity t { from tool[1], tool[2], tool[3], tool[4]; delay exponential(1)\n"
+                                        "finish { observe seen = count(t) } }",
+                                        tools));
+    applied(
+        "exponential-to-rate",
+        text("%sactivity t { from tool[1], tool[2], tool[3]; delay exponential(1) }; gate busy = count(t) > 0", tools));
+    applied("defer-transitions",
+            text("%squeue busy; transition release { from busy; rate count(busy) }\n"
+                 "transition seize { from tool[1], tool[2], tool[3], tool[4], tool[5], tool[6], tool[7]; to busy }",
+                 tools));
+}
+
+TEST(steps_that_remove_nothing_spend_the_allowance) {
+    assert_spends_allowance("thin-rates", drawing("to b if bernoulli(0.25)"));
+    assert_spends_allowance("exponential-to-rate", served("", SERVE, ""));
+    assert_spends_allowance("queue-to-place", "queue a initial 1");
+}
+
 RUN_TESTS(T(parallel_rates_add_up), T(rates_that_do_different_things_do_not), T(an_idle_rate_goes),
           T(a_draw_that_only_lets_some_through_thins_the_rate), T(any_other_splits_it),
           T(but_only_a_draw_with_a_few_constant_chances), T(an_exponential_delay_becomes_a_rate),
           T(unless_the_activity_does_more), T(a_seize_waits_for_its_release), T(a_count_with_one_value_is_settled),
           T(the_room_in_a_queue_becomes_its_capacity), T(a_queue_for_one_token_becomes_a_place),
-          T(rare_forms_are_told_apart))
+          T(rare_forms_are_told_apart), T(a_draw_that_stands_in_two_places_is_not_split),
+          T(a_transition_that_has_gone_is_not_split), T(no_rate_is_nested_too_deeply),
+          T(only_links_that_are_new_count_against_it), T(steps_that_remove_nothing_spend_the_allowance))

@@ -12,8 +12,8 @@ typedef struct {
     int64_t sum;
 } Complement;
 
-static bool is_unlimited_inner_position(const Element *element) {
-    return is_position(element) && !element->port && element_capacity(element) == UNLIMITED &&
+static bool is_unlimited_and_inner(const Element *element) {
+    return !is_port(element) && element_capacity(element) == UNLIMITED &&
            marking_size(&element->initial) <= INT32_MAX && !element->required[REQUIRE_UNBLOCKED] &&
            !element->required[REQUIRE_PRIVATE];
 }
@@ -29,7 +29,7 @@ static bool keeps_sum(const Element *event, const Element *room, const Element *
 }
 
 static bool is_complement(Rewrite *rewrite, const Element *room, const Element *limited) {
-    if (limited == room || !is_unlimited_inner_position(limited)) return false;
+    if (limited == room || !is_unlimited_and_inner(limited)) return false;
 
     for (UseKind kind = USE_TAKES; kind <= USE_PUTS; kind++) {
         EACH_USE (use, rewrite->uses, room, kind)
@@ -43,7 +43,7 @@ static bool is_complement(Rewrite *rewrite, const Element *room, const Element *
 static const Expression *count_room(void *context, const Expression *node) {
     const Complement *complement = context;
     Builder *builder = complement->builder;
-    if (node->op != OP_COUNT || node->element != complement->room) return node;
+    if (counted_holder(node) != complement->room) return node;
     return make_binary(builder, OP_SUBTRACT, make_int(builder, complement->sum),
                        make_count(builder, complement->limited));
 }
@@ -80,7 +80,7 @@ bool complement_to_capacity(Rewrite *rewrite, [[maybe_unused]] Element *subject)
     /* Of a pair, the one that nothing reads goes. */
     for (int may_be_read = 0; may_be_read < 2; may_be_read++)
         EACH_PRESENT (room, rewrite->net)
-            if (is_unlimited_inner_position(room) && is_anonymous[room->id] &&
+            if (is_unlimited_and_inner(room) && is_anonymous[room->id] &&
                 (may_be_read || !is_read(rewrite->uses, room)))
                 seek_complement(rewrite, room);
     return rewrite->touched.count || decline(rewrite, "no position just counts the room in another");

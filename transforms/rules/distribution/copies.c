@@ -3,6 +3,8 @@
 #include "model/walk.h"
 #include "transforms/rules/distribution/events.h"
 
+#include <assert.h>
+
 /* ---- Families ---- */
 
 static bool is_shared(const Uses *uses, const Element *position, uint32_t crowd) {
@@ -42,8 +44,9 @@ static Pieces find_pieces(Rewrite *rewrite, uint32_t crowd, uint32_t *roles) {
     }
 
     EACH_PRESENT (element, rewrite->net) {
-        if (!numbers[element->id] || !pieces.items) continue;
+        if (!numbers[element->id]) continue;
 
+        assert(pieces.items);
         Elements *piece = &pieces.items[numbers[element->id] - 1];
         PUSH(rewrite->scratch, *piece, element);
         roles[element->id] = piece->count;
@@ -98,9 +101,7 @@ Families find_families(Rewrite *rewrite, uint32_t crowd) {
 /* Small enough that no sum of them overflows. */
 enum { LARGEST_FACTOR = 1 << 20, LARGEST_TERM = 100 };
 
-static bool is_sum(const Expression *node) {
-    return node->type == TYPE_INT && (node->op == OP_ADD || node->op == OP_SUBTRACT);
-}
+static bool is_sum(const Expression *node) { return node->op == OP_ADD || node->op == OP_SUBTRACT; }
 
 static bool is_family_count(const Family *family, const Expression *node) {
     return node->op == OP_COUNT && is_in_family(family, node->element);
@@ -135,7 +136,8 @@ const Expression *as_sum_of_counts(Builder *builder, const Family *family, const
 
     TermSurvey survey = {family};
     visit_nodes(node, survey_term, &survey);
-    if (!survey.copy || survey.reads_more) return node;
+    if (survey.reads_more) return node;
+    assert(survey.copy);
 
     const Expression *sum = make_int(builder, 0);
     EACH (holder, *survey.copy) {
@@ -143,7 +145,7 @@ const Expression *as_sum_of_counts(Builder *builder, const Family *family, const
 
         Value value = {};
         Evaluation evaluation = {builder->net->resolution, count_with_token_in, holder};
-        if (expression_evaluate(node, &evaluation, &value) || fabs((double)value.integer) > LARGEST_FACTOR) return node;
+        if (expression_evaluate(node, &evaluation, &value)) return node;
         if (!value.integer) continue;
 
         const Expression *term =
@@ -169,7 +171,7 @@ static void gather_terms(SumCheck *check, const Expression *node, intptr_t sign,
         return;
     }
 
-    bool is_multiple = node->op == OP_MULTIPLY && node->type == TYPE_INT && is_constant(node->operands[0]) &&
+    bool is_multiple = node->op == OP_MULTIPLY && is_constant(node->operands[0]) &&
                        fabs((double)node->operands[0]->value.integer) <= LARGEST_FACTOR;
     const Expression *count = is_multiple ? node->operands[1] : node;
     if (!is_family_count(check->family, count)) return check_node(check, node);
@@ -182,7 +184,7 @@ static void gather_terms(SumCheck *check, const Expression *node, intptr_t sign,
 static void check_sum(SumCheck *check, const Expression *sum) {
     g_autoptr(GHashTable) factors = g_hash_table_new(nullptr, nullptr);
     gather_terms(check, sum, 1, factors);
-    if (!g_hash_table_size(factors)) return;
+    if (!g_hash_table_size(factors)) return; /* only saves time */
 
     Elements first = check->family->copies.items[0];
     EACH (copy, check->family->copies)

@@ -58,8 +58,6 @@ static bool is_state_machine(const Counting *counting, Elements copy) {
     int64_t tokens = 0;
     EACH (element, copy) {
         if (is_event(element) && !passes_token_on(counting, element)) return false;
-        if (!is_holder(element)) continue;
-
         if (!counting->is_anonymous[element->id])
             return decline(rewrite, "the tokens in `%s` can be told apart", element->name);
         if (!element_capacity(element) || (is_position(element) && element->key))
@@ -225,9 +223,10 @@ bool count_copies(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Counting counting = {rewrite};
     decline(rewrite, "the net has no identical copies");
 
+    /* The races are those of the net as it was, so a step ends with the first search that has changed it. */
     for (size_t i = 0; i < G_N_ELEMENTS(crowds) && !rewrite->touched.count; i++) {
         Families families = find_families(rewrite, crowds[i]);
-        if (families.count && !counting.races) {
+        if (families.count && !counting.races) { /* only saves time */
             counting.is_anonymous = anonymous_holders(rewrite);
             counting.races = races_new(rewrite->net, rewrite->uses, counting.is_anonymous, rewrite->scratch);
             counting.tie_turns = number_ties(rewrite);

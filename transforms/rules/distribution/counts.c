@@ -2,6 +2,8 @@
 
 #include "analyzer/effects/liveness.h"
 
+#include <assert.h>
+
 /* Tokens from outside may carry attributes to an output that the net does not declare. */
 static bool may_pass_on_attributes(const Rewrite *rewrite) {
     bool has_output = false;
@@ -31,11 +33,12 @@ int64_t tokens_moved(Arcs arcs, const Element *position) {
 }
 
 int64_t most_tokens(Rewrite *rewrite, const Element *position) {
-    if (final_kind(rewrite, position) == ELEMENT_PLACE) return 1;
+    if (final_kind(rewrite, position) == ELEMENT_PLACE) return 1; /* only saves time */
 
     const LinearFacts *facts = rewrite_linear_facts(rewrite);
     int32_t place = facts->incidence->place_of[position->id];
-    int64_t bound = facts->bounds && place != NO_PLACE ? place_bounds(facts->bounds)[place] : UNLIMITED;
+    assert(place != NO_PLACE);
+    int64_t bound = facts->bounds ? place_bounds(facts->bounds)[place] : UNLIMITED;
     return MIN(bound, element_capacity(position));
 }
 

@@ -9,7 +9,7 @@ enum { NOT_FIXED = -1 };
 const bool *anonymous_holders(Rewrite *rewrite);
 /* How many tokens of the position the arcs move; NOT_FIXED if that varies, or they pick their tokens. */
 int64_t tokens_moved(Arcs arcs, const Element *position);
-/* The most tokens that the position can hold, or UNLIMITED. */
+/* The most tokens that the position, which is no output, can hold; or UNLIMITED. */
 int64_t most_tokens(Rewrite *rewrite, const Element *position);
 /* For an anonymous holder. */
 void set_initial_tokens(Rewrite *rewrite, Element *holder, int64_t count);

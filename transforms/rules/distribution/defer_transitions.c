@@ -10,8 +10,8 @@
 static bool only_seizes(Rewrite *rewrite, const Element *seize) {
     if (seize->finish.count) return decline(rewrite, "`%s` has statements", seize->name);
 
-    const Element *holder = seize->to.count == 1 ? seize->to.items[0].position : nullptr;
-    if (!holder || !moves_one(seize->to, holder) || !only_user(rewrite->uses, holder, USE_PUTS) ||
+    const Element *holder = seize->to.count ? seize->to.items[0].position : nullptr;
+    if (seize->to.count != 1 || !moves_one(seize->to, holder) || !only_user(rewrite->uses, holder, USE_PUTS) ||
         tokens_moved(seize->from, holder))
         return decline(rewrite, "`%s` does not alone put one token into one other position", seize->name);
 

@@ -4,12 +4,13 @@
  * So it fires in its turn, as an event without a weight does. */
 #include "analyzer/effects/races.h"
 #include "transforms/rules/distribution/counts.h"
+#include "transforms/rules/distribution/events.h"
 #include "transforms/rules/rules.h"
 
 /* A weight is read only once the event has its tokens. count_copies.c makes multiples of their count. */
 static bool has_positive_weight(const Element *event) {
     const Expression *weight = event->weight;
-    if (!weight || weight->op != OP_MULTIPLY) return has_plain_weight(event);
+    if (weight->op != OP_MULTIPLY) return has_plain_weight(event);
 
     const Expression *factor = weight->operands[0], *count = weight->operands[1];
     if (count->op == OP_TO_REAL) count = count->operands[0];
@@ -20,15 +21,14 @@ static bool has_positive_weight(const Element *event) {
 bool drop_weights(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Arena *scratch = rewrite->scratch;
     GHashTable *seen = arena_name_table(scratch), *contested = arena_name_table(scratch);
-    EACH_PRESENT (event, rewrite->net) {
-        if (!is_event(event) || !event->weight) continue;
-
+    Elements members = weighted_events(rewrite);
+    EACH (event, members) {
         const char *choice = choice_name(scratch, event);
         if (!g_hash_table_add(seen, (void *)choice)) g_hash_table_add(contested, (void *)choice);
     }
 
-    EACH_PRESENT (event, rewrite->net) {
-        if (!is_event(event) || !has_positive_weight(event)) continue;
+    EACH (event, members) {
+        if (!has_positive_weight(event)) continue;
         if (g_hash_table_contains(contested, choice_name(scratch, event))) continue;
 
         event->weight = nullptr;

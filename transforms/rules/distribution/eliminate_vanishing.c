@@ -47,7 +47,7 @@ static bool puts_one_if(const Element *feeder, const Element *position, const Ex
 static bool has_rival_user(const Uses *uses, const Element *target, UseKind kind, int64_t priority) {
     EACH_USE (use, uses, target, kind) {
         const Element *user = use->user;
-        if (user && is_event(user) && !is_timed_transition(user) && event_priority(user) >= priority) return true;
+        if (is_event(user) && !is_timed_transition(user) && event_priority(user) >= priority) return true;
     }
     return false;
 }
@@ -98,8 +98,9 @@ static int choices_before(const Elimination *elimination, const Element *positio
             return NOT_FIRST;
         if (fires_from_rest(putting_phase(feeder))) continue;
 
-        if (feeder->kind != ELEMENT_TRANSITION || feeder->from.count != 1) return NOT_FIRST;
-        int before = choices_before(elimination, feeder->from.items[0].position, priority, longest - 1);
+        const Element *source = feeder->from.count ? feeder->from.items[0].position : nullptr;
+        if (feeder->kind != ELEMENT_TRANSITION || !source) return NOT_FIRST;
+        int before = choices_before(elimination, source, priority, longest - 1);
         if (before == NOT_FIRST) return NOT_FIRST;
         most = MAX(most, before + 1);
     }
@@ -151,7 +152,7 @@ static bool timer_sees_both(Rewrite *rewrite, const Element *feeder, Footprint f
 
     Elements users = users_of(rewrite, changed, USE_TAKES, USE_TESTS);
     EACH (user, users) {
-        if (!user || user == feeder || user->kind != ELEMENT_TRANSITION || !user->delay) continue;
+        if (user == feeder || user->kind != ELEMENT_TRANSITION || !user->delay) continue;
         if (footprints_clash(fed, footprint_of(rewrite->scratch, taking_phase(user)), nullptr)) return true;
     }
     return false;
@@ -323,7 +324,7 @@ bool eliminate_vanishing(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
 
     Elements by_depth[LONGEST_CHAIN + 1] = {};
     EACH_PRESENT (position, rewrite->net) {
-        if (!is_position(position) || !has_plain_choice(rewrite->uses, position)) continue;
+        if (!has_plain_choice(rewrite->uses, position)) continue;
 
         int depth = choices_before(&elimination, position, INT64_MAX, LONGEST_CHAIN);
         PUSH(scratch, by_depth[MAX(depth, 0)], position);

@@ -2,6 +2,13 @@
 
 #include "transforms/rules/distribution/counts.h"
 
+Elements weighted_events(Rewrite *rewrite) {
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch), weighted = {};
+    EACH (event, events)
+        if (event->weight) PUSH(rewrite->scratch, weighted, event);
+    return weighted;
+}
+
 /* ---- Behaviour as text ---- */
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Comparing and copying events, where it does not matter which stream a draw takes its value from. */
+/* Listing, comparing and copying events, where it does not matter which stream a draw takes its value from. */
 #pragma once
 
 #include "transforms/optimizer/rewrite.h"
@@ -8,6 +8,9 @@
  * same in arcs. */
 void append_behaviour(GString *text, const Element *event, const uint32_t *roles);
 void append_formula(GString *text, const Expression *expression);
+
+/* In the order of firing. */
+Elements weighted_events(Rewrite *rewrite);
 
 /* With arcs, statements and variables of its own. It is not in the net. */
 Element copy_of_transition(Rewrite *rewrite, const Element *transition);

@@ -13,7 +13,7 @@ typedef struct {
 } Exponential;
 
 static double real_constant(const Expression *node) {
-    return is_constant(node) && node->type == TYPE_REAL && node->value.real > 0 ? node->value.real : NAN;
+    return is_constant(node) && node->value.real > 0 ? node->value.real : NAN;
 }
 
 static Exponential as_exponential(const Expression *delay) {
@@ -70,8 +70,9 @@ bool exponential_to_rate(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     const bool *is_anonymous = anonymous_holders(rewrite);
     decline(rewrite, "no delay is exponential with a constant mean");
 
-    EACH_PRESENT (event, rewrite->net) {
-        if (!is_event(event) || !event->delay) continue;
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
+    EACH (event, events) {
+        if (!event->delay) continue;
 
         Exponential delay = as_exponential(event->delay);
         if (isnormal(delay.mean)) replace_delay(rewrite, event, delay, is_anonymous);

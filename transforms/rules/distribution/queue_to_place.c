@@ -4,19 +4,13 @@
 #include "transforms/rules/distribution/counts.h"
 #include "transforms/rules/rules.h"
 
-/* The language lets such an arc lead only to a position that has no capacity. */
-static bool has_late_arc(const Rewrite *rewrite, const Element *queue) {
-    EACH_USE (use, rewrite->uses, queue, USE_PUTS)
-        EACH (arc, use->user->to)
-            if (arc.position == queue && is_late(&arc)) return true;
-    return false;
-}
-
 static bool can_be_place(Rewrite *rewrite, const Element *queue) {
     if (final_kind(rewrite, queue) != ELEMENT_QUEUE || queue->port || queue->lifo || queue->key) return false;
     if (queue->required[REQUIRE_UNBLOCKED] || queue->required[REQUIRE_PRIVATE]) return false;
     if (element_capacity(queue) != UNLIMITED) return element_capacity(queue) == 1;
-    return !has_late_arc(rewrite, queue) && most_tokens(rewrite, queue) <= 1;
+
+    /* An arc that reads variables may not lead to a place. Its count varies, so its queue has no bound. */
+    return most_tokens(rewrite, queue) <= 1;
 }
 
 bool queue_to_place(Rewrite *rewrite, [[maybe_unused]] Element *subject) {

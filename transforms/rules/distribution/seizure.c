@@ -47,7 +47,7 @@ static bool is_at_rest(const Element *reader, Origin origin) {
 
 static void note_read(void *context, const Effect *effect) {
     Reading *reading = context;
-    if (effect->access == ACCESS_READ && effect->element && is_involved(reading->seizure, effect->element))
+    if (effect->access == ACCESS_READ && is_involved(reading->seizure, effect->element))
         reading->sees_more |= effect->node->op != OP_COUNT || !is_at_rest(reading->reader, effect->origin);
 }
 
@@ -61,17 +61,20 @@ static bool only_counts_at_rest(Rewrite *rewrite, Seizure seizure, const Element
                                          reader ? reader->name : "watch", seizure.taker->name);
 }
 
+/* Those of the reader in the dependency graph, but for an event that will take from the inputs anyway. */
+static int vertices_without_links(Seizure seizure, const Element *reader) {
+    if (!is_event(reader)) return 1;
+
+    bool takes_inputs = reader == seizure.taker || tokens_moved(reader->from, seizure.holder);
+    return !takes_inputs + !!reader->condition + !!reader->pause;
+}
+
 /* Each vertex that reads one count may read those of all the inputs instead, and a place becomes a queue. */
 static double added_complexity(const Rewrite *rewrite, Seizure seizure, Elements readers) {
     LanWeights weights = lan_default_weights();
     double more_links = MAX(seizure.taker->from.count, 1) - 1, added = 0;
-    EACH (reader, readers) {
-        if (!reader) continue;
-
-        bool takes_inputs = reader == seizure.taker || (is_event(reader) && tokens_moved(reader->from, seizure.holder));
-        int vertices = !takes_inputs + (is_event(reader) ? !!reader->condition + !!reader->pause : 0);
-        added += vertices * more_links * weights.links[LAN_LINK_NET];
-    }
+    EACH (reader, readers)
+        if (reader) added += vertices_without_links(seizure, reader) * more_links * weights.links[LAN_LINK_NET];
 
     EACH (arc, seizure.taker->from) added += weights.elements[ELEMENT_QUEUE] - position_weight(rewrite, arc.position);
     return added;
@@ -108,7 +111,7 @@ typedef struct {
 
 static const Expression *recount(void *context, const Expression *node) {
     const Recounting *recounting = context;
-    if (node->op != OP_COUNT || !is_involved(recounting->seizure, node->element)) return node;
+    if (!is_involved(recounting->seizure, counted_holder(node))) return node;
     if (node->element == recounting->seizure.holder) return recounting->in_service;
     return make_binary(recounting->builder, OP_SUBTRACT, node, recounting->in_service);
 }

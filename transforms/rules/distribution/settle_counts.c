@@ -21,14 +21,12 @@ static bool never_changes(Rewrite *rewrite, const Element *position) {
             if (taken == NOT_FIXED || taken != tokens_moved(use->user->to, position)) return false;
         }
     }
-    return !position->port;
+    return !is_port(position);
 }
 
-/* 0 unless the node counts a position that the transition takes from. */
+/* For a count: 0 unless the transition takes from that position. */
 static int64_t least_count(const Settling *settling, const Expression *node) {
-    return node->op == OP_COUNT && settling->transition
-               ? MAX(tokens_moved(settling->transition->from, node->element), 0)
-               : 0;
+    return settling->transition ? MAX(tokens_moved(settling->transition->from, node->element), 0) : 0;
 }
 
 static bool is_never_below(const Settling *settling, const Expression *node, const Expression *limit) {
@@ -37,7 +35,7 @@ static bool is_never_below(const Settling *settling, const Expression *node, con
 
 static const Expression *settled(const Settling *settling, const Expression *node) {
     Rewrite *rewrite = settling->rewrite;
-    if (node->op == OP_MIN && node->count == 2) {
+    if (node->op == OP_MIN) {
         for (int side = 0; side < 2; side++)
             if (is_never_below(settling, node->operands[side], node->operands[!side])) return node->operands[!side];
     }
@@ -63,12 +61,11 @@ bool settle_counts(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     map_watches_and_stops(&rewrite->builder, settle, &watches);
     if (watches.changed) rewrite_changed_watches_or_stops(rewrite);
 
-    EACH_PRESENT (transition, rewrite->net) {
-        if (!has_rate(transition)) continue;
-
+    Elements events = net_events_in_order(rewrite->net, rewrite->scratch);
+    EACH (transition, events) {
         const Expression *rate =
             map_expression(&rewrite->builder, transition->rate, settle, &(Settling){rewrite, transition});
-        if (rate == transition->rate) continue;
+        if (rate == transition->rate) continue; /* as it is where there is none */
         if (is_constant(rate) && !(rate->value.real >= 0 && suits_clock(rewrite, rate, 1))) continue;
 
         transition->rate = rate;

@@ -5,6 +5,7 @@
  * turns apart are one set. */
 #include "analyzer/effects/races.h"
 #include "transforms/rules/distribution/counts.h"
+#include "transforms/rules/distribution/events.h"
 #include "transforms/rules/rules.h"
 
 typedef struct {
@@ -36,9 +37,7 @@ static const char *unused_name(Rewrite *rewrite, GHashTable *groups, const Eleme
 
 bool split_choices(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     Arena *scratch = rewrite->scratch;
-    Elements members = {};
-    EACH_PRESENT (event, rewrite->net)
-        if (is_event(event) && event->weight) PUSH(scratch, members, event);
+    Elements members = weighted_events(rewrite);
     if (!members.count) return decline(rewrite, "no event has a weight");
 
     const Races *races = races_new(rewrite->net, rewrite->uses, anonymous_holders(rewrite), scratch);

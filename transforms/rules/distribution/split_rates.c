@@ -77,18 +77,20 @@ typedef struct {
     const Expression *node, *value;
 } Substitution;
 
-static bool is_same_variable(const Expression *a, const Expression *b) {
-    return a && a->op == OP_LOCAL && b->op == OP_LOCAL && a->local == b->local;
+/* An equal draw takes a value of its own. */
+static const Expression *replace_draw(void *context, const Expression *node) {
+    const Substitution *substitution = context;
+    return node == substitution->node ? substitution->value : node;
 }
 
-static const Expression *substitute(void *context, const Expression *node) {
+static const Expression *replace_variable(void *context, const Expression *node) {
     const Substitution *substitution = context;
-    return node == substitution->node || is_same_variable(node, substitution->node) ? substitution->value : node;
+    return expression_equal(node, substitution->node) ? substitution->value : node;
 }
 
 static bool assigns(Block block, const Expression *variable) {
     EACH_AT (statement, block) {
-        if (statement->kind == STATEMENT_ASSIGN && is_same_variable(statement->target, variable)) return true;
+        if (statement->kind == STATEMENT_ASSIGN && expression_equal(statement->target, variable)) return true;
         if (assigns(statement->body, variable) || assigns(statement->otherwise, variable)) return true;
     }
     return false;
@@ -105,7 +107,7 @@ static void write_out_constant_variables(Rewrite *rewrite, Element *transition) 
 
         block->count--;
         memmove(&block->items[i], &block->items[i + 1], (block->count - i) * sizeof let);
-        map_element(&rewrite->builder, transition, substitute, &(Substitution){let.target, let.value});
+        map_element(&rewrite->builder, transition, replace_variable, &(Substitution){let.target, let.value});
     }
 }
 
@@ -114,7 +116,8 @@ static Element with_outcome(Rewrite *rewrite, const Element *transition, const E
     Element decided = *transition;
     decided.finish = copy_block(rewrite->scratch, decided.finish);
     EACH_AT (statement, decided.finish)
-        statement->value = map_expression(builder, statement->value, substitute, &(Substitution){draw, outcome.value});
+        statement->value =
+            map_expression(builder, statement->value, replace_draw, &(Substitution){draw, outcome.value});
 
     decided = copy_of_transition(rewrite, &decided);
     write_out_constant_variables(rewrite, &decided);
