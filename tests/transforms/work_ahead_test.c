@@ -455,7 +455,7 @@ TEST(nothing_but_one_schedule_may_open_a_stage) {
     static const char *const middles[] = {"servers staff; when count(calls) < 1; delay 1",
                                           "servers staff; when count(calls) < staff; delay 1",
                                           "when let n = staff in count(middle) < n and count(calls) < n; delay 1",
-                                          SINGLE "when staff > 0 and not off", "servers staff - 1; delay 1"};
+                                          (SINGLE "when staff > 0 and not off"), "servers staff - 1; delay 1"};
     for (size_t i = 0; i < G_N_ELEMENTS(middles); i++)
         assert_no_middle(SHIFTS BREAKS "input calls", middles[i], "other than a schedule");
     assert_no_stage(TOKEN SHIFTS "transition t { to side; when staff > 0; after 2 }", "t", "other than a schedule");
