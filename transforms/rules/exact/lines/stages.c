@@ -248,7 +248,7 @@ static bool plan_opening(Survey *survey, Stage *stage) {
 static bool plan_servers(Survey *survey, Stage *stage) {
     const Element *event = stage->event;
     bool varies = stage->has_changing_servers || (stage->span && !is_constant(stage->span));
-    if (varies) stage->servers = MIN(stage->servers, most_inside(survey, event));
+    if (varies && stage->servers > 1) stage->servers = MIN(stage->servers, most_inside(survey, event));
     stage->overtakes = varies && stage->servers > 1 && stage->servers <= MOST_SORTED;
     stage->is_unbounded = varies && stage->servers > MOST_SORTED;
 

@@ -81,7 +81,7 @@ bool is_worth_it_for_speed(Survey *survey, const Element *element, const char *f
 }
 
 int64_t most_inside(Survey *survey, const Element *activity) {
-    if (element_capacity(activity) == 1) return 1; /* only saves time */
+    assert(activity->kind == ELEMENT_ACTIVITY);
     if (!survey->has_initial_tokens || !survey->for_speed) return element_capacity(activity);
 
     const LinearFacts *facts = rewrite_linear_facts(survey->rewrite);
