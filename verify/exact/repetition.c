@@ -4,18 +4,21 @@
 #include "engine/debug/holdings.h"
 #include "verify/verifier.h"
 
+typedef VECTOR(Value) State;
+
 typedef struct {
     const Program *program;
     const Machine *machine;
     TimeShift shift;
     int64_t now;
-    GArray *words;
+    Arena *arena;
+    State words;
     bool readable;
 } Snapshot;
 
 static void add(Snapshot *snapshot, Value value, bool is_instant) {
     if (is_instant) value.bits -= (uint64_t)snapshot->now;
-    g_array_append_val(snapshot->words, value);
+    PUSH(snapshot->arena, snapshot->words, value);
 }
 
 static bool add_token(void *context, const Holding *holding, const Value *values, const Value *order) {
@@ -59,13 +62,16 @@ static bool shift_alike(const Pairing *pairing, const Snapshot *snapshots) {
     return alike;
 }
 
+static bool is_same_state(State a, State b) {
+    return a.count == b.count && (!a.count || !memcmp(a.items, b.items, a.count * sizeof(Value)));
+}
+
 static bool find_return(const Pairing *pairing, Machine *const *machines, Snapshot *snapshots, int64_t budget) {
-    g_autoptr(GArray) saved = g_array_new(false, false, sizeof(Value)),
-                      current = g_array_new(false, false, sizeof(Value));
+    State saved = {}, current = {};
     int64_t now = 0, entries = 0;
     for (uint64_t steps = 1; budget > 0 && now < NEVER / 2;
          steps++, now = MIN(machines[0]->next_instant, machines[1]->next_instant)) {
-        current->len = 0;
+        current.count = 0;
         for (int side = 0; side < 2; side++) {
             budget += effort_of(machines[side]);
             if (run_advance(pairing->simulators[side], machines[side], now) != RUN_AT_HORIZON) return false;
@@ -73,12 +79,16 @@ static bool find_return(const Pairing *pairing, Machine *const *machines, Snapsh
             snapshots[side].now = now;
             snapshots[side].words = current;
             add_machine(&snapshots[side]);
+            current = snapshots[side].words;
             if (!snapshots[side].readable) return false;
         }
-        if (steps > 1 && saved->len == current->len && !memcmp(saved->data, current->data, saved->len * sizeof(Value)))
-            return digests_agree(pairing, machines, &entries);
-        if (!(steps & (steps - 1))) g_array_append_vals(g_array_set_size(saved, 0), current->data, current->len);
-        budget -= 4 + current->len / 4;
+        if (steps > 1 && is_same_state(saved, current)) return digests_agree(pairing, machines, &entries);
+
+        budget -= 4 + current.count / 4;
+        if (steps & (steps - 1)) continue;
+        State spare = saved;
+        saved = current;
+        current = spare;
     }
     return false;
 }
@@ -92,6 +102,7 @@ bool joint_state_recurs(const Pairing *pairing, int64_t budget) {
         snapshots[side] = (Snapshot){.program = simulator_program(pairing->simulators[side]),
                                      .machine = machines[side],
                                      .shift = time_shift_of(pairing->nets[side], arena),
+                                     .arena = arena,
                                      .readable = !machines[side]->clock_step};
     }
     bool recurs = shift_alike(pairing, snapshots) && find_return(pairing, machines, snapshots, budget);
