@@ -40,6 +40,8 @@ if(LANFOLD_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
   add_compile_definitions(LANFOLD_CHECKING) # validates the net after every rule and operation
+  set(CMAKE_C_VISIBILITY_PRESET default) # the tests reach the insides through a shared library
+  add_compile_options(-fno-semantic-interposition)
 endif()
 
 # Cached results and functions are global, so their names must not meet a parent's.
@@ -52,6 +54,7 @@ find_library(LANFOLD_KLU_LIBRARY klu REQUIRED)
 find_library(LANFOLD_GLPK_LIBRARY glpk REQUIRED)
 
 include(cmake/embed.cmake)
+include(cmake/precompile.cmake)
 
 # Generated programs start with these.
 file(GLOB runtime CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} engine/runtime/*.h)
@@ -71,6 +74,7 @@ target_link_libraries(lanfold_core PUBLIC PkgConfig::LANFOLD_COMMON PkgConfig::L
 
 # The loops that fill blocks of draws become vector code only if both sides of a selection may be worked out.
 set_source_files_properties(engine/simulator.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+lanfold_precompile(lanfold_core model/net.h)
 
 add_library(lanfold SHARED)
 add_library(lanfold::lanfold ALIAS lanfold)
@@ -86,6 +90,7 @@ add_executable(lanfold_cli ${cli_sources})
 set_target_properties(lanfold_cli PROPERTIES OUTPUT_NAME lanfold)
 target_include_directories(lanfold_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lanfold_cli PRIVATE lanfold PkgConfig::LANFOLD_COMMON m)
+lanfold_precompile(lanfold_cli cli/commands.h)
 if(LANFOLD_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()

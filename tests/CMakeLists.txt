@@ -17,7 +17,21 @@ if(LANFOLD_MPI AND MPI_FOUND AND MPIEXEC_EXECUTABLE)
   target_compile_definitions(test_support PUBLIC MPI_LAUNCHER="${MPIEXEC_EXECUTABLE}")
 endif()
 
-# Each test links all of the library, which gold does in a third of the time.
+target_compile_options(test_support PUBLIC -fPIC) # the programs share its precompiled header, so their options must match
+lanfold_precompile(test_support tests/support/support.h)
+
+# Sanitized code is slow to link, so it is linked only once.
+if(LANFOLD_SANITIZE)
+  add_library(test_library SHARED EXCLUDE_FROM_ALL)
+else()
+  add_library(test_library STATIC EXCLUDE_FROM_ALL)
+endif()
+target_link_libraries(test_library PUBLIC test_support lanfold_core)
+
+# So that its copy of the loops that fill blocks is the same vector code as the library's.
+set_source_files_properties(engine/draws_test.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
+# Gold links a test in a third of the time.
 include(CheckLinkerFlag)
 check_linker_flag(C -fuse-ld=gold LANFOLD_HAS_GOLD)
 if(LANFOLD_HAS_GOLD AND NOT CMAKE_LINKER_TYPE)
@@ -35,7 +49,8 @@ foreach(source IN LISTS test_sources)
     target_link_libraries(${program} PRIVATE lanfold PkgConfig::CMOCKA m)
     target_compile_definitions(${program} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANFOLD_COMMAND="$<TARGET_FILE:lanfold_cli>")
   else()
-    target_link_libraries(${program} PRIVATE test_support lanfold_core)
+    target_link_libraries(${program} PRIVATE test_library)
+    lanfold_precompile(${program} tests/support/support.h REUSE_FROM test_support)
   endif()
   add_dependencies(tests ${program})
   add_test(NAME ${name} COMMAND ${program})
@@ -53,9 +68,6 @@ set_tests_properties(engine/theory engine/distributions examples/library example
   workflows/generated_chains PROPERTIES LABELS statistical)
 # These are slow under the sanitizers, which see them only in a thorough run.
 set_tests_properties(cli/report cli/faults cli/commands workflows/solve verify/mutation PROPERTIES LABELS slow)
-
-# So that its copy of the loops that fill blocks is the same vector code as the library's.
-target_compile_options(test_engine_draws PRIVATE -fno-trapping-math)
 
 # CTest builds the tests first, so that it works right after a plain build.
 add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target tests --parallel 2)
