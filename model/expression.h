@@ -151,6 +151,8 @@ static inline bool reads_attribute(const Expression *node) {
     return node->op == OP_ATTRIBUTE || node->op == OP_HEAD || node->op == OP_TAKEN;
 }
 
+static inline bool names_variable(const Expression *node) { return node->op == OP_LOCAL || node->op == OP_LET; }
+
 static inline bool has_table(const Expression *node) { return node->op == OP_LOOKUP || node->op == OP_EMPIRICAL; }
 
 static inline bool is_row(const Expression *node) { return node->op == OP_LOOKUP && node->count < node->table->depth; }

@@ -199,8 +199,9 @@ TEST(only_a_plain_choice_goes) {
 }
 
 TEST(the_position_must_be_plain) {
-    KEEPS("capacity or a key", .position = "capacity 1");
-    KEEPS("capacity or a key", .position = "by k");
+    KEEPS("capacity or an order", .position = "capacity 1");
+    KEEPS("capacity or an order", .position = "by k");
+    KEEPS("capacity or an order", .position = "lifo");
     KEEPS("starts with tokens", .position = "initial 1");
     KEEPS("watches", .more = "watch waiting = count(v)");
     assert_refrains("eliminate-vanishing", "input in; queue a; transition t { from in; to a }", "is a port");

@@ -38,6 +38,14 @@ bool writes_attributes(const Element *event) {
     return writes;
 }
 
+static void note_element(void *context, const Expression *node) { *(bool *)context |= reads_element(node); }
+
+bool names_elements(const Element *event) {
+    bool names = false;
+    visit_element_nodes(event, note_element, &names);
+    return names;
+}
+
 bool puts_freely(Rewrite *rewrite, const Element *transition, const Element *link) {
     EACH (arc, transition->to) {
         if (element_capacity(arc.position) != UNLIMITED)
@@ -68,7 +76,7 @@ bool can_run_statements_of(Rewrite *rewrite, Element *feeder, Element *transitio
            decline(rewrite, "`%s` reads `%s`, which `%s` changes", transition->name, stale->name, feeder->name);
 }
 
-static double position_weight(const Rewrite *rewrite, const Element *position) {
+double position_weight(const Rewrite *rewrite, const Element *position) {
     return lan_default_weights().elements[final_kind(rewrite, position)];
 }
 
@@ -89,6 +97,35 @@ bool saves_by_arcs(Rewrite *rewrite, const Element *position, Elements takers) {
         }
     }
     return saving >= 0 || decline(rewrite, "S would rise");
+}
+
+typedef struct {
+    Arena *arena;
+    GHashTable *twins; /* of variables */
+} Renaming;
+
+static const Expression *with_twin_variable(void *context, const Expression *node) {
+    const Renaming *renaming = context;
+    if (!names_variable(node)) return node;
+
+    if (!g_hash_table_contains(renaming->twins, node->local))
+        g_hash_table_insert(renaming->twins, (void *)node->local,
+                            arena_duplicate(renaming->arena, node->local, sizeof(Local)));
+    Expression *renamed = expression_clone(renaming->arena, node);
+    renamed->local = g_hash_table_lookup(renaming->twins, node->local);
+    return renamed;
+}
+
+Element copy_of_transition(Rewrite *rewrite, const Element *transition) {
+    Arena *arena = rewrite->net->arena;
+    Element copy = *transition;
+    UNSHARE(arena, copy.from);
+    UNSHARE(arena, copy.to);
+    copy.finish = copy_block(arena, copy.finish);
+
+    g_autoptr(GHashTable) twins = g_hash_table_new(nullptr, nullptr);
+    map_element(&rewrite->builder, &copy, with_twin_variable, &(Renaming){arena, twins});
+    return copy;
 }
 
 const Expression *both_of(Builder *builder, const Expression *first, const Expression *second) {

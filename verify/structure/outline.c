@@ -56,7 +56,7 @@ static void add_expression(Outliner *outliner, const Expression *node) {
     if (is_constant(node)) add_number(outliner, node->value.bits);
     if (reads_element(node)) add_number(outliner, legend->elements[node->element->id]);
     if (reads_attribute(node)) add_number(outliner, legend->attributes[node->attribute->index]);
-    if (node->op == OP_LOCAL || node->op == OP_LET) add_variable(outliner, node->local);
+    if (names_variable(node)) add_variable(outliner, node->local);
     if (node->op == OP_EXTERNAL) add_word(outliner, node->external->name);
     if (has_table(node)) add_word(outliner, table_digest(legend, node->table));
     if (is_draw(node->op)) add_stream(outliner, node->stream);

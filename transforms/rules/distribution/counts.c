@@ -46,10 +46,6 @@ void set_initial_tokens(Rewrite *rewrite, Element *holder, int64_t count) {
     holder->initial = (Marking){.count = count ? make_int(&rewrite->builder, count) : nullptr};
 }
 
-double position_weight(const Rewrite *rewrite, const Element *position) {
-    return lan_default_weights().elements[final_kind(rewrite, position)];
-}
-
 Elements users_of(Rewrite *rewrite, Elements targets, UseKind first, UseKind last) {
     g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
     Elements users = {};

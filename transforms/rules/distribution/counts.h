@@ -1,7 +1,7 @@
 /* What the rules of the level `distribution` ask about numbers of tokens, and how they change them. */
 #pragma once
 
-#include "transforms/rules/conditions.h"
+#include "transforms/rules/takeover.h"
 
 enum { NOT_FIXED = -1 };
 
@@ -13,8 +13,6 @@ int64_t tokens_moved(Arcs arcs, const Element *position);
 int64_t most_tokens(Rewrite *rewrite, const Element *position);
 /* For an anonymous holder. */
 void set_initial_tokens(Rewrite *rewrite, Element *holder, int64_t count);
-/* What S gives a position, as it will be in the result. */
-double position_weight(const Rewrite *rewrite, const Element *position);
 
 /* The elements that use any of these in a way from `first` to `last`, each once. Null stands for the watches and `stop`
  * conditions. */

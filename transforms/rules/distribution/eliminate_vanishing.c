@@ -12,8 +12,8 @@
 #include "analyzer/effects/races.h"
 #include "model/inspect.h"
 #include "transforms/rules/distribution/counts.h"
-#include "transforms/rules/distribution/events.h"
 #include "transforms/rules/rules.h"
+#include "transforms/rules/takeover.h"
 
 enum { MOST_STATEMENTS = 100, MOST_FEEDERS = 32, LONGEST_CHAIN = 6, NOT_FIRST = -1 };
 
@@ -26,22 +26,6 @@ typedef struct {
 } Elimination;
 
 /* ---- When the choice has its turn ---- */
-
-/* Whether the feeder puts one token, or one if a condition on its variables holds. That is null in the first case. */
-static bool puts_one_if(const Element *feeder, const Element *position, const Expression **condition) {
-    unsigned arcs = 0;
-    *condition = nullptr;
-    EACH (arc, feeder->to) {
-        if (arc.position != position) continue;
-
-        const Expression *count = arc.count;
-        bool is_conditional = is_late(&arc) && count->op == OP_IF && is_integer(count->operands[1], 1) &&
-                              is_integer(count->operands[2], 0);
-        if (is_conditional) *condition = count->operands[0];
-        arcs += is_conditional || is_integer(count, 1) ? 1 : 2;
-    }
-    return arcs == 1;
-}
 
 /* Whether such a user could fire before an event of that priority, or be drawn against it. */
 static bool has_rival_user(const Uses *uses, const Element *target, UseKind kind, int64_t priority) {
@@ -139,12 +123,6 @@ static bool can_move(Rewrite *rewrite, const Element *taker, const Element *posi
            decline(rewrite, "`%s` works out where its tokens go", taker->name);
 }
 
-static void note_attribute_write(void *context, Statement *statement) {
-    *(bool *)context |= statement->target && statement->target->op == OP_ATTRIBUTE;
-}
-
-static void note_element(void *context, const Expression *node) { *(bool *)context |= reads_element(node); }
-
 static bool timer_sees_both(Rewrite *rewrite, const Element *feeder, Footprint fed, Footprint own) {
     Elements changed = {};
     EACH (touch, own)
@@ -161,12 +139,10 @@ static bool timer_sees_both(Rewrite *rewrite, const Element *feeder, Footprint f
 /* The statements run before the feeder has moved its tokens, and on the token that all its arcs copy. */
 static bool can_take_over(const Elimination *elimination, Element *feeder, Element *taker) {
     Rewrite *rewrite = elimination->rewrite;
-    bool writes_attributes = false, uses_elements = false, has_keys = false;
-    visit_statements(taker, note_attribute_write, &writes_attributes);
-    visit_element_nodes(taker, note_element, &uses_elements);
+    bool uses_elements = names_elements(taker), has_keys = false;
     EACH (arc, feeder->to) has_keys |= arc.position->key != nullptr;
 
-    if (writes_attributes && feeder->to.count > 1)
+    if (writes_attributes(taker) && feeder->to.count > 1)
         return decline(rewrite, "`%s` puts the unchanged token elsewhere too", feeder->name);
     if (uses_elements && has_keys) return decline(rewrite, "`%s` feeds a queue with a key", feeder->name);
     if (uses_elements && elimination->feeders.count > 1)
@@ -194,32 +170,11 @@ static bool can_feed_directly(const Elimination *elimination, Element *feeder) {
     return size <= MOST_STATEMENTS || decline(rewrite, "`%s` would grow too large", feeder->name);
 }
 
-/* Each feeder gets an arc to each target, which must then be a queue. */
-static bool lowers_complexity(const Elimination *elimination) {
-    Rewrite *rewrite = elimination->rewrite;
-    LanWeights weights = lan_default_weights();
-    double link = weights.links[LAN_LINK_NET], feeders = elimination->feeders.count;
-    double saving = position_weight(rewrite, elimination->position) + feeders * link;
-
-    g_autoptr(GHashTable) last_taker = g_hash_table_new(nullptr, nullptr); /* by target */
-    EACH (taker, elimination->takers) {
-        saving += weights.elements[ELEMENT_TRANSITION] + link;
-        EACH (arc, taker->to) {
-            const Element *last = g_hash_table_lookup(last_taker, arc.position);
-            if (last != taker) saving += link;
-            if (!last)
-                saving -= feeders * link + weights.elements[ELEMENT_QUEUE] - position_weight(rewrite, arc.position);
-            g_hash_table_insert(last_taker, arc.position, taker);
-        }
-    }
-    return saving >= 0 || decline(rewrite, "S would rise");
-}
-
 static bool can_eliminate(const Elimination *elimination) {
     Rewrite *rewrite = elimination->rewrite;
     const Element *position = elimination->position;
-    if (position->port || position->key || element_capacity(position) != UNLIMITED)
-        return decline(rewrite, "`%s` is a port, or has a capacity or a key", position->name);
+    if (position->port || position->key || position->lifo || element_capacity(position) != UNLIMITED)
+        return decline(rewrite, "`%s` is a port, or has a capacity or an order of its own", position->name);
     if (!starts_empty(rewrite, position) || !is_unread(rewrite, position)) return false;
     if (elimination->takers.count > MOST_ARGUMENTS || elimination->feeders.count > MOST_FEEDERS)
         return decline(rewrite, "`%s` has too many takers or feeders", position->name);
@@ -228,16 +183,10 @@ static bool can_eliminate(const Elimination *elimination) {
         if (!can_move(rewrite, taker, position)) return false;
     EACH (feeder, elimination->feeders)
         if (!can_feed_directly(elimination, feeder)) return false;
-    return may_go_first(elimination) && lowers_complexity(elimination);
+    return may_go_first(elimination) && saves_by_arcs(rewrite, position, elimination->takers);
 }
 
 /* ---- The change ---- */
-
-/* Null stands for true. */
-static const Expression *both(Builder *builder, const Expression *first, const Expression *second) {
-    if (!first || !second) return first ? first : second;
-    return make_binary(builder, OP_AND, first, second);
-}
 
 /* Returns the variable with the number of the winner, or null if there is one taker. */
 static const Expression *draw_winner(const Elimination *elimination, Element *feeder) {
@@ -249,34 +198,19 @@ static const Expression *draw_winner(const Elimination *elimination, Element *fe
     EACH (taker, elimination->takers) PUSH(arena, weights, taker->weight);
 
     const char *stream = arena_printf(arena, "%s#%s", feeder->name, elimination->position->name);
-    const Expression *winner = make_local(builder, arena_duplicate(arena, &(Local){"way", TYPE_INT}, sizeof(Local)));
-    PUSH(arena, feeder->finish,
-         (Statement){STATEMENT_LET, feeder->location, winner, make_operation(builder, OP_DISCRETE, weights, stream)});
-    return winner;
-}
-
-static const Expression *count_if(Builder *builder, const Expression *condition, const Expression *count) {
-    if (!condition) return count;
-
-    bool is_conditional = count->op == OP_IF && is_integer(count->operands[2], 0);
-    if (!is_conditional) return make_if(builder, condition, count, make_int(builder, 0));
-    return make_if(builder, both(builder, condition, count->operands[0]), count->operands[1], count->operands[2]);
+    builder->at = feeder->location;
+    return add_let(builder, &feeder->finish, "way", make_operation(builder, OP_DISCRETE, weights, stream));
 }
 
 static void take_over(Rewrite *rewrite, Element *feeder, const Element *taker, const Expression *condition) {
-    Arena *arena = rewrite->net->arena;
     Element copy = copy_of_transition(rewrite, taker);
-    Statement branch = {STATEMENT_IF, taker->location, .value = condition};
-    EACH (statement, copy.finish) {
-        if (!condition || is_lone_draw(&statement)) PUSH(arena, feeder->finish, statement);
-        else PUSH(arena, branch.body, statement);
-    }
-    if (branch.body.count) PUSH(arena, feeder->finish, branch);
+    Block rest = {};
+    EACH (statement, copy.finish)
+        PUSH(rewrite->net->arena, *(condition && is_lone_draw(&statement) ? &feeder->finish : &rest), statement);
 
-    EACH (arc, copy.to) {
-        PUSH(arena, feeder->to, (Arc){arc.position, count_if(&rewrite->builder, condition, arc.count)});
-        if (condition) set_roomy(rewrite, arc.position, false);
-    }
+    rewrite->builder.at = taker->location;
+    append_if(&rewrite->builder, &feeder->finish, condition, rest, copy.to);
+    append_arcs_if(rewrite, feeder, condition, copy.to);
 }
 
 static void feed_directly(const Elimination *elimination, Element *feeder) {
@@ -288,20 +222,9 @@ static void feed_directly(const Elimination *elimination, Element *feeder) {
 
     for (uint32_t i = 0; i < elimination->takers.count; i++) {
         const Expression *wins = winner ? make_binary(builder, OP_EQUAL, winner, make_int(builder, i)) : nullptr;
-        take_over(rewrite, feeder, elimination->takers.items[i], both(builder, puts, wins));
+        take_over(rewrite, feeder, elimination->takers.items[i], both_of(builder, puts, wins));
     }
     rewrite_changed(rewrite, feeder);
-}
-
-static int compare_ids(const void *a, const void *b) {
-    uint32_t first = (*(Element *const *)a)->id, second = (*(Element *const *)b)->id;
-    return (first > second) - (first < second);
-}
-
-static Elements users_in_order(Rewrite *rewrite, Element *position, UseKind kind) {
-    Elements users = users_of(rewrite, JUST(position), kind, kind);
-    if (users.count) qsort((void *)users.items, users.count, sizeof(Element *), compare_ids);
-    return users;
 }
 
 static void eliminate(Elimination elimination, Element *position) {

@@ -27,8 +27,6 @@ static uint64_t variable_number(const Describer *describer, const Local *local) 
     return GPOINTER_TO_UINT(g_hash_table_lookup(variables, local));
 }
 
-static bool names_variable(const Expression *node) { return node->op == OP_LOCAL || node->op == OP_LET; }
-
 static void describe_node(void *context, const Expression *node) {
     const Describer *describer = context;
     append_number(describer, ((uint64_t)node->count * OPERATOR_COUNT + node->op) * TYPE_COUNT + node->type);
@@ -86,37 +84,6 @@ void append_behaviour(GString *text, const Element *event, const uint32_t *roles
 void append_formula(GString *text, const Expression *expression) {
     g_autoptr(GHashTable) variables = g_hash_table_new(nullptr, nullptr);
     describe_expression(&(Describer){text, variables}, expression);
-}
-
-/* ---- Copies ---- */
-
-typedef struct {
-    Arena *arena;
-    GHashTable *twins; /* of variables */
-} Renaming;
-
-static const Expression *with_twin_variable(void *context, const Expression *node) {
-    const Renaming *renaming = context;
-    if (!names_variable(node)) return node;
-
-    if (!g_hash_table_contains(renaming->twins, node->local))
-        g_hash_table_insert(renaming->twins, (void *)node->local,
-                            arena_duplicate(renaming->arena, node->local, sizeof(Local)));
-    Expression *renamed = expression_clone(renaming->arena, node);
-    renamed->local = g_hash_table_lookup(renaming->twins, node->local);
-    return renamed;
-}
-
-Element copy_of_transition(Rewrite *rewrite, const Element *transition) {
-    Arena *arena = rewrite->net->arena;
-    Element copy = *transition;
-    UNSHARE(arena, copy.from);
-    UNSHARE(arena, copy.to);
-    copy.finish = copy_block(arena, copy.finish);
-
-    g_autoptr(GHashTable) twins = g_hash_table_new(nullptr, nullptr);
-    map_element(&rewrite->builder, &copy, with_twin_variable, &(Renaming){arena, twins});
-    return copy;
 }
 
 /* ---- Idleness ---- */

@@ -12,7 +12,5 @@ void append_formula(GString *text, const Expression *expression);
 /* In the order of firing. */
 Elements weighted_events(Rewrite *rewrite);
 
-/* With arcs, statements and variables of its own. It is not in the net. */
-Element copy_of_transition(Rewrite *rewrite, const Element *transition);
 /* Whether a firing leaves everything as it was. */
 bool is_idle(const Element *transition, const bool *is_anonymous);

@@ -8,6 +8,7 @@
 #include "transforms/rules/distribution/counts.h"
 #include "transforms/rules/distribution/events.h"
 #include "transforms/rules/rules.h"
+#include "transforms/rules/takeover.h"
 
 /* Of all the draws of one transition together. */
 enum { MOST_OUTCOMES = 32 };

@@ -8,7 +8,6 @@
 #include "analyzer/values/ranges.h"
 #include "analyzer/values/spans.h"
 #include "model/inspect.h"
-#include "transforms/rules/distribution/events.h"
 #include "transforms/rules/rules.h"
 #include "transforms/rules/takeover.h"
 
@@ -123,8 +122,6 @@ static uint64_t terms_of(const Element *event) {
     return terms;
 }
 
-static void note_element(void *context, const Expression *node) { *(bool *)context |= reads_element(node); }
-
 static bool pays(const Routing *routing) {
     Rewrite *rewrite = routing->rewrite;
     uint64_t terms = 0, largest_feeder = 0;
@@ -132,7 +129,7 @@ static bool pays(const Routing *routing) {
     EACH (feeder, routing->feeders) largest_feeder = MAX(largest_feeder, terms_of(feeder));
     EACH (taker, routing->takers) {
         terms += terms_of(taker);
-        visit_element_nodes(taker, note_element, &uses_elements);
+        uses_elements |= names_elements(taker);
     }
 
     if (terms + largest_feeder > MOST_TERMS || terms * routing->feeders.count > MOST_COPIED_TERMS)
