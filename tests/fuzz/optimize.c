@@ -18,7 +18,9 @@ static void verify(const LanNet *net, const LanNet *result, LanLevel level) {
     LanVerifyOptions options = {.engine = {.engine = LAN_ENGINE_INTERPRET, .max_firings = 2000, .max_memory = 1 << 22},
                                 .preserve = level,
                                 .effort = 1e-4,
-                                .max_states = 300};
+                                .max_states = 300,
+                                .sampled = true,
+                                .by_name_only = true};
     LanError *error = nullptr;
     LanVerdict *verdict = lan_verify(net, result, &options, &error);
     expect_one_of(verdict, &error);

@@ -42,7 +42,9 @@ static void check_net(const char *source, uint64_t seed, LanGoal goal, Tally *ta
                                 .until = 300,
                                 .seed = seed,
                                 .seeds = 2,
-                                .second_may_fail = may_add_errors};
+                                .second_may_fail = may_add_errors,
+                                .sampled = true,
+                                .by_name_only = true};
     g_autoptr(LanVerdict) verdict = reread ? lan_verify(net, reread, &options, &error) : nullptr;
 
     /* A loop or a source may take no time. */

@@ -199,7 +199,9 @@ static const Net *generated(uint64_t seed) { return parse(generate_net(test_aren
 static void assert_equivalent(const Net *first, const Net *second) {
     assert_no_error(failure);
     const LanVerdict *verdict = verdict_with(
-        first, second, (LanVerifyOptions){.engine.max_firings = 10000, .has_until = true, .until = 40, .seeds = 1});
+        first, second,
+        (LanVerifyOptions){
+            .engine.max_firings = 10000, .has_until = true, .until = 40, .seeds = 1, .by_name_only = true});
     if (verdict->verdict == LAN_DIFFERENT)
         FAIL("%s differs:\n%s\n%s", verdict->witness.channel, written(first), written(second));
 }

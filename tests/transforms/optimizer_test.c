@@ -52,7 +52,9 @@ TEST(generated_nets_keep_their_reactions) {
                                     .has_until = true,
                                     .until = 100,
                                     .seed = seed,
-                                    .seeds = 2};
+                                    .seeds = 2,
+                                    .sampled = true,
+                                    .by_name_only = true};
         check_net(generate_net(arena, seed).source, options, fired);
         arena_release(arena);
     }
@@ -92,7 +94,9 @@ TEST(so_do_nets_that_use_the_whole_language) {
             .has_until = until >= 0,
             .until = until,
             .seed = seed,
-            .seeds = 1};
+            .seeds = 1,
+            .sampled = true,
+            .by_name_only = true};
         check_net(generated.source, options, fired);
         arena_release(arena);
     }

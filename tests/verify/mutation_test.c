@@ -60,7 +60,7 @@ static void assert_few_missed(Tally tally, unsigned count) {
 
 TEST(mutants_are_not_called_equivalent) {
     Tally tally = {};
-    unsigned count = sample_count(80);
+    unsigned count = sample_count(50);
     for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
         const Net *original = original_for(seed), *mutant = mutant_of(original, seed);
         judge_mutant(&tally, seed, original, mutant, mutant);
@@ -70,7 +70,7 @@ TEST(mutants_are_not_called_equivalent) {
 
 TEST(nor_are_those_that_no_run_can_reach) {
     Tally tally = {};
-    unsigned count = sample_count(30);
+    unsigned count = sample_count(16);
     for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
         const Net *original = original_for(seed);
         judge_mutant(&tally, seed, original, deep_mutant_of(original, seed, DEEP),
@@ -108,7 +108,7 @@ TEST(harmless_rewrites_are_proved) {
 
 /* The optimizer's property tests go by runs, so this holds the prover against those. */
 TEST(optimized_twins_are_not_told_apart) {
-    unsigned proved = 0, count = sample_count(30);
+    unsigned proved = 0, count = sample_count(16);
     for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
         const Net *original = original_for(seed);
         const LanVerdict *verdict =

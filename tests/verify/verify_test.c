@@ -111,21 +111,25 @@ TEST(only_a_state_that_recurs_is_a_proof) {
         "token { born: time }; queue q by born; activity a { to q; servers 1; delay 3; finish { born = now } }\n"
         "activity b { from q; delay 7; finish { observe x = now - born";
     assert_true(by_default(text("%s } }", line), text("%s + 0 } }", line))->proved);
+    assert_string_equal(
+        by_default(text("%s } }", line), text("%s + (if born - now < -7 then 1 else 0) } }", line))->proof,
+        "recurrence");
     static const char *const late[] = {" + (if now > 1e9 then 1 else 0) } }", " + floor(now / 1e9) } }",
                                        " + div(n, 1000000000); n += 1 } }; register n = 0",
                                        (" + (if born - seen > 1e9 then 1 else 0) } }; token { seen: time }; transition "
                                         "never { when false; do { seen = now } }")};
     for (size_t i = 0; i < G_N_ELEMENTS(late); i++) {
         const LanVerdict *verdict = by_default(text("%s } }", line), text("%s%s", line, late[i]));
-        assert_true(verdict->verdict == LAN_EQUIVALENT && !verdict->proved);
+        assert_true(verdict->verdict == LAN_INCONCLUSIVE && !verdict->proved);
     }
 }
 
 TEST(renamed_streams_and_channels_are_recognised) {
-    const char *first = "transition t { rate 1; do { observe x = 1 } }",
-               *second = "transition u { rate 1; do { observe x = 1 } }";
-    assert_contains(by_default(first, second)->reason, "only in the names of their streams");
-    assert_contains(by_default(first, "transition u { rate 2; do { observe x = 1 } }")->reason, "different streams");
+    const char *first = "transition t { rate 1; do { observe x = 1 } }";
+    assert_true(by_default(first, "transition u { rate 1; do { observe x = 1.0 } }")->proved);
+    assert_contains(
+        by_default(first, "activity u { servers 1; delay exponential(1); finish { observe x = 1 } }")->reason,
+        "different streams");
     scratch_file("a.lan", "net a { watch old = 1; watch extra = 2 }"), scratch_file("b.lan", "net b { watch new = 1 }");
     assert_contains(shell("lanfold verify a.lan b.lan").out, "--keep");
     assert_int_equal(shell("lanfold verify a.lan b.lan --map old=new --keep old").code, 0);
@@ -243,7 +247,7 @@ TEST(the_attributes_that_the_reader_adds_do_not_count) {
     const char *plain = "transition t { from in; do { observe x = 1 } }";
     g_autoptr(GString) arrivals = generate_inputs(
         (const Net *[]){parse(text("%s; queue hold; %s", ports, carrier)), parse(text("%s; %s", ports, plain))},
-        (Elements){}, 1, 0, 1);
+        &(InputPlan){1, .count = 1});
     assert_true(g_str_has_prefix(arrivals->str, "time,input,\"k\"\n"));
 }
 
@@ -255,9 +259,10 @@ TEST(an_arc_that_puts_nothing_shows_nothing) {
 
 TEST(a_copy_of_a_stream_is_distorted_and_renamed_as_its_original) {
     const char *source = "transition t { after exponential(1) @ \"s\"%s; do { observe x = uniform(0, 1) @ %s } }";
-    assert_int_equal(by_default(text(source, "", "\"u\""), text(source, "[1]", "\"u\"[2]"))->verdict, LAN_EQUIVALENT);
-    assert_contains(by_default(text(source, "", "\"u\""), text(source, "[1]", "\"v\"[2]"))->reason,
-                    "only in the names of their streams, such as \"u\" and \"v\"");
+    LanVerifyOptions options = {.effort = 0.05, .sampled = true};
+    assert_int_equal(
+        verdict_with(parse(text(source, "", "\"u\"")), parse(text(source, "[1]", "\"v\"[2]")), options)->verdict,
+        LAN_EQUIVALENT);
 }
 
 RUN_TESTS(T(forced_ties_show_a_fault_of_order), T(what_never_fired_is_named), T(only_a_state_that_recurs_is_a_proof),

@@ -111,6 +111,8 @@ static Term time_to_real(Trace *trace, Term ticks) {
     Term converted = apply_unknown(trace, "time to real", TYPE_REAL, &ticks, 1, false);
     state_same_sign(trace, ticks, converted);
     state_if(trace, less(solver, ticks, integer(solver, NEVER)), is_finite(solver, converted));
+    state_if(trace, identical(solver, ticks, integer(solver, NEVER)),
+             identical(solver, converted, real(solver, INFINITY)));
     return converted;
 }
 
@@ -332,6 +334,23 @@ Term apply_primitive(Trace *trace, Primitive primitive, Type result, Term first,
     return condition ? as_number(solver, condition) : computed(trace, primitive, result, first, second);
 }
 
+Term as_reported(Trace *trace, const Channel *channel, Term value) {
+    Solver *solver = trace->solver;
+    const Channel *partner = trace->encoding->prover->counterparts->channels[trace->side][channel->id];
+    bool are_whole = channel->type != TYPE_REAL && channel->type != TYPE_TIME && partner &&
+                     partner->type != TYPE_REAL && partner->type != TYPE_TIME;
+    if (!partner || partner->type == channel->type || are_whole || channel->type == TYPE_REAL) return value;
+
+    /* From 2^53 on, two that are equal as reals may be told apart. */
+    Term converted = apply_primitive(trace, operator_primitive(OP_TO_REAL, channel->type), TYPE_REAL, value, nullptr);
+    Term size = Z3(solver, mk_fpa_abs, converted), limit = integer(solver, INT64_C(1) << 52);
+    Term is_exact = channel->type == TYPE_TIME
+                        ? (units_of(0x1p63, trace->net->resolution) < 0x1p53 ? solver->yes
+                                                                             : less(solver, size, real(solver, 0x1p53)))
+                        : between(solver, Z3(solver, mk_unary_minus, limit), value, limit);
+    return choice(solver, is_exact, converted, unknown(solver, type_name(channel->type), solver->reals, &value, 1));
+}
+
 /* ---- Tables ---- */
 
 static uint32_t cells_of(const Table *table) {
@@ -415,6 +434,21 @@ static void state_support(Trace *trace, Operator op, Term drawn, const Term *par
     }
 }
 
+/* Three laws are a standard draw, scaled and shifted as engine/runtime/samplers.h does it. The parameters are sure.
+ * Null for another law, and for a mean so small that the draw could be raised to the least one. */
+static Term scaled_draw(Trace *trace, Operator op, const char *name, const Term *arguments) {
+    Solver *solver = trace->solver;
+    double first = value_of(solver, arguments[1])->real;
+    if (op != OP_UNIFORM && op != OP_NORMAL && !(op == OP_EXPONENTIAL && first > 1e-100)) return nullptr;
+
+    Term standard = unknown(solver, name, solver->reals, arguments, 1);
+    if (op == OP_EXPONENTIAL) return rounded_product(trace, standard, arguments[1]);
+
+    double second = value_of(solver, arguments[2])->real, scale = op == OP_UNIFORM ? second - first : second;
+    Term scaled = rounded_product(trace, standard, real(solver, scale));
+    return op == OP_UNIFORM && first == 0 && scale > 0 ? scaled : rounded_sum(trace, arguments[1], scaled);
+}
+
 Term apply_draw(Trace *trace, Operator op, const Table *table, const char *stream, const Term *arguments,
                 uint32_t count) {
     static const Type types[] = {[GIVES_BOOL] = TYPE_BOOL, [GIVES_INT] = TYPE_INT, [GIVES_REAL] = TYPE_REAL};
@@ -427,7 +461,8 @@ Term apply_draw(Trace *trace, Operator op, const Table *table, const char *strea
 
     g_autofree char *name =
         g_strdup_printf("%s %s %s", facts->spelling, table ? table_digest(legend, table) : "", stream);
-    Term drawn = unknown(solver, name, sort_of(solver, types[facts->result]), arguments, count);
+    Term drawn = is_sure ? scaled_draw(trace, op, name, arguments) : nullptr;
+    if (!drawn) drawn = unknown(solver, name, sort_of(solver, types[facts->result]), arguments, count);
     state_support(trace, op, drawn, parameters, count - 1, is_sure);
 
     double chance = op == OP_BERNOULLI && is_sure ? value_of(solver, parameters[0])->real : NAN;

@@ -209,10 +209,12 @@ static void execute_assignment(Trace *trace, const Statement *statement) {
 static void execute_observation(Trace *trace, const Statement *statement) {
     if (statement->channel->dropped && !(statement->value->traits & DRAWS)) return;
 
-    Change change = {.channel = statement->channel};
-    Term value = evaluate(trace, statement->value), arguments[] = {present_value(trace, change), value};
+    Term value = evaluate(trace, statement->value);
     if (statement->channel->dropped) return;
-    change.term = unknown(trace->solver, type_name(statement->channel->type), trace->solver->integers, arguments, 2);
+
+    Change change = {.channel = statement->channel};
+    Term arguments[] = {present_value(trace, change), as_reported(trace, statement->channel, value)};
+    change.term = unknown(trace->solver, "entries", trace->solver->integers, arguments, 2);
     make_change(trace, change);
 }
 

@@ -393,9 +393,19 @@ void add_element_goals(Encoding *encoding, const Element *element) {
 }
 
 void add_watch_goals(Encoding *encoding, const Channel *watch) {
-    const Channel *partner = encoding->prover->counterparts->channels[0][watch->id];
-    const Expression *watched[] = {watch->watched, watch->type == partner->type ? partner->watched : nullptr};
-    compare_clauses(encoding, watch->name, "its value", watched, nullptr);
+    const Channel *pair[] = {watch, encoding->prover->counterparts->channels[0][watch->id]};
+    Comparison *comparison = (Comparison[]){comparison_new(encoding, watch->name)};
+    Term values[2];
+    for (int side = 0; side < 2; side++) {
+        Trace *trace = &comparison->traces[side];
+        values[side] = as_reported(trace, pair[side], evaluate(trace, pair[side]->watched));
+    }
+
+    /* Two times may be one real, and then only one of the watches has an entry. */
+    bool has_one_time = (pair[0]->type == TYPE_TIME) != (pair[1]->type == TYPE_TIME);
+    expect(comparison, "its value",
+           has_one_time ? encoding->solver->no : same_terms(encoding->solver, values[0], values[1]));
+    expect_no_new_error(comparison);
 }
 
 void add_stop_goals(Encoding *encoding) {

@@ -188,6 +188,8 @@ void fail_if(Trace *trace, Term condition);
 Term apply_primitive(Trace *trace, Primitive primitive, Type result, Term first, Term second);
 /* The result of a function that is not looked into, which may fail if `may_fail`. */
 Term apply_unknown(Trace *trace, const char *name, Type result, const Term *arguments, uint32_t count, bool may_fail);
+/* As a real, if the partner of the channel has another kind of number. */
+Term as_reported(Trace *trace, const Channel *channel, Term value);
 Term look_up(Trace *trace, const Table *table, const Term *indices, uint32_t count);
 /* With its stream's position and then its parameters. `table` may be null. */
 Term apply_draw(Trace *trace, Operator op, const Table *table, const char *stream, const Term *arguments,

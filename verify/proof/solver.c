@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-enum { WIDEST_FORK = 16 };
+enum { WIDEST_FORK = 16, WORK_PER_MICROSECOND = 2 };
 
 #define LOAD_FUNCTION(name) is_whole &= (library.name = (typeof(library.name))dlsym(handle, "Z3_" #name)) != nullptr;
 
@@ -237,15 +237,16 @@ void query_clear(Query *query) {
 
 void query_add(Query *query, Term fact) { Z3(query->solver, solver_assert, query->handle, fact); }
 
-/* One question may take half of the time that is left. */
-static bool limit_time(Query *query) {
+/* Z3's own timeout needs threads, which get in the way of a process that forks. Its count of work does not. One
+ * question may take half of the time that is left. */
+static bool limit_work(Query *query) {
     Solver *solver = query->solver;
-    int64_t milliseconds = (solver->deadline - g_get_monotonic_time()) / 2000;
-    if (milliseconds <= 0) return false;
+    int64_t work = (solver->deadline - g_get_monotonic_time()) / 2 * WORK_PER_MICROSECOND;
+    if (work <= 0) return false;
 
     Z3_params limits = Z3(solver, mk_params);
     Z3(solver, params_inc_ref, limits);
-    Z3(solver, params_set_uint, limits, Z3(solver, mk_string_symbol, "timeout"), (unsigned)milliseconds);
+    Z3(solver, params_set_uint, limits, Z3(solver, mk_string_symbol, "rlimit"), (unsigned)MIN(work, INT32_MAX));
     Z3(solver, solver_set_params, query->handle, limits);
     Z3(solver, params_dec_ref, limits);
     return true;
@@ -254,7 +255,7 @@ static bool limit_time(Query *query) {
 Answer query_ask(Query *query, Term condition) {
     Solver *solver = query->solver;
     if (condition == solver->no) return IMPOSSIBLE;
-    if (!limit_time(query)) return UNDECIDED;
+    if (!limit_work(query)) return UNDECIDED;
 
     Z3_lbool answer = Z3(solver, solver_check_assumptions, query->handle, 1, &condition);
     if (answer == Z3_L_UNDEF || Z3(solver, get_error_code) != Z3_OK) return UNDECIDED;

@@ -170,7 +170,9 @@ static json_t *compare_and_gather(Reporter *reporter, const LanNet *first, const
     LanVerifyOptions checking = {.engine = options->run.engine,
                                  .seed = options->run.seed,
                                  .preserve = options->preserve,
-                                 .effort = options->effort};
+                                 .effort = options->effort,
+                                 .sampled = options->optimize,
+                                 .by_name_only = options->optimize};
     g_autoptr(LanVerdict) verdict = second ? lan_verify(first, second, &checking, reporter->error) : nullptr;
     return *reporter->error ? nullptr : gather(&(Subject){reporter, {first, second}, 0, checking, verdict}, optimized);
 }

@@ -1,4 +1,4 @@
-/* Listing, comparing and copying events, where it does not matter which stream a draw takes its value from. */
+/* Listing and comparing events, where it does not matter which stream a draw takes its value from. */
 #pragma once
 
 #include "transforms/optimizer/rewrite.h"
