@@ -49,6 +49,20 @@ static void append_coverage(GString *text, const LanNetReport *net, const char *
     g_string_append(text, net->uncovered.count > NAMED ? ", ...\n" : "\n");
 }
 
+static void append_agreement_in_law(GString *text, const LanVerdict *verdict) {
+    if (verdict->proved)
+        g_string_append_printf(text,
+                               "equivalent in distribution, proved: their Markov chains, with %" PRId64
+                               " states in all, give one law if rates within a share of 1e-9 are the same\n",
+                               verdict->compared);
+    else
+        g_string_append_printf(text, "equivalent %s, on %" PRId64 " entries in %u replications\n",
+                               verdict->reason ? "as far as sampling shows"
+                                               : "within the tolerance, with 95% confidence",
+                               verdict->compared, verdict->runs);
+    if (verdict->reason) g_string_append_printf(text, "Note: %s.\n", verdict->reason);
+}
+
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name) {
     if (!verdict) return nullptr;
 
@@ -59,15 +73,7 @@ char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const 
     else if (verdict->level == LAN_TRACES)
         g_string_append_printf(text, "equivalent, proved over all %" PRId64 " markings of the two nets\n",
                                verdict->compared);
-    else if (verdict->level == LAN_DISTRIBUTION && verdict->proved)
-        g_string_append_printf(text,
-                               "equivalent in distribution, proved: their Markov chains, with %" PRId64
-                               " states in all, lump to the same\n",
-                               verdict->compared);
-    else if (verdict->level == LAN_DISTRIBUTION)
-        g_string_append_printf(
-            text, "equivalent within the tolerance, with 95%% confidence, on %" PRId64 " entries in %u replications\n",
-            verdict->compared, verdict->runs);
+    else if (verdict->level == LAN_DISTRIBUTION) append_agreement_in_law(text, verdict);
     else if (verdict->proved)
         g_string_append(text, "equivalent, proved: their joint state recurs or comes to an end\n");
     else

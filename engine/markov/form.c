@@ -9,16 +9,18 @@ Statement observation_of(Builder *builder, Channel *channel) {
         .channel = channel};
 }
 
-/* One entry for each token. */
-static Statement entries_for(Builder *builder, const Arc *arc) {
+Statement for_each_token(Builder *builder, const Arc *arc, Statement entry) {
     Arena *arena = builder->net->arena;
-    Statement entry = observation_of(builder, arc->position->channel);
     if (is_integer(arc->count, 1)) return entry;
 
     const Local *turn = arena_duplicate(arena, &(Local){"turn", TYPE_INT}, sizeof(Local));
     Statement loop = {STATEMENT_FOR, builder->at, make_local(builder, turn), make_int(builder, 1), arc->count};
     PUSH(arena, loop.body, entry);
     return loop;
+}
+
+static Statement entries_for(Builder *builder, const Arc *arc) {
+    return for_each_token(builder, arc, observation_of(builder, arc->position->channel));
 }
 
 static bool is_output(const Element *position) { return position->port == PORT_OUTPUT; }

@@ -9,3 +9,5 @@ void put_in_markov_form(Net *net, LanError **error);
 const Expression *as_discrete_draw(Builder *builder, const Expression *node);
 /* Its value means nothing. */
 Statement observation_of(Builder *builder, Channel *channel);
+/* Makes the entry once for each token of the arc. */
+Statement for_each_token(Builder *builder, const Arc *arc, Statement entry);

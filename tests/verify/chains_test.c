@@ -53,12 +53,10 @@ TEST(a_loop_in_no_time_is_followed_unless_it_makes_entries) {
 }
 
 TEST(some_nets_have_no_chain_to_compare) {
-    const char *const sources[] = {"queue a; transition t { to a; rate 1 }; watch w = count(a)",
-                                   "transition t { after 1; do { observe x = 1 } }",
-                                   "transition t { rate 1; do { observe x = now } }",
-                                   "transition t { rate 1; do { observe x = uniform(0, 1) } }",
-                                   "input in; transition t { from in; do { observe x = 1 } }",
-                                   "token { k: int }; output out; transition t { to out; rate 1 }"};
+    const char *const sources[] = {
+        "queue a; transition t { to a; rate 1 }; watch w = count(a)", "transition t { after 1; do { observe x = 1 } }",
+        "transition t { rate 1; do { observe x = now } }", "transition t { rate 1; do { observe x = uniform(0, 1) } }",
+        "input in; transition t { from in; do { observe x = 1 } }"};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         assert_int_equal(compared(sources[i], sources[i]), LAN_INCONCLUSIVE);
 
@@ -71,10 +69,7 @@ TEST(other_chains_may_have_the_same_law) {
     const Net *first = parse(text(source, 1, 2)), *second = parse(text(source, 2, 1));
     LanVerifyOptions options = {.preserve = LAN_DISTRIBUTION};
     assert_true(verdict_with(first, first, options)->proved);
-
-    const LanVerdict *sampled = verdict_with(first, second, options);
-    assert_int_equal(sampled->verdict, LAN_EQUIVALENT);
-    assert_false(sampled->proved);
+    assert_true(verdict_with(first, second, options)->proved);
 
     options.same_chain = true;
     assert_int_equal(verdict_with(first, second, options)->verdict, LAN_DIFFERENT);

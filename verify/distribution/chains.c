@@ -2,16 +2,20 @@
  * block while they look the same, and jump into each block with each burst of entries at the same rate. A jump within
  * the block that makes no entry cannot be seen. If the two starts end in one block, the reactions have the same law.
  *
- * The reverse does not hold: two phases in series have the same law in either order, and other chains. */
+ * The reverse does not hold: two phases in series have the same law in either order, and other chains. sequences.c
+ * takes over there. */
 #include "engine/markov/chain.h"
-#include "verify/distribution/reaction_chain.h"
+#include "verify/distribution/sequences.h"
 
 #include <assert.h>
+#include <float.h>
 
 /* Rates that were multiplied and added in another order differ by far less, as a share. */
 static constexpr double RATE_TOLERANCE = 1e-9;
 /* A long, thin chain takes a round for each state. */
 enum { MOST_JUMPS_LOOKED_AT = 40000000 };
+/* What comparing the sequences may take, for each state that a chain may have. */
+enum { SEQUENCE_WORK_PER_STATE = 200 };
 
 typedef struct {
     ReactionChain chains[2];
@@ -27,7 +31,7 @@ static Rows rows_by_block(const Partition *partition, Arena *arena) {
     for (int side = 0; side < 2; side++) {
         const uint32_t *blocks = partition->blocks[side].items;
         for (uint32_t state = 0; state < partition->blocks[side].count; state++) {
-            Jumps row = {}, jumps = partition->chains[side].items[state].jumps;
+            Jumps row = {}, jumps = partition->chains[side].states.items[state].jumps;
             RESERVE(arena, row, jumps.count);
             EACH (jump, jumps)
                 if (jump.burst != NO_ENTRIES || blocks[jump.target] != blocks[state])
@@ -102,41 +106,76 @@ static LanVerdictKind lump_together(Partition *partition) {
     return LAN_INCONCLUSIVE;
 }
 
-/* A chain has continuous time, and only counts the tokens at an output. */
+/* A chain has continuous time. */
 static bool suits_chains(const Verifier *verifier) {
     const Pairing *pairing = &verifier->pairing;
-    EACH (pair, pairing->pairs)
-        if (pair.channels[0]->kind == LAN_CHANNEL_OUTPUT && pairing->attributes[0].count) return false;
     return pairing->pairs.count && verifier->options->engine.step == 0 && !pairing->nets[0]->untimed &&
            !pairing->nets[1]->untimed;
 }
 
-static LanVerdictKind judge_chains(const Verifier *verifier, int64_t *states, Arena *arena) {
-    Vocabulary vocabulary = vocabulary_new(&verifier->pairing, arena);
-    Partition partition = {};
-    for (int side = 0; side < 2; side++) {
-        partition.chains[side] = reaction_chain(verifier, side, vocabulary, arena);
-        if (!partition.chains[side].count) return LAN_INCONCLUSIVE;
+static const char *chance_text(double decade, int digits, Arena *arena) {
+    if (isinf(decade)) return "0";
+    if (decade > DBL_MIN_10_EXP) return arena_printf(arena, "%.*g", digits, pow(10, decade));
+    return arena_printf(arena, "%.*ge%.0f", digits, pow(10, decade - floor(decade)), floor(decade));
+}
 
-        EACH (state, partition.chains[side]) PUSH(arena, partition.blocks[side], state.look);
-        *states += partition.chains[side].count - 1;
+static void report_discrepancy(const Verifier *verifier, Vocabulary vocabulary, Discrepancy found) {
+    Arena *arena = verifier->arena;
+    int digits = fabs(found.decades[0] - found.decades[1]) > 0.01 ? 3 : 8;
+    const char *signs = signs_text(&verifier->pairing, vocabulary, found.signs, arena);
+    const char *pace = found.signs.count > 1 ? arena_printf(arena, ", each within %g of the last", found.limit) : "";
+
+    verifier->verdict->witness = (LanWitness){
+        .first = arena_printf(arena, "begins with [%s]%s, with a chance of %s", signs, pace,
+                              chance_text(found.decades[0], digits, arena)),
+        .second = arena_join(arena, "does so with a chance of ", chance_text(found.decades[1], digits, arena))};
+    verifier->verdict->reason = "their Markov chains show this; the option `tolerance` lets small differences pass";
+}
+
+/* With a tolerance, the question is whether the laws are close, which only sampling answers. */
+static LanVerdictKind judge_sequences(const Verifier *verifier, const ReactionChain *chains, Vocabulary vocabulary,
+                                      Arena *arena) {
+    Discrepancy found = {};
+    int64_t budget = SEQUENCE_WORK_PER_STATE * (int64_t)most_chain_states(verifier->options);
+    LanVerdictKind kind = compare_sequences(chains, budget, &found, arena);
+    if (kind != LAN_DIFFERENT) return kind;
+    if (verifier->options->tolerance > 0 || has_close_values(vocabulary, arena)) return LAN_INCONCLUSIVE;
+
+    report_discrepancy(verifier, vocabulary, found);
+    return LAN_DIFFERENT;
+}
+
+static LanVerdictKind judge_chains(const Verifier *verifier, Partition *partition, Arena *arena) {
+    Vocabulary vocabulary = vocabulary_new(&verifier->pairing, arena);
+    for (int side = 0; side < 2; side++) {
+        partition->chains[side] = reaction_chain(verifier, side, vocabulary, arena);
+        if (!partition->chains[side].states.count) return LAN_INCONCLUSIVE;
+
+        EACH (state, partition->chains[side].states) PUSH(arena, partition->blocks[side], state.look);
     }
-    return lump_together(&partition);
+
+    LanVerdictKind kind = lump_together(partition);
+    if (kind == LAN_DIFFERENT && verifier->options->same_chain) {
+        verifier->verdict->witness = (LanWitness){.first = "has one lumped Markov chain", .second = "has another"};
+        return kind;
+    }
+    return kind == LAN_EQUIVALENT ? kind : judge_sequences(verifier, partition->chains, vocabulary, arena);
 }
 
 bool compare_chains(Verifier *verifier) {
     if (!suits_chains(verifier)) return false;
 
     Arena *arena = arena_new();
-    int64_t states = 0;
-    LanVerdictKind kind = judge_chains(verifier, &states, arena);
+    Partition partition = {};
+    LanVerdictKind kind = judge_chains(verifier, &partition, arena);
     arena_release(arena);
-    if (kind == LAN_INCONCLUSIVE || (kind == LAN_DIFFERENT && !verifier->options->same_chain)) return false;
+    if (kind == LAN_INCONCLUSIVE) return false;
 
+    const ReactionChain *chains = partition.chains;
     LanVerdict *verdict = verifier->verdict;
-    verdict->compared = states;
+    verdict->compared = (int64_t)chains[0].states.count + chains[1].states.count - 2;
     verdict->proved = kind == LAN_EQUIVALENT;
-    if (kind == LAN_DIFFERENT)
-        verdict->witness = (LanWitness){.first = "has one lumped Markov chain", .second = "has another"};
+    if (verdict->proved && (chains[0].is_sliced || chains[1].is_sliced))
+        verdict->reason = "what no kept channel depends on was left out, so an error there would go unseen";
     return true;
 }

@@ -1,18 +1,14 @@
 #include "verify/distribution/reaction_chain.h"
 
-#include "analyzer/effects/uses.h"
 #include "engine/markov/dynamics.h"
-#include "engine/markov/form.h"
 #include "engine/markov/markov.h"
+#include "support/cleanup.h"
+#include "verify/distribution/chain_form.h"
 
 enum { DEFAULT_STATES = 100000, JUMPS_PER_STATE = 40, MOST_BYTES = 1 << 28 };
 enum { LONGEST_BURST = 200, MOST_ROUNDS = 4000, MOST_OPEN_WAYS = 5000 };
 /* A loop in which no time passes is followed until this is the chance of still being in it. */
 static constexpr double NEGLIGIBLE = 1e-30;
-
-/* A burst is an earlier one and one more entry. Its entries are sorted by channel. */
-enum { BURST_BEFORE, BURST_LENGTH, BURST_PAIR, BURST_VALUE, BURST_WORDS };
-enum { LOOK_OF_START = 1, LOOK_OF_STOP };
 
 typedef struct {
     ChainState as_found;
@@ -26,38 +22,32 @@ typedef struct {
     Vocabulary vocabulary;
     Dynamics *dynamics;
     const double *scales; /* by element id */
-    uint32_t *pairs;      /* by channel id */
+    uint32_t *tracks;     /* by channel id */
     RowSet *rows;         /* a word that only the start has set, and the cells */
     uint64_t *row;
     VECTOR(FoundState) states;
     Jumps jumps; /* of the state in hand */
     uint64_t most_states;
     int64_t jumps_left;
-    bool is_too_large;
+    bool is_too_large, is_cut;
 } Explorer;
 
 /* ---- Bursts ---- */
-
-Vocabulary vocabulary_new(const Pairing *pairing, Arena *arena) {
-    Vocabulary vocabulary = {dictionary_new(arena, BURST_WORDS), dictionary_new(arena, 1 + pairing->pairs.count)};
-    row_set_intern(vocabulary.bursts, (uint64_t[BURST_WORDS]){});
-    return vocabulary;
-}
 
 static uint64_t burst_word(const Explorer *explorer, uint32_t burst, size_t word) {
     return row_set_row(explorer->vocabulary.bursts, burst)[word];
 }
 
-static uint32_t with_entry(Explorer *explorer, uint32_t burst, uint64_t pair, uint64_t value) {
-    uint64_t length = burst_word(explorer, burst, BURST_LENGTH), last_pair = burst_word(explorer, burst, BURST_PAIR);
+static uint32_t with_entry(Explorer *explorer, uint32_t burst, uint64_t track, uint64_t value) {
+    uint64_t length = burst_word(explorer, burst, BURST_LENGTH), last_track = burst_word(explorer, burst, BURST_TRACK);
     explorer->is_too_large |= length >= LONGEST_BURST;
     if (explorer->is_too_large) return burst;
 
-    uint64_t row[BURST_WORDS] = {burst, length + 1, pair, value};
-    if (last_pair > pair) {
-        row[BURST_PAIR] = last_pair;
+    uint64_t row[BURST_WORDS] = {burst, length + 1, track, value};
+    if (last_track > track) {
+        row[BURST_TRACK] = last_track;
         row[BURST_VALUE] = burst_word(explorer, burst, BURST_VALUE);
-        row[BURST_BEFORE] = with_entry(explorer, (uint32_t)burst_word(explorer, burst, BURST_BEFORE), pair, value);
+        row[BURST_BEFORE] = with_entry(explorer, (uint32_t)burst_word(explorer, burst, BURST_BEFORE), track, value);
     }
     return row_set_intern(explorer->vocabulary.bursts, row);
 }
@@ -66,7 +56,7 @@ static uint32_t joined(Explorer *explorer, uint32_t first, uint32_t second) {
     if (first == NO_ENTRIES || second == NO_ENTRIES) return first == NO_ENTRIES ? second : first;
 
     uint32_t before = joined(explorer, first, (uint32_t)burst_word(explorer, second, BURST_BEFORE));
-    return with_entry(explorer, before, burst_word(explorer, second, BURST_PAIR),
+    return with_entry(explorer, before, burst_word(explorer, second, BURST_TRACK),
                       burst_word(explorer, second, BURST_VALUE));
 }
 
@@ -109,7 +99,7 @@ static void arrive(void *context, const Outcome *outcome) {
     uint32_t burst = NO_ENTRIES;
     EACH (yield, outcome->yields) {
         const uint64_t *entry = row_set_row(dynamics->kinds, yield);
-        burst = with_entry(explorer, burst, explorer->pairs[entry[YIELD_CHANNEL]], entry[YIELD_VALUE]);
+        burst = with_entry(explorer, burst, explorer->tracks[entry[YIELD_CHANNEL]], entry[YIELD_VALUE]);
     }
 
     memcpy(explorer->row + 1, dynamics->runner.marking, dynamics->lowered.cells * sizeof(Value));
@@ -132,7 +122,7 @@ static uint32_t look_of(Explorer *explorer, bool is_start, unsigned flags) {
 
         if (!watched) watched = watched_values(explorer->dynamics);
         double value = watched[channel->id].real;
-        look[1 + explorer->pairs[channel->id]] = (Value){.real = isnan(value) ? NAN : value + 0.0}.bits;
+        look[1 + explorer->tracks[channel->id]] = (Value){.real = isnan(value) ? NAN : value + 0.0}.bits;
     }
     return row_set_intern(looks, look);
 }
@@ -200,6 +190,7 @@ static Jumps exits_of(Explorer *explorer, uint32_t state) {
         explorer->is_too_large |= round > MOST_ROUNDS || open.count > MOST_OPEN_WAYS;
     }
 
+    explorer->is_cut |= open.count > 0;
     add_up_jumps(exits);
     return *exits;
 }
@@ -222,57 +213,47 @@ static Jumps lasting_jumps(Explorer *explorer, Jumps found) {
 
 /* ---- The whole ---- */
 
-/* Tokens that pile up where nothing looks would make the states endless. */
-static void drop_arcs_into_sinks(Net *net, Arena *arena) {
-    const Uses *uses = uses_new(net, arena);
-    EACH (sink, net->elements) {
-        if (!is_position(sink) || element_capacity(sink) != UNLIMITED) continue;
-        if (use_count(uses, sink, USE_TAKES) || is_read(uses, sink)) continue;
-
-        EACH_USE (use, uses, sink, USE_PUTS) use->user->to = arcs_without(net->arena, use->user->to, sink);
-    }
+uint64_t most_chain_states(const LanVerifyOptions *options) {
+    return options->max_states ? MIN(options->max_states, INT32_MAX) : DEFAULT_STATES;
 }
 
-static Net *owned_copy(const Net *net, Arena *arena) {
-    return arena_own(arena, lan_net_copy(net), (GDestroyNotify)lan_net_free);
-}
+/* Tells whether the net has an error that a run could meet. */
+static ReactionChain chain_of(ChainForm form, const LanVerifyOptions *options, Vocabulary vocabulary, Arena *arena,
+                              bool *fails) {
+    Explorer explorer = {arena, vocabulary, .tracks = form.tracks.items, .most_states = most_chain_states(options)};
+    explorer.jumps_left = JUMPS_PER_STATE * (int64_t)explorer.most_states;
 
-static Net *prepared(const Net *original, Arena *arena, LanError **error) {
-    Net *stripped = owned_copy(original, arena);
-    net_strip_dropped_channels(stripped);
-
-    Net *net = owned_copy(stripped, arena);
-    put_in_markov_form(net, error);
-    drop_arcs_into_sinks(net, arena);
-    return net;
-}
-
-/* By the ids that are left once the dropped channels are gone. */
-static uint32_t *pairs_of_kept_channels(const Pairing *pairing, int side, Arena *arena) {
-    Numbers pairs = {};
-    EACH (channel, pairing->nets[side]->channels)
-        if (!channel->dropped) PUSH(arena, pairs, pairing->pair_of[side][channel->id]);
-    return pairs.items;
-}
-
-ReactionChain reaction_chain(const Verifier *verifier, int side, Vocabulary vocabulary, Arena *arena) {
-    const LanVerifyOptions *options = verifier->options;
-    Explorer explorer = {arena, vocabulary, .pairs = pairs_of_kept_channels(&verifier->pairing, side, arena),
-                         .most_states = options->max_states ? options->max_states : DEFAULT_STATES};
-    explorer.jumps_left = JUMPS_PER_STATE * (int64_t)MIN(explorer.most_states, INT32_MAX);
-
-    LanError *unfit = nullptr;
-    Net *net = prepared(verifier->pairing.nets[side], arena, &unfit);
+    g_autoptr(LanError) unfit = nullptr;
     LanSolveOptions plugins = {.plugins = options->engine.plugins, .plugin_count = options->engine.plugin_count};
-    explorer.scales = take_out_scales(net, arena);
-    explorer.dynamics = unfit ? nullptr : dynamics_new(net, &plugins, arena, &unfit);
+    explorer.scales = take_out_scales(form.net, arena);
+    explorer.dynamics = dynamics_new(form.net, &plugins, arena, &unfit);
     bool is_found = explorer.dynamics && find_states(&explorer);
-    lan_error_free(unfit);
+    *fails = explorer.dynamics && unfit && !explorer.dynamics->runner.refusal;
     if (!is_found) return (ReactionChain){};
 
     ReactionChain chain = {};
     EACH_AT (state, explorer.states)
         if (!state->vanishes)
-            PUSH(arena, chain, (ChainState){state->as_found.look, lasting_jumps(&explorer, state->as_found.jumps)});
+            PUSH(arena, chain.states,
+                 (ChainState){state->as_found.look, lasting_jumps(&explorer, state->as_found.jumps)});
+    chain.is_cut = explorer.is_cut;
     return explorer.is_too_large ? (ReactionChain){} : chain;
+}
+
+/* The whole net comes first: its chain rules out errors too, and does not rest on the analysis that the optimizer
+ * slices by. */
+ReactionChain reaction_chain(const Verifier *verifier, int side, Vocabulary vocabulary, Arena *arena) {
+    ChainForm form = chain_form(&verifier->pairing, side, arena);
+    if (!form.net) return (ReactionChain){};
+
+    bool fails = false;
+    ReactionChain chain = chain_of(form, verifier->options, vocabulary, arena, &fails);
+    if (chain.states.count || fails) return chain;
+
+    form = chain_form(&verifier->pairing, side, arena); /* the first has lost its scales */
+    if (!slice_form(&form, arena)) return chain;
+
+    chain = chain_of(form, verifier->options, vocabulary, arena, &fails);
+    chain.is_sliced = true;
+    return chain;
 }

@@ -2,16 +2,7 @@
  * only their expected numbers, which do not settle the law. */
 #pragma once
 
-#include "engine/states/store.h"
-#include "verify/verifier.h"
-
-/* What the chains of two nets share, so that their numbers can be compared. */
-typedef struct {
-    RowSet *bursts; /* the entries of one instant: those of each channel in their order. The first has none */
-    RowSet *looks;  /* of a state: whether it is the start or stopped, and the values of the watches */
-} Vocabulary;
-
-enum { NO_ENTRIES };
+#include "verify/distribution/vocabulary.h"
 
 typedef struct {
     uint32_t target, burst;
@@ -25,10 +16,14 @@ typedef struct {
     Jumps jumps;
 } ChainState;
 
-/* The start, and then the states in which time passes. */
-typedef VECTOR(ChainState) ReactionChain;
+typedef struct {
+    VECTOR(ChainState) states; /* the start, and then those in which time passes */
+    bool is_sliced;            /* only what the channels depend on has a chain */
+    bool is_cut;               /* a loop in which no time passes was not followed to its end */
+} ReactionChain;
 
-Vocabulary vocabulary_new(const Pairing *pairing, Arena *arena);
+/* The most states that a chain may have. */
+uint64_t most_chain_states(const LanVerifyOptions *options);
 /* Of one of the verifier's nets. Empty if that has no such chain, or it is too large. */
 ReactionChain reaction_chain(const Verifier *verifier, int side, Vocabulary vocabulary, Arena *arena);
 /* Sorts them, and makes one of those with the same target and burst. */
