@@ -65,6 +65,7 @@ bool lan_change_check(LanChange *change, const char *written, const LanVerifyOpt
     change->verdict = nullptr;
     change->unchecked = nullptr;
     LanVerifyOptions own = options ? *options : (LanVerifyOptions){};
+    own.hasty = true;
     if (own.same_chain || change->net->resamplings > change->original->resamplings) own.preserve = LAN_DISTRIBUTION;
     if (change->net->untimed) own.preserve = LAN_TRACES;
     if (!own.max_states) own.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + lan_element_total(&change->before));

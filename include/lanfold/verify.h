@@ -22,6 +22,7 @@ typedef struct {
     uint64_t max_states;  /* 0 for 2 million at LAN_TRACES, and for 100,000 at LAN_DISTRIBUTION */
     bool second_may_fail; /* an error of the second net ends that run, and is no difference */
     bool same_chain;      /* for LAN_DISTRIBUTION: it is a difference if the lumped Markov chains are not the same */
+    bool hasty;           /* for LAN_DISTRIBUTION: rare figures that show no difference get no further runs */
 } LanVerifyOptions;
 
 typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;

@@ -83,27 +83,30 @@ static void run_pilots(Test *test) {
     plan_sums(test->samples, test->tolerance);
 }
 
-/* The next look takes as much work as all before it. */
-static bool is_worth_another_look(const Test *test, Standing standing) {
+/* How many runs the next look is to have: twice as many, as far as the budget goes. 0 if it is not worth taking. */
+static unsigned runs_wanted(const Test *test, Standing standing) {
     const LanVerifyOptions *options = test->verifier->options;
-    if (standing == FIGURE_WITHIN || standing == FIGURE_OUTSIDE) return false;
-    if (options->seeds) return test->verifier->verdict->runs < options->seeds;
+    unsigned runs = test->verifier->verdict->runs;
+    if (standing == FIGURE_WITHIN || standing == FIGURE_OUTSIDE || (standing == FIGURE_NEAR && options->hasty))
+        return 0;
+    if (options->seeds) return runs < options->seeds ? MIN(2 * runs, options->seeds) : 0;
 
     double budget = (standing == FIGURE_NEAR ? PATIENCE : BUDGET) * (options->effort > 0 ? options->effort : 1);
-    return 2 * (double)test->work <= budget;
+    unsigned wanted = BATCHES * (unsigned)(fmin(budget / (double)test->work, 2) * runs / BATCHES);
+    return wanted > runs + runs / 4 ? wanted : 0;
 }
 
 static Judgement sample(Test *test) {
     Verifier *verifier = test->verifier;
     LanVerdict *verdict = verifier->verdict;
-    unsigned most = verifier->options->seeds ? verifier->options->seeds : UINT_MAX;
+    unsigned seeds = verifier->options->seeds, wanted = seeds ? MIN(seeds, BATCHES) : BATCHES;
     Judgement judgement = {FIGURE_OPEN};
-    for (unsigned look = 0; look < LOOKS && (!look || is_worth_another_look(test, judgement.standing)); look++) {
-        while (verdict->runs < MIN(most, (unsigned)BATCHES << look) && !*verifier->error)
-            verdict->compared += replicate(test, verdict->runs++);
+    for (unsigned look = 0; look < LOOKS && wanted; look++) {
+        while (verdict->runs < wanted && !*verifier->error) verdict->compared += replicate(test, verdict->runs++);
         if (*verifier->error) break;
 
         judgement = judge_samples(test->samples, test->tolerance, LOOKS, verifier->arena);
+        wanted = runs_wanted(test, judgement.standing);
     }
     return judgement;
 }
