@@ -23,6 +23,7 @@ static void optimizing_keeps_the_visits(void **state) {
     LanOptimized *optimized = lan_optimize(*state, NULL, &error);
     assert_null(error);
     assert_nets_equivalent(*state, optimized->net);
+    assert_nets_equivalent_with(*state, optimized->net, &(LanVerifyOptions){.seed = 7, .seeds = 2, .effort = 0.1});
     lan_optimized_free(optimized);
 }
 

@@ -7,8 +7,9 @@
 
 /* Fails unless the verdict is "equivalent", so also if it is inconclusive. */
 #define assert_nets_equivalent(first, second) lan_assert_equivalent(first, second, NULL, __FILE__, __LINE__)
-#define assert_nets_equivalent_with(first, second, options) \
-    lan_assert_equivalent(first, second, options, __FILE__, __LINE__)
+/* The rest is one pointer to options, which may be a compound literal with commas in it. */
+#define assert_nets_equivalent_with(first, second, ...) \
+    lan_assert_equivalent(first, second, (__VA_ARGS__), __FILE__, __LINE__)
 
 static inline void lan_assert_equivalent(const LanNet *first, const LanNet *second, const LanVerifyOptions *options,
                                          const char *file, int line) {
