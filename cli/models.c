@@ -8,7 +8,7 @@ void show_notes(const Call *call, const LanNet *net) {
 
 static bool ignores_timing(Call *call) {
     const Command *command = call->command;
-    if (command == &optimize_command || command == &verify_command) return option_level(call) == LAN_TRACES;
+    if (command == &optimize_command || command == &verify_command) return lan_level_ignores_time(option_level(call));
     return command == &explore_command || command == &analyze_command;
 }
 

@@ -47,6 +47,9 @@ static ExitCode optimize(Call *call) {
     }
     if (code == EXIT_DONE && change->speed_does_more)
         note(call, "--for speed would fold more of this net, and make it run faster, though it may raise S");
+    /* A check that ends says itself whether it was lost. */
+    if (code == EXIT_DONE && options.preserve == LAN_TRACES && !(change->verdict && change->verdict->proved))
+        note(call, "whether the net can fire silently without end is not kept; --preserve divergence keeps it");
     if (code == EXIT_DIFFERENT) note(call, "this is a fault in Lanfold, so please report it with the model");
     return code;
 }

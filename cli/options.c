@@ -27,10 +27,10 @@ static const struct {
     [OPTION_INVARIANTS] = {"invariants", nullptr, "add flows, bounds and what follows from them"},
     [OPTION_SEMIFLOWS] = {"semiflows", nullptr, "add the minimal semiflows too"},
     [OPTION_MAX_STATES] = {"max-states", "N", "the budget of states"},
-    [OPTION_PRESERVE] = {"preserve", "LEVEL", "exact, distribution or traces: the equivalence (default exact)"},
+    [OPTION_PRESERVE] = {"preserve", "LEVEL", "the equivalence: exact (default), distribution, traces or divergence"},
     [OPTION_FOR] = {"for", "GOAL", "size or speed, which may raise S (default size)"},
     [OPTION_EXPLAIN] = {"explain", nullptr, "list each step"},
-    [OPTION_REWRITE_ONLY] = {"rewrite-only", nullptr, "at the level traces, neither explore nor settle deadlock"},
+    [OPTION_REWRITE_ONLY] = {"rewrite-only", nullptr, "without time, neither explore nor settle deadlock"},
     [OPTION_NO_VERIFY] = {"no-verify", nullptr, "do not run the result beside the original"},
     [OPTION_VERIFY] = {"verify", nullptr, "write only if the result has the same reaction"},
     [OPTION_SCRIPT] = {"script", "FILE", "write the steps as a script for `apply`"},
@@ -212,7 +212,7 @@ LanLevel option_level(Call *call) {
     const char *text = option_text(call, OPTION_PRESERVE);
     for (LanLevel level = 0; level < LAN_LEVELS; level++)
         if (!text || !g_ascii_strcasecmp(text, lan_level_name(level))) return level;
-    refuse(call, "unknown level `%s`\nthe levels are exact, distribution and traces", text);
+    refuse(call, "unknown level `%s`\nthe levels are exact, distribution, traces and divergence", text);
     return LAN_EXACT;
 }
 

@@ -33,6 +33,14 @@ Expression *expression_clone(Arena *arena, const Expression *expression) {
     return arena_duplicate(arena, expression, sizeof(Expression) + expression->count * sizeof(Expression *));
 }
 
+const Expression *noted_as_written(Builder *builder, const Expression *expression) {
+    if (expression->op != OP_IF && expression->op != OP_MIN && expression->op != OP_MAX) return expression;
+
+    Expression *node = expression_clone(builder->net->arena, expression);
+    node->is_written = true;
+    return node;
+}
+
 static Expression *new_constant(Builder *builder, Type type, Value value) {
     Expression *node = new_node(builder, OP_CONSTANT, type, 0);
     node->value = value;

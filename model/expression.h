@@ -73,6 +73,7 @@ struct Expression {
         const Expression *formula; /* how a constant follows from parameters, if it does; only writers look */
     };
     uint32_t count;
+    bool is_written; /* an `if`, `min` or `max` of the model's text, and none that a reader or a rule has added */
     const Expression *operands[];
 };
 
@@ -138,6 +139,8 @@ Fault expression_evaluate(const Expression *node, const Evaluation *evaluation, 
 const Expression *require_constant(Builder *builder, const Expression *expression, const char *what);
 /* Marks the parameters that a constant follows from as frozen. */
 void freeze_parameters(const Expression *constant);
+/* The same expression, with `is_written` set if it is an `if`, a `min` or a `max`. */
+const Expression *noted_as_written(Builder *builder, const Expression *expression);
 /* Copies a node alone, for a caller that changes what it refers to. */
 Expression *expression_clone(Arena *arena, const Expression *expression);
 

@@ -108,6 +108,8 @@ bool lan_net_is_untimed(const LanNet *net) { return net && net->untimed; }
 
 bool lan_net_is_resampled(const LanNet *net) { return net && net->resamplings; }
 
+bool lan_level_ignores_time(LanLevel level) { return level == LAN_TRACES || level == LAN_DIVERGENCE; }
+
 bool is_level(LanLevel level, LanError **error) {
     return (unsigned)level < LAN_LEVELS || fail(error, NOWHERE, "there is no level %d to preserve", (int)level);
 }

@@ -64,6 +64,7 @@ struct Statement {
     const Expression *last;
     Channel *channel;
     Block body, otherwise;
+    bool is_hidden; /* an `if` that the reader has added */
 };
 
 static inline bool is_loop(const Statement *statement) {
@@ -138,8 +139,9 @@ struct LanNet {
     const char *name;
     Location location;
     Resolution resolution;
-    int64_t step; /* in ticks; 0 if there is no grid */
-    bool untimed; /* reduced at the level `traces`: its rates mean nothing */
+    int64_t step;          /* in ticks; 0 if there is no grid */
+    bool untimed;          /* reduced at the level `traces`: its rates mean nothing */
+    bool keeps_divergence; /* the last rules that were applied to it did. A text does not say */
     /* How often rules of the level `distribution` were applied. A text says only whether they ever were. */
     unsigned resamplings;
     bool requires_next_event_clock;

@@ -60,7 +60,6 @@ static void append_agreement_in_law(GString *text, const LanVerdict *verdict) {
                                verdict->reason ? "as far as sampling shows"
                                                : "within the tolerance, with 95% confidence",
                                verdict->compared, verdict->runs);
-    if (verdict->reason) g_string_append_printf(text, "Note: %s.\n", verdict->reason);
 }
 
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name) {
@@ -70,7 +69,7 @@ char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const 
     GString *text = g_string_new(nullptr);
     if (verdict->verdict == LAN_DIFFERENT) append_witness(text, verdict, names);
     else if (verdict->verdict == LAN_INCONCLUSIVE) g_string_append_printf(text, "inconclusive: %s\n", verdict->reason);
-    else if (verdict->level == LAN_TRACES)
+    else if (lan_level_ignores_time(verdict->level))
         g_string_append_printf(text, "equivalent, proved over all %" PRId64 " markings of the two nets\n",
                                verdict->compared);
     else if (verdict->level == LAN_DISTRIBUTION) append_agreement_in_law(text, verdict);
@@ -79,6 +78,8 @@ char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const 
     else
         g_string_append_printf(text, "equivalent on what was compared: %" PRId64 " entries in %u run%s\n",
                                verdict->compared, verdict->runs, verdict->runs == 1 ? "" : "s");
+    if (verdict->verdict == LAN_EQUIVALENT && verdict->reason)
+        g_string_append_printf(text, "Note: %s.\n", verdict->reason);
     for (int side = 0; side < 2 && verdict->verdict != LAN_DIFFERENT; side++)
         append_coverage(text, &verdict->nets[side], names[side]);
     return g_string_free(text, false);

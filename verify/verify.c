@@ -57,7 +57,8 @@ void give_up(Verifier *verifier, const char *reason) {
 }
 
 static void compare(Verifier *verifier) {
-    static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces};
+    static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces,
+                                                           compare_traces};
     LanVerdict *verdict = verifier->verdict;
     verdict->level = verifier->options->preserve;
     if (!pair_nets(&verifier->pairing, verifier->options, verifier->arena, &verdict->witness, verifier->error))

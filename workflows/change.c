@@ -35,7 +35,7 @@ static size_t event_count(const Net *net) {
 /* It takes a second optimization, which only a small net can spare. */
 static bool speed_does_more(const LanChange *change, LanOptimizeOptions options) {
     enum { MOST_ELEMENTS_TRIED = 5000 };
-    bool could = options.goal == LAN_FOR_SIZE && options.preserve != LAN_TRACES && !options.fixed_step &&
+    bool could = options.goal == LAN_FOR_SIZE && !lan_level_ignores_time(options.preserve) && !options.fixed_step &&
                  event_count(change->net) > 1;
     if (!could || change->original->elements.count > MOST_ELEMENTS_TRIED) return false;
 
@@ -67,7 +67,7 @@ bool lan_change_check(LanChange *change, const char *written, const LanVerifyOpt
     LanVerifyOptions own = options ? *options : (LanVerifyOptions){};
     own.hasty = true;
     if (own.same_chain || change->net->resamplings > change->original->resamplings) own.preserve = LAN_DISTRIBUTION;
-    if (change->net->untimed) own.preserve = LAN_TRACES;
+    if (change->net->untimed) own.preserve = change->net->keeps_divergence ? LAN_DIVERGENCE : LAN_TRACES;
     if (!own.max_states) own.max_states = FEWEST_STATES + EXPLORING_BUDGET / (1 + lan_element_total(&change->before));
     g_autoptr(LanNet) reread = written ? lan_net_parse(written, strlen(written), "<result>", nullptr, error) : nullptr;
     if (*error) return false;

@@ -64,11 +64,3 @@ void lower_watch(Lowering *lowering, const Channel *channel) {
     lower_watch_entry(lowering, channel);
     end_routine(&lowering->emitter);
 }
-
-void lower_mark(Lowering *lowering, const char *suffix, uint32_t line) {
-    Emitter *emitter = &lowering->emitter;
-    if (!lowering->options.checking) return;
-    PUSH(emitter->program->arena, emitter->program->marks,
-         (CoverageMark){new_state(emitter, 1), lowering->event, suffix, line});
-    emit_move(emitter, LAST(emitter->program->marks).word, integer_word(emitter, true));
-}

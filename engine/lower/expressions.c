@@ -108,16 +108,19 @@ static Word lower_without_branch(Lowering *lowering, const Expression *choice) {
 
 static Word lower_conditional(Lowering *lowering, const Expression *node) {
     Emitter *emitter = &lowering->emitter;
-    bool chooses = node->op == OP_IF;
-    if (chooses && node->operands[0]->op == OP_LOCAL && is_at_hand(node->operands[1]) && is_at_hand(node->operands[2]))
+    bool chooses = node->op == OP_IF, is_marked = has_marks(lowering, node);
+    if (chooses && !is_marked && node->operands[0]->op == OP_LOCAL && is_at_hand(node->operands[1]) &&
+        is_at_hand(node->operands[2]))
         return lower_without_branch(lowering, node);
 
     Word result = new_temporary(emitter);
     Label otherwise = new_label(emitter), done = new_label(emitter);
     lower_branch(lowering, chooses ? node->operands[0] : node, false, otherwise);
+    if (is_marked) lower_outcome_mark(lowering, node, false, integer_word(emitter, true));
     emit_move(emitter, result, chooses ? lower_value(lowering, node->operands[1]) : integer_word(emitter, true));
     emit_jump(emitter, done);
     place_label(emitter, otherwise);
+    if (is_marked) lower_outcome_mark(lowering, node, true, integer_word(emitter, true));
     emit_move(emitter, result, chooses ? lower_value(lowering, node->operands[2]) : integer_word(emitter, false));
     place_label(emitter, done);
     return result;
@@ -163,11 +166,21 @@ static Word lower_ready(Lowering *lowering, const Expression *node) {
     return node->op == OP_TO_TIME ? lower_made_time(lowering, node) : lower_from_table(lowering, node);
 }
 
+/* A tie counts for neither operand, as it would hide the loss of either. */
+static void mark_extreme(Lowering *lowering, const Expression *node, Operands operands) {
+    Emitter *emitter = &lowering->emitter;
+    Opcode beats = (Opcode)operator_primitive(node->op == OP_MIN ? OP_LESS : OP_GREATER, node->type);
+    lower_outcome_mark(lowering, node, false, emit_arithmetic(emitter, beats, operands.left, operands.right));
+    lower_outcome_mark(lowering, node, true, emit_arithmetic(emitter, beats, operands.right, operands.left));
+}
+
 static Word lower_operation(Lowering *lowering, const Expression *node) {
     Word ready = lower_ready(lowering, node);
     if (ready) return ready;
 
     Operands operands = lower_operands(lowering, node);
+    if (has_marks(lowering, node)) mark_extreme(lowering, node, operands);
+
     Primitive primitive = operator_primitive(node->op, node->operands[0]->type);
     lowering->emitter.site = &node->location;
     if (primitive == PRIMITIVE_MOVE) return operands.left;

@@ -258,6 +258,7 @@ Program *program_lower(const Net *net, LoweringOptions options) {
     Elements events = net_events_in_order(net, scratch);
     plan_listening(&lowering);
     plan_channels(&lowering);
+    plan_marks(&lowering);
     plan_streams(&lowering);
     lowering.draws = g_hash_table_size(lowering.streams) > 0;
     lowering.is_listed = options.checking && (options.trace || !lowering.draws);

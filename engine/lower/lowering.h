@@ -44,6 +44,7 @@ struct Lowering {
     const bool *flow_inputs;
     Plan *plans; /* by element id */
     GHashTable *streams, *locals, *tables, *mean_times;
+    GHashTable *choices;         /* of marks.c; null unless the program is for checking */
     const struct Firing *firing; /* whose tokens `taken` reads */
     Token token;                 /* what attributes refer to */
     Arcs token_sources;          /* while a test reads that token: where another could come from */
@@ -206,7 +207,15 @@ void lower_output(Lowering *lowering, const Channel *channel, Token token);
 void lower_watch_entry(Lowering *lowering, const Channel *channel);
 void lower_watch(Lowering *lowering, const Channel *channel);
 void lower_trace(Lowering *lowering, const Element *event, bool start);
+
+/* marks.c */
+void plan_marks(Lowering *lowering);
+/* For the event in hand. */
 void lower_mark(Lowering *lowering, const char *suffix, uint32_t line);
+/* Whether the outcomes of this `if`, `min` or `max` are marked. */
+bool has_marks(const Lowering *lowering, const Expression *node);
+/* Marks its first or second outcome, if the word `happens` is 1. */
+void lower_outcome_mark(Lowering *lowering, const Expression *node, bool is_second, Word happens);
 
 /* moves.c */
 typedef struct {

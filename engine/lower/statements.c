@@ -24,12 +24,13 @@ static void lower_assignment(Lowering *lowering, const Statement *statement) {
 static void lower_if(Lowering *lowering, const Statement *statement) {
     Emitter *emitter = &lowering->emitter;
     Label otherwise = new_label(emitter), done = new_label(emitter);
+    bool is_marked = lowering->options.checking && !statement->is_hidden;
     lower_branch(lowering, statement->value, false, otherwise);
-    lower_mark(lowering, ": `if` true", statement->location.line);
+    if (is_marked) lower_mark(lowering, ": `if` true", statement->location.line);
     lower_block(lowering, statement->body);
-    if (statement->otherwise.count || lowering->options.checking) emit_jump(emitter, done);
+    if (statement->otherwise.count || is_marked) emit_jump(emitter, done);
     place_label(emitter, otherwise);
-    lower_mark(lowering, ": `if` false", statement->location.line);
+    if (is_marked) lower_mark(lowering, ": `if` false", statement->location.line);
     lower_block(lowering, statement->otherwise);
     place_label(emitter, done);
 }

@@ -63,7 +63,7 @@ typedef struct {
 /* A word that is set once an event has fired, or a branch has been taken. */
 typedef struct {
     Word word;
-    const Element *event;
+    const Element *event; /* or what else holds the expression: a watch or a `stop` is a gate outside the net */
     const char *suffix;
     uint32_t line; /* of a branch */
 } CoverageMark;

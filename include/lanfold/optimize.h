@@ -6,13 +6,16 @@
 
 LAN_BEGIN_DECLARATIONS
 
-/* The equivalences that a rule can keep. */
-typedef enum { LAN_EXACT, LAN_DISTRIBUTION, LAN_TRACES, LAN_LEVELS } LanLevel;
+/* The equivalences that a rule can keep. LAN_DIVERGENCE is LAN_TRACES, and also keeps after which sequences the net can
+ * deadlock, and after which it can fire silently without end. */
+typedef enum { LAN_EXACT, LAN_DISTRIBUTION, LAN_TRACES, LAN_DIVERGENCE, LAN_LEVELS } LanLevel;
 const char *lan_level_name(LanLevel level);
+/* Whether it is one of the two levels for place/transition nets. */
+bool lan_level_ignores_time(LanLevel level);
 
 typedef struct {
     const char *name;
-    LanLevel level; /* the strictest that it keeps */
+    LanLevel level; /* the one that it belongs to; lan_rule_keeps tells of the others */
     const char *summary, *condition;
 } LanRule;
 
@@ -30,7 +33,7 @@ typedef struct {
      * on its own. What the rules of LAN_DISTRIBUTION make refuses that clock all the same. */
     bool fixed_step;
     bool explain;      /* works out each step's change in S, and the obstacle */
-    bool rewrite_only; /* for LAN_TRACES: leaves out the rules that explore the net or settle its deadlocks */
+    bool rewrite_only; /* without time: leaves out the rules that explore the net or settle its deadlocks */
     LanGoal goal;
     bool may_add_errors; /* for speed: code that might fail runs ahead too. The caller runs the original if the result
                             fails */
@@ -59,6 +62,8 @@ void lan_optimized_free(LanOptimized *optimized);
 /* Applies rules one at a time, to a copy of the net with its parameters bound and its dropped channels gone. */
 typedef struct LanRewriter LanRewriter;
 LanRewriter *lan_rewriter_new(const LanNet *net);
+/* From now on, the rules of LAN_TRACES apply only where they keep LAN_DIVERGENCE. */
+void lan_rewriter_keep_divergence(LanRewriter *rewriter);
 /* If the rule declines, the error says why. Without an element, it is applied to the whole net or wherever it can be.
  */
 bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *subject_name, LanError **error);

@@ -54,7 +54,7 @@ typedef struct {
     bool proved;      /* for all time, not only for what was compared */
     int64_t compared; /* entries; for LAN_TRACES, markings; where Markov chains decide, their states */
     unsigned runs;
-    const char *reason; /* why it is inconclusive, or a remark on a difference; or NULL */
+    const char *reason; /* why it is inconclusive, or a remark on the verdict; or NULL */
     LanWitness witness; /* if different */
     LanNetReport nets[2];
     double seconds; /* that the check took */

@@ -1,14 +1,14 @@
-/* The level `traces` as a whole. LANFOLD_SAMPLES=100000 makes the long run of the property test. */
+/* The levels `traces` and `divergence` as a whole. LANFOLD_SAMPLES=100000 makes the long run of the property test. */
 #include "engine/runtime/random.h"
 #include "tests/support/generator.h"
 #include "tests/support/support.h"
 
 enum { MOST_STATES = 3000 };
 
-static LanOptimized *reduce(const Net *net, bool rewrite_only) {
+static LanOptimized *reduce(const Net *net, LanLevel level, bool rewrite_only) {
     LanError *error = nullptr;
     LanOptimized *result =
-        lan_optimize(net, &(LanOptimizeOptions){.preserve = LAN_TRACES, .rewrite_only = rewrite_only}, &error);
+        lan_optimize(net, &(LanOptimizeOptions){.preserve = level, .rewrite_only = rewrite_only}, &error);
     assert_no_error(error);
     return result;
 }
@@ -32,16 +32,16 @@ static Net *generated_net(uint64_t seed, Arena *arena) {
     return arena_own(arena, net, (GDestroyNotify)lan_net_free);
 }
 
-static void check_reduction(const Net *net, uint64_t seed, GHashTable *fired) {
+static void check_reduction(const Net *net, LanLevel level, uint64_t seed, GHashTable *fired) {
     LanError *error = nullptr;
     bool rewrite_only = seed / 2 % 2;
-    LanOptimized *result = reduce(net, rewrite_only);
+    LanOptimized *result = reduce(net, level, rewrite_only);
     g_autofree char *saved = lan_net_text(result->net, LAN_FORMAT_LAN, &error);
     assert_no_error(error);
     Net *reread = lan_net_parse(saved, strlen(saved), "reduced", nullptr, &error);
     assert_no_error(error);
-    LanOptimized *again = reduce(reread, rewrite_only);
-    LanVerdict *verdict = lan_verify(net, reread, &(LanVerifyOptions){.preserve = LAN_TRACES}, &error);
+    LanOptimized *again = reduce(reread, level, rewrite_only);
+    LanVerdict *verdict = lan_verify(net, reread, &(LanVerifyOptions){.preserve = level}, &error);
     assert_no_error(error);
     if (!verdict->proved || again->step_count)
         FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed,
@@ -50,12 +50,12 @@ static void check_reduction(const Net *net, uint64_t seed, GHashTable *fired) {
     lan_verdict_free(verdict), lan_optimized_free(again), lan_optimized_free(result), lan_net_free(reread);
 }
 
-TEST(generated_nets_are_proved_to_keep_their_traces) {
+static void check_generated_nets(LanLevel level, unsigned count) {
     GHashTable *fired = arena_name_table(test_arena());
-    for (uint64_t seed = first_sample(), checked = 0; checked < sample_count(2000); seed++) {
+    for (uint64_t seed = first_sample(), checked = 0; checked < sample_count(count); seed++) {
         Arena *arena = arena_new();
         const Net *net = generated_net(seed, arena);
-        if (is_small(net)) check_reduction(net, seed, fired), checked++;
+        if (is_small(net)) check_reduction(net, level, seed, fired), checked++;
         arena_release(arena);
     }
     /* Exploring settles such small nets before the state equation is asked. */
@@ -64,6 +64,10 @@ TEST(generated_nets_are_proved_to_keep_their_traces) {
             !g_str_equal(lan_rule(i)->name, "rule-out-deadlock"))
             FAIL("%s never fired", lan_rule(i)->name);
 }
+
+TEST(generated_nets_are_proved_to_keep_their_traces) { check_generated_nets(LAN_TRACES, 2000); }
+
+TEST(generated_nets_are_proved_to_keep_their_divergence) { check_generated_nets(LAN_DIVERGENCE, 1000); }
 
 TEST(the_state_equation_never_rules_out_a_real_deadlock) {
     unsigned proofs = 0;
@@ -85,4 +89,5 @@ TEST(the_state_equation_never_rules_out_a_real_deadlock) {
     assert_true(proofs > sample_count(2000) / 10);
 }
 
-RUN_TESTS(T(generated_nets_are_proved_to_keep_their_traces), T(the_state_equation_never_rules_out_a_real_deadlock))
+RUN_TESTS(T(generated_nets_are_proved_to_keep_their_traces), T(generated_nets_are_proved_to_keep_their_divergence),
+          T(the_state_equation_never_rules_out_a_real_deadlock))

@@ -121,9 +121,9 @@ TEST(a_rule_lists_its_levels) {
     json_t *rules = json_at(shell_json("lanfold rules --json"), "rules");
     for (size_t i = 0; i < json_array_size(rules); i++) {
         size_t levels = json_array_size(json_object_get(json_array_get(rules, i), "levels"));
-        assert_true(lan_rule(i)->level == LAN_EXACT ? levels >= 2 : levels == 1);
+        assert_true(lan_rule(i)->level == LAN_EXACT ? levels >= 2 : levels == 1U + (lan_rule(i)->level == LAN_TRACES));
     }
-    assert_contains(shell("lanfold rules").out, "fold-constants (exact, distribution, traces)");
+    assert_contains(shell("lanfold rules").out, "fold-constants (exact, distribution, traces, divergence)");
 }
 
 RUN_TESTS(T(rates_may_differ_by_rounding_and_no_more), T(the_entries_of_a_cascade_belong_with_its_jump),

@@ -77,15 +77,15 @@ static const LanVerdict *sampled(const Pair *pair, LanVerifyOptions options) {
     return verdict_with(net_of(pair, 0), net_of(pair, 1), options);
 }
 
-/* A single seed gets a smaller effort, which only leaves more figures near the tolerance. */
-static void judge_pairs(const Pair *pairs, size_t count, LanVerdictKind expected, double brief_effort) {
+/* A single seed is judged in haste if the laws are equal, which only leaves more figures near the tolerance. */
+static void judge_pairs(const Pair *pairs, size_t count, LanVerdictKind expected) {
     unsigned seeds = sample_count(1), all_wrong = 0;
     for (const Pair *pair = pairs; pair < pairs + count; pair++) {
         unsigned verdicts[3] = {};
         double seconds = 0;
         for (uint64_t seed = first_sample(); seed < first_sample() + seeds; seed++) {
             const LanVerdict *verdict =
-                sampled(pair, (LanVerifyOptions){.seed = seed, .effort = seeds > 1 ? 1 : brief_effort});
+                sampled(pair, (LanVerifyOptions){.seed = seed, .hasty = seeds == 1 && !pair->witness});
             verdicts[verdict->verdict]++;
             seconds += verdict->seconds;
 
@@ -104,12 +104,12 @@ static void judge_pairs(const Pair *pairs, size_t count, LanVerdictKind expected
 
 TEST(equal_laws_are_equivalent) {
     skip_if_brief();
-    judge_pairs(equal_pairs, G_N_ELEMENTS(equal_pairs), LAN_EQUIVALENT, 0.25);
+    judge_pairs(equal_pairs, G_N_ELEMENTS(equal_pairs), LAN_EQUIVALENT);
 }
 
 TEST(unequal_laws_are_different) {
     skip_if_brief();
-    judge_pairs(unequal_pairs, G_N_ELEMENTS(unequal_pairs), LAN_DIFFERENT, 1);
+    judge_pairs(unequal_pairs, G_N_ELEMENTS(unequal_pairs), LAN_DIFFERENT);
 }
 
 /* As `run --preserve distribution` checks its net. */

@@ -147,10 +147,13 @@ TEST(the_witness_command_reproduces_the_difference) {
 static LanVerdictKind in_law(const char *first, const char *second, uint64_t seed, double effort) {
     const Net *a = parse(text("transition t { after exponential(1); do { observe x = %s } }", first));
     const Net *b = parse(text("transition u { after gamma(1, 1); do { observe x = %s } }", second));
-    return verdict_with(
-               a, b,
-               (LanVerifyOptions){
-                   .preserve = LAN_DISTRIBUTION, .seed = seed, .has_until = true, .until = 300, .effort = effort})
+    return verdict_with(a, b,
+                        (LanVerifyOptions){.preserve = LAN_DISTRIBUTION,
+                                           .seed = seed,
+                                           .has_until = true,
+                                           .until = 300,
+                                           .effort = effort,
+                                           .hasty = true})
         ->verdict;
 }
 

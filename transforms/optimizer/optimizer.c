@@ -148,7 +148,7 @@ LanOptimized *lan_optimize(const LanNet *net, const LanOptimizeOptions *options,
         fail(error, NOWHERE, "there is no goal %d to optimize for", (int)options->goal);
         return nullptr;
     }
-    if (options->preserve != LAN_TRACES && !has_timing(net, error)) return nullptr;
+    if (!lan_level_ignores_time(options->preserve) && !has_timing(net, error)) return nullptr;
     if (options->fixed_step && !allows_fixed_step(net, error)) return nullptr;
 
     Rewrite *rewrite = rewrite_begin(net);

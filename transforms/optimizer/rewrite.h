@@ -59,7 +59,8 @@ typedef struct {
     bool open;              /* the net has inputs */
     bool shows_ties;        /* a net around it could tell the order of its simultaneous events */
     bool untimed;           /* its timing has been taken out, and the next two are known */
-    bool has_priorities, never_deadlocks;
+    bool has_priorities;
+    bool never_deadlocks; /* a transition is always enabled; at the level `divergence`, one that shows nothing */
     Uses *uses;
     Elements changed_gates; /* since the last refresh: the uses of their readers are behind, but safe */
     Cascades *cascades;

@@ -8,6 +8,7 @@ struct LanRewriter {
     Rewrite *rewrite;
     GHashTable *names;
     uint32_t named; /* how many elements are in `names` */
+    LanLevel untimed_level;
 };
 
 LanRewriter *lan_rewriter_new(const LanNet *net) {
@@ -15,9 +16,13 @@ LanRewriter *lan_rewriter_new(const LanNet *net) {
 
     Rewrite *rewrite = rewrite_begin(net);
     LanRewriter *rewriter = NEW(rewrite->arena, LanRewriter);
-    *rewriter = (LanRewriter){rewrite, arena_name_table(rewrite->arena), 0};
+    *rewriter = (LanRewriter){rewrite, arena_name_table(rewrite->arena), 0, LAN_TRACES};
     rewrite->explains = true;
     return rewriter;
+}
+
+void lan_rewriter_keep_divergence(LanRewriter *rewriter) {
+    if (rewriter) rewriter->untimed_level = LAN_DIVERGENCE;
 }
 
 /* There is no way to return an internal error from here. */
@@ -82,11 +87,13 @@ static bool refuse_subject(const Rewrite *rewrite, const Rule *rule, const Eleme
 }
 
 /* Returns whether that was a step. */
-static bool prepare_for_traces(Rewrite *rewrite) {
+static bool prepare_for_traces(Rewrite *rewrite, LanLevel level) {
     const Rule *rule = rules;
     while (rule->lowers != MEASURE_TIMING) rule++;
 
-    rewrite->level = LAN_TRACES;
+    bool has_old_facts = rewrite->untimed && rewrite->level != level;
+    rewrite->level = level;
+    if (has_old_facts) rewrite_refresh(rewrite);
     return rule_apply(rule, rewrite, nullptr);
 }
 
@@ -113,8 +120,9 @@ bool lan_rewriter_apply(LanRewriter *rewriter, const char *name, const char *sub
     if (!rule || *error) return false;
     if (subject && !rule_is_for(rule, subject)) return refuse_subject(rewrite, rule, subject, error);
 
-    bool for_traces = rule->facts.level == LAN_TRACES || rewrite->level == LAN_TRACES || rewrite->net->untimed;
-    bool forgot_timing = for_traces && prepare_for_traces(rewrite);
+    bool for_traces =
+        rule->facts.level == LAN_TRACES || lan_level_ignores_time(rewrite->level) || rewrite->net->untimed;
+    bool forgot_timing = for_traces && prepare_for_traces(rewrite, rewriter->untimed_level);
     *error = g_steal_pointer(&rewrite->error);
     if (*error) return false;
     if (forgot_timing && rule->lowers == MEASURE_TIMING) return true;

@@ -24,6 +24,7 @@ typedef struct {
     bool adds_delays;               /* so it is not exact on the fixed-step clock, which rounds each stay on its own */
     bool moves_events;              /* which is right only while the ports behave as they do when the net runs alone */
     bool keeps_traces;              /* a rule of the level `exact` that serves the level `traces` too */
+    bool keeps_divergence;          /* it serves that level too. Its file says why, or on what further condition */
     bool reorders;                  /* it moves firings past others, which priorities would show */
     bool solves;                    /* it goes beyond rewriting */
 } Rule;

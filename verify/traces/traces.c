@@ -1,5 +1,7 @@
-/* The level `traces`. Each net's reachable markings become a graph whose edges are labelled by what they show. The sets
- * of markings that a sequence of labels can lead to are then followed in both graphs at once, breadth first. */
+/* The levels `traces` and `divergence`. Each net's reachable markings become a graph whose edges are labelled by what
+ * they show. The sets of markings that a sequence of labels can lead to are then followed in both graphs at once,
+ * breadth first. At the second level, two such sets must also agree in whether they hold a dead marking, and a silent
+ * cycle. */
 #include "engine/states/space.h"
 #include "verify/verifier.h"
 
@@ -23,6 +25,7 @@ typedef struct {
     GPtrArray *watched; /* by state: the watched values */
     GArray *first_edges, *edges;
     uint32_t *stamps, stamp;
+    bool *closes_cycle; /* by state: one of its edges does, in a search along the silent ones */
     Exploration found;
 } Behaviour;
 
@@ -112,9 +115,43 @@ static Step step_along(const Behaviour *net, uint32_t state, uint32_t edge) {
                   net->side, taken.target};
 }
 
+static bool is_silent(Step step) { return !*step.observed && !step.watched; }
+
+static uint32_t first_edge(const Behaviour *net, uint32_t state) {
+    return g_array_index(net->first_edges, uint32_t, state);
+}
+
 #define EACH_EDGE(edge, net, state) \
-    for (uint32_t edge = g_array_index((net)->first_edges, uint32_t, state); \
-         edge < g_array_index((net)->first_edges, uint32_t, (state) + 1); edge++)
+    for (uint32_t edge = first_edge(net, state); edge < first_edge(net, (state) + 1); edge++)
+
+/* Depth first. Each silent cycle gets a state that closes it, which is in every set that can reach the cycle unseen. */
+static void find_silent_cycles(Behaviour *net, Arena *arena) {
+    enum { UNSEEN, ON_PATH, DONE };
+    typedef struct {
+        uint32_t state, edge;
+    } Frame;
+
+    uint8_t *progress = NEW_ARRAY(arena, uint8_t, net->found.states);
+    VECTOR(Frame) path = {};
+    net->closes_cycle = NEW_ARRAY(arena, bool, net->found.states);
+    for (uint32_t root = 0; root < net->found.states; root++) {
+        if (progress[root] == UNSEEN) PUSH(arena, path, (Frame){root, first_edge(net, root)});
+        while (path.count) {
+            Frame *frame = &LAST(path);
+            if (frame->edge == first_edge(net, frame->state + 1)) {
+                progress[frame->state] = DONE;
+                path.count--;
+                continue;
+            }
+
+            progress[frame->state] = ON_PATH;
+            Step step = step_along(net, frame->state, frame->edge++);
+            if (!is_silent(step)) continue;
+            net->closes_cycle[frame->state] |= progress[step.target] == ON_PATH;
+            if (progress[step.target] == UNSEEN) PUSH(arena, path, (Frame){step.target, first_edge(net, step.target)});
+        }
+    }
+}
 
 static void add_once(Behaviour *net, GArray *set, uint32_t state) {
     if (net->stamps[state] != net->stamp) g_array_append_val(set, state);
@@ -131,7 +168,7 @@ static void append_closure(Behaviour *net, const Step *steps, size_t count, GArr
         uint32_t state = g_array_index(sets, uint32_t, i);
         EACH_EDGE (edge, net, state) {
             Step step = step_along(net, state, edge);
-            if (!*step.observed && !step.watched) add_once(net, sets, step.target);
+            if (is_silent(step)) add_once(net, sets, step.target);
         }
     }
     qsort(&g_array_index(sets, uint32_t, first), sets->len - first, sizeof(uint32_t), compare_states);
@@ -143,18 +180,55 @@ typedef struct {
     GHashTable *seen;
     VECTOR(Visit *) visits;
     int64_t budget;
+    const char *remark; /* for a verdict of equivalence */
 } Product;
 
-static void report_sequence(Product *product, const Visit *last, int able) {
-    Verifier *verifier = product->verifier;
+static const char *sequence_text(const Visit *last, Arena *arena) {
     const char *sequence = "";
     for (const Visit *visit = last; visit->before; visit = visit->before)
-        sequence = arena_printf(verifier->arena, "%s%s%s%s%s", visit->step.observed,
+        sequence = arena_printf(arena, "%s%s%s%s%s", visit->step.observed,
                                 *visit->step.observed && visit->step.watched ? " " : "",
                                 visit->step.watched ? visit->step.watched : "", *sequence ? "; " : "", sequence);
-    const char *can = arena_join(verifier->arena, "can show: ", sequence), *cannot = "cannot show the last of these";
+    return sequence;
+}
+
+static void report_ability(Verifier *verifier, int able, const char *can, const char *cannot) {
     verifier->verdict->verdict = LAN_DIFFERENT;
     verifier->verdict->witness = (LanWitness){.first = able ? cannot : can, .second = able ? can : cannot};
+}
+
+static void report_sequence(Verifier *verifier, const Visit *last, int able) {
+    const char *can = arena_join(verifier->arena, "can show: ", sequence_text(last, verifier->arena));
+    report_ability(verifier, able, can, "cannot show the last of these");
+}
+
+static const char *ability_after(const char *ability, const Visit *visit, Arena *arena) {
+    return visit->before ? arena_printf(arena, "can %s after showing %s", ability, sequence_text(visit, arena))
+                         : arena_printf(arena, "can %s before it shows anything", ability);
+}
+
+/* The ways in which a reaction can end here. The level `traces` only remarks on the first divergence. */
+static void compare_ends(Product *product, const Visit *visit) {
+    Verifier *verifier = product->verifier;
+    bool diverges[2] = {}, deadlocks[2] = {};
+    gsize size = 0;
+    const uint32_t *sets = g_bytes_get_data(visit->sets, &size);
+    for (size_t i = 1; i < size / sizeof *sets; i++) {
+        const Behaviour *net = &product->nets[i > sets[0]];
+        diverges[net->side] |= net->closes_cycle[sets[i]];
+        deadlocks[net->side] |= first_edge(net, sets[i]) == first_edge(net, sets[i] + 1);
+    }
+
+    bool counts = verifier->options->preserve == LAN_DIVERGENCE;
+    if (diverges[0] != diverges[1] && !product->remark) {
+        const char *can = ability_after("fire silently without end", visit, verifier->arena);
+        if (counts) report_ability(verifier, diverges[1], can, "cannot do so then");
+        product->remark = arena_printf(
+            verifier->arena, "divergence is not kept: only the %s net %s; the option `preserve = divergence` keeps it",
+            diverges[0] ? "first" : "second", can);
+    } else if (counts && deadlocks[0] != deadlocks[1]) {
+        report_ability(verifier, deadlocks[1], ability_after("deadlock", visit, verifier->arena), "cannot do so then");
+    }
 }
 
 /* All of the steps have one label. */
@@ -165,7 +239,7 @@ static void follow(Product *product, const Visit *before, const Step *steps, siz
     append_closure(&product->nets[1], steps, count, sets);
     product->budget -= sets->len;
     Visit visit = {g_bytes_new(sets->data, sets->len * sizeof(uint32_t)), before, steps[0]};
-    if (!first_size || first_size == sets->len - 1) report_sequence(product, &visit, !first_size);
+    if (!first_size || first_size == sets->len - 1) report_sequence(product->verifier, &visit, !first_size);
     if (g_hash_table_contains(product->seen, visit.sets)) g_bytes_unref(visit.sets);
     else if (g_hash_table_add(product->seen, visit.sets))
         PUSH(product->verifier->scratch, product->visits,
@@ -176,11 +250,12 @@ static void expand_visit(Product *product, const Visit *visit) {
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
     gsize size = 0;
     const uint32_t *sets = g_bytes_get_data(visit->sets, &size);
+    compare_ends(product, visit);
     for (size_t i = 1; i < size / sizeof *sets; i++) {
         const Behaviour *net = &product->nets[i > sets[0]];
         EACH_EDGE (edge, net, sets[i]) {
             Step step = step_along(net, sets[i], edge);
-            if (*step.observed || step.watched) g_array_append_val(steps, step);
+            if (!is_silent(step)) g_array_append_val(steps, step);
         }
     }
     g_array_sort(steps, compare_steps);
@@ -221,6 +296,7 @@ static void compare_graphs(Product *product) {
     else if (product->budget <= 0)
         give_up(verifier, "the sets of markings to follow are over the budget; the option `max_states` raises it");
     verdict->proved = verdict->verdict == LAN_EQUIVALENT;
+    if (verdict->proved) verdict->reason = product->remark;
 }
 
 static void free_text(void *text) { g_string_free(text, true); }
@@ -238,8 +314,8 @@ static bool explore_side(Verifier *verifier, Behaviour *net, uint64_t most) {
     g_array_append_val(net->first_edges, net->edges->len);
     net->stamps = NEW_ARRAY(arena, uint32_t, net->found.states);
     verifier->verdict->compared += (int64_t)net->found.states;
-    if (!net->found.complete)
-        give_up(verifier, "a net has more markings than the budget; the option `max_states` raises it");
+    if (net->found.complete) find_silent_cycles(net, arena);
+    else give_up(verifier, "a net has more markings than the budget; the option `max_states` raises it");
     return net->found.complete;
 }
 

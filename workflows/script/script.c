@@ -13,6 +13,7 @@ typedef struct {
     LanError **error;
     Net *original, *net;
     LanRewriter *rewriter;
+    bool keeps_divergence;
 } Replay;
 
 static const Net *current_net(Replay *replay) {
@@ -25,6 +26,7 @@ static const Net *current_net(Replay *replay) {
 static void apply_rule(Replay *replay, const char *rule, const char *subject) {
     if (!replay->rewriter) replay->rewriter = lan_rewriter_new(current_net(replay));
     g_clear_pointer(&replay->net, lan_net_free);
+    if (replay->keeps_divergence) lan_rewriter_keep_divergence(replay->rewriter);
     if (replay->rewriter && rule) lan_rewriter_apply(replay->rewriter, rule, subject, replay->error);
 }
 
@@ -92,6 +94,11 @@ static void apply_words(Replay *replay, const char **words) {
         if (!parse_line(operation, words, replay->arena, &line, replay->error)) return;
         if (operation) apply_operation(replay, operation, &line);
         else take_model_line(replay, &line);
+    } else if (g_str_equal(words[0], "preserve")) {
+        replay->keeps_divergence = words[1] && !words[2] && g_str_equal(words[1], lan_level_name(LAN_DIVERGENCE));
+        if (!replay->keeps_divergence)
+            fail(replay->error, NOWHERE,
+                 "a script can only say `preserve divergence`\nthe other levels follow from its rules");
     } else if (words[1] && words[2]) {
         fail(replay->error, NOWHERE, "`%s` is no operation, and a rule takes at most one element", words[0]);
     } else {
@@ -176,6 +183,7 @@ char *lan_script_text(const LanOptimized *optimized, const LanModel *model) {
     GString *text = g_string_new("model");
     if (model) append_reading(text, model);
     g_string_append(text, "\nbind\n");
+    if (optimized->net->keeps_divergence) g_string_append(text, "preserve divergence\n");
     for (size_t i = 0; i < optimized->step_count; i++) {
         g_string_append(text, optimized->steps[i].rule);
         if (optimized->steps[i].subject) append_word(text, optimized->steps[i].subject);

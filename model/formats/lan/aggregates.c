@@ -94,7 +94,10 @@ static const Expression *combine(Gathering *gathering) {
 
     if (op == OP_DISCRETE || is_extreme_index(op))
         return index_at(gathering, make_operation(builder, op, values, gathering->stream));
-    return chain(builder, op, values.items, values.count);
+
+    /* Only of two arguments can a reader tell which is left and which is right. */
+    const Expression *result = chain(builder, op, values.items, values.count);
+    return values.count == 2 && gathering->call->child->child->next ? noted_as_written(builder, result) : result;
 }
 
 /* A sum of truths counts them. */

@@ -286,7 +286,8 @@ static const Expression *node_meaning(Elaborator *elaborator, const Scope *scope
 
     if (node->op == OP_NOW) return make_clock(builder_at(elaborator, node), OP_NOW);
     Expressions operands = operand_meanings(elaborator, scope, node);
-    return make_operation(builder_at(elaborator, node), node->op, operands, nullptr);
+    const Expression *result = make_operation(builder_at(elaborator, node), node->op, operands, nullptr);
+    return node->op == OP_IF ? noted_as_written(&elaborator->builder, result) : result;
 }
 
 const Expression *any_meaning(Elaborator *elaborator, const Scope *scope, const Node *node) {

@@ -47,7 +47,7 @@ static Statement one_statement_of(Elaborator *elaborator, const Expression *inde
     Builder *builder = &elaborator->builder;
     uint32_t middle = first + (end - first) / 2;
     Statement choice = {STATEMENT_IF, cases->location,
-                        .value = make_binary(builder, OP_LESS, index, make_int(builder, middle))};
+                        .value = make_binary(builder, OP_LESS, index, make_int(builder, middle)), .is_hidden = true};
     PUSH(builder->net->arena, choice.body, one_statement_of(elaborator, index, cases, first, middle));
     PUSH(builder->net->arena, choice.otherwise, one_statement_of(elaborator, index, cases, middle, end));
     return choice;

@@ -149,11 +149,12 @@ static const Expression *read_call(Formula *formula, const char *name, const cha
     if (!op) return constant_function(formula, name, arguments);
     if (op == OP_DIVIDE && arguments.count == 2) return divided(formula, arguments.items[0], arguments.items[1]);
     if (op == OP_POWER && arguments.count == 2) return raised(formula, arguments.items[0], arguments.items[1]);
-    if (condition && arguments.count == 2) return make_if(builder, condition, arguments.items[0], arguments.items[1]);
+    if (condition && arguments.count == 2)
+        return noted_as_written(builder, make_if(builder, condition, arguments.items[0], arguments.items[1]));
     if (op == OP_REMAINDER && arguments.count == 2)
         return truncating(builder, op, arguments.items[0], arguments.items[1]);
     if ((op == OP_MIN || op == OP_MAX) && arguments.count == 1) return arguments.items[0];
-    return make_operation(builder, op, arguments, nullptr);
+    return noted_as_written(builder, make_operation(builder, op, arguments, nullptr));
 }
 
 /* "when" condition ":" value ";" { "when" ... } "ever" value ";" */

@@ -1,6 +1,8 @@
 /* Divides the weights of a place's arcs by their greatest common divisor, and its tokens too, rounding down.
  *
- * Tokens come and go in multiples of the divisor, so the remainder is never used. */
+ * Tokens come and go in multiples of the divisor, so the remainder is never used.
+ *
+ * The firing sequences stay, and so does divergence. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"
 

@@ -1,4 +1,5 @@
-/* Drops the parts that neither the kept channels nor the deadlocks depend on. slice.c has the argument. */
+/* Drops the parts that neither the kept channels nor the deadlocks depend on. slice.c has the argument, also for
+ * divergence. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/slice.h"
 

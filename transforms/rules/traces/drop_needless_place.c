@@ -2,7 +2,9 @@
  * holds at least a fixed multiple of another place, such as its duplicate.
  *
  * With k >= 0, no transition lowers place - k * other, so it is never below its initial value c. Each taker takes at
- * most k times what it takes from the other, plus c. The net then has the same firing sequences without the place. */
+ * most k times what it takes from the other, plus c. The net then has the same firing sequences without the place.
+ *
+ * So it keeps divergence too. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"
 

@@ -3,7 +3,9 @@
  *
  * Whenever the transition is enabled, the others can fire, show the same and lead to the same marking. So the reachable
  * markings, the traces and the deadlocks stay. Under priorities only a duplicate of the same priority can stand in,
- * since anything could come between two firings. */
+ * since anything could come between two firings.
+ *
+ * To keep divergence, a transition that changes nothing goes only if others can return to the same marking unseen. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"
 
@@ -52,10 +54,10 @@ static bool can_go_first(const Survey *survey, const Transfer *other, const Tran
 /* The tokens that the first leaves are enough for the rest, be that the same again or another. */
 static bool can_finish(const Survey *survey, const Transfer *first, const Transfer *transfer) {
     Arena *arena = survey->rewrite->scratch;
-    if (!transfer->effect.count) return true;
+    if (!transfer->effect.count && survey->rewrite->level != LAN_DIVERGENCE) return true;
     if (!first->effect.count || !is_quiet(survey->rewrite, *first)) return false;
 
-    int64_t times = transfer->effect.items[0].value / first->effect.items[0].value;
+    int64_t times = transfer->effect.count ? transfer->effect.items[0].value / first->effect.items[0].value : 0;
     if (times > 1 && sparse_equal(sparse_sum(arena, (Sparse){}, times, first->effect), transfer->effect) &&
         sparse_at_most(first->takes, sparse_sum(arena, transfer->takes, times - 1, first->effect)))
         return true;

@@ -2,7 +2,9 @@
  * it.
  *
  * The transition is silent and nothing else takes its tokens, so it stays enabled until it fires, and must before a
- * deadlock. Firing it first only gives the other transitions more tokens. */
+ * deadlock. Firing it first only gives the other transitions more tokens.
+ *
+ * It moves only finitely many silent firings, and so keeps divergence. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"
 

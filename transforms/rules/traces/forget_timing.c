@@ -2,7 +2,9 @@
  *
  * Delays, attributes, registers and the order of tokens go. A weight or a rate matters only in whether it is above
  * zero, which becomes part of the condition. Priorities keep their order. So that other formats can hold the result,
- * the transitions of the lowest priority get the rate 1, and the others the weight 1. */
+ * the transitions of the lowest priority get the rate 1, and the others the weight 1.
+ *
+ * The firing sequences stay, and so does divergence. */
 #include "engine/states/space.h"
 #include "model/walk.h"
 #include "transforms/rules/rules.h"

@@ -3,7 +3,9 @@
  *
  * Any spread of the tokens over them can turn into any other unseen, so only their sum matters. Those transitions stay,
  * as loops, since while a token is there the net cannot deadlock. The places are a strongly connected component, so
- * cycles that overlap are one case. */
+ * cycles that overlap are one case.
+ *
+ * The loops keep divergence too: it is possible just while a token is there. */
 #include "analyzer/structure/igraph_bridge.h"
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"

@@ -2,7 +2,9 @@
  *
  * Each taker of either takes one token from it and none from the other, and has a partner that takes from the other
  * instead, but is the same in all else once the two places are one. A token then offers the same moves in either, so
- * only the sum of their tokens matters. */
+ * only the sum of their tokens matters.
+ *
+ * Each firing still has one that matches it, so divergence stays. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/token_vectors.h"
 

@@ -4,7 +4,9 @@
  * A part is a set of free places, with the transitions that use them. It is explored as if the rest of the net always
  * had the tokens that those need. What a transition does outside the part, with its condition and observations, is its
  * label. The state machine is branching bisimilar to that graph and has the same silent loops, so in any surroundings
- * it has the same traces and deadlocks. */
+ * it has the same traces and deadlocks.
+ *
+ * Those loops keep divergence too. */
 #include "engine/states/bisimulation.h"
 #include "engine/states/space.h"
 #include "support/cleanup.h"

@@ -3,7 +3,9 @@
  *
  * The takers are silent and need nothing but this place, so one of them can fire as soon as its tokens are there, and
  * must before a deadlock. Firing it early only gives the other transitions more tokens, and which one it will be can as
- * well be chosen early. A lone taker also fires on the tokens that are there from the start. */
+ * well be chosen early. A lone taker also fires on the tokens that are there from the start.
+ *
+ * The takers use tokens up, so an endless run has endlessly many other firings, and divergence stays. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/agglomeration.h"
 

@@ -2,7 +2,9 @@
  *
  * The feeders are silent and fill nothing else, so putting them off hides nothing. Nothing else takes their tokens, so
  * they can still fire later; and they use tokens up, so they cannot keep a net from deadlocking. If the net can never
- * deadlock, others may take those tokens too: a feeder that is put off only leaves them more. */
+ * deadlock, others may take those tokens too: a feeder that is put off only leaves them more.
+ *
+ * An endless run has endlessly many firings besides the feeders', so divergence stays. */
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/agglomeration.h"
 

@@ -1,5 +1,8 @@
 /* If the state equation and the traps show that the net never deadlocks, keeps only what its channels need. A
- * transition that is always enabled then stands for the rest. */
+ * transition that is always enabled then stands for the rest.
+ *
+ * That transition can fire silently without end. So divergence stays only if no channel needs an event, when every
+ * run is silent. */
 #include "analyzer/linear/deadlock.h"
 #include "transforms/rules/rules.h"
 #include "transforms/rules/traces/slice.h"

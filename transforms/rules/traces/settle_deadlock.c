@@ -1,7 +1,10 @@
 /* Settles the question of deadlock by running the net, and then keeps only what its channels need.
  *
  * If all markings have been explored and none is dead, a transition that is always enabled stands for the rest. If a
- * deadlock has been reached and the channels need no event, the net needs none at all. */
+ * deadlock has been reached and the channels need no event, the net needs none at all.
+ *
+ * Divergence stays only in the first case, and only if no channel needs an event, when every run is endless and
+ * silent. */
 #include "engine/states/space.h"
 #include "support/cleanup.h"
 #include "transforms/rules/rules.h"
@@ -27,7 +30,7 @@ bool settle_deadlock(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
         .deadlock = space_walks_into_deadlock(space, MIN(WALKING_BUDGET, WALK_PER_ELEMENT * (int64_t)size), &failure)};
     if (!found.deadlock && !failure) space_explore(space, nullptr, &found, &failure);
 
-    bool is_settled = found.deadlock ? !needed_events : found.complete;
+    bool is_settled = found.deadlock ? !needed_events && rewrite->level != LAN_DIVERGENCE : found.complete;
     if (failure || !is_settled)
         return decline(rewrite, found.deadlock ? "the net can deadlock" : "the net has too many markings");
 

@@ -2,7 +2,10 @@
  * changes nothing that this part depends on, so the part has the same traces without it.
  *
  * For the deadlocks, the part also takes in each transition that may be in a cycle. The rest then cannot fire without
- * end once the part is dead, so the whole net can deadlock just if the part can. */
+ * end once the part is dead, so the whole net can deadlock just if the part can.
+ *
+ * That keeps divergence too, since each endless run has endlessly many firings of the part. Keeping only the traces
+ * does so if the net can always fire silently, as the result then can. */
 #include "transforms/rules/traces/slice.h"
 
 #include "transforms/rules/traces/token_vectors.h"
@@ -128,6 +131,8 @@ bool traces_alone_need_less(Rewrite *rewrite) {
     EACH_PRESENT (element, rewrite->net) events += is_event(element);
     EACH (element, irrelevant) events -= is_event(element);
 
+    if (events && rewrite->level == LAN_DIVERGENCE && !rewrite->never_deadlocks)
+        return decline(rewrite, "the rest may decide whether the net can fire silently without end");
     return (irrelevant.count > 1 && (!events || !rewrite->has_priorities)) ||
            decline(rewrite, "the kept channels need all of it");
 }

@@ -160,8 +160,12 @@ void merge_places(Rewrite *rewrite, Element *kept, Element *merged) {
 }
 
 Element *find_perpetual_transition(Rewrite *rewrite) {
-    EACH_PRESENT (element, rewrite->net)
-        if (is_countable(element) && !element->from.count && needs_only_tokens(rewrite, transfer_of(rewrite, element)))
+    EACH_PRESENT (element, rewrite->net) {
+        if (!is_countable(element) || element->from.count) continue;
+
+        Transfer transfer = transfer_of(rewrite, element);
+        if (needs_only_tokens(rewrite, transfer) && (rewrite->level != LAN_DIVERGENCE || is_quiet(rewrite, transfer)))
             return element;
+    }
     return nullptr;
 }

@@ -46,5 +46,6 @@ void fire_first(Rewrite *rewrite, Transfer transfer, int64_t times);
 Element *clone_transition(Rewrite *rewrite, const Element *original, const char *suffix);
 /* Gives `kept` the tokens and the arcs of `merged`, which goes. */
 void merge_places(Rewrite *rewrite, Element *kept, Element *merged);
-/* A transition that needs nothing and so keeps the net from ever deadlocking; or null. Linear in the net. */
+/* A transition that needs nothing and so keeps the net from ever deadlocking; or null. At the level
+ * `divergence` it must be quiet too. Linear in the net. */
 Element *find_perpetual_transition(Rewrite *rewrite);

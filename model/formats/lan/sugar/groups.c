@@ -27,7 +27,8 @@ static void number_group(Elaborator *elaborator, Block *block, Element *hold) {
         g_hash_table_insert(serials, hold, (void *)add_helper_register(elaborator, hold, ".groups", TYPE_INT));
 
     const Expression *serial = g_hash_table_lookup(serials, hold), *number = group_number(elaborator, hold);
-    Statement if_new = {STATEMENT_IF, builder->at, .value = compared_with_zero(elaborator, OP_EQUAL, number)};
+    Statement if_new = {STATEMENT_IF, builder->at, .value = compared_with_zero(elaborator, OP_EQUAL, number),
+                        .is_hidden = true};
     append_assignment(elaborator, &if_new.body, serial, make_binary(builder, OP_ADD, serial, make_int(builder, 1)));
     append_assignment(elaborator, &if_new.body, number, serial);
     PUSH(elaborator->lasting, *block, if_new);
