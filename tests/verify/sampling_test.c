@@ -1,5 +1,7 @@
 /* The level `distribution` where only sampling can tell. LANFOLD_SAMPLES=N judges each pair on N seeds, and prints
  * the verdicts. */
+#include "tests/support/generator.h"
+#include "tests/support/stochastic_generator.h"
 #include "tests/support/support.h"
 
 typedef struct {
@@ -125,6 +127,33 @@ TEST(a_few_short_runs_never_refuse_equal_laws) {
     }
 }
 
+static void check_optimized(const char *source, uint64_t seed) {
+    g_autoptr(LanError) error = nullptr;
+    const Net *net = parse(source);
+    g_autoptr(LanOptimized) result = lan_optimize(
+        net, &(LanOptimizeOptions){LAN_DISTRIBUTION, .goal = seed % 3 ? LAN_FOR_SPEED : LAN_FOR_SIZE}, &error);
+    assert_no_error(error);
+
+    LanVerifyOptions options = {.preserve = LAN_DISTRIBUTION,
+                                .seed = seed,
+                                .seeds = 16,
+                                .has_until = true,
+                                .until = 100,
+                                .max_states = seed / 2 % 2 ? 500 : 1};
+    g_autoptr(LanVerdict) verdict = lan_verify(net, result->net, &options, &error);
+    assert_true(verdict || error->in_run);
+    if (verdict && verdict->verdict == LAN_DIFFERENT)
+        FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed, lan_verdict_text(verdict, "a", "b"), source,
+             written(result->net));
+}
+
+TEST(optimized_nets_are_never_refused) {
+    for (uint64_t seed = first_sample(); seed < first_sample() + sample_count(24); seed++) {
+        check_optimized(generate_stochastic_net(test_arena(), seed), seed);
+        check_optimized(generate_net(test_arena(), seed).source, seed);
+    }
+}
+
 static const char *words_for(const char *first, const char *second) {
     const LanVerdict *verdict = sampled(&(Pair){.source = values, {first, second}}, (LanVerifyOptions){.effort = 0.05});
     return arena_own(test_arena(), lan_verdict_text(verdict, "a", "b"), g_free);
@@ -140,4 +169,4 @@ TEST(a_verdict_says_how_sure_it_is) {
 }
 
 RUN_TESTS(T(equal_laws_are_equivalent), T(unequal_laws_are_different), T(a_few_short_runs_never_refuse_equal_laws),
-          T(a_verdict_says_how_sure_it_is))
+          T(optimized_nets_are_never_refused), T(a_verdict_says_how_sure_it_is))

@@ -1,6 +1,8 @@
 /* Markovian nets whose chains do not lump to the same, or that have a chain only in part. */
 #include "engine/runtime/random.h"
+#include "tests/support/stochastic_generator.h"
 #include "tests/support/support.h"
+#include "verify/distribution/sequences.h"
 
 /* Where the chains settle nothing, one short run leaves the verdict open. */
 static const LanVerdict *in_law(const char *first, const char *second) {
@@ -86,6 +88,38 @@ TEST(servers_in_a_row_may_change_places) {
     }
 }
 
+/* Without the lumping, which would prove these first. */
+static LanVerdictKind by_sequences(const Net *first, const Net *second, Arena *arena) {
+    g_autoptr(LanError) error = nullptr;
+    Verifier verifier = {&(LanVerifyOptions){.max_states = 300}, .pairing.nets = {first, second}};
+    assert_true(pair_nets(&verifier.pairing, verifier.options, arena, &(LanWitness){}, &error));
+
+    Vocabulary vocabulary = vocabulary_new(&verifier.pairing, arena);
+    ReactionChain chains[2];
+    for (int side = 0; side < 2; side++) chains[side] = reaction_chain(&verifier, side, vocabulary, arena);
+    if (!chains[0].states.count || !chains[1].states.count) return LAN_INCONCLUSIVE;
+    return compare_sequences(chains, 200000, &(Discrepancy){}, arena);
+}
+
+TEST(what_the_optimizer_makes_is_never_refuted) {
+    unsigned proofs = 0, count = sample_count(100);
+    for (uint64_t seed = first_sample(); seed < first_sample() + count; seed++) {
+        Arena *arena = arena_new();
+        g_autoptr(LanError) error = nullptr;
+        Net *net = parse(generate_stochastic_net(arena, seed));
+        EACH (channel, net->channels) channel->dropped = g_str_equal(channel->name, "stay");
+        g_autoptr(LanOptimized) result = lan_optimize(net, &(LanOptimizeOptions){LAN_DISTRIBUTION}, &error);
+        assert_no_error(error);
+
+        LanVerdictKind verdict = by_sequences(net, result->net, arena);
+        if (verdict == LAN_DIFFERENT) FAIL("seed %" G_GUINT64_FORMAT ":\n%s", seed, written(net));
+        proofs += verdict == LAN_EQUIVALENT;
+        arena_release(arena);
+    }
+    print_message("%u of %u are proved\n", proofs, count);
+    assert_true(proofs >= count / 2);
+}
+
 TEST(rounding_refutes_nothing) {
     const char *source = "transition t { rate %s; do { observe x = %s } }";
     assert_int_equal(in_law(text(source, "1", "0.3"), text(source, "1", "0.1 + 0.2"))->verdict, LAN_INCONCLUSIVE);
@@ -134,6 +168,7 @@ TEST(an_error_is_not_sliced_away) {
 }
 
 RUN_TESTS(T(the_chance_of_a_witness_is_right), T(a_rare_state_counts_in_full), T(counted_machines_need_a_repairer_each),
-          T(other_chains_with_one_law_are_proved), T(servers_in_a_row_may_change_places), T(rounding_refutes_nothing),
+          T(other_chains_with_one_law_are_proved), T(servers_in_a_row_may_change_places),
+          T(what_the_optimizer_makes_is_never_refuted), T(rounding_refutes_nothing),
           T(a_tolerance_lets_close_chains_pass), T(the_attributes_at_an_output_count),
           T(what_no_channel_reads_does_not_block_the_chain), T(an_error_is_not_sliced_away))

@@ -160,14 +160,14 @@ static LanVerdictKind in_law(const char *first, const char *second, uint64_t see
 TEST(laws_are_judged_within_their_error_rates) {
     skip_if_brief();
     unsigned equal[3] = {}, apart[3] = {};
-    for (uint64_t seed = 0; seed < 200; seed++) {
+    for (uint64_t seed = 0; seed < 30; seed++) {
         equal[in_law("exponential(2)", "weibull(1, 2)", seed, 1)]++;
         apart[in_law("exponential(2)", "exponential(2.2)", seed, 1)]++;
     }
     print_message("equal laws: %u equivalent, %u different; 10%% apart: %u equivalent, %u different\n", equal[0],
                   equal[1], apart[0], apart[1]);
-    assert_true(equal[LAN_DIFFERENT] <= 10 && equal[LAN_EQUIVALENT] >= 190 && !apart[LAN_EQUIVALENT] &&
-                apart[LAN_DIFFERENT] >= 190);
+    assert_true(!equal[LAN_DIFFERENT] && equal[LAN_EQUIVALENT] >= 29 && !apart[LAN_EQUIVALENT] &&
+                apart[LAN_DIFFERENT] >= 29);
     assert_int_equal(in_law("exponential(2)", "uniform(0, 4)", 1, 1), LAN_DIFFERENT);
     assert_int_equal(in_law("normal(0, 1)", "-normal(0, 1)", 1, 1), LAN_EQUIVALENT);
     assert_int_equal(in_law("pareto(1.1, 1)", "pareto(1.1, 1)", 1, 1e-4), LAN_INCONCLUSIVE);

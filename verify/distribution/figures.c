@@ -128,11 +128,10 @@ static Standing standing_of(const Judge *judge, const Estimate *estimate) {
     return !is_suspect && bound <= estimate->wide_margin ? FIGURE_NEAR : FIGURE_OPEN;
 }
 
-/* Of two with that standing. The plainest difference is in the first kind of figure, and the widest of shares or
- * correlations. */
+/* Of two with that standing. The plainest difference is in the first kind of figure, and the widest of shares. */
 static bool is_worse(const Judge *judge, Standing standing, const Estimate *a, const Estimate *b) {
     if (standing == FIGURE_OUTSIDE)
-        return a->figure.kind == b->figure.kind ? a->figure.kind >= SHARE && a->gap > b->gap
+        return a->figure.kind == b->figure.kind ? a->figure.kind == SHARE && a->gap > b->gap
                                                 : a->figure.kind < b->figure.kind;
     return upper_bound(judge, a) / a->margin > upper_bound(judge, b) / b->margin;
 }
