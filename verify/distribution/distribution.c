@@ -5,7 +5,7 @@
 
 enum { ARRIVALS = 300, FIRINGS_PER_RUN = 10000, LOOKS = 12, MOST_PILOTS = 200 };
 /* Work is counted in firings. The first budget is for figures that are near, and the second for open ones. */
-enum { PATIENCE = 8000000, BUDGET = 40000000, RUN_COST = 100, SERIES_COST = 1 };
+enum { PATIENCE = 8000000, BUDGET = 40000000, RUN_COST = 100, ARRIVAL_COST = 20 };
 
 typedef struct {
     Verifier *verifier;
@@ -43,7 +43,7 @@ static int64_t sample_run(Test *test, int side, RunSetup setup) {
     if (state == RUN_FAILED) run_fail(simulator, machine, verifier->error);
 
     int64_t series = entries * test->samples->series.count / MAX(verifier->pairing.pairs.count, 1);
-    test->work += RUN_COST + effort_of(machine) + SERIES_COST * series + verifier->pairing.nets[side]->elements.count;
+    test->work += RUN_COST + effort_of(machine) + series + verifier->pairing.nets[side]->elements.count;
     machine_free(machine);
     return entries;
 }
@@ -53,6 +53,9 @@ static int64_t replicate(Test *test, uint64_t number) {
     Verifier *verifier = test->verifier;
     Arena *arena = arena_new();
     Trial trial = trial_for(verifier, number, arena);
+    if (verifier->generates_input) test->work += (int64_t)ARRIVALS * ARRIVAL_COST;
+    if (verifier->input) test->work += (int64_t)verifier->input->len;
+
     int64_t entries[2] = {};
     for (int side = 0; side < 2 && !*verifier->error; side++) entries[side] = sample_run(test, side, trial.runs[side]);
 
