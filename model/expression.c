@@ -34,7 +34,7 @@ Expression *expression_clone(Arena *arena, const Expression *expression) {
 }
 
 const Expression *noted_as_written(Builder *builder, const Expression *expression) {
-    if (expression->op != OP_IF && expression->op != OP_MIN && expression->op != OP_MAX) return expression;
+    if (!has_two_outcomes(expression)) return expression;
 
     Expression *node = expression_clone(builder->net->arena, expression);
     node->is_written = true;

@@ -73,7 +73,7 @@ struct Expression {
         const Expression *formula; /* how a constant follows from parameters, if it does; only writers look */
     };
     uint32_t count;
-    bool is_written; /* an `if`, `min` or `max` of the model's text, and none that a reader or a rule has added */
+    bool is_written; /* an `if`, `min` or `max` of the model's text, and none that a reader has added */
     const Expression *operands[];
 };
 
@@ -145,6 +145,10 @@ const Expression *noted_as_written(Builder *builder, const Expression *expressio
 Expression *expression_clone(Arena *arena, const Expression *expression);
 
 static inline bool is_constant(const Expression *expression) { return expression->op == OP_CONSTANT; }
+
+static inline bool has_two_outcomes(const Expression *node) {
+    return node->op == OP_IF || node->op == OP_MIN || node->op == OP_MAX;
+}
 
 static inline bool reads_element(const Expression *node) {
     return (node->op >= OP_REGISTER && node->op <= OP_GATE) || (node->op >= OP_COUNT && node->op <= OP_TAKEN);

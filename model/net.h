@@ -141,6 +141,7 @@ struct LanNet {
     Resolution resolution;
     int64_t step;          /* in ticks; 0 if there is no grid */
     bool untimed;          /* reduced at the level `traces`: its rates mean nothing */
+    bool is_rewritten;     /* by rules, and so no longer what a text says */
     bool keeps_divergence; /* the last rules that were applied to it did. A text does not say */
     /* How often rules of the level `distribution` were applied. A text says only whether they ever were. */
     unsigned resamplings;

@@ -16,7 +16,9 @@ typedef struct {
 static void note_choice(void *context, const Expression *node) {
     const Survey *survey = context;
     Lowering *lowering = survey->lowering;
-    if (!node->is_written || has_marks(lowering, node)) return;
+    /* What rules have made counts as it would once the net is written and read again. */
+    bool counts = node->is_written || (lowering->net->is_rewritten && has_two_outcomes(node));
+    if (!counts || has_marks(lowering, node)) return;
 
     Choice *choice = NEW(lowering->emitter.scratch, Choice);
     choice->owner = survey->owner;

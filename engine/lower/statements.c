@@ -24,7 +24,7 @@ static void lower_assignment(Lowering *lowering, const Statement *statement) {
 static void lower_if(Lowering *lowering, const Statement *statement) {
     Emitter *emitter = &lowering->emitter;
     Label otherwise = new_label(emitter), done = new_label(emitter);
-    bool is_marked = lowering->options.checking && !statement->is_hidden;
+    bool is_marked = lowering->options.checking && (!statement->is_hidden || lowering->net->is_rewritten);
     lower_branch(lowering, statement->value, false, otherwise);
     if (is_marked) lower_mark(lowering, ": `if` true", statement->location.line);
     lower_block(lowering, statement->body);

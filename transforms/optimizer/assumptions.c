@@ -18,6 +18,7 @@ static void seal(Element *element) {
 void record_assumptions(Rewrite *rewrite) {
     Net *net = rewrite->net;
     net->resamplings += rewrite->resampled;
+    net->is_rewritten = true;
     net->keeps_divergence = rewrite->level == LAN_DIVERGENCE;
     if ((rewrite->added_delays || rewrite->resampled) && !net->requires_next_event_clock) {
         net->requires_next_event_clock = true;
