@@ -76,6 +76,7 @@ static const Net *net_of(const Pair *pair, int side) {
 static const LanVerdict *sampled(const Pair *pair, LanVerifyOptions options) {
     options.preserve = LAN_DISTRIBUTION;
     options.max_states = 1;
+    options.engine.engine = LAN_ENGINE_INTERPRET;
     return verdict_with(net_of(pair, 0), net_of(pair, 1), options);
 }
 

@@ -16,7 +16,7 @@ static constexpr double RISK_OF_PASSING = 0.05;
 /* Of calling equal laws different, and of doubting them, over all figures. */
 static constexpr double RISK_OF_REFUSING = 1e-4;
 static constexpr double RISK_OF_DOUBTING = 0.01;
-/* Sums of times are rounded. */
+/* Sums are rounded. */
 static constexpr double LEAST_SHARE = 1e-9;
 /* A figure needs values in so many batches of each net. */
 enum { FEWEST_BATCHES = 12 };
@@ -60,6 +60,18 @@ static double ratio(const Judge *judge, const Figure *figure, int side, const do
                     : totals[above] / totals[below];
 }
 
+static bool score_varies(const Series *series, const double *sums) {
+    const double *own = sums + series->first_sum;
+    return own[SUM_ENTRIES] * own[SUM_SCORE_SQUARES] > own[SUM_SCORES] * own[SUM_SCORES] * (1 + LEAST_SHARE);
+}
+
+/* A series that happens not to vary would seem perfectly correlated. */
+static bool bears_on(const Figure *figure, const double *sums) {
+    if (sums[figure->below] == 0) return false;
+    return figure->kind != CORRELATION ||
+           (score_varies(figure->series, sums) && score_varies(figure->series->links.items[figure->index].other, sums));
+}
+
 static void find_error(const Judge *judge, Estimate *estimate) {
     const Figure *figure = &estimate->figure;
     double gaps[BATCHES];
@@ -69,7 +81,7 @@ static void find_error(const Judge *judge, Estimate *estimate) {
         if (sums[0][SUM_RUNS] == 0) continue;
 
         gaps[count++] = ratio(judge, figure, 0, sums[0]) - ratio(judge, figure, 1, sums[1]);
-        for (int side = 0; side < 2; side++) filled[side] += sums[side][figure->below] > 0;
+        for (int side = 0; side < 2; side++) filled[side] += bears_on(figure, sums[side]);
     }
 
     estimate->batches = MIN(filled[0], filled[1]);

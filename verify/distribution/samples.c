@@ -145,6 +145,8 @@ static void add_score(Series *series, double *sums, double value) {
 
     series->score = series->scores[series->seen++ % LONGEST_LAG] = score;
     sums[series->first_sum + SUM_ENTRIES]++;
+    sums[series->first_sum + SUM_SCORES] += score;
+    sums[series->first_sum + SUM_SCORE_SQUARES] += score * score;
 }
 
 /* An attribute that the net lacks counts as zero, and what is no number as infinite. */

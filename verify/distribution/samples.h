@@ -8,8 +8,8 @@ enum { BATCHES = 32 };
 enum { MOST_CUTS = 9, MOST_LINKS = 7, LONGEST_LAG = 8 };
 
 /* The sums of a series, in this order; then those of each cut, and then those of each link. The first three are of
- * the finite values, and all but the entries and the links weigh a watch's value by the time for which it held. */
-enum { SUM_FINITE, SUM_VALUES, SUM_SQUARES, SUM_WEIGHT, SUM_ENTRIES, PLAIN_SUMS };
+ * the finite values. The first four, and those of the cuts, weigh a watch's value by the time for which it held. */
+enum { SUM_FINITE, SUM_VALUES, SUM_SQUARES, SUM_WEIGHT, SUM_ENTRIES, SUM_SCORES, SUM_SCORE_SQUARES, PLAIN_SUMS };
 /* The weight of the values at most or at least at the cut, and the same with the slack added to the range. */
 enum { CUT_AT_MOST, CUT_NEARLY_AT_MOST, CUT_AT_LEAST, CUT_NEARLY_AT_LEAST, CUT_SUMS };
 /* Of two scores: their products, and the means of their squares. */
