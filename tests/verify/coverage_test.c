@@ -48,6 +48,9 @@ TEST(what_the_reader_adds_does_not_count) {
                                       "transition u { to q[div(n, 99)]; after 1; do { r[div(n, 99)] = 1 } }\n"
                                       "watch w = max(r[i] for i in 0..3)"),
                         "2 of 2");
+    assert_lacks(counting("n", "queue parts initial 9; queue hold; queue vans\n"
+                               "transition u { to vans; after 1; load 2 parts into hold }"),
+                 "`if`");
 }
 
 RUN_TESTS(T(both_outcomes_count), T(a_tie_covers_nothing), T(an_expression_counts_once_wherever_it_stands),

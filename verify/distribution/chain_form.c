@@ -5,6 +5,8 @@
 #include "model/walk.h"
 #include "support/cleanup.h"
 
+#include <assert.h>
+
 static Net *owned_copy(const Net *net, Arena *arena) {
     return arena_own(arena, lan_net_copy(net), (GDestroyNotify)lan_net_free);
 }
@@ -49,6 +51,7 @@ static bool observe_attributes(ChainForm *form, const Pairing *pairing, int side
     EACH (output, net->elements) {
         if (!is_position(output) || output->port != PORT_OUTPUT) continue;
 
+        assert(output->channel->id < form->tracks.count);
         uint32_t pair = form->tracks.items[output->channel->id];
         for (uint32_t i = 0; i < pairing->attributes[side].count; i++) {
             uint32_t track = attribute_track(pairing, pair, i);

@@ -25,7 +25,7 @@ typedef enum { LENGTH, RATE, MEAN, SHARE, CORRELATION } FigureKind;
 
 typedef struct {
     FigureKind kind;
-    const Series *series;
+    const Series *series;   /* null for the length */
     size_t above[2], below; /* the sums of the ratio; the first by side */
     uint32_t index;         /* of the cut or the link */
     bool is_upper;          /* a share of the values from the cut up */
@@ -211,8 +211,9 @@ static const char *share_name(const Samples *samples, const Figure *figure, int 
 }
 
 static const char *figure_name(const Samples *samples, const Figure *figure, int side, Arena *arena) {
+    if (!figure->series) return "mean length of a run";
+
     switch (figure->kind) {
-    case LENGTH: return "mean length of a run";
     case RATE: return "rate";
     case MEAN:
         if (figure->series->kind == SERIES_OF_VALUES) return "mean";

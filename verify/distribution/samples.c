@@ -50,7 +50,7 @@ static double pilot_quantile(const Series *series, double share) {
 
 /* The slack is a share of the value, or of the range of a series that varies by less. Two constants have no range. */
 static void plan_cuts(Samples *samples, Series *series, double tolerance, double noise) {
-    static const double shares[MOST_CUTS] = {0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1};
+    static const double shares[MOST_CUTS] = {0, 0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999, 1};
     double range = series->varies ? LAST(series->pilot) - series->pilot.items[0] : INFINITY;
     for (size_t i = 0; i < MOST_CUTS; i++) {
         double value = pilot_quantile(series, shares[i]);

@@ -5,7 +5,7 @@
 
 /* Replications are dealt out to the batches in turn. */
 enum { BATCHES = 32 };
-enum { MOST_CUTS = 9, MOST_LINKS = 7, LONGEST_LAG = 8 };
+enum { MOST_CUTS = 11, MOST_LINKS = 7, LONGEST_LAG = 8 };
 
 /* The sums of a series, in this order; then those of each cut, and then those of each link. The first three are of
  * the finite values. The first four, and those of the cuts, weigh a watch's value by the time for which it held. */

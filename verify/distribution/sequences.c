@@ -12,6 +12,7 @@
 
 #include "engine/markov/chain.h"
 
+#include <assert.h>
 #include <gsl/gsl_cdf.h>
 
 static constexpr uint64_t PRIME = (UINT64_C(1) << 62) - 57;
@@ -116,6 +117,7 @@ static void add_chain(Automaton *automaton, const ReactionChain *chain) {
         EACH (jump, state->jumps) {
             uint32_t rate = row_set_intern_word(rates, (Value){.real = jump.rate}.bits);
             if (rate == residues.count) PUSH(arena, residues, residue_of(jump.rate));
+            assert(rate < residues.count);
 
             Edge edge = {sign_of(automaton, chain, state, jump), start + jump.target, jump.rate, residues.items[rate]};
             PUSH(arena, node.edges, edge);
