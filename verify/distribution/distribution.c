@@ -75,6 +75,9 @@ static double choose_horizon(Verifier *verifier) {
         state = run_advance(simulator, machine, NEVER / 8);
     double until = units_of(fmax((double)run_now(machine), 1), verifier->pairing.nets[0]->resolution);
     machine_free(machine);
+
+    /* This run may have ended early by chance, and waiting longer for a `stop` costs nothing. */
+    if (state == RUN_STOPPED) return 16 * until;
     return state == RUN_PAUSED ? until : 2 * until;
 }
 
