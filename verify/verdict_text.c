@@ -92,7 +92,7 @@ static void append_scope(GString *text, const LanVerdict *verdict) {
         g_string_append_printf(text, "%s = %s%s", scope->parameters[i].name, scope->parameters[i].value,
                                i + 1 < scope->parameter_count ? ", " : "; ");
 
-    if (verdict->level == LAN_TRACES) g_string_append(text, "time is ignored");
+    if (lan_level_ignores_time(verdict->level)) g_string_append(text, "time is ignored");
     else if (scope->step > 0)
         g_string_append_printf(text, "the fixed-step clock of %s", real_numeral(scope->step).text);
     else g_string_append(text, "the next-event clock");
@@ -112,6 +112,19 @@ static void append_scope(GString *text, const LanVerdict *verdict) {
     if (scope->differing.count) g_string_append(text, ".\n");
 }
 
+static void append_agreement_in_law(GString *text, const LanVerdict *verdict) {
+    if (verdict->proved)
+        g_string_append_printf(text,
+                               "equivalent in distribution, proved: their Markov chains, with %" PRId64
+                               " states in all, give one law if rates within a share of 1e-9 are the same\n",
+                               verdict->compared);
+    else
+        g_string_append_printf(text, "equivalent %s, on %" PRId64 " entries in %u replications\n",
+                               verdict->reason ? "as far as sampling shows"
+                                               : "within the tolerance, with 95% confidence",
+                               verdict->compared, verdict->runs);
+}
+
 char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const char *second_name) {
     if (!verdict) return nullptr;
 
@@ -119,22 +132,16 @@ char *lan_verdict_text(const LanVerdict *verdict, const char *first_name, const 
     GString *text = g_string_new(nullptr);
     if (verdict->verdict == LAN_DIFFERENT) append_witness(text, verdict, names);
     else if (verdict->verdict == LAN_INCONCLUSIVE) g_string_append_printf(text, "inconclusive: %s\n", verdict->reason);
-    else if (verdict->level == LAN_TRACES)
+    else if (lan_level_ignores_time(verdict->level))
         g_string_append_printf(text, "equivalent, proved over all %" PRId64 " markings of the two nets\n",
                                verdict->compared);
-    else if (verdict->level == LAN_DISTRIBUTION && verdict->proved)
-        g_string_append_printf(text,
-                               "equivalent in distribution, proved: their Markov chains, with %" PRId64
-                               " states in all, lump to the same\n",
-                               verdict->compared);
-    else if (verdict->level == LAN_DISTRIBUTION)
-        g_string_append_printf(
-            text, "equivalent within the tolerance, with 95%% confidence, on %" PRId64 " entries in %u replications\n",
-            verdict->compared, verdict->runs);
+    else if (verdict->level == LAN_DISTRIBUTION) append_agreement_in_law(text, verdict);
     else if (verdict->proved) g_string_append_printf(text, "equivalent, proved%s\n", proof_in_words(verdict->proof));
     else
         g_string_append_printf(text, "equivalent on what was compared: %" PRId64 " entries in %u run%s\n",
                                verdict->compared, verdict->runs, verdict->runs == 1 ? "" : "s");
+    if (verdict->verdict == LAN_EQUIVALENT && verdict->reason)
+        g_string_append_printf(text, "Note: %s.\n", verdict->reason);
 
     append_pairs(text, verdict, names);
     append_scope(text, verdict);

@@ -78,7 +78,8 @@ static bool holds_assumptions(const Net *net, LanError **error) {
 }
 
 static void compare(Verifier *verifier) {
-    static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces};
+    static void (*const checks[LAN_LEVELS])(Verifier *) = {compare_exactly, compare_distributions, compare_traces,
+                                                           compare_traces};
     LanVerdict *verdict = verifier->verdict;
     verdict->level = verifier->options->preserve;
     for (int side = 0; side < 2; side++)

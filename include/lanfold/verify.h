@@ -24,6 +24,7 @@ typedef struct {
     bool same_chain;      /* for LAN_DISTRIBUTION: it is a difference if the lumped Markov chains are not the same */
     bool sampled;         /* for LAN_EXACT: tries no proof by induction, and accepts on runs alone */
     bool by_name_only;    /* pairs nothing by structure, so a stream that is renamed is another */
+    bool hasty;           /* for LAN_DISTRIBUTION: rare figures that show no difference get no further runs */
 } LanVerifyOptions;
 
 typedef enum { LAN_EQUIVALENT, LAN_DIFFERENT, LAN_INCONCLUSIVE } LanVerdictKind;
@@ -76,7 +77,7 @@ typedef struct {
     bool proved;      /* for all time, not only for what was compared */
     int64_t compared; /* entries; for LAN_TRACES, markings; where Markov chains decide, their states */
     unsigned runs;
-    const char *reason; /* why it is inconclusive, or a remark on a difference; or NULL */
+    const char *reason; /* why it is inconclusive, or a remark on the verdict; or NULL */
     LanWitness witness; /* if different */
     LanNetReport nets[2];
     double seconds;       /* that the check took */
