@@ -15,7 +15,7 @@ typedef struct {
     const Counterparts *counterparts; /* at the level `exact`; the second net of both has the streams of the first */
     const Ties *ties;
     const GString *input; /* the user's arrivals, or null */
-    bool generates_input;
+    bool generates_input, has_swapped_streams;
     int64_t until; /* in the first net's ticks */
 } Verifier;
 

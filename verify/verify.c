@@ -1,5 +1,6 @@
 /* Pairs two nets, and hands them to the check of the level that is asked for. */
 #include "engine/input/arrivals.h"
+#include "support/cleanup.h"
 #include "verify/verifier.h"
 
 typedef struct {
@@ -63,6 +64,8 @@ static void pair_by_structure(Verifier *verifier) {
     const Net **nets = verifier->pairing.nets;
     verifier->counterparts = find_counterparts(nets, verifier->options, verifier->scratch);
     Renamings renamings = pair_streams(verifier->counterparts, verifier->options, verifier->scratch);
+    EACH (renaming, renamings)
+        verifier->has_swapped_streams = verifier->has_swapped_streams || has_stream(nets[0], renaming.value);
     if (renamings.count) {
         nets[1] = with_streams_renamed(nets[1], renamings, verifier->scratch);
         verifier->counterparts = find_counterparts(nets, verifier->options, verifier->scratch);
@@ -110,6 +113,17 @@ static bool are_usable(const LanVerifyOptions *options, LanError **error) {
     return is_level(options->preserve, error);
 }
 
+/* Pairing by structure is a guess, and must not make a difference where the names make none. */
+static LanVerdict *unless_alike_by_name(LanVerdict *verdict, const Net *first, const Net *second,
+                                        LanVerifyOptions options) {
+    options.by_name_only = true;
+    g_autoptr(LanError) error = nullptr;
+    LanVerdict *by_name = lan_verify(first, second, &options, &error);
+    bool is_better = by_name && by_name->verdict != LAN_DIFFERENT;
+    lan_verdict_free(is_better ? verdict : by_name);
+    return is_better ? by_name : verdict;
+}
+
 LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerifyOptions *options, LanError **error) {
     static const LanVerifyOptions defaults = {};
     if (!options) options = &defaults;
@@ -134,7 +148,12 @@ LanVerdict *lan_verify(const LanNet *first, const LanNet *second, const LanVerif
     if (!*error) compare(&verifier);
     arena_release(verifier.scratch);
     owned->verdict.seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
-    if (!*error) return &owned->verdict;
-    arena_release(arena);
-    return nullptr;
+    if (*error) {
+        arena_release(arena);
+        return nullptr;
+    }
+
+    bool may_be_misled = verifier.has_swapped_streams && owned->verdict.verdict == LAN_DIFFERENT &&
+                         !options->by_name_only && !options->map_count;
+    return may_be_misled ? unless_alike_by_name(&owned->verdict, first, second, *options) : &owned->verdict;
 }

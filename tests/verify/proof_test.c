@@ -251,7 +251,19 @@ TEST(delays_that_always_differ_are_judged_by_runs) {
 
     const char *timeout = "transition late { when count(a) > 9; after %d; do { observe y = 1 } }";
     assert_says(text(net, 1, 2, text(timeout, 100000000)), text(net, 1, 2, text(timeout, 100000001)), LAN_INCONCLUSIVE,
-                "delays differ");
+                "`late` may differ in its delay");
+}
+
+TEST(one_stream_under_two_laws_is_judged_by_runs) {
+    const char *net = "activity a { servers 1; delay 1; finish { observe x = %s } }";
+    assert_says(text(net, "bernoulli(0.3)"), text(net, "uniform(0, 1) < 0.3"), LAN_EQUIVALENT, "on what was compared");
+    assert_says(text(net, "bernoulli(0.3)"), text(net, "uniform(0, 1) > 0.7"), LAN_DIFFERENT, "`x`");
+}
+
+TEST(names_go_before_a_guess_that_makes_a_difference) {
+    const char *net = "token { x: real, y: real }; activity a { servers 1; delay 1; finish { %s; observe z = x - y } }";
+    assert_proved(text(net, "x = uniform(0, 1); y = uniform(0, 1)"),
+                  text(net, "y = uniform(0, 1); x = uniform(0, 1); let t = x; x = y; y = t"));
 }
 
 TEST(arrivals_aim_at_the_condition) {
@@ -329,6 +341,7 @@ RUN_TESTS(T(what_is_renamed_is_paired_by_structure), T(a_fault_beside_a_new_name
           T(events_that_cannot_tell_their_order_may_change_it), T(a_difference_that_only_the_order_causes_says_so),
           T(timers_and_stops_can_tell_the_order), T(what_no_run_reaches_is_inconclusive_with_its_condition),
           T(parts_that_pair_are_checked_where_the_skeletons_differ), T(delays_that_always_differ_are_judged_by_runs),
+          T(one_stream_under_two_laws_is_judged_by_runs), T(names_go_before_a_guess_that_makes_a_difference),
           T(arrivals_aim_at_the_condition), T(arrivals_steer_away_from_errors), T(runs_that_mostly_fail_decide_nothing),
           T(a_verdict_names_other_values_at_which_the_nets_differ), T(an_optimization_is_proved_step_by_step),
           T(only_a_proof_that_needs_the_solver_loads_it))

@@ -175,10 +175,21 @@ static void name_cause(Verifier *verifier, const Proof *proof) {
     else if (proof->end == PROOF_HOLDS)
         verdict->reason =
             "the nets were proved to do the same, so one has met a limit on memory, firings or the fineness of delays";
-    else if (!verdict->reason && proof->end != PROOF_RETIMED) verdict->reason = proof->doubt.text;
+    else if (!verdict->reason && proof->end != PROOF_LEFT_TO_RUNS) verdict->reason = proof->doubt.text;
 }
 
-/* Delays that differ every time have been reached, if all has. */
+/* A `min` or a `max` that only guards a range is never covered. */
+static bool has_covered_enough(const Pairing *pairing) {
+    bool has_covered = true;
+    for (int side = 0; side < 2; side++) {
+        const Program *program = simulator_program(pairing->simulators[side]);
+        EACH_AT (mark, program->marks)
+            has_covered &= pairing->covered[side][mark - program->marks.items] || strstr(mark->suffix, "`min`") ||
+                           strstr(mark->suffix, "`max`");
+    }
+    return has_covered;
+}
+
 static void judge_unproved(const Campaign *campaign, const Proof *proof) {
     Verifier *verifier = campaign->verifier;
     const LanScope *scope = &verifier->verdict->scope;
@@ -187,7 +198,7 @@ static void judge_unproved(const Campaign *campaign, const Proof *proof) {
                 arena_printf(verifier->arena,
                              "most runs ended in an error, the first %s; say with `assume` what arrivals satisfy",
                              scope->failure));
-    else if (proof->doubt.text && (proof->end != PROOF_RETIMED || uncovered_count(&verifier->pairing)))
+    else if (proof->doubt.text && (proof->end != PROOF_LEFT_TO_RUNS || !has_covered_enough(&verifier->pairing)))
         give_up(verifier, arena_printf(verifier->arena,
                                        "%s%s. The runs neither showed a difference nor could rule it out; the option "
                                        "`sampled` accepts on runs alone",

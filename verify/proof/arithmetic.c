@@ -467,5 +467,5 @@ Term apply_draw(Trace *trace, Operator op, const Table *table, const char *strea
 
     double chance = op == OP_BERNOULLI && is_sure ? value_of(solver, parameters[0])->real : NAN;
     const char *label = arena_printf(solver->arena, "the draw from \"%s\"", stream_original(solver->arena, stream));
-    return name_variable(trace->encoding, drawn, (Variable){label, types[facts->result], .chance = chance});
+    return name_variable(trace->encoding, drawn, (Variable){label, types[facts->result], .chance = chance, .law = op});
 }

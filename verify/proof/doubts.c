@@ -60,7 +60,19 @@ bool fails_only_rarely(const Goal *goal) {
     return query_ask(&query, failure) == IMPOSSIBLE;
 }
 
-bool fails_always(const Goal *goal) { return goal->conclusion == goal->encoding->solver->no; }
+bool is_left_to_runs(const Goal *goal) {
+    if (!goal->encoding) return false;
+    if (goal->kind == GOAL_OF_DELAY && goal->conclusion == goal->encoding->solver->no) return true;
+
+    Inspection inspection = inspect(goal);
+    g_autoptr(GHashTable) draws = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (term, inspection.variables) {
+        const Variable *variable = variable_of(&inspection, term), *other = g_hash_table_lookup(draws, variable->label);
+        if (other && other->law != variable->law) return true;
+        g_hash_table_insert(draws, (void *)variable->label, (void *)variable);
+    }
+    return false;
+}
 
 static bool try_fact(Query *query, Term fact) {
     if (query_ask(query, fact) != POSSIBLE) return false;

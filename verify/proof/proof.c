@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
     Prover *prover;
     bool *is_alike; /* by element id */
-    bool has_same_attributes, has_dropped, is_retimed;
-    const Goal *failure;
+    bool has_same_attributes, has_dropped;
+    const Goal *failure, *left_to_runs;
 } Induction;
 
 static const Goal *remark(Prover *prover, const char *subject, const char *what) {
@@ -210,12 +210,11 @@ static void check_piece(Induction *induction, Piece piece) {
 
     Failures failures = failures_of(prover, piece);
     EACH (goal, failures) {
-        bool is_retimed = goal->kind == GOAL_OF_DELAY && fails_always(goal);
-        induction->is_retimed |= is_retimed;
-        if (goal->slot) {
+        if (is_left_to_runs(goal)) induction->left_to_runs = goal;
+        else if (goal->slot) {
             let_differ(prover, goal->slot, goal->kind == GOAL_OF_ORDER, root_of(prover, goal));
             induction->has_dropped = true;
-        } else if (!is_retimed && !induction->failure) induction->failure = root_of(prover, goal);
+        } else if (!induction->failure) induction->failure = root_of(prover, goal);
     }
 }
 
@@ -362,12 +361,16 @@ static Proof conclude(Prover *prover, ProofOptions options, Arena *arena) {
     else induction.failure = remark(prover, "the nets", "their flows");
 
     const char *order = induction.failure ? nullptr : why_order_matters(prover);
-    if (!induction.failure && !order && !induction.is_retimed) return (Proof){PROOF_HOLDS};
+    if (!induction.failure && !order && !induction.left_to_runs) return (Proof){PROOF_HOLDS};
     if (is_same_skeleton && induction.failure)
         return (Proof){PROOF_FAILS, .doubt = describe_doubt(induction.failure, arena)};
-    if (is_same_skeleton && !induction.is_retimed)
-        return (Proof){PROOF_OF_ORDER, .doubt.text = arena_join(arena, "", order)};
-    if (is_same_skeleton) return (Proof){PROOF_RETIMED, .doubt.text = "some delays differ"};
+    if (is_same_skeleton && order && induction.left_to_runs)
+        return (Proof){PROOF_FAILS, .doubt = describe_doubt(induction.left_to_runs, arena)};
+    if (is_same_skeleton && order) return (Proof){PROOF_OF_ORDER, .doubt.text = arena_join(arena, "", order)};
+    if (is_same_skeleton)
+        return (Proof){PROOF_LEFT_TO_RUNS,
+                       .doubt.text = arena_printf(arena, "`%s` may differ in %s", induction.left_to_runs->subject,
+                                                  induction.left_to_runs->what)};
     if (!options.seeks_doubts) return (Proof){PROOF_UNRELATED};
 
     forget_slots(prover);

@@ -17,10 +17,10 @@ typedef struct {
 
 typedef enum {
     PROOF_HOLDS,
-    PROOF_FAILS,     /* though the nets have the same skeleton */
-    PROOF_OF_ORDER,  /* fails only by the order of the events */
-    PROOF_RETIMED,   /* fails only by delays that differ every time */
-    PROOF_UNRELATED, /* the skeletons differ. There is a doubt if paired events differ, but only rarely */
+    PROOF_FAILS,        /* though the nets have the same skeleton */
+    PROOF_OF_ORDER,     /* fails only by the order of the events */
+    PROOF_LEFT_TO_RUNS, /* fails only in ways that show whenever an event fires, if they show at all */
+    PROOF_UNRELATED,    /* the skeletons differ. There is a doubt if paired events differ, but only rarely */
 } ProofEnd;
 
 typedef struct {

@@ -60,6 +60,7 @@ typedef struct {
     Slot *slot;                 /* null for the clock and for draws */
     const Attribute *attribute; /* of the first net */
     double chance;              /* of a `bernoulli` draw, if that is known */
+    Operator law;               /* of a draw */
 } Variable;
 
 typedef struct LinearTruths LinearTruths;
@@ -269,7 +270,9 @@ const char *why_order_matters(Prover *prover);
 Doubt describe_doubt(const Goal *goal, Arena *arena);
 /* Whether it fails only where some number is large or some draw is rare. */
 bool fails_only_rarely(const Goal *goal);
-bool fails_always(const Goal *goal);
+/* Whether it fails so plainly that runs can judge it: by constant delays that differ, or by one stream that is drawn
+ * from under two laws, which the solver cannot relate. */
+bool is_left_to_runs(const Goal *goal);
 
 /* proof.c: of two events of one net, which may be the same. */
 bool are_never_enabled_together(Prover *prover, int side, const Element *first, const Element *second);

@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *known[2];    /* the streams of each net */
     GHashTable *partners[2]; /* by stream */
     Renamings renamings;
+    bool may_swap; /* a name that both nets have may stand for another stream in each */
     int side;
     Draws *draws;
 } Pairer;
@@ -57,6 +58,8 @@ static bool are_alike(const Pairer *pairer, const Draw *first, const Draw *secon
     bool same_name = g_str_equal(first->stream, second->stream), same_formula = first->formula == second->formula;
     bool are_strangers = !g_hash_table_contains(pairer->known[1], first->stream) &&
                          !g_hash_table_contains(pairer->known[0], second->stream);
+    if (!same_name && !are_strangers && !pairer->may_swap) return false;
+
     switch (tier) {
     case SAME_IN_ALL: return same_name && same_formula && first->target == second->target;
     case SAME_FORMULA_AND_TARGET: return same_formula && first->target == second->target;
@@ -81,7 +84,7 @@ static void make_way(Pairer *pairer) {
 }
 
 Renamings pair_streams(const Counterparts *counterparts, const LanVerifyOptions *options, Arena *arena) {
-    Pairer pairer = {counterparts, arena};
+    Pairer pairer = {counterparts, arena, .may_swap = have_same_skeleton(counterparts)};
     Draws *draws[2];
     for (int side = 0; side < 2; side++) {
         pairer.side = side;
