@@ -44,6 +44,7 @@ TEST(the_feeder_works_out_the_way) {
     assert_contains(fused(with_clauses("", "when k == 1")), "to left");
 
     fused(with_clauses("when k == 0; do { k += 5 }", "do { k += 6 }"));
+    fused(with_clauses("when k == 0; do { observe one = 1 }", "do { observe other = 1 }"));
     fused(with_clauses("when k == 0; do { k = 5 }", "do { r = 5 }"));
     fused(with_clauses("when k == 0; do { k = 5 }", "do { k = 5; r += 1 }"));
     fused(with_clauses("when k == 0; do { if r == 0 { k = 5 } }", "do { k = 6 }"));
@@ -69,6 +70,21 @@ TEST(opposite_conditions_take_every_token) {
         fused(with_conditions(pairs[i][0], pairs[i][1]));
         fused(with_conditions(pairs[i][1], pairs[i][0]));
     }
+}
+
+TEST(what_may_be_nan_is_equal_or_not) { fused(with_conditions("sqrt(x - 0.5) == 0", "sqrt(x - 0.5) != 0")); }
+
+TEST(only_ints_and_constants_make_a_subject) {
+    assert_stays(with_conditions("k % 2 == k", "k % 2 == 1"), "meet none");
+    assert_stays(with_conditions("(k > 0) == true", "(k > 0) == false"), "meet none");
+}
+
+TEST(a_small_net_has_one_queue_fused_in_a_step) {
+    const char *net = "for i in 1..%d { queue q[i]; queue end[i]; activity source[i] { to q[i]; servers 1; delay 50 }\n"
+                      "transition yes[i] { from q[i]; to end[i]; weight 1 }; transition no[i] { from q[i]; weight 1; "
+                      "do { observe x[i] = 1 } } }";
+    assert_contains(assert_fires("copy-routing", nullptr, parse(text(net, 2))), "queue q[2]");
+    assert_lacks(assert_fires("copy-routing", nullptr, parse(text(net, 41))), "queue q[");
 }
 
 TEST(a_token_must_not_be_left_waiting) {
@@ -110,6 +126,10 @@ TEST(a_choice_is_whole_and_has_constant_weights) {
         {"weight 1", ""},         {"when k == 0", "weight 1"},  {"weight k", "weight 1"},
         {"weight 0", "weight 1"}, {"weight 1e300", "weight 1"}, {"weight 1; when k == 0", "weight 1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) assert_stays(with_clauses(pairs[i][0], pairs[i][1]), "neither");
+
+    Variant by_register = with_clauses("weight y", "weight 1");
+    by_register.more = "register y = 1.0";
+    assert_stays(by_register, "neither");
 
     Variant with_third = with_clauses("weight 1", "weight 1");
     with_third.more = "transition third { from side; weight 1 among link }";
@@ -167,6 +187,11 @@ TEST(code_is_copied_only_for_speed) {
 
     const char *lone = "register r = 0; queue link; transition take { from link; do { r += 1; observe x = r } }\n"
                        "for i in 1..2 { activity src[i] { to link; servers 1; delay i } }";
+    assert_contains(assert_fires("copy-routing", nullptr,
+                                 parse("queue link; output out; transition take { from link; to out if goes; do { let "
+                                       "goes = bernoulli(0.5) } }\n"
+                                       "activity source { to link; servers 1; delay 1 }")),
+                    "let goes = bernoulli");
     assert_declines("fuse-routing", nullptr, lone, "no queue");
     assert_lacks(assert_fires("copy-routing", nullptr, parse(lone)), "queue link");
 }
@@ -184,7 +209,8 @@ TEST(what_would_take_long_to_compile_stays) {
 }
 
 RUN_TESTS(T(the_feeder_works_out_the_way), T(routing_that_follows_statements_moves_along),
-          T(opposite_conditions_take_every_token), T(a_token_must_not_be_left_waiting),
-          T(takers_need_nothing_but_their_token), T(a_choice_is_whole_and_has_constant_weights), T(the_queue_is_plain),
-          T(the_feeder_can_run_their_code), T(no_event_in_between_can_tell), T(code_is_copied_only_for_speed),
-          T(what_would_take_long_to_compile_stays))
+          T(opposite_conditions_take_every_token), T(what_may_be_nan_is_equal_or_not),
+          T(only_ints_and_constants_make_a_subject), T(a_small_net_has_one_queue_fused_in_a_step),
+          T(a_token_must_not_be_left_waiting), T(takers_need_nothing_but_their_token),
+          T(a_choice_is_whole_and_has_constant_weights), T(the_queue_is_plain), T(the_feeder_can_run_their_code),
+          T(no_event_in_between_can_tell), T(code_is_copied_only_for_speed), T(what_would_take_long_to_compile_stays))

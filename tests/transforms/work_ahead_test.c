@@ -608,6 +608,15 @@ TEST(a_count_is_reported_or_else_ends_the_line) {
     assert_stays("gate is_busy = count(b) > 0; watch w = is_busy", SINGLE, "", "`b`");
 }
 
+TEST(reports_that_need_no_timer_are_cheap) {
+    const char *net = "for i in 0..4 { queue q[i] }; activity source { to q[0]; servers 1; delay uniform_int(2, 5) }\n"
+                      "for i in 0..3 { activity work[i] { from q[i]; to q[i + 1]; servers 1; delay uniform_int(1, 3); "
+                      "finish { observe %s = i } } }\n"
+                      "transition leave { from q[4] }";
+    assert_contains(folded(text(net, "own[i]")), ".ahead");
+    assert_lacks(folded(text(net, "shared")), ".ahead");
+}
+
 TEST(a_transition_makes_room_for_what_it_puts_back) {
     assert_lacks(folded(TOKEN "queue a; queue b; queue key capacity 2 initial 2\n" SOURCE
                               "transition pass { from a, key; to b, key }\n" LAST_FROM("b")),
@@ -717,8 +726,8 @@ RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line), T(br
           T(calendars_are_few_and_small), T(a_line_stays_within_the_subnet),
           T(a_finish_that_others_can_tell_must_keep_its_turn),
           T(a_transition_takes_no_turn_that_it_cannot_have_or_does_not_need),
-          T(a_count_is_reported_or_else_ends_the_line), T(a_transition_makes_room_for_what_it_puts_back),
-          T(tokens_enter_a_piece_in_one_place_and_at_once),
+          T(a_count_is_reported_or_else_ends_the_line), T(reports_that_need_no_timer_are_cheap),
+          T(a_transition_makes_room_for_what_it_puts_back), T(tokens_enter_a_piece_in_one_place_and_at_once),
           T(variables_move_out_of_a_report_only_for_an_arc_that_reads_them),
           T(a_line_with_too_many_ends_is_folded_up_to_its_fork), T(a_fold_must_pay_by_its_own_measure),
           T(only_the_first_piece_sets_the_pace_of_an_unbounded_stage), T(a_fold_keeps_within_the_limits_of_a_net))

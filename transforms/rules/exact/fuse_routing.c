@@ -65,7 +65,7 @@ static bool covers_subject(Routing *routing) {
 
 static bool is_surely_a_number(Routing *routing, const Expression *value) {
     Rewrite *rewrite = routing->rewrite;
-    if (value->type != TYPE_REAL) return true;
+    if (value->type != TYPE_REAL) return true; /* only saves time */
     if (!routing->spans) routing->spans = spans_new(rewrite->net, rewrite->uses, rewrite->scratch);
 
     SpanWalk walk = walk_from(routing->spans, taking_phase(routing->takers.items[0]));
@@ -199,7 +199,7 @@ static int64_t way_to(const Routing *routing, uint32_t taker) {
 static bool assign_alike(Block first, Block second) {
     bool are_alike = first.count == second.count;
     for (uint32_t i = 0; are_alike && i < first.count; i++)
-        are_alike = first.items[i].kind == STATEMENT_ASSIGN && second.items[i].kind == STATEMENT_ASSIGN &&
+        are_alike = first.items[i].kind == STATEMENT_ASSIGN &&
                     expression_equal(first.items[i].target, second.items[i].target) &&
                     expression_equal(first.items[i].value, second.items[i].value);
     return are_alike;
@@ -272,7 +272,7 @@ static bool fuse_routers(Rewrite *rewrite, bool for_speed) {
     decline(rewrite, "no queue has transitions that route its tokens");
     bool takes_all = rewrite->net->elements.count > LARGEST_STEPWISE_NET;
     EACH_PRESENT (element, rewrite->net)
-        if (is_position(element) && (takes_all || !rewrite->touched.count)) try_position(&routing, element);
+        if (takes_all || !rewrite->touched.count) try_position(&routing, element);
 
     /* Streams may now be shared among feeders. */
     if (rewrite->touched.count) rewrite_refresh(rewrite);
