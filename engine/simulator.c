@@ -22,6 +22,7 @@ struct Simulator {
     _Atomic bool undecided;
     NativeSource source; /* without a text until that is needed */
     double seconds, ticks_done, ticks_expected;
+    double firings_done, firings_expected;
     double seconds_before; /* for which earlier runs have interpreted the same program */
 };
 
@@ -106,6 +107,16 @@ LanEngine simulator_engine(const Simulator *simulator) {
 
 void simulator_expect(Simulator *simulator, double ticks) { simulator->ticks_expected += ticks; }
 
+void simulator_expect_firings(Simulator *simulator, double firings) { simulator->firings_expected = firings; }
+
+static double forecast_seconds(const Simulator *simulator) {
+    if (simulator->ticks_expected > 0)
+        return simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1);
+    if (simulator->firings_expected > 0)
+        return simulator->seconds * (simulator->firings_expected / (simulator->firings_done + 1) - 1);
+    return INFINITY;
+}
+
 /* Compiles when the time that it would save exceeds its cost. Where a run may end at any moment the forecast is worth
  * little, so the interpreter first spends a good share of that cost. What earlier runs spent counts too, since a net
  * that is run again and again should not be slow for ever. */
@@ -115,9 +126,7 @@ static void weigh_compiling(Simulator *simulator) {
                  share_saved = 0.75;
     if (simulator->seconds < printing_cost) return;
 
-    double seconds_left = simulator->ticks_expected > 0
-                              ? simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1)
-                              : INFINITY;
+    double seconds_left = forecast_seconds(simulator);
     if (!simulator->source.text && seconds_left > 3 * printing_cost) find_in_cache(simulator);
     if (!simulator->source.text) return;
 
@@ -135,11 +144,12 @@ static void weigh_compiling(Simulator *simulator) {
 }
 
 static RunState interpret_and_weigh(Simulator *simulator, Machine *machine) {
-    int64_t began = g_get_monotonic_time(), from = run_now(machine);
+    int64_t began = g_get_monotonic_time(), from = run_now(machine), firings = machine_firings(machine);
     RunState state = interpret(machine);
     double seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
     if (!g_mutex_trylock(&simulator->lock)) return state; /* another thread is compiling */
     simulator->seconds += seconds;
+    simulator->firings_done += (double)(machine_firings(machine) - firings);
     simulator->ticks_done +=
         (double)((state == RUN_AT_HORIZON && machine->next_instant == NEVER ? machine->horizon : run_now(machine)) -
                  from);

@@ -14,6 +14,8 @@ const Program *simulator_program(const Simulator *simulator);
 LanEngine simulator_engine(const Simulator *simulator);
 /* Announces that runs will cover this many more ticks, which tells the automatic engine whether compiling pays. */
 void simulator_expect(Simulator *simulator, double ticks);
+/* The same in firings, for runs whose horizon is not known. */
+void simulator_expect_firings(Simulator *simulator, double firings);
 
 /* Converts a time given by the user, or fails with a message about the option. */
 bool ticks_from_option(const Net *net, double units, const char *option, int64_t *ticks, LanError **error);

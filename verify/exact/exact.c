@@ -234,6 +234,9 @@ void compare_exactly(Verifier *verifier) {
     bool has_aim = proof.doubt.text && (proof.end == PROOF_FAILS || proof.end == PROOF_UNRELATED);
     if (has_aim && campaign.draws) campaign.budget /= 2;
 
+    for (int side = 0; side < 2; side++)
+        simulator_expect_firings(pairing->simulators[side],
+                                 (double)campaign.budget / 2 * (has_aim ? 1 + LONG_RUN_FACTOR : 1));
     make_runs(&campaign);
     if (has_aim) aim_runs(&campaign, &proof.doubt);
     for (int side = 0; side < 2; side++) report_coverage(verifier, side);

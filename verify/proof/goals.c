@@ -39,6 +39,11 @@ static void expect_form(Comparison *comparison, const char *what, bool holds) {
     expect(comparison, what, holds ? comparison->solver->yes : comparison->solver->no);
 }
 
+static void expect_equal(Comparison *comparison, const char *what, const Slot *slot) {
+    expect_form(comparison, what, is_equal(slot));
+    LAST(comparison->encoding->goals).needed = slot;
+}
+
 /* Either may be null, or of another type. */
 static Term same_terms(Solver *solver, Term first, Term second) {
     if (!first || !second) return first == second ? solver->yes : solver->no;
@@ -251,19 +256,21 @@ static void compare_delays(Comparison *comparison, const Element *const *events)
 
 /* The tokens that match are found among all, so the positions must be the same, in the same order and with equal
  * attributes. */
-static bool match_alike(Prover *prover, const Element *const *events) {
+static void compare_matches(Comparison *comparison, const Element *const *events) {
+    Prover *prover = comparison->encoding->prover;
     const Counterparts *counterparts = prover->counterparts;
     const Attribute *match = events[0]->match;
-    if (!match) return !events[1]->match;
+    const char *what = "the tokens that it matches";
+    bool alike = match ? events[1]->match && counterparts->attributes[0][match->index] == events[1]->match &&
+                             events[0]->from.count == events[1]->from.count
+                       : !events[1]->match;
 
-    bool alike =
-        counterparts->attributes[0][match->index] == events[1]->match && events[0]->from.count == events[1]->from.count;
-    for (uint32_t i = 0; alike && i < events[0]->from.count; i++) {
+    for (uint32_t i = 0; match && alike && i < events[0]->from.count; i++) {
         const Element *position = events[0]->from.items[i].position;
-        alike = counterparts->partners[0][position->id] == events[1]->from.items[i].position &&
-                is_equal(slot_of(prover, 0, position, match));
+        alike = counterparts->partners[0][position->id] == events[1]->from.items[i].position;
+        expect_equal(comparison, what, slot_of(prover, 0, position, match));
     }
-    return alike;
+    expect_form(comparison, what, alike);
 }
 
 static const char *own_stream(const Element *event) {
@@ -283,13 +290,12 @@ static void compare_forms(Comparison *comparison, const Element *const *events) 
     expect_form(comparison, "how it is timed or chosen",
                 !events[0]->rate == !events[1]->rate && !events[0]->weight == !events[1]->weight &&
                     (is_activity || !events[0]->delay == !events[1]->delay));
-    expect_form(comparison, "the stream of its rate or its choice",
-                !g_strcmp0(stream, own_stream(events[1])) && (!stream || is_equal(stream_slot(prover, stream))));
-    expect_form(comparison, "the tokens that it matches", match_alike(prover, events));
+    expect_form(comparison, "the stream of its rate or its choice", !g_strcmp0(stream, own_stream(events[1])));
+    if (stream) expect_equal(comparison, "the draws of its rate or its choice", stream_slot(prover, stream));
+    compare_matches(comparison, events);
     expect_form(comparison, "whether it advances the flows",
                 advance_flows_alike(prover, events, false) && advance_flows_alike(prover, events, is_activity));
-    expect_form(comparison, "the tokens that it starts with",
-                !is_activity || is_equal(slot_of(prover, 0, events[0], nullptr)));
+    if (is_activity) expect_equal(comparison, "the tokens that it starts with", slot_of(prover, 0, events[0], nullptr));
 }
 
 static void compare_taking(Encoding *encoding, const Element *const *events) {

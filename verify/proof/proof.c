@@ -200,7 +200,8 @@ static bool is_settled_by_text(const Induction *induction, Piece piece) {
 }
 
 static const Goal *root_of(const Prover *prover, const Goal *goal) {
-    const Slot *unequal = goal->encoding ? unequal_slot_in(prover, goal->conclusion) : nullptr;
+    const Slot *unequal = goal->needed;
+    if (!unequal && goal->encoding) unequal = unequal_slot_in(prover, goal->conclusion);
     return unequal && cause_of(unequal) ? cause_of(unequal) : goal;
 }
 

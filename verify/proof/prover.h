@@ -92,6 +92,7 @@ struct Goal {
     const char *subject, *what;
     Term premise, conclusion;
     const struct Encoding *encoding;
+    const Slot *needed; /* if it says no more than that this is equal */
 };
 
 /* Terms that belong together, and what is known of their variables. */
