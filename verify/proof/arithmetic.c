@@ -8,24 +8,24 @@ void fail_if(Trace *trace, Term condition) {
     trace->fails = disjunction(trace->solver, trace->fails, conjunction(trace->solver, trace->path, condition));
 }
 
-static void state_if(Trace *trace, Term premise, Term conclusion) {
+void state_if(Trace *trace, Term premise, Term conclusion) {
     state_fact(trace->encoding, implication(trace->solver, premise, conclusion));
 }
 
-static Term unknown_condition(Trace *trace, const char *name, const Term *arguments, uint32_t count) {
+Term unknown_failure(Trace *trace, const char *name, const Term *arguments, uint32_t count) {
     g_autofree char *failure = g_strconcat(name, " fails", nullptr);
     return unknown(trace->solver, failure, trace->solver->truths, arguments, count);
 }
 
 Term apply_unknown(Trace *trace, const char *name, Type result, const Term *arguments, uint32_t count, bool may_fail) {
-    if (may_fail) fail_if(trace, unknown_condition(trace, name, arguments, count));
+    if (may_fail) fail_if(trace, unknown_failure(trace, name, arguments, count));
     Term term = unknown(trace->solver, name, sort_of(trace->solver, result), arguments, count);
     return name_variable(trace->encoding, term, (Variable){.type = result});
 }
 
 static Term is_zero(Solver *solver, Term real_term) { return Z3(solver, mk_fpa_eq, real_term, real(solver, 0)); }
 
-static Term is_finite(Solver *solver, Term real_term) {
+Term is_finite(Solver *solver, Term real_term) {
     return less(solver, Z3(solver, mk_fpa_abs, real_term), real(solver, INFINITY));
 }
 
@@ -120,7 +120,7 @@ static Term real_to_time(Trace *trace, Term units) {
     Solver *solver = trace->solver;
     Term ticks = apply_unknown(trace, "real to time", TYPE_TIME, &units, 1, false), zero = integer(solver, 0);
     Term is_negative = denial(solver, at_most(solver, real(solver, 0), units));
-    fail_if(trace, conjunction(solver, is_negative, unknown_condition(trace, "real to time", &units, 1)));
+    fail_if(trace, conjunction(solver, is_negative, unknown_failure(trace, "real to time", &units, 1)));
 
     state_if(trace, less(solver, real(solver, 0), units), less(solver, zero, ticks));
     state_if(trace, is_zero(solver, units), identical(solver, ticks, zero));
@@ -334,21 +334,28 @@ Term apply_primitive(Trace *trace, Primitive primitive, Type result, Term first,
     return condition ? as_number(solver, condition) : computed(trace, primitive, result, first, second);
 }
 
+static bool is_whole(Type type) { return type == TYPE_INT || type == TYPE_BOOL; }
+
+/* From 2^53 on, two that are equal as reals may be told apart. */
+static Term is_exact_as_real(Trace *trace, Type type, Term value, Term converted) {
+    Solver *solver = trace->solver;
+    const int64_t limit = INT64_C(1) << 52;
+    if (is_whole(type)) return between(solver, integer(solver, -limit), value, integer(solver, limit));
+
+    bool is_clock_short = units_of(0x1p63, trace->net->resolution) < (double)limit;
+    return is_clock_short ? solver->yes : less(solver, Z3(solver, mk_fpa_abs, converted), real(solver, (double)limit));
+}
+
 Term as_reported(Trace *trace, const Channel *channel, Term value) {
     Solver *solver = trace->solver;
     const Channel *partner = trace->encoding->prover->counterparts->channels[trace->side][channel->id];
-    bool are_whole = channel->type != TYPE_REAL && channel->type != TYPE_TIME && partner &&
-                     partner->type != TYPE_REAL && partner->type != TYPE_TIME;
-    if (!partner || partner->type == channel->type || are_whole || channel->type == TYPE_REAL) return value;
+    Type type = channel->type;
+    if (!partner || partner->type == type || type == TYPE_REAL || (is_whole(type) && is_whole(partner->type)))
+        return value;
 
-    /* From 2^53 on, two that are equal as reals may be told apart. */
-    Term converted = apply_primitive(trace, operator_primitive(OP_TO_REAL, channel->type), TYPE_REAL, value, nullptr);
-    Term size = Z3(solver, mk_fpa_abs, converted), limit = integer(solver, INT64_C(1) << 52);
-    Term is_exact = channel->type == TYPE_TIME
-                        ? (units_of(0x1p63, trace->net->resolution) < 0x1p53 ? solver->yes
-                                                                             : less(solver, size, real(solver, 0x1p53)))
-                        : between(solver, Z3(solver, mk_unary_minus, limit), value, limit);
-    return choice(solver, is_exact, converted, unknown(solver, type_name(channel->type), solver->reals, &value, 1));
+    Term converted = apply_primitive(trace, operator_primitive(OP_TO_REAL, type), TYPE_REAL, value, nullptr);
+    return choice(solver, is_exact_as_real(trace, type, value, converted), converted,
+                  unknown(solver, type_name(type), solver->reals, &value, 1));
 }
 
 /* ---- Tables ---- */
@@ -362,7 +369,7 @@ static uint32_t cells_of(const Table *table) {
 
 static Term look_up_unknown(Trace *trace, const Table *table, const Term *indices, uint32_t count) {
     Solver *solver = trace->solver;
-    const char *name = table_digest(&trace->encoding->prover->counterparts->legends[trace->side], table);
+    const char *name = table_digest(legend_of(trace), table);
     Term cell = apply_unknown(trace, name, table->type, indices, count, table->rows);
     if (table->type != TYPE_REAL)
         state_fact(trace->encoding,
@@ -391,81 +398,4 @@ Term look_up(Trace *trace, const Table *table, const Term *indices, uint32_t cou
     }
     trace->path = path;
     return cell;
-}
-
-/* ---- Draws ---- */
-
-/* Whether they are constants in their domains, and not so large that a draw could be NaN. */
-static bool are_sure(Solver *solver, Operator op, const Term *parameters, uint32_t count) {
-    const OperatorFacts *facts = operator_facts(op);
-    bool has_weight = op != OP_DISCRETE;
-    for (uint32_t i = 0; i < count; i++) {
-        const Value *value = value_of(solver, parameters[i]), *before = value_of(solver, parameters[i ? i - 1 : 0]);
-        if (!value || !is_in_domain(parameter_domain(op, i), *value, *value) ||
-            !is_in_domain(facts->law.order, *before, *value))
-            return false;
-        if (facts->signature == TAKES_REALS && !(fabs(value->real) < 1e100)) return false;
-        has_weight |= value->real > 0;
-    }
-    return has_weight;
-}
-
-/* Rounding may take a real a little past the ends. */
-static void state_support(Trace *trace, Operator op, Term drawn, const Term *parameters, uint32_t count, bool is_sure) {
-    Solver *solver = trace->solver;
-    Term first = parameters[0], last = parameters[count - 1], zero = integer(solver, 0);
-    Support support = operator_facts(op)->support;
-    Term is_drawn = conjunction(solver, trace->path, denial(solver, trace->fails));
-    if (op == OP_UNIFORM_INT)
-        state_if(trace, conjunction(solver, is_drawn, at_most(solver, first, last)),
-                 between(solver, first, drawn, last));
-    else if (op == OP_DISCRETE) state_fact(trace->encoding, between(solver, zero, drawn, integer(solver, count - 1)));
-    else if (support == LIES_FROM_ZERO) state_fact(trace->encoding, at_most(solver, zero, drawn));
-    else if (op == OP_EXPONENTIAL) {
-        state_fact(trace->encoding, at_most(solver, real(solver, 0), drawn));
-        state_if(trace, less(solver, real(solver, 0), first), less(solver, real(solver, 0), drawn));
-    } else if (is_sure && support == LIES_ABOVE_ZERO) state_fact(trace->encoding, less(solver, real(solver, 0), drawn));
-    else if (is_sure && support == LIES_ANYWHERE) state_fact(trace->encoding, is_finite(solver, drawn));
-    else if (is_sure) {
-        double least = value_of(solver, first)->real, most = value_of(solver, last)->real;
-        double margin = 1e-12 * (fabs(least) + fabs(most));
-        state_fact(trace->encoding, between(solver, real(solver, op == OP_UNIFORM ? least : least - margin), drawn,
-                                            real(solver, most + margin)));
-    }
-}
-
-/* Three laws are a standard draw, scaled and shifted as engine/runtime/samplers.h does it. The parameters are sure.
- * Null for another law, and for a mean so small that the draw could be raised to the least one. */
-static Term scaled_draw(Trace *trace, Operator op, const char *name, const Term *arguments) {
-    Solver *solver = trace->solver;
-    double first = value_of(solver, arguments[1])->real;
-    if (op != OP_UNIFORM && op != OP_NORMAL && !(op == OP_EXPONENTIAL && first > 1e-100)) return nullptr;
-
-    Term standard = unknown(solver, name, solver->reals, arguments, 1);
-    if (op == OP_EXPONENTIAL) return rounded_product(trace, standard, arguments[1]);
-
-    double second = value_of(solver, arguments[2])->real, scale = op == OP_UNIFORM ? second - first : second;
-    Term scaled = rounded_product(trace, standard, real(solver, scale));
-    return op == OP_UNIFORM && first == 0 && scale > 0 ? scaled : rounded_sum(trace, arguments[1], scaled);
-}
-
-Term apply_draw(Trace *trace, Operator op, const Table *table, const char *stream, const Term *arguments,
-                uint32_t count) {
-    static const Type types[] = {[GIVES_BOOL] = TYPE_BOOL, [GIVES_INT] = TYPE_INT, [GIVES_REAL] = TYPE_REAL};
-    Solver *solver = trace->solver;
-    const OperatorFacts *facts = operator_facts(op);
-    const Legend *legend = &trace->encoding->prover->counterparts->legends[trace->side];
-    const Term *parameters = arguments + 1;
-    bool is_sure = are_sure(solver, op, parameters, count - 1);
-    if (!is_sure) fail_if(trace, unknown_condition(trace, facts->spelling, parameters, count - 1));
-
-    g_autofree char *name =
-        g_strdup_printf("%s %s %s", facts->spelling, table ? table_digest(legend, table) : "", stream);
-    Term drawn = is_sure ? scaled_draw(trace, op, name, arguments) : nullptr;
-    if (!drawn) drawn = unknown(solver, name, sort_of(solver, types[facts->result]), arguments, count);
-    state_support(trace, op, drawn, parameters, count - 1, is_sure);
-
-    double chance = op == OP_BERNOULLI && is_sure ? value_of(solver, parameters[0])->real : NAN;
-    const char *label = arena_printf(solver->arena, "the draw from \"%s\"", stream_original(solver->arena, stream));
-    return name_variable(trace->encoding, drawn, (Variable){label, types[facts->result], .chance = chance, .law = op});
 }

@@ -235,17 +235,19 @@ typedef struct {
     VECTOR(Effect) outputs;
 } Loop;
 
+/* An array that never changes stands for its cells by their digest. */
+static Term whole_register(Trace *trace, const Element *variable) {
+    Solver *solver = trace->solver;
+    if (!is_unchanging(trace->encoding->prover, trace->side, variable)) return present_value(trace, (Change){variable});
+    if (!variable->length) return evaluate(trace, variable->values.items[0]);
+
+    return unknown(solver, table_digest(legend_of(trace), table_of_array(solver->arena, variable)), solver->integers,
+                   nullptr, 0);
+}
+
 static Term state_behind(Trace *trace, const Effect *effect) {
     switch (effect->subject) {
-    case OF_REGISTER:
-        if (is_unchanging(trace->encoding->prover, trace->side, effect->element))
-            return effect->node->op == OP_REGISTER
-                       ? evaluate(trace, effect->node)
-                       : unknown(trace->solver,
-                                 table_digest(&trace->encoding->prover->counterparts->legends[trace->side],
-                                              table_of_array(trace->solver->arena, effect->element)),
-                                 trace->solver->integers, nullptr, 0);
-        return present_value(trace, (Change){effect->element});
+    case OF_REGISTER: return whole_register(trace, effect->element);
     case OF_STREAM: return present_value(trace, (Change){.stream = effect->stream});
     case OF_CHANNEL:
         return effect->channel->dropped ? nullptr : present_value(trace, (Change){.channel = effect->channel});
@@ -273,7 +275,7 @@ static void execute_unknown_loop(Trace *trace, const Statement *statement) {
     visit_block((Block){(Statement *)statement, 1}, note_statement, &loop);
 
     g_autoptr(GString) outline = g_string_new(nullptr);
-    outline_statement(outline, &trace->encoding->prover->counterparts->legends[trace->side], statement);
+    outline_statement(outline, legend_of(trace), statement);
     g_autofree char *digest =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)outline->str, outline->len);
     apply_unknown(trace, digest, TYPE_BOOL, loop.inputs.items, loop.inputs.count, true);
@@ -291,11 +293,12 @@ static void execute_unknown_loop(Trace *trace, const Statement *statement) {
 static void execute_loop(Trace *trace, const Statement *loop) {
     bool is_counted = loop->kind == STATEMENT_FOR && is_constant(loop->value) && is_constant(loop->last);
     int64_t turns = is_counted ? clamped_difference(loop->last->value.integer, loop->value->value.integer) : INT64_MAX;
-    if (turns >= MOST_UNROLLED_TURNS || (trace->turns += MAX(turns, 0)) > MOST_TURNS_IN_ALL) {
+    if (turns >= MOST_UNROLLED_TURNS || trace->turns > MOST_TURNS_IN_ALL) {
         execute_unknown_loop(trace, loop);
         return;
     }
 
+    trace->turns += MAX(turns, 0);
     for (int64_t turn = 0; turn <= turns; turn++) {
         g_hash_table_insert(trace->locals, (void *)loop->target->local,
                             integer(trace->solver, loop->value->value.integer + turn));

@@ -63,7 +63,7 @@ static bool searches(const Element *event, const Element *position) {
 static SymbolicToken pick_token(Trace *trace, const Element *event, const Arc *arc, Term count, Enabling *enabling) {
     Solver *solver = trace->solver;
     const Element *position = arc->position;
-    uint64_t number = trace->encoding->prover->counterparts->legends[trace->side].elements[event->id];
+    uint64_t number = legend_of(trace)->elements[event->id];
     const char *role = arena_printf(solver->arena, "picked by %" G_GUINT64_FORMAT, number);
 
     Term has_tokens = is_positive(trace, count_term(trace, position, "")), path = trace->path;

@@ -86,9 +86,10 @@ static void board(Train *train, Phase phase) {
 static void wake(Train *train, Phase phase) {
     bool is_early = train->swapped[0] && may_come_first(train, phase.event);
     train->orders->budget--;
-    if (is_untimed(phase) && (is_early || train->is_of_items)) board(train, phase);
-    else if (is_item(phase) && is_early && train->is_of_items && may_take_no_time(train->orders, phase.event))
-        board(train, phase);
+    bool fires_at_once = is_untimed(phase) && (is_early || train->is_of_items);
+    bool may_fall_due =
+        is_item(phase) && is_early && train->is_of_items && may_take_no_time(train->orders, phase.event);
+    if (fires_at_once || may_fall_due) board(train, phase);
 }
 
 static void wake_users(Train *train, const Element *target, UseKind kind) {
@@ -350,10 +351,10 @@ static const char *why_choices_differ(Orders *orders, const Elements *events) {
 
     EACH (event, events[0]) {
         const Element *partner = counterparts->partners[0][event->id], *before = previous[0][event->id];
-        bool follows_same = partner && (before ? counterparts->partners[0][before->id] &&
-                                                     counterparts->partners[0][before->id] == previous[1][partner->id]
-                                               : !previous[1][partner->id]);
-        if (partner && event->weight && !follows_same)
+        if (!partner || !event->weight) continue;
+
+        const Element *expected = before ? counterparts->partners[0][before->id] : nullptr;
+        if ((before && !expected) || previous[1][partner->id] != expected)
             return arena_printf(orders->arena, "the order within the choice `%s`", event->group);
     }
     return nullptr;

@@ -5,11 +5,11 @@
  * taken to be equal, and the proof goes on without it. It fails once that reaches the reaction, or when and what fires.
  *
  *   slots.c       the state, and its variables
- *   arithmetic.c  the operators
+ *   arithmetic.c  the operators, and draws.c the draws
  *   evaluation.c  expressions and statements
  *   firing.c      tests and firings
  *   goals.c       what must hold for a pair of elements
- *   invariants.c  what is true of all states that one net reaches
+ *   invariants.c  what is true of all states that one net reaches; linear.c has that for counts
  *   passage.c     a queue that only one net has, and that tokens leave at once
  *   order.c       events that stand in another order
  *   doubts.c      from a goal that fails to a condition
@@ -152,6 +152,10 @@ typedef struct {
     int64_t turns; /* of the loops that have been unrolled */
 } Trace;
 
+static inline const Legend *legend_of(const Trace *trace) {
+    return &trace->encoding->prover->counterparts->legends[trace->side];
+}
+
 /* How much further from zero a moderate value may get with each firing. */
 enum { MODERATE_GROWTH = 64 };
 #define FIRST_MODERATION (INT64_C(1) << 40)
@@ -187,13 +191,18 @@ SymbolicToken zero_token(Trace *trace);
 
 /* arithmetic.c */
 void fail_if(Trace *trace, Term condition);
+void state_if(Trace *trace, Term premise, Term conclusion);
+/* Whether the function of that name fails on these arguments. */
+Term unknown_failure(Trace *trace, const char *name, const Term *arguments, uint32_t count);
+Term is_finite(Solver *solver, Term real_term);
 Term apply_primitive(Trace *trace, Primitive primitive, Type result, Term first, Term second);
 /* The result of a function that is not looked into, which may fail if `may_fail`. */
 Term apply_unknown(Trace *trace, const char *name, Type result, const Term *arguments, uint32_t count, bool may_fail);
 /* As a real, if the partner of the channel has another kind of number. */
 Term as_reported(Trace *trace, const Channel *channel, Term value);
 Term look_up(Trace *trace, const Table *table, const Term *indices, uint32_t count);
-/* With its stream's position and then its parameters. `table` may be null. */
+
+/* draws.c: with its stream's position and then its parameters. `table` may be null. */
 Term apply_draw(Trace *trace, Operator op, const Table *table, const char *stream, const Term *arguments,
                 uint32_t count);
 

@@ -119,8 +119,8 @@ static void sign_use(void *context, const Effect *effect) {
     if (!effect->element || effect->subject == OF_GATE) return;
 
     const uint64_t *numbers = signer->legend->elements;
-    signer->signatures[effect->element->id] += scramble(numbers[signer->user->id], 2 * effect->access);
-    signer->signatures[signer->user->id] += scramble(numbers[effect->element->id], 2 * effect->access + 1);
+    signer->signatures[effect->element->id] += scramble(numbers[signer->user->id], 2 * (uint64_t)effect->access);
+    signer->signatures[signer->user->id] += scramble(numbers[effect->element->id], 2 * (uint64_t)effect->access + 1);
 }
 
 static void sign(Matchmaker *matchmaker, int side, Likeness likeness) {

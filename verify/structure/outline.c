@@ -118,7 +118,8 @@ static void add_event(Outliner *outliner, const Element *event) {
 }
 
 static void add_position(Outliner *outliner, const Element *position) {
-    add_number(outliner, position->port | position->lifo << 8);
+    add_number(outliner, position->port);
+    add_number(outliner, position->lifo);
     if (position->channel) add_number(outliner, outliner->legend->channels[position->channel->id]);
     add_expression(outliner, position->key);
 }
