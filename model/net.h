@@ -155,7 +155,7 @@ struct LanNet {
     VECTOR(Channel *) channels;
     Expressions stops;
     Expressions assumptions; /* what its parameters and each arrival satisfy; only checks heed them */
-    Names notes; /* what a reader wants the user to know */
+    Names notes;             /* what a reader wants the user to know */
 };
 
 /* A transformation in progress removes elements without renumbering the others. lan_net_copy leaves them out. */

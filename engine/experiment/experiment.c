@@ -97,7 +97,9 @@ static bool add_point(Experiment *experiment, const Net *net, const GString *inp
              "the option `warmup`");
     if (input && !*error) point.setup.run.arrivals = arrivals_for(experiment, net, input, error);
     if (!*error)
-        point.setup.simulator = simulator_new(net, &options->engine, (LoweringOptions){.trace = options->trace, .trails = !options->trace && !options->events}, error);
+        point.setup.simulator = simulator_new(
+            net, &options->engine,
+            (LoweringOptions){.trace = options->trace, .trails = !options->trace && !options->events}, error);
     if (*error) return false;
     arena_own(experiment->arena, point.setup.simulator, (GDestroyNotify)simulator_free);
     if (options->lanes) try_lanes(experiment, &point);

@@ -105,7 +105,8 @@ static void plan_shifts(Wave *wave) {
         Shift shift = {wave, first, 1};
         const Point *point = job_in(&shift, 0)->point;
         assert(point);
-        while (point->lanes && first + shift.count < own_jobs && shift.count < longest && job_in(&shift, shift.count)->point == point)
+        while (point->lanes && first + shift.count < own_jobs && shift.count < longest &&
+               job_in(&shift, shift.count)->point == point)
             shift.count++;
 
         /* The odd ones would keep a full pack busy. */

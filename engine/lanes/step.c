@@ -213,7 +213,8 @@ static Term ring_timers(Planner *planner, Term moves, Term passed, Term *transit
 /* A column for the values of a watch. */
 static uint32_t watch_column(Planner *planner, Column column) {
     uint32_t number = new_column(&planner->masker, column);
-    if (column.kind == KIND_INTEGER) *facts_of(planner->terms, *column_value(planner, number)) = (Facts){1, INT32_MAX, true};
+    if (column.kind == KIND_INTEGER)
+        *facts_of(planner->terms, *column_value(planner, number)) = (Facts){1, INT32_MAX, true};
     return number;
 }
 
@@ -258,7 +259,8 @@ static void plan_time(Planner *planner) {
 
     Race race = {};
     EACH_AT (timed, fragments->events)
-        if (timed->rate > 0 || timed->event->rate) enter_race(terms, &race, (Racer){timed, rate_of(planner, timed, going)});
+        if (timed->rate > 0 || timed->event->rate)
+            enter_race(terms, &race, (Racer){timed, rate_of(planner, timed, going)});
     Term wait = race_wait(planner, &race, going);
 
     /* A race has no memory, so one that the horizon or a timer cuts short is simply run anew. */

@@ -15,8 +15,8 @@ typedef struct {
 
 enum { SUPPLY_BATCH = 16 };
 
-/* A routine of the program that leaves a batch of fresh random values in the words from `supplied` on. A fragment takes one by
- * the instruction ASK, with the supply's number. */
+/* A routine of the program that leaves a batch of fresh random values in the words from `supplied` on. A fragment takes
+ * one by the instruction ASK, with the supply's number. */
 typedef struct {
     uint32_t routine;
     Type type;

@@ -13,8 +13,8 @@ typedef VECTOR(const Channel *) Watches;
 typedef struct {
     const Uses *uses;
     Arena *arena;
-    uint32_t *feeders; /* by channel id: how many statements observe it */
-    Watches *watches;  /* by element id: those that read it */
+    uint32_t *feeders;    /* by channel id: how many statements observe it */
+    Watches *watches;     /* by element id: those that read it */
     const Trail **met_in; /* by element id */
     bool *is_watch_met;
 

@@ -211,8 +211,8 @@ static ALWAYS_INLINE void sample_all(uint64_t *restrict values, size_t count, St
     else large_poissons(values, &attempts, count, parameter);
 }
 
-/* AVX2 cannot convert a real to an int. From 1 to 2^51 ticks a sum does that, and the three steps that make ticks agree.
- * Returns false, with nothing changed, if a value lies outside. */
+/* AVX2 cannot convert a real to an int. From 1 to 2^51 ticks a sum does that, and the three steps that make ticks
+ * agree. Returns false, with nothing changed, if a value lies outside. */
 static ALWAYS_INLINE bool make_ordinary_ticks(uint64_t *restrict values, size_t count, Resolution resolution) {
     uint64_t outside = 0;
     EACH_LANE (lane, count) {

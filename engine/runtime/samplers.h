@@ -224,8 +224,8 @@ static OUT_OF_LINE int64_t poisson_of(uint64_t taken, double mean) {
     X(AS_DELAY, D.integer = delay_ticks(D.real, (Resolution){1, A.integer})) \
     X(AS_TIME, D.integer = time_ticks(D.real, (Resolution){1, A.integer}))
 
-/* These loop or are long, so a block arranges their parts otherwise. RANK has the first of B running sums as A, and INTERPOLATE the
- * first of B values. */
+/* These loop or are long, so a block arranges their parts otherwise. RANK has the first of B running sums as A, and
+ * INTERPOLATE the first of B values. */
 #define LOOPING_STEPS(X) \
     X(STANDARD_EXPONENTIAL, D.real = exponential_of(D.bits)) \
     X(LOGARITHM, D.real = portable_log(D.real)) \

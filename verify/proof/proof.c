@@ -352,6 +352,29 @@ static void forget_slots(Prover *prover) {
     prover->tainted = arena_pointer_table(prover->arena);
 }
 
+// What is left open between two nets of one skeleton. `order` says why their order of declaration matters, if it does.
+static Proof judge_same_skeleton(const Induction *induction, const char *order, Arena *arena) {
+    const Goal *left = induction->left_to_runs;
+    if (induction->failure) return (Proof){PROOF_FAILS, .doubt = describe_doubt(induction->failure, arena)};
+    if (order && left) return (Proof){PROOF_FAILS, .doubt = describe_doubt(left, arena)};
+    if (order) return (Proof){PROOF_OF_ORDER, .doubt.text = arena_join(arena, "", order)};
+
+    return (Proof){PROOF_LEFT_TO_RUNS,
+                   .doubt.text = arena_printf(arena, "`%s` may differ in %s", left->subject, left->what)};
+}
+
+// Runs judge nets of different skeletons, but for a difference in their paired parts that is too rare for runs.
+static Doubt seek_rare_doubt(Induction *induction, double seconds, Arena *arena) {
+    Prover *prover = induction->prover;
+    forget_slots(prover);
+    prover->passage = nullptr;
+    begin(induction);
+
+    if (prover->solver) allow_time(prover->solver, seconds);
+    const Goal *rare = find_rare_failure(induction);
+    return rare ? describe_doubt(rare, arena) : (Doubt){};
+}
+
 static Proof conclude(Prover *prover, ProofOptions options, Arena *arena) {
     bool is_same_skeleton = have_same_skeleton(prover->counterparts);
     if (!is_same_skeleton) choose_passage(prover, options.passage);
@@ -363,23 +386,10 @@ static Proof conclude(Prover *prover, ProofOptions options, Arena *arena) {
 
     const char *order = induction.failure ? nullptr : why_order_matters(prover);
     if (!induction.failure && !order && !induction.left_to_runs) return (Proof){PROOF_HOLDS};
-    if (is_same_skeleton && induction.failure)
-        return (Proof){PROOF_FAILS, .doubt = describe_doubt(induction.failure, arena)};
-    if (is_same_skeleton && order && induction.left_to_runs)
-        return (Proof){PROOF_FAILS, .doubt = describe_doubt(induction.left_to_runs, arena)};
-    if (is_same_skeleton && order) return (Proof){PROOF_OF_ORDER, .doubt.text = arena_join(arena, "", order)};
-    if (is_same_skeleton)
-        return (Proof){PROOF_LEFT_TO_RUNS,
-                       .doubt.text = arena_printf(arena, "`%s` may differ in %s", induction.left_to_runs->subject,
-                                                  induction.left_to_runs->what)};
+    if (is_same_skeleton) return judge_same_skeleton(&induction, order, arena);
     if (!options.seeks_doubts) return (Proof){PROOF_UNRELATED};
 
-    forget_slots(prover);
-    prover->passage = nullptr;
-    begin(&induction);
-    if (prover->solver) allow_time(prover->solver, options.seconds / 2);
-    const Goal *rare = find_rare_failure(&induction);
-    return (Proof){PROOF_UNRELATED, .doubt = rare ? describe_doubt(rare, arena) : (Doubt){}};
+    return (Proof){PROOF_UNRELATED, .doubt = seek_rare_doubt(&induction, options.seconds / 2, arena)};
 }
 
 Proof prove(const Counterparts *counterparts, ProofOptions options, Arena *arena) {

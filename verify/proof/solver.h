@@ -5,21 +5,20 @@
 
 #include <z3.h>
 
+// clang-format off
 #define Z3_FUNCTIONS(X) \
-    X(mk_config) \
-    X(del_config) \
-    X(mk_context) X(del_context) X(set_error_handler) X(get_error_code) X(mk_simple_solver) X(solver_inc_ref) \
-        X(solver_dec_ref) X(solver_assert) X(solver_check_assumptions) X(solver_get_model) X(solver_set_params) \
-            X(mk_params) X(params_inc_ref) X(params_dec_ref) X(params_set_uint) X(model_inc_ref) X(model_dec_ref) \
-                X(model_eval) X(get_numeral_int64) X(get_numeral_uint64) X(simplify) X(mk_string_symbol) \
-                    X(mk_bool_sort) X(mk_int_sort) X(mk_bv_sort) X(mk_fpa_sort_double) X(mk_array_sort) X(get_sort) \
-                        X(get_ast_id) X(get_ast_kind) X(to_app) X(get_app_num_args) X(get_app_arg) X(mk_func_decl) \
-                            X(mk_app) X(get_app_decl) X(get_decl_kind) X(mk_true) X(mk_false) X(mk_not) X(mk_and) \
-                                X(mk_or) X(mk_ite) X(mk_eq) X(mk_int64) X(mk_unsigned_int64) X(mk_add) X(mk_sub) \
-                                    X(mk_mul) X(mk_div) X(mk_mod) X(mk_unary_minus) X(mk_lt) X(mk_le) X(mk_select) \
-                                        X(mk_store) X(mk_fpa_to_fp_bv) X(mk_fpa_to_ieee_bv) X(mk_fpa_rne) \
-                                            X(mk_fpa_add) X(mk_fpa_mul) X(mk_fpa_div) X(mk_fpa_sqrt) X(mk_fpa_neg) \
-                                                X(mk_fpa_abs) X(mk_fpa_lt) X(mk_fpa_leq) X(mk_fpa_eq) X(mk_fpa_is_nan)
+    X(mk_config) X(del_config) X(mk_context) X(del_context) X(set_error_handler) X(get_error_code) \
+    X(mk_simple_solver) X(solver_inc_ref) X(solver_dec_ref) X(solver_assert) X(solver_check_assumptions) \
+    X(solver_get_model) X(solver_set_params) X(mk_params) X(params_inc_ref) X(params_dec_ref) X(params_set_uint) \
+    X(model_inc_ref) X(model_dec_ref) X(model_eval) X(get_numeral_int64) X(get_numeral_uint64) X(simplify) \
+    X(mk_string_symbol) X(mk_bool_sort) X(mk_int_sort) X(mk_bv_sort) X(mk_fpa_sort_double) X(mk_array_sort) \
+    X(get_sort) X(get_ast_id) X(get_ast_kind) X(to_app) X(get_app_num_args) X(get_app_arg) X(mk_func_decl) X(mk_app) \
+    X(get_app_decl) X(get_decl_kind) X(mk_true) X(mk_false) X(mk_not) X(mk_and) X(mk_or) X(mk_ite) X(mk_eq) \
+    X(mk_int64) X(mk_unsigned_int64) X(mk_add) X(mk_sub) X(mk_mul) X(mk_div) X(mk_mod) X(mk_unary_minus) X(mk_lt) \
+    X(mk_le) X(mk_select) X(mk_store) X(mk_fpa_to_fp_bv) X(mk_fpa_to_ieee_bv) X(mk_fpa_rne) X(mk_fpa_add) \
+    X(mk_fpa_mul) X(mk_fpa_div) X(mk_fpa_sqrt) X(mk_fpa_neg) X(mk_fpa_abs) X(mk_fpa_lt) X(mk_fpa_leq) X(mk_fpa_eq) \
+    X(mk_fpa_is_nan)
+// clang-format on
 
 #define Z3_POINTER(name) typeof(&Z3_##name) name;
 typedef struct {

@@ -37,9 +37,10 @@ char *lan_change_json(const LanChange *change, const LanWording *wording) {
 
     json_t *steps = change->optimized ? steps_json(change->optimized) : nullptr;
     json_t *check = change->verdict ? verdict_json(change->verdict, wording) : json_null();
-    return json_text(json_pack("{s:o, s:o, s:o*, s:o, s:o*}", "before", complexity_json(&change->before), "after",
-                               complexity_json(&change->after), "steps", steps, "check", check, "speed_does_more",
-                               change->optimized ? json_boolean(change->speed_does_more) : nullptr));
+    json_t *proved = change->optimized ? json_integer((json_int_t)change->steps_proved) : nullptr;
+    return json_text(json_pack("{s:o, s:o, s:o*, s:o*, s:o, s:o*}", "before", complexity_json(&change->before), "after",
+                               complexity_json(&change->after), "steps", steps, "steps_proved", proved, "check", check,
+                               "speed_does_more", change->optimized ? json_boolean(change->speed_does_more) : nullptr));
 }
 
 static json_t *rule_counts(const LanOptimized *optimized) {

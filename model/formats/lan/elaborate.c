@@ -33,7 +33,8 @@ static void define_watch(Elaborator *elaborator, const Pending *pending) {
 
 /* The inputs of a part are no arrivals, so only what the outermost net assumes counts. */
 static void define_assumption(Elaborator *elaborator, const Pending *pending) {
-    const Expression *assumed = elaborate_as(elaborator, pending->scope, pending->node->child, MAY_READ_TOKEN, TYPE_BOOL);
+    const Expression *assumed =
+        elaborate_as(elaborator, pending->scope, pending->node->child, MAY_READ_TOKEN, TYPE_BOOL);
     if (assumed->traits & ~(unsigned)READS_TOKEN)
         fail(elaborator->builder.error, pending->node->location,
              "`assume` reads only parameters and the attributes of arrivals");
