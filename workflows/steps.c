@@ -1,6 +1,7 @@
 /* Proving an optimization step by step. The optimizer runs again and shows the net after each step. All that a step
  * says is that what keeps its name stays equal, and perhaps that one queue is gone because tokens pass it at once. The
  * checker takes neither on trust. */
+#include "support/stopwatch.h"
 #include "verify/proof/proof.h"
 #include "workflows/workflow.h"
 
@@ -12,11 +13,11 @@ typedef struct {
     Net *latest; /* null before the first step */
     size_t proved;
     bool has_gap;
-    int64_t deadline;
+    double deadline; /* of thread_seconds */
 } Chain;
 
 static bool proves_link(Chain *chain, const Net *net, const char *emptied) {
-    double seconds = 1e-6 * (double)(chain->deadline - g_get_monotonic_time());
+    double seconds = chain->deadline - thread_seconds();
     Arena *arena = arena_new();
     const Net *nets[] = {chain->latest ? chain->latest : chain->original, net};
     const Counterparts *counterparts = find_counterparts(nets, &(LanVerifyOptions){.by_name_only = true}, arena);
@@ -40,8 +41,7 @@ bool prove_steps(LanChange *change, const Net *result, double effort) {
     LanOptimizeOptions options = change->optimized->options;
     if (change->original->elements.count > LARGEST_NET || change->optimized->step_count > MOST_STEPS) return false;
 
-    Chain chain = {change->original,
-                   .deadline = g_get_monotonic_time() + (int64_t)(1e6 * fmin(SECONDS * fmax(effort, 1), 1e6))};
+    Chain chain = {change->original, .deadline = thread_seconds() + SECONDS * fmax(effort, 1)};
     options.explain = false;
     options.show_step = prove_step;
     options.context = &chain;

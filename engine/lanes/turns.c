@@ -2,8 +2,7 @@
 
 #include "engine/backends/compiler.h"
 #include "support/cleanup.h"
-
-#include <time.h>
+#include "support/stopwatch.h"
 
 /* Of the time that compiling would take, how much the interpreter spends first. */
 static constexpr double PATIENCE = 0.02;
@@ -86,13 +85,6 @@ static void weigh_compiling(Turner *turner) {
     bool pays = (turner->seconds_before + seconds_left) * SHARE_SAVED >= cost;
     bool is_sure = has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE);
     if (turner->native || turner->must_compile || (pays && is_sure)) compile(turner);
-}
-
-/* Not the time of day, in which one wait for a busy processor would spoil the forecast. */
-static double thread_seconds(void) {
-    struct timespec time = {};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) {

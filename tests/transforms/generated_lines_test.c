@@ -54,7 +54,7 @@ static void check_net(const char *source, uint64_t seed, LanGoal goal, Tally *ta
     const char *fault = error ? error->message : nullptr;
     if (verdict && verdict->verdict == LAN_DIFFERENT) fault = lan_verdict_text(verdict, "the original", "the result");
     if (reread && goal == LAN_FOR_SIZE && complexity_of(reread) > complexity_of(net)) fault = "S rose";
-    if (!fault && !may_add_errors && strstr(saved, ".ahead") && !have_same_figures(net, reread, plain))
+    if (!fault && saved && !may_add_errors && strstr(saved, ".ahead") && !have_same_figures(net, reread, plain))
         fault = "what trails gives other figures";
     if (fault) FAIL("seed %" G_GUINT64_FORMAT ": %s\n%s\n%s", seed, fault, source, saved ? saved : "");
     if (!saved) FAIL("seed %" G_GUINT64_FORMAT ": there is neither a result nor an error", seed);

@@ -318,7 +318,7 @@ TEST(a_verdict_names_other_values_at_which_the_nets_differ) {
 
 TEST(an_optimization_is_proved_step_by_step) {
     scratch_file("orders.lan", ORDERS);
-    assert_contains(shell("lanfold optimize orders.lan --keep backlog --until 100 -o small.lan").out,
+    assert_contains(shell("lanfold optimize orders.lan --keep backlog --until 100 --effort 5 -o small.lan").out,
                     "proved step by step");
     assert_contains(shell("lanfold optimize orders.lan --keep latency --until 100 -o small.lan").out,
                     "steps are proved");

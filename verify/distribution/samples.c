@@ -152,11 +152,11 @@ static void add_score(Series *series, double *sums, double value) {
 /* An attribute that the net lacks counts as zero, and what is no number as infinite. */
 static double value_in(const Samples *samples, const Series *series, int side, const Value *entry) {
     const Pairing *pairing = samples->pairing;
-    Value value = entry[ENTRY_VALUES];
+    Value value = series->kind == SERIES_OF_VALUES ? entry[ENTRY_VALUES] : (Value){};
     if (series->kind == SERIES_OF_GAPS) value.integer = entry[ENTRY_TIME].integer - samples->latest[series->pair].time;
     if (series->kind == SERIES_OF_ATTRIBUTE) {
         const Attribute *attribute = pairing->attributes[side].items[series->attribute];
-        value = attribute ? entry[ENTRY_VALUES + attribute->index] : (Value){};
+        if (attribute) value = entry[ENTRY_VALUES + attribute->index];
     }
 
     double real = value_as_real(value, type_of(pairing, series, side), pairing->nets[side]->resolution);

@@ -1,4 +1,5 @@
 #include "verify/proof/solver.h"
+#include "support/stopwatch.h"
 
 #include <dlfcn.h>
 
@@ -48,11 +49,9 @@ Solver *solver_new(Arena *arena, double seconds) {
     return solver;
 }
 
-void allow_time(Solver *solver, double seconds) {
-    solver->deadline = g_get_monotonic_time() + (int64_t)(fmin(seconds, 1e6) * 1e6);
-}
+void allow_time(Solver *solver, double seconds) { solver->deadline = thread_seconds() + fmin(seconds, 1e6); }
 
-bool has_time_left(const Solver *solver) { return g_get_monotonic_time() < solver->deadline; }
+bool has_time_left(const Solver *solver) { return thread_seconds() < solver->deadline; }
 
 /* ---- Terms ---- */
 
@@ -241,12 +240,12 @@ void query_add(Query *query, Term fact) { Z3(query->solver, solver_assert, query
  * question may take half of the time that is left. */
 static bool limit_work(Query *query) {
     Solver *solver = query->solver;
-    int64_t work = (solver->deadline - g_get_monotonic_time()) / 2 * WORK_PER_MICROSECOND;
-    if (work <= 0) return false;
+    double work = (solver->deadline - thread_seconds()) / 2 * 1e6 * WORK_PER_MICROSECOND;
+    if (work < 1) return false;
 
     Z3_params limits = Z3(solver, mk_params);
     Z3(solver, params_inc_ref, limits);
-    Z3(solver, params_set_uint, limits, Z3(solver, mk_string_symbol, "rlimit"), (unsigned)MIN(work, INT32_MAX));
+    Z3(solver, params_set_uint, limits, Z3(solver, mk_string_symbol, "rlimit"), (unsigned)fmin(work, INT32_MAX));
     Z3(solver, solver_set_params, query->handle, limits);
     Z3(solver, params_dec_ref, limits);
     return true;

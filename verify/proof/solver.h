@@ -44,7 +44,7 @@ typedef struct {
     GHashTable *conditions; /* by the integer that stands for one */
     GHashTable *wholes;     /* by a real: the int that it was made from */
     GHashTable *forks;      /* by a choice among a few constants */
-    int64_t deadline;       /* on GLib's monotonic clock */
+    double deadline;        /* of thread_seconds */
 } Solver;
 
 #define Z3(solver, function, ...) (solver)->z3->function((solver)->context __VA_OPT__(, ) __VA_ARGS__)

@@ -201,7 +201,7 @@ bool minimize_part(Rewrite *rewrite, [[maybe_unused]] Element *subject) {
     for (uint32_t id = 0, count = rewrite->net->elements.count; id < count; id++) {
         Element *seed = element_at(rewrite, id);
         if (!is_present(rewrite->net, seed) || !marking_size(&seed->initial) || !is_free_place(rewrite, seed)) continue;
-        while (stamps.count < rewrite->net->elements.count) PUSH(rewrite->scratch, stamps, 0);
+        while (!stamps.items || stamps.count < rewrite->net->elements.count) PUSH(rewrite->scratch, stamps, 0);
 
         Subnet part = {rewrite, stamps.items, id + 1};
         LabelledGraph graph = {};
