@@ -21,7 +21,7 @@ LanOptimizeOptions optimize_options(Call *call);
 ExitCode survey_models(Call *call, const LanOptimizeOptions *options);
 
 /* deliver.c */
-#define DELIVERY_OPTIONS OPTION_VERIFY, OPTION_UNTIL, OPTION_SEEDS, READING_OPTIONS, ENGINE_OPTIONS
+#define DELIVERY_OPTIONS OPTION_VERIFY, OPTION_UNTIL, OPTION_SEEDS, OPTION_EFFORT, READING_OPTIONS, ENGINE_OPTIONS
 /* `change` is null after an error. */
 ExitCode deliver(Call *call, LanChange *change, bool checks);
 /* `text` is what will be written, or null. */

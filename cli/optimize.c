@@ -63,4 +63,4 @@ const Command optimize_command = {"optimize",
                                   optimize,
                                   {OPTION_OUTPUT, OPTION_PRESERVE, OPTION_FOR, OPTION_EXPLAIN, OPTION_REWRITE_ONLY,
                                    OPTION_MAX_STATES, OPTION_SCRIPT, OPTION_NO_VERIFY, OPTION_UNTIL, OPTION_SEEDS,
-                                   READING_OPTIONS, ENGINE_OPTIONS}};
+                                   OPTION_EFFORT, READING_OPTIONS, ENGINE_OPTIONS}};
