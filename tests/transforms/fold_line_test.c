@@ -32,6 +32,15 @@ TEST(statements_see_the_time_of_their_stage) {
     assert_contains(FOLDED(.rest = "register src.done = 0"), "src.done_");
 }
 
+TEST(a_line_ends_at_a_watched_queue) {
+    const char *net = "queue q; queue shown; watch w = count(shown)\n"
+                      "activity src { " SOURCE "}; activity serve { " SERVER "to shown }\n"
+                      "activity last { from shown; servers 1; delay exponential(1) }";
+    const char *folded = assert_fires("fold-line", nullptr, parse(net));
+    assert_contains(folded, "count(shown)");
+    assert_null(strstr(folded, "queue q"));
+}
+
 TEST(the_fixed_step_clock_keeps_the_line) {
     LanError *error = nullptr;
     LanOptimized *result =
@@ -171,7 +180,7 @@ TEST(only_safe_code_runs_ahead) {
     FOLDED(.source = SOURCE "finish { k += r + 1 }");
 }
 
-RUN_TESTS(T(lines_become_one_activity), T(statements_see_the_time_of_their_stage),
+RUN_TESTS(T(lines_become_one_activity), T(statements_see_the_time_of_their_stage), T(a_line_ends_at_a_watched_queue),
           T(the_fixed_step_clock_keeps_the_line), T(no_events_may_compete), T(nothing_may_see_it_or_hold_it_up),
           T(only_safe_code_runs_ahead), T(the_tail_keeps_its_turn_or_concerns_nothing_else),
           T(forks_joins_and_buffers_follow_a_max_plus_recurrence))

@@ -71,6 +71,16 @@ TEST(an_unbounded_stage_must_part_the_line) {
     assert_contains(result, "activity wide");
 }
 
+TEST(a_line_ends_before_watches_that_would_cost_its_gain) {
+    const char *result = folded("queue q; queue p; queue r; watch v = count(p); watch w = count(r)\n"
+                                "activity src { to q; servers 1; delay exponential(2) }\n"
+                                "activity a { from q; to p; servers 1; delay exponential(1) }\n"
+                                "activity b { from p; to r; servers 1; delay exponential(1) }\n"
+                                "activity c { from r; servers 1; delay exponential(1) }");
+    assert_contains(result, "count(p)");
+    assert_null(strstr(result, "queue q"));
+}
+
 TEST(breakdowns_and_shifts_pause_the_work) {
     static const char *const calendars[] = {
         BREAKS,
@@ -710,7 +720,8 @@ TEST(a_fold_keeps_within_the_limits_of_a_net) {
     assert_stays("", deep, "", "levels deep");
 }
 
-RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line), T(breakdowns_and_shifts_pause_the_work),
+RUN_TESTS(T(tokens_may_overtake), T(an_unbounded_stage_must_part_the_line),
+          T(a_line_ends_before_watches_that_would_cost_its_gain), T(breakdowns_and_shifts_pause_the_work),
           T(a_calendar_must_go_at_its_own_pace), T(a_pause_must_be_clear_at_ties_and_must_end),
           T(a_schedule_may_open_a_stage_or_set_its_servers_or_a_rate), T(loops_and_buffers_of_any_size_are_folded),
           T(a_transition_takes_the_turn_of_the_stage_that_sets_it_off),
