@@ -1,8 +1,8 @@
 #include "engine/simulator.h"
 
 #include "engine/backends/c_source.h"
-#include "engine/backends/compiler.h"
 #include "engine/backends/interpreter.h"
+#include "engine/backends/payoff.h"
 #include "engine/runtime/fills.h"
 #include "model/requirements.h"
 
@@ -20,10 +20,9 @@ struct Simulator {
     /* The automatic engine interprets, and watches whether compiling would pay. */
     GMutex lock;
     _Atomic bool undecided;
-    NativeSource source; /* without a text until that is needed */
-    double seconds, ticks_done, ticks_expected;
+    Payoff payoff;
+    double ticks_done, ticks_expected;
     double firings_done, firings_expected;
-    double seconds_before; /* for which earlier runs have interpreted the same program */
 };
 
 const char *lan_engine_name(LanEngine engine) {
@@ -46,10 +45,8 @@ bool ticks_from_option(const Net *net, double units, const char *option, int64_t
 static void find_in_cache(Simulator *simulator) {
     GString *text = g_string_new(nullptr);
     NativeFacts facts = print_program(simulator->program, false, text, simulator->arena);
-    simulator->source = (NativeSource){text, facts.size};
     simulator->chains = facts.chains;
-    simulator->native = native_from_cache(simulator->arena, simulator->source);
-    if (!simulator->native) simulator->seconds_before = seconds_interpreted(simulator->source);
+    simulator->native = payoff_look_up(&simulator->payoff, (NativeSource){text, facts.size}, simulator->arena);
 }
 
 Simulator *simulator_around(Program *program) {
@@ -76,7 +73,7 @@ Simulator *simulator_new(const Net *net, const LanEngineOptions *options, Loweri
     simulator->interpreter = (Interpreter){simulator->program, simulator->plugins};
     if (!*error && options->engine == LAN_ENGINE_NATIVE) {
         find_in_cache(simulator);
-        if (!simulator->native) simulator->native = native_compile(arena, simulator->source, error);
+        if (!simulator->native) simulator->native = native_compile(arena, simulator->payoff.source, error);
     }
     if (!*error) return simulator;
     simulator_free(simulator);
@@ -88,11 +85,9 @@ static constexpr double NOTICEABLE_SHARE = 0.1;
 
 void simulator_free(Simulator *simulator) {
     if (!simulator) return;
-    bool was_noticeable = simulator->undecided && simulator->source.text &&
-                          simulator->seconds > NOTICEABLE_SHARE * native_compile_cost(simulator->source.instructions);
-    if (was_noticeable) note_seconds_interpreted(simulator->source, simulator->seconds_before + simulator->seconds);
+    if (simulator->undecided) payoff_remember(&simulator->payoff, NOTICEABLE_SHARE);
 
-    if (simulator->source.text) g_string_free(simulator->source.text, true);
+    payoff_clear(&simulator->payoff);
     g_mutex_clear(&simulator->lock);
     program_free(simulator->program);
     arena_release(simulator->arena);
@@ -111,34 +106,30 @@ void simulator_expect_firings(Simulator *simulator, double firings) { simulator-
 
 static double forecast_seconds(const Simulator *simulator) {
     if (simulator->ticks_expected > 0)
-        return simulator->seconds * (simulator->ticks_expected / (simulator->ticks_done + 1) - 1);
+        return payoff_seconds_left(&simulator->payoff, simulator->ticks_done, simulator->ticks_expected);
     if (simulator->firings_expected > 0)
-        return simulator->seconds * (simulator->firings_expected / (simulator->firings_done + 1) - 1);
+        return payoff_seconds_left(&simulator->payoff, simulator->firings_done, simulator->firings_expected);
     return INFINITY;
 }
 
-/* Compiles when the time that it would save exceeds its cost. Where a run may end at any moment the forecast is worth
- * little, so the interpreter first spends a good share of that cost. What earlier runs spent counts too, since a net
- * that is run again and again should not be slow for ever. */
+/* Where a run may end at any moment the forecast is worth little, so the interpreter is more patient. */
 static void weigh_compiling(Simulator *simulator) {
     const double printing_cost = 1e-3 + 1e-6 * simulator->program->code.count +
                                  3e-6 * simulator->program->routine_counts[ROUTINE_ITEM],
                  share_saved = 0.75;
-    if (simulator->seconds < printing_cost) return;
+    if (simulator->payoff.seconds < printing_cost) return;
 
     double seconds_left = forecast_seconds(simulator);
-    if (!simulator->source.text && seconds_left > 3 * printing_cost) find_in_cache(simulator);
-    if (!simulator->source.text) return;
+    if (!simulator->payoff.source.text && seconds_left > 3 * printing_cost) find_in_cache(simulator);
+    if (!simulator->payoff.source.text) return;
 
-    double cost = native_compile_cost(simulator->source.instructions);
     bool may_end =
         simulator->program->net->stops.count || simulator->program->arrival_slot >= 0 || simulator->ticks_expected == 0;
-    bool pays = (simulator->seconds_before + seconds_left) * share_saved >= cost;
-    bool is_sure = simulator->seconds_before + simulator->seconds >= cost * (may_end ? 0.5 : 0.05);
-    if (!simulator->native && !(pays && is_sure)) return;
+    bool pays = compiling_pays(&simulator->payoff, seconds_left, share_saved, may_end ? 0.5 : 0.05);
+    if (!simulator->native && !pays) return;
 
     LanError *ignored = nullptr;
-    if (!simulator->native) simulator->native = native_compile(simulator->arena, simulator->source, &ignored);
+    if (!simulator->native) simulator->native = native_compile(simulator->arena, simulator->payoff.source, &ignored);
     lan_error_free(ignored);
     simulator->undecided = false;
 }
@@ -148,7 +139,7 @@ static RunState interpret_and_weigh(Simulator *simulator, Machine *machine) {
     RunState state = interpret(machine);
     double seconds = 1e-6 * (double)(g_get_monotonic_time() - began);
     if (!g_mutex_trylock(&simulator->lock)) return state; /* another thread is compiling */
-    simulator->seconds += seconds;
+    simulator->payoff.seconds += seconds;
     simulator->firings_done += (double)(machine_firings(machine) - firings);
     simulator->ticks_done +=
         (double)((state == RUN_AT_HORIZON && machine->next_instant == NEVER ? machine->horizon : run_now(machine)) -

@@ -1,6 +1,6 @@
 #include "engine/lanes/turns.h"
 
-#include "engine/backends/compiler.h"
+#include "engine/backends/payoff.h"
 #include "support/cleanup.h"
 #include "support/stopwatch.h"
 
@@ -13,12 +13,11 @@ struct Turner {
     const LaneStep *step;
     Vectors vectors;
     NativeTurn *_Atomic native;
-    NativeSource source; /* without a text until that is needed */
+    Payoff payoff;
 
     GMutex lock;
     _Atomic bool is_undecided;
     bool must_compile, may_stop;
-    double seconds, seconds_before; /* that were interpreted, by this run and by earlier ones */
     double ticks_done;
     _Atomic double ticks_expected;
 };
@@ -26,41 +25,34 @@ struct Turner {
 static NativeTurn *as_turn(NativeRun *function) { return (NativeTurn *)(void (*)(void))function; }
 
 static void find_in_cache(Turner *turner) {
-    turner->source.text = g_string_new(nullptr);
-    print_turn(turner->step, turner->vectors, turner->source.text);
-    turner->native = as_turn(native_from_cache(turner->arena, turner->source));
-    if (!turner->native) turner->seconds_before = seconds_interpreted(turner->source);
+    enum { AS_DEAR_AS_ONE_INSTRUCTION = 3 };
+    NativeSource source = {g_string_new(nullptr), turner->step->code.count / AS_DEAR_AS_ONE_INSTRUCTION};
+    print_turn(turner->step, turner->vectors, source.text);
+    turner->native = as_turn(payoff_look_up(&turner->payoff, source, turner->arena));
 }
 
 /* Without a compiler the interpreter goes on, and gives the same. */
 static void compile(Turner *turner) {
     g_autoptr(LanError) ignored = nullptr;
-    if (!turner->native) turner->native = as_turn(native_compile(turner->arena, turner->source, &ignored));
+    if (!turner->native) turner->native = as_turn(native_compile(turner->arena, turner->payoff.source, &ignored));
     turner->is_undecided = false;
-}
-
-static bool has_been_patient(const Turner *turner, double patience) {
-    return turner->seconds_before + turner->seconds >= patience * native_compile_cost(turner->source.instructions);
 }
 
 static void turner_free(void *memory) {
     Turner *turner = memory;
-    if (turner->is_undecided && turner->source.text && has_been_patient(turner, PATIENCE))
-        note_seconds_interpreted(turner->source, turner->seconds_before + turner->seconds);
+    if (turner->is_undecided) payoff_remember(&turner->payoff, PATIENCE);
 
-    if (turner->source.text) g_string_free(turner->source.text, true);
+    payoff_clear(&turner->payoff);
     g_mutex_clear(&turner->lock);
     arena_release(turner->arena);
 }
 
 Turner *turner_new(const LaneStep *step, LanEngine engine, Vectors vectors, bool may_stop, Arena *arena) {
-    enum { AS_DEAR_AS_ONE_INSTRUCTION = 3 };
     Arena *own = arena_new();
     Turner *turner = arena_own(arena, NEW(own, Turner), turner_free);
     *turner = (Turner){own,
                        step,
                        vectors,
-                       .source.instructions = step->code.count / AS_DEAR_AS_ONE_INSTRUCTION,
                        .is_undecided = engine == LAN_ENGINE_AUTO || engine == LAN_ENGINE_NATIVE,
                        .must_compile = engine == LAN_ENGINE_NATIVE,
                        .may_stop = may_stop};
@@ -72,19 +64,17 @@ LanEngine turner_engine(const Turner *turner) { return turner->native ? LAN_ENGI
 
 void turner_expect(Turner *turner, double ticks) { turner->ticks_expected = turner->ticks_expected + ticks; }
 
-/* What earlier runs spent counts too, so that a net that is run again and again is not slow for ever. */
 static void weigh_compiling(Turner *turner) {
     constexpr double SHARE_SAVED = 0.7;
-    double seconds_left = turner->seconds * (turner->ticks_expected / (turner->ticks_done + 1) - 1);
+    double seconds_left = payoff_seconds_left(&turner->payoff, turner->ticks_done, turner->ticks_expected);
     double printing_cost = 1e-3 + 2e-6 * turner->step->code.count;
-    bool is_worth_a_look = turner->seconds > printing_cost && seconds_left > 2 * printing_cost;
-    if (!turner->source.text && (is_worth_a_look || turner->must_compile)) find_in_cache(turner);
-    if (!turner->source.text) return;
+    bool is_worth_a_look = turner->payoff.seconds > printing_cost && seconds_left > 2 * printing_cost;
+    if (!turner->payoff.source.text && (is_worth_a_look || turner->must_compile)) find_in_cache(turner);
+    if (!turner->payoff.source.text) return;
 
-    double cost = native_compile_cost(turner->source.instructions);
-    bool pays = (turner->seconds_before + seconds_left) * SHARE_SAVED >= cost;
-    bool is_sure = has_been_patient(turner, turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE);
-    if (turner->native || turner->must_compile || (pays && is_sure)) compile(turner);
+    double patience = turner->may_stop ? PATIENCE_IF_IT_MAY_STOP : PATIENCE;
+    bool pays = compiling_pays(&turner->payoff, seconds_left, SHARE_SAVED, patience);
+    if (turner->native || turner->must_compile || pays) compile(turner);
 }
 
 static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) {
@@ -95,7 +85,7 @@ static void interpret_and_weigh(Turner *turner, const Pack *pack, double ticks) 
 
     turner->ticks_done += ticks;
     if (turner->is_undecided) weigh_compiling(turner);
-    turner->seconds += seconds;
+    turner->payoff.seconds += seconds;
     g_mutex_unlock(&turner->lock);
 }
 
